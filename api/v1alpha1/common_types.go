@@ -1,0 +1,82 @@
+package v1alpha1
+
+import "k8s.io/apimachinery/pkg/api/resource"
+
+// Labels that users set.
+const (
+	// LabelMode on a namespace, with the value "auto", selects it for the shipped policy "auto".
+	LabelMode = "trimtab.dev/mode"
+	// LabelWorkload makes the pods that share its value one workload.
+	LabelWorkload = "trimtab.dev/workload"
+	// LabelProfile names the profile of a pod's workload.
+	LabelProfile = "trimtab.dev/profile"
+)
+
+// Annotations on pods.
+const (
+	// AnnotationDeclared holds, as JSON by container name, the resources that a pod had before Trimtab first sized it.
+	AnnotationDeclared = "trimtab.dev/declared"
+	// AnnotationResizedAt is the time of the pod's latest resize.
+	AnnotationResizedAt = "trimtab.dev/resized-at"
+	// AnnotationDoNotDisrupt, set to "true" by users, forbids replacing the pod.
+	AnnotationDoNotDisrupt = "trimtab.dev/do-not-disrupt"
+)
+
+// ConditionReady is true on an object that is valid and in effect.
+const ConditionReady = "Ready"
+
+// Amounts is an amount of CPU and of memory.
+// +kubebuilder:validation:XValidation:rule="!has(self.cpu) || !string(self.cpu).startsWith('-')",message="cpu must not be negative"
+// +kubebuilder:validation:XValidation:rule="!has(self.memory) || !string(self.memory).startsWith('-')",message="memory must not be negative"
+type Amounts struct {
+	// CPU is in cores, such as 2 or 250m.
+	// +optional
+	CPU *resource.Quantity `json:"cpu,omitempty"`
+	// Memory is in bytes, such as 512Mi.
+	// +optional
+	Memory *resource.Quantity `json:"memory,omitempty"`
+}
+
+// Values is the request and the limit of one resource.
+type Values struct {
+	// Request is what the scheduler reserves.
+	// +optional
+	Request *resource.Quantity `json:"request,omitempty"`
+	// Limit is the most that the container may use.
+	// +optional
+	Limit *resource.Quantity `json:"limit,omitempty"`
+}
+
+// Mode says how much Trimtab does.
+// +kubebuilder:validation:Enum=Recommend;OnCreate;Auto
+type Mode string
+
+// The modes.
+const (
+	// ModeRecommend changes nothing but what an owner sets in the Sizing.
+	ModeRecommend Mode = "Recommend"
+	// ModeOnCreate sizes new pods only.
+	ModeOnCreate Mode = "OnCreate"
+	// ModeAuto sizes new pods and resizes running ones.
+	ModeAuto Mode = "Auto"
+)
+
+// ResourceName is a resource that Trimtab can size.
+// +kubebuilder:validation:Enum=cpu;memory
+type ResourceName string
+
+// Severity ranks a journal entry.
+// +kubebuilder:validation:Enum=info;warning;critical
+type Severity string
+
+// The severities, from lowest to highest.
+const (
+	SeverityInfo     Severity = "info"
+	SeverityWarning  Severity = "warning"
+	SeverityCritical Severity = "critical"
+)
+
+// AtLeast reports whether s is as severe as other, or more.
+func (s Severity) AtLeast(other Severity) bool {
+	return s == other || s == SeverityCritical || other == SeverityInfo
+}

@@ -1,0 +1,267 @@
+package v1alpha1
+
+import (
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Sizing holds what the owner of one workload asks for, and what Trimtab decided.
+// The operator creates one for each workload that a policy selects.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=trimtab,shortName=sz
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.status.mode`
+// +kubebuilder:printcolumn:name="Pods",type=integer,JSONPath=`.status.pods`
+// +kubebuilder:printcolumn:name="CPU",type=string,JSONPath=`.status.podRequests.inForce.cpu`
+// +kubebuilder:printcolumn:name="Memory",type=string,JSONPath=`.status.podRequests.inForce.memory`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Policy",type=string,JSONPath=`.status.policy`,priority=1
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`,priority=1
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Sizing struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec SizingSpec `json:"spec"`
+	// +optional
+	Status SizingStatus `json:"status,omitzero"`
+}
+
+// SizingList is a list of Sizing objects.
+// +kubebuilder:object:root=true
+type SizingList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Sizing `json:"items"`
+}
+
+// SizingSpec is what the workload's owner asks for.
+type SizingSpec struct {
+	// Workload is the workload. The Sizing's name must follow from it.
+	// +kubebuilder:validation:XValidation:rule="self.kind == oldSelf.kind && self.name == oldSelf.name",message="the workload cannot be changed"
+	Workload WorkloadReference `json:"workload"`
+	// Mode overrides the policy's mode.
+	// +optional
+	Mode Mode `json:"mode,omitempty"`
+	// Profile names a shipped profile, or one in Settings.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Profile string `json:"profile,omitempty"`
+	// PausedUntil stops automatic changes until this time.
+	// +optional
+	PausedUntil *metav1.Time `json:"pausedUntil,omitempty"`
+	// Containers holds the owner's values. They apply in every mode.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	Containers []ContainerSpec `json:"containers,omitempty"`
+	// Autoscale sets up horizontal autoscaling.
+	// +optional
+	Autoscale *Autoscale `json:"autoscale,omitempty"`
+}
+
+// ContainerSpec is what an owner asks for one container.
+type ContainerSpec struct {
+	// Name is the container's name.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+	// Exclude leaves the container as declared, but for the values given here.
+	// +optional
+	Exclude bool `json:"exclude,omitempty"`
+	// CPU holds the owner's CPU values.
+	// +optional
+	CPU OwnerValues `json:"cpu,omitzero"`
+	// Memory holds the owner's memory values.
+	// +optional
+	Memory OwnerValues `json:"memory,omitzero"`
+}
+
+// OwnerValues fixes or bounds one resource. One value, or a request equal to the limit, is fixed.
+// With a request below the limit, the limit is fixed and the request moves between the two.
+// +kubebuilder:validation:XValidation:rule="!has(self.request) || !has(self.limit) || !quantity(string(self.request)).isGreaterThan(quantity(string(self.limit)))",message="the request is above the limit"
+// +kubebuilder:validation:XValidation:rule="!has(self.request) || quantity(string(self.request)).isGreaterThan(quantity('0'))",message="the request must be above zero"
+// +kubebuilder:validation:XValidation:rule="!has(self.limit) || quantity(string(self.limit)).isGreaterThan(quantity('0'))",message="the limit must be above zero"
+// +kubebuilder:validation:XValidation:rule="!has(self.automatic) || !self.automatic || (!has(self.request) && !has(self.limit))",message="an automatic resource takes no request or limit"
+type OwnerValues struct {
+	Values `json:",inline"`
+	// Automatic hands the resource to Trimtab even where the policy reads the template's values as bounds.
+	// +optional
+	Automatic bool `json:"automatic,omitempty"`
+}
+
+// Conditions of a Sizing, besides ConditionReady.
+const (
+	// ConditionUsageAvailable is true while the workload has fresh readings.
+	ConditionUsageAvailable = "UsageAvailable"
+	// ConditionApplied is true when the running pods have the size that they should have.
+	ConditionApplied = "Applied"
+	// ConditionHealthy is false while a lasting problem needs a person: a blocked rescue, a leak, a full quota.
+	ConditionHealthy = "Healthy"
+)
+
+// SizingStatus is the latest decision. It is written when a size or a reason changes, and hourly otherwise.
+type SizingStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// DecidedAt is when the numbers in this status were taken.
+	// +optional
+	DecidedAt *metav1.Time `json:"decidedAt,omitempty"`
+	// Policy is the SizingPolicy that the workload follows.
+	// +optional
+	Policy string `json:"policy,omitempty"`
+	// Mode is the mode in effect.
+	// +optional
+	Mode Mode `json:"mode,omitempty"`
+	// Strategy is the strategy in effect.
+	// +optional
+	Strategy StrategyType `json:"strategy,omitempty"`
+	// Pods is the number of live pods.
+	// +optional
+	Pods int32 `json:"pods"`
+	// Rollout is the state of an unfinished rollout.
+	// +optional
+	Rollout RolloutState `json:"rollout,omitempty"`
+	// GoneSince is when the workload was first found missing.
+	// +optional
+	GoneSince *metav1.Time `json:"goneSince,omitempty"`
+	// PodRequests is what one pod reserves, with its init containers and overhead.
+	// +optional
+	PodRequests PodRequests `json:"podRequests,omitzero"`
+	// Containers holds the sizes, by container and variant.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +listMapKey=variant
+	// +kubebuilder:validation:MaxItems=256
+	Containers []ContainerStatus `json:"containers,omitempty"`
+	// Autoscale describes horizontal autoscaling.
+	// +optional
+	Autoscale *AutoscaleStatus `json:"autoscale,omitempty"`
+	// Conditions holds Ready, UsageAvailable, Applied, Healthy and AutoscalingReady.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=16
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// RolloutState is how an unfinished rollout is going.
+// +kubebuilder:validation:Enum=InProgress;Unschedulable;QuotaExceeded;PodsRefused;PodsNotStarting;NotBecomingReady;DeadlineExceeded
+type RolloutState string
+
+// The states of an unfinished rollout.
+const (
+	RolloutInProgress       RolloutState = "InProgress"
+	RolloutUnschedulable    RolloutState = "Unschedulable"
+	RolloutQuotaExceeded    RolloutState = "QuotaExceeded"
+	RolloutPodsRefused      RolloutState = "PodsRefused"
+	RolloutPodsNotStarting  RolloutState = "PodsNotStarting"
+	RolloutNotBecomingReady RolloutState = "NotBecomingReady"
+	RolloutDeadlineExceeded RolloutState = "DeadlineExceeded"
+)
+
+// PodRequests is one pod's effective request, at each of its sizes.
+type PodRequests struct {
+	// Declared is at the template's size.
+	// +optional
+	Declared Amounts `json:"declared,omitzero"`
+	// InForce is at the size in force.
+	// +optional
+	InForce Amounts `json:"inForce,omitzero"`
+	// Recommended is at the recommended size.
+	// +optional
+	Recommended Amounts `json:"recommended,omitzero"`
+	// Used is the mean usage of a pod.
+	// +optional
+	Used Amounts `json:"used,omitzero"`
+}
+
+// DefaultVariant is the variant of every pod that has no variant of its own.
+const DefaultVariant = "default"
+
+// ContainerStatus is the decision for one container.
+type ContainerStatus struct {
+	// Name is the container's name.
+	Name string `json:"name"`
+	// Variant names the pods that this size is for.
+	// +kubebuilder:default=default
+	Variant string `json:"variant"`
+	// Sidecar is true for a native sidecar.
+	// +optional
+	Sidecar bool `json:"sidecar,omitempty"`
+	// Profile is the profile in effect, named or detected.
+	// +optional
+	Profile string `json:"profile,omitempty"`
+	// CPU is the decision for CPU.
+	CPU ResourceStatus `json:"cpu"`
+	// Memory is the decision for memory.
+	Memory ResourceStatus `json:"memory"`
+}
+
+// Control says who decides a resource's size.
+// +kubebuilder:validation:Enum=Automatic;Bounded;Fixed;Held;Excluded
+type Control string
+
+// The kinds of control.
+const (
+	// ControlAutomatic leaves it to Trimtab.
+	ControlAutomatic Control = "Automatic"
+	// ControlBounded fixes the limit, and moves the request within the owner's range.
+	ControlBounded Control = "Bounded"
+	// ControlFixed keeps the owner's value.
+	ControlFixed Control = "Fixed"
+	// ControlHeld keeps a template's value of unknown origin until the owner keeps or releases it.
+	ControlHeld Control = "Held"
+	// ControlExcluded keeps the declared value, because the policy or the owner leaves it out.
+	ControlExcluded Control = "Excluded"
+)
+
+// ResourceStatus is the decision for one resource of one container.
+type ResourceStatus struct {
+	// Control says who decides.
+	Control Control `json:"control"`
+	// Owner holds the fixed, bounding or held values.
+	// +optional
+	Owner Values `json:"owner,omitzero"`
+	// Declared is what the template says.
+	// +optional
+	Declared Values `json:"declared,omitzero"`
+	// InForce is what pods are given.
+	// +optional
+	InForce Values `json:"inForce,omitzero"`
+	// AtCreation is what new pods are given, where that differs from InForce.
+	// +optional
+	AtCreation Values `json:"atCreation,omitzero"`
+	// Recommended is what usage calls for, whether or not it can be applied now.
+	// +optional
+	Recommended Values `json:"recommended,omitzero"`
+	// Usage is the latest reading of the busiest pod.
+	// +optional
+	Usage *resource.Quantity `json:"usage,omitempty"`
+	// Reason is the stable code of the outcome.
+	Reason string `json:"reason"`
+	// Message is the outcome in one sentence.
+	Message string `json:"message"`
+	// Steps lists, in order, the strategy and each guard that had an effect.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	Steps []Step `json:"steps,omitempty"`
+}
+
+// Step is the effect of the strategy or of one guard.
+type Step struct {
+	// Name is the guard's name, or "strategy".
+	Name string `json:"name"`
+	// Reason is the stable code of its effect.
+	Reason string `json:"reason"`
+	// Message gives the numbers, and what would lift a block.
+	Message string `json:"message"`
+	// Result is the size after this step.
+	// +optional
+	Result Values `json:"result,omitzero"`
+}

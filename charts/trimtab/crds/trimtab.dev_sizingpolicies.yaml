@@ -1,0 +1,731 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: sizingpolicies.trimtab.dev
+spec:
+  group: trimtab.dev
+  names:
+    categories:
+    - trimtab
+    kind: SizingPolicy
+    listKind: SizingPolicyList
+    plural: sizingpolicies
+    shortNames:
+    - szp
+    singular: sizingpolicy
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .spec.mode
+      name: Mode
+      type: string
+    - jsonPath: .spec.priority
+      name: Priority
+      type: integer
+    - jsonPath: .status.workloads
+      name: Workloads
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: SizingPolicy says which workloads are sized, and how.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: SizingPolicySpec selects workloads and holds the rules for
+              them.
+            properties:
+              bounds:
+                description: Bounds confine each container's size.
+                properties:
+                  max:
+                    description: Max is the most that a request or a limit is raised
+                      to, by Trimtab or by an owner.
+                    properties:
+                      cpu:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: CPU is in cores, such as 2 or 250m.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      memory:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Memory is in bytes, such as 512Mi.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cpu must not be negative
+                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
+                    - message: memory must not be negative
+                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
+                  min:
+                    description: Min is the least that a decrease may reach.
+                    properties:
+                      cpu:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: CPU is in cores, such as 2 or 250m.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      memory:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Memory is in bytes, such as 512Mi.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cpu must not be negative
+                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
+                    - message: memory must not be negative
+                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
+                type: object
+                x-kubernetes-validations:
+                - message: min.cpu is above max.cpu
+                  rule: '!has(self.min) || !has(self.max) || !has(self.min.cpu) ||
+                    !has(self.max.cpu) || !quantity(string(self.min.cpu)).isGreaterThan(quantity(string(self.max.cpu)))'
+                - message: min.memory is above max.memory
+                  rule: '!has(self.min) || !has(self.max) || !has(self.min.memory)
+                    || !has(self.max.memory) || !quantity(string(self.min.memory)).isGreaterThan(quantity(string(self.max.memory)))'
+              budgets:
+                description: Budgets cap how much the policy changes at once.
+                properties:
+                  addedPerCheck:
+                    description: AddedPerCheck is the most that requests may grow,
+                      over all pods, in one interval.
+                    properties:
+                      cpu:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: CPU is in cores, such as 2 or 250m.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      memory:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Memory is in bytes, such as 512Mi.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cpu must not be negative
+                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
+                    - message: memory must not be negative
+                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
+                  concurrentResizes:
+                    description: ConcurrentResizes is the most resizes that may be
+                      waiting for a kubelet.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  podsPerCheck:
+                    description: PodsPerCheck is the most pods resized or replaced
+                      in one interval.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                type: object
+              declared:
+                default: Start
+                description: Declared says what the template's own values mean.
+                enum:
+                - Start
+                - Bounds
+                type: string
+              decreaseWindows:
+                description: DecreaseWindows confines automatic decreases to these
+                  times. With none, any time will do.
+                items:
+                  description: TimeWindow is a span of each listed day. One that ends
+                    before it starts runs past midnight.
+                  properties:
+                    days:
+                      description: Days lists the days on which the window opens.
+                        The default is every day.
+                      items:
+                        enum:
+                        - Mon
+                        - Tue
+                        - Wed
+                        - Thu
+                        - Fri
+                        - Sat
+                        - Sun
+                        type: string
+                      maxItems: 7
+                      type: array
+                      x-kubernetes-list-type: set
+                    end:
+                      description: End is the time of day, as HH:MM, up to 24:00.
+                      maxLength: 5
+                      pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                      type: string
+                    start:
+                      description: Start is the time of day, as HH:MM.
+                      maxLength: 5
+                      pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
+                      type: string
+                    timeZone:
+                      description: TimeZone is an IANA name such as Europe/Berlin.
+                        The default is UTC.
+                      maxLength: 64
+                      type: string
+                  required:
+                  - end
+                  - start
+                  type: object
+                  x-kubernetes-validations:
+                  - message: start and end are the same time
+                    rule: self.start != self.end
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+              disruption:
+                default: Rescue
+                description: Disruption says which pods may be restarted or replaced.
+                enum:
+                - Never
+                - Rescue
+                - Allowed
+                type: string
+              excludeContainers:
+                description: ExcludeContainers lists containers, by name or glob,
+                  that are left as declared.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: set
+              formerAutoSizers:
+                description: 'FormerAutoSizers lists field managers whose template
+                  values stay automatic under declared: Bounds.'
+                items:
+                  maxLength: 128
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: set
+              limits:
+                default: Auto
+                description: Limits says how limits follow requests.
+                enum:
+                - Auto
+                - Unchanged
+                - EqualRequests
+                type: string
+              mode:
+                default: Recommend
+                description: Mode says how much Trimtab does.
+                enum:
+                - Recommend
+                - OnCreate
+                - Auto
+                type: string
+              namespaces:
+                description: Namespaces selects namespaces. kube-system and Trimtab's
+                  own are never selected.
+                properties:
+                  exclude:
+                    description: Exclude lists patterns that rule a namespace out.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: set
+                  include:
+                    description: Include lists patterns, of which a namespace's whole
+                      name must match one.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: set
+                  match:
+                    default: Glob
+                    description: Match is the syntax of the patterns.
+                    enum:
+                    - Glob
+                    - Regexp
+                    type: string
+                  selector:
+                    description: Selector picks namespaces by label.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                type: object
+                x-kubernetes-validations:
+                - message: name namespaces in include, or give a selector
+                  rule: (has(self.include) && size(self.include) > 0) || has(self.selector)
+              podSelector:
+                description: PodSelector narrows the policy to workloads whose pods
+                  match.
+                properties:
+                  matchExpressions:
+                    description: matchExpressions is a list of label selector requirements.
+                      The requirements are ANDed.
+                    items:
+                      description: |-
+                        A label selector requirement is a selector that contains values, a key, and an operator that
+                        relates the key and values.
+                      properties:
+                        key:
+                          description: key is the label key that the selector applies
+                            to.
+                          type: string
+                        operator:
+                          description: |-
+                            operator represents a key's relationship to a set of values.
+                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                          type: string
+                        values:
+                          description: |-
+                            values is an array of string values. If the operator is In or NotIn,
+                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                            the values array must be empty. This array is replaced during a strategic
+                            merge patch.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              priority:
+                default: 0
+                description: 'Priority picks among the policies that match: the highest
+                  wins, then the first by name.'
+                format: int32
+                type: integer
+              resources:
+                description: Resources lists what is sized. The default is both.
+                items:
+                  description: ResourceName is a resource that Trimtab can size.
+                  enum:
+                  - cpu
+                  - memory
+                  type: string
+                maxItems: 2
+                type: array
+                x-kubernetes-list-type: set
+              strategy:
+                description: Strategy proposes sizes.
+                properties:
+                  adaptive:
+                    description: Adaptive learns each container's needs from its history.
+                    properties:
+                      pace:
+                        description: Pace is how closely sizes follow demand. The
+                          default is Calm.
+                        enum:
+                        - Calm
+                        - Responsive
+                        type: string
+                      warmUp:
+                        description: WarmUp is how much history a request needs before
+                          it shrinks. A limit needs 7 times as much. The default is
+                          24h.
+                        maxLength: 32
+                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                        type: string
+                    type: object
+                  headroom:
+                    description: Headroom keeps a fixed margin over current usage.
+                    properties:
+                      allowDownscale:
+                        description: AllowDownscale, when false, makes sizes only
+                          grow. The default is true.
+                        type: boolean
+                      cooldown:
+                        description: Cooldown is the least time between resizes. The
+                          default is 10m.
+                        maxLength: 32
+                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                        type: string
+                      downPercent:
+                        description: DownPercent is the smallest decrease worth making,
+                          as a share of the request. The default is 20.
+                        format: int32
+                        maximum: 100
+                        minimum: 0
+                        type: integer
+                      headroomPercent:
+                        description: HeadroomPercent is the margin over usage. The
+                          default is 20.
+                        format: int32
+                        maximum: 1000
+                        minimum: 0
+                        type: integer
+                      minChangeCPU:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: MinChangeCPU is the smallest change of CPU worth
+                          making. The default is 50m.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      minChangeMemory:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: MinChangeMemory is the smallest change of memory
+                          worth making. The default is 64Mi.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      stabilizationWindow:
+                        description: StabilizationWindow is how long the target must
+                          stay the same. The default is 5m.
+                        maxLength: 32
+                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                        type: string
+                      upPercent:
+                        description: UpPercent is the smallest increase worth making,
+                          as a share of the request. The default is 20.
+                        format: int32
+                        maximum: 1000
+                        minimum: 0
+                        type: integer
+                    type: object
+                  step:
+                    description: Step grows by half or halves, by a fixed rule.
+                    properties:
+                      downPercent:
+                        description: DownPercent is the share of the request below
+                          which it halves. The default is 20.
+                        format: int32
+                        maximum: 100
+                        minimum: 0
+                        type: integer
+                      readings:
+                        description: Readings is the size of the window. The default
+                          is 3.
+                        format: int32
+                        maximum: 10
+                        minimum: 2
+                        type: integer
+                      upPercent:
+                        description: UpPercent is the share of the request above which
+                          it grows. The default is 80.
+                        format: int32
+                        maximum: 1000
+                        minimum: 1
+                        type: integer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: downPercent must be below upPercent
+                      rule: '(has(self.downPercent) ? self.downPercent : 20) < (has(self.upPercent)
+                        ? self.upPercent : 80)'
+                  type:
+                    description: Type is the rule. The default is Adaptive.
+                    enum:
+                    - Adaptive
+                    - Step
+                    - Headroom
+                    type: string
+                type: object
+              thresholds:
+                description: Thresholds changes the points at which guards act.
+                properties:
+                  busyLoopFactor:
+                    description: BusyLoopFactor times the declared CPU limit is where
+                      raises stop, unless bounds.max allows more. The default is 4.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
+                  fileCacheFactor:
+                    description: FileCacheFactor times the declared memory limit is
+                      where raises stop without a real kill. The default is 2.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
+                  leakRaises:
+                    description: LeakRaises is how many raises in a day, each after
+                      steady growth, set the leak brake. The default is 3.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                  preventionPercent:
+                    description: PreventionPercent is the share of its memory limit
+                      above which a rising container gets more. The default is 90.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                  rescueCap:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: RescueCap is the most memory that OOM rescue gives.
+                      The default is the larger of 8Gi and half of the largest node.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                  saturationPercent:
+                    description: SaturationPercent is the share of its CPU limit at
+                      which a container is saturated. The default is 95.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                type: object
+              timing:
+                description: Timing changes the waits.
+                properties:
+                  hold:
+                    description: Hold is how long nothing is lowered after a rescue,
+                      an undo or a change of the template. The default is 24h.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  interval:
+                    description: Interval is the time between checks. The default
+                      is 60s.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  leakGrowth:
+                    description: LeakGrowth is how long memory must have grown steadily
+                      for a raise to count as a leak's. The default is 30m.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  resizeTimeout:
+                    description: ResizeTimeout is how long a resize may stay pending
+                      before it is withdrawn. The default is 5m.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  retention:
+                    description: Retention is how long a Sizing and its history outlive
+                      the workload. The default is 168h.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  retryAfter:
+                    description: RetryAfter is how long a failed resize is remembered.
+                      The default is 15m.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  saturationAge:
+                    description: SaturationAge is the age from which a pod can count
+                      as saturated. The default is 2m.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  saturationHold:
+                    description: SaturationHold is how long a stateful workload must
+                      stay saturated. The default is 90s.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  shortRun:
+                    description: ShortRun is the length below which a container's
+                      run does not restart the grace. The default is 2m.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  staleAfter:
+                    description: StaleAfter is the age at which a reading no longer
+                      counts. The default is 5m, or 3 intervals if that is longer.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  startupGrace:
+                    description: StartupGrace is how long after a start a pod's routine
+                      readings are ignored. The default is 5m.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  stuckAfter:
+                    description: StuckAfter is how long a pod may stay in ContainerCreating
+                      before it is replaced. The default is 5m.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                  undoWindow:
+                    description: UndoWindow is how long a decrease is watched, and
+                      a canary kept alone. The default is 15m.
+                    maxLength: 32
+                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
+                    type: string
+                type: object
+            required:
+            - namespaces
+            type: object
+          status:
+            description: SizingPolicyStatus says whether the policy is in effect.
+            properties:
+              conditions:
+                description: Conditions holds Ready, which is false with the cause
+                  for an invalid policy.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              workloads:
+                description: Workloads is how many workloads follow this policy.
+                format: int32
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,7 @@
+#!/bin/bash
+# Rewrites every generated file.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+controller_gen=$(go -C tools tool -n controller-gen)
+"$controller_gen" object crd paths=./api/... output:crd:dir=charts/trimtab/crds
