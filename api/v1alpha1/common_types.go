@@ -26,8 +26,6 @@ const (
 const ConditionReady = "Ready"
 
 // Amounts is an amount of CPU and of memory.
-// +kubebuilder:validation:XValidation:rule="!has(self.cpu) || !string(self.cpu).startsWith('-')",message="cpu must not be negative"
-// +kubebuilder:validation:XValidation:rule="!has(self.memory) || !string(self.memory).startsWith('-')",message="memory must not be negative"
 type Amounts struct {
 	// CPU is in cores, such as 2 or 250m.
 	// +optional

@@ -81,9 +81,6 @@ type ContainerSpec struct {
 
 // OwnerValues fixes or bounds one resource. One value, or a request equal to the limit, is fixed.
 // With a request below the limit, the limit is fixed and the request moves between the two.
-// +kubebuilder:validation:XValidation:rule="!has(self.request) || !has(self.limit) || !quantity(string(self.request)).isGreaterThan(quantity(string(self.limit)))",message="the request is above the limit"
-// +kubebuilder:validation:XValidation:rule="!has(self.request) || quantity(string(self.request)).isGreaterThan(quantity('0'))",message="the request must be above zero"
-// +kubebuilder:validation:XValidation:rule="!has(self.limit) || quantity(string(self.limit)).isGreaterThan(quantity('0'))",message="the limit must be above zero"
 // +kubebuilder:validation:XValidation:rule="!has(self.automatic) || !self.automatic || (!has(self.request) && !has(self.limit))",message="an automatic resource takes no request or limit"
 type OwnerValues struct {
 	Values `json:",inline"`

@@ -102,11 +102,6 @@ spec:
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                       type: object
-                      x-kubernetes-validations:
-                      - message: cpu must not be negative
-                        rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                      - message: memory must not be negative
-                        rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                     min:
                       description: Min is the least that a decrease may reach.
                       properties:
@@ -125,11 +120,6 @@ spec:
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                       type: object
-                      x-kubernetes-validations:
-                      - message: cpu must not be negative
-                        rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                      - message: memory must not be negative
-                        rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                     minCPULimit:
                       anyOf:
                       - type: integer
@@ -163,11 +153,6 @@ spec:
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                       type: object
-                      x-kubernetes-validations:
-                      - message: cpu must not be negative
-                        rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                      - message: memory must not be negative
-                        rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                     stateful:
                       description: Stateful makes workloads of this profile need more
                         evidence before they change, as StatefulSets do.

@@ -85,11 +85,6 @@ spec:
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                     type: object
-                    x-kubernetes-validations:
-                    - message: cpu must not be negative
-                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                    - message: memory must not be negative
-                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                   min:
                     description: Min is the least that a decrease may reach.
                     properties:
@@ -108,11 +103,6 @@ spec:
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                     type: object
-                    x-kubernetes-validations:
-                    - message: cpu must not be negative
-                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                    - message: memory must not be negative
-                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                 type: object
                 x-kubernetes-validations:
                 - message: min.cpu is above max.cpu
@@ -143,11 +133,6 @@ spec:
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                     type: object
-                    x-kubernetes-validations:
-                    - message: cpu must not be negative
-                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                    - message: memory must not be negative
-                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                   concurrentResizes:
                     description: ConcurrentResizes is the most resizes that may be
                       waiting for a kubelet.

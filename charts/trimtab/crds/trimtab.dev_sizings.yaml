@@ -747,12 +747,6 @@ spec:
                           x-kubernetes-int-or-string: true
                       type: object
                       x-kubernetes-validations:
-                      - message: the request is above the limit
-                        rule: '!has(self.request) || !has(self.limit) || !quantity(string(self.request)).isGreaterThan(quantity(string(self.limit)))'
-                      - message: the request must be above zero
-                        rule: '!has(self.request) || quantity(string(self.request)).isGreaterThan(quantity(''0''))'
-                      - message: the limit must be above zero
-                        rule: '!has(self.limit) || quantity(string(self.limit)).isGreaterThan(quantity(''0''))'
                       - message: an automatic resource takes no request or limit
                         rule: '!has(self.automatic) || !self.automatic || (!has(self.request)
                           && !has(self.limit))'
@@ -783,12 +777,6 @@ spec:
                           x-kubernetes-int-or-string: true
                       type: object
                       x-kubernetes-validations:
-                      - message: the request is above the limit
-                        rule: '!has(self.request) || !has(self.limit) || !quantity(string(self.request)).isGreaterThan(quantity(string(self.limit)))'
-                      - message: the request must be above zero
-                        rule: '!has(self.request) || quantity(string(self.request)).isGreaterThan(quantity(''0''))'
-                      - message: the limit must be above zero
-                        rule: '!has(self.limit) || quantity(string(self.limit)).isGreaterThan(quantity(''0''))'
                       - message: an automatic resource takes no request or limit
                         rule: '!has(self.automatic) || !self.automatic || (!has(self.request)
                           && !has(self.limit))'
@@ -1343,11 +1331,6 @@ spec:
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                     type: object
-                    x-kubernetes-validations:
-                    - message: cpu must not be negative
-                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                    - message: memory must not be negative
-                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                   inForce:
                     description: InForce is at the size in force.
                     properties:
@@ -1366,11 +1349,6 @@ spec:
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                     type: object
-                    x-kubernetes-validations:
-                    - message: cpu must not be negative
-                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                    - message: memory must not be negative
-                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                   recommended:
                     description: Recommended is at the recommended size.
                     properties:
@@ -1389,11 +1367,6 @@ spec:
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                     type: object
-                    x-kubernetes-validations:
-                    - message: cpu must not be negative
-                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                    - message: memory must not be negative
-                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                   used:
                     description: Used is the mean usage of a pod.
                     properties:
@@ -1412,11 +1385,6 @@ spec:
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                     type: object
-                    x-kubernetes-validations:
-                    - message: cpu must not be negative
-                      rule: '!has(self.cpu) || !string(self.cpu).startsWith(''-'')'
-                    - message: memory must not be negative
-                      rule: '!has(self.memory) || !string(self.memory).startsWith(''-'')'
                 type: object
               pods:
                 description: Pods is the number of live pods.
