@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"trimtab.dev/trimtab/internal/cli/kit"
+)
+
+// group is one heading of the help, with the constructors of its commands in order.
+type group struct {
+	title    string
+	commands []func(*kit.Env) *cobra.Command
+}
+
+func groups() []group {
+	return []group{
+		{"Look before you install", []func(*kit.Env) *cobra.Command{
+			// scan, replay
+		}},
+		{"Set up", []func(*kit.Env) *cobra.Command{
+			// install, doctor, enable, disable, tuning, uninstall
+		}},
+		{"See what is happening", []func(*kit.Env) *cobra.Command{
+			// status, explain, log, alerts, console
+		}},
+		{"Steer a workload", []func(*kit.Env) *cobra.Command{
+			// set, pause, resume, autoscale, scale, export, import
+		}},
+		{"Projects and size classes", []func(*kit.Env) *cobra.Command{
+			// project, admit, calc
+		}},
+		{"Other", []func(*kit.Env) *cobra.Command{
+			// operator, version
+		}},
+	}
+}

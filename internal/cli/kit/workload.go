@@ -1,0 +1,98 @@
+package kit
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+)
+
+// wellKnownKinds resolves the usual spellings with no call to the cluster. A name's plural ends in s.
+var wellKnownKinds = []struct{ apiVersion, kind, short string }{
+	{"apps/v1", "Deployment", "deploy"},
+	{"apps/v1", "StatefulSet", "sts"},
+	{"apps/v1", "DaemonSet", "ds"},
+	{"apps/v1", "ReplicaSet", "rs"},
+	{"batch/v1", "CronJob", "cj"},
+	{"batch/v1", "Job", "job"},
+	{"v1", "ReplicationController", "rc"},
+	{v1alpha1.GroupVersion.String(), v1alpha1.KindGroup, "group"},
+}
+
+// Workload resolves an argument such as deploy/api, rollout.argoproj.io/api or group/runners, in Namespace.
+// A bare name will do if exactly one workload with a Sizing has it. The workload need not exist.
+func (c *Cluster) Workload(ctx context.Context, arg string) (v1alpha1.WorkloadReference, error) {
+	kind, name, qualified := strings.Cut(arg, "/")
+	if arg == "" || (qualified && (kind == "" || name == "" || strings.Contains(name, "/"))) {
+		return v1alpha1.WorkloadReference{}, Hint(fmt.Errorf("%q does not name a workload", arg), "Write it as KIND/NAME, such as deploy/api.")
+	}
+	if !qualified {
+		return c.workloadNamed(ctx, arg)
+	}
+	kind = strings.ToLower(kind)
+	for _, known := range wellKnownKinds {
+		if singular := strings.ToLower(known.kind); kind == singular || kind == singular+"s" || kind == known.short {
+			return v1alpha1.WorkloadReference{APIVersion: known.apiVersion, Kind: known.kind, Name: name}, nil
+		}
+	}
+	gvk, err := c.kindFor(kind)
+	return v1alpha1.WorkloadReference{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind, Name: name}, err
+}
+
+func (c *Cluster) kindFor(kind string) (schema.GroupVersionKind, error) {
+	cl, err := c.Client()
+	if err != nil {
+		return schema.GroupVersionKind{}, err
+	}
+	versioned, unversioned := schema.ParseResourceArg(kind)
+	if versioned != nil {
+		if gvk, err := cl.RESTMapper().KindFor(*versioned); err == nil {
+			return gvk, nil
+		}
+	}
+	gvk, err := cl.RESTMapper().KindFor(unversioned.WithVersion(""))
+	if meta.IsNoMatchError(err) {
+		return gvk, Hint(fmt.Errorf("the cluster has no kind %q", kind), "'trimtab status' lists the workloads.")
+	}
+	return gvk, err
+}
+
+func (c *Cluster) workloadNamed(ctx context.Context, name string) (v1alpha1.WorkloadReference, error) {
+	sizings, err := c.sizings(ctx)
+	if err != nil {
+		return v1alpha1.WorkloadReference{}, err
+	}
+	var found v1alpha1.WorkloadReference
+	var spellings []string
+	for i := range sizings {
+		if workload := sizings[i].Spec.Workload; workload.Name == name {
+			found, spellings = workload, append(spellings, workload.String())
+		}
+	}
+	switch len(spellings) {
+	case 0:
+		return found, Hint(fmt.Errorf("no workload named %q is known in namespace %s", name, c.Namespace()),
+			"Write it as KIND/NAME, such as deploy/%s. 'trimtab status -A' lists the workloads.", name)
+	case 1:
+		return found, nil
+	default:
+		return v1alpha1.WorkloadReference{}, Hint(fmt.Errorf("several workloads are named %q", name), "Write %s.", orList(spellings))
+	}
+}
+
+func (c *Cluster) sizings(ctx context.Context) ([]v1alpha1.Sizing, error) {
+	cl, err := c.Client()
+	if err != nil {
+		return nil, err
+	}
+	var list v1alpha1.SizingList
+	if err := cl.List(ctx, &list, client.InNamespace(c.Namespace())); err != nil {
+		return nil, fmt.Errorf("listing workloads: %w", err)
+	}
+	return list.Items, nil
+}
