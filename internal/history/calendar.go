@@ -1,0 +1,124 @@
+package history
+
+import (
+	"time"
+
+	"trimtab.dev/trimtab/internal/size"
+)
+
+const (
+	slotLength   = 5 * time.Minute
+	slotsPerHour = int64(time.Hour / slotLength)
+	// One bucket more than the span, because the newest is only partly filled.
+	keptSlots = 2*slotsPerHour + 1
+	keptHours = int64(Span/time.Hour) + 1
+)
+
+type pair32 [len(size.Resources)]float32
+
+func (p pair32) usage() size.Usage { return size.Usage{float64(p[size.CPU]), float64(p[size.Memory])} }
+
+// calendar holds usage by the wall clock: two hours in slots, and a week in hours.
+type calendar struct {
+	// slot numbers the newest slot from the Unix epoch.
+	slot int64
+	// slotHead and hourHead are the places of the newest buckets in their rings.
+	slotHead, hourHead int64
+	slots              [keptSlots]pair32
+	hours              [keptHours]hourBucket
+	// sum and samples make up the newest hour's mean.
+	sum     size.Usage
+	samples uint64
+	// closedPeak is the peak of all kept hours but the newest.
+	closedPeak pair32
+}
+
+type hourBucket struct {
+	peak, mean pair32
+	seen       bool
+}
+
+func (c *calendar) add(at int64, peak, mean size.Usage) {
+	if slot := at / int64(slotLength); slot > c.slot {
+		c.advance(slot)
+	}
+	slot, hour := &c.slots[c.slotHead], &c.hours[c.hourHead]
+	c.samples++
+	hour.seen = true
+	for _, r := range size.Resources {
+		narrow := ceil32(peak[r])
+		slot[r] = max(slot[r], narrow)
+		hour.peak[r] = max(hour.peak[r], narrow)
+		c.sum[r] += mean[r]
+		hour.mean[r] = float32(c.sum[r] / float64(c.samples))
+	}
+}
+
+func (c *calendar) advance(slot int64) {
+	for range min(slot-c.slot, keptSlots) {
+		c.slotHead = (c.slotHead + 1) % keptSlots
+		c.slots[c.slotHead] = pair32{}
+	}
+	hours := slot/slotsPerHour - c.slot/slotsPerHour
+	c.slot = slot
+	if hours == 0 {
+		return
+	}
+	for range min(hours, keptHours) {
+		c.hourHead = (c.hourHead + 1) % keptHours
+		c.hours[c.hourHead] = hourBucket{}
+	}
+	c.sum, c.samples = size.Usage{}, 0
+	var closed pair32
+	for i := range c.hours {
+		for r, peak := range &c.hours[i].peak {
+			if peak > closed[r] {
+				closed[r] = peak
+			}
+		}
+	}
+	c.closedPeak = closed
+}
+
+func (c *calendar) shiftBack(by time.Duration) { c.slot -= int64(by / slotLength) }
+
+// peak covers the buckets from the one that holds the instant from.
+func (c *calendar) peak(r size.Resource, from int64) float64 {
+	first := from / int64(slotLength)
+	var peak float32
+	if slots := c.slot - first + 1; slots <= keptSlots {
+		for back := range slots {
+			peak = max(peak, c.slots[(c.slotHead+keptSlots-back)%keptSlots][r])
+		}
+		return float64(peak)
+	}
+	hours := c.slot/slotsPerHour - first/slotsPerHour + 1
+	if hours >= keptHours {
+		return float64(max(c.closedPeak[r], c.hours[c.hourHead].peak[r]))
+	}
+	for back := range hours {
+		if value := c.hourBefore(back).peak[r]; value > peak {
+			peak = value
+		}
+	}
+	return float64(peak)
+}
+
+func (c *calendar) hourBefore(back int64) *hourBucket {
+	place := c.hourHead - back
+	if place < 0 {
+		place += keptHours
+	}
+	return &c.hours[place]
+}
+
+func (c *calendar) list() []Hour {
+	hours := make([]Hour, 0, keptHours)
+	for back := keptHours - 1; back >= 0; back-- {
+		if bucket := c.hourBefore(back); bucket.seen {
+			start := time.Unix((c.slot/slotsPerHour-back)*int64(time.Hour/time.Second), 0).UTC()
+			hours = append(hours, Hour{Start: start, Peak: bucket.peak.usage(), Mean: bucket.mean.usage()})
+		}
+	}
+	return hours
+}

@@ -1,0 +1,156 @@
+package history
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"time"
+)
+
+// The saved form is a version byte, every field in the order of walk, and a CRC-32 of all that.
+const (
+	version      = 1
+	checksumSize = 4
+	// MaxEncodedSize is a bound on the length of the saved form.
+	MaxEncodedSize = 8 << 10
+)
+
+// ErrCorrupt means that saved history is damaged.
+var ErrCorrupt = errors.New("usage history is corrupt")
+
+// MarshalBinary saves the history exactly. It never fails.
+func (u *Usage) MarshalBinary() ([]byte, error) {
+	c := codec{data: append(make([]byte, 0, MaxEncodedSize), version)}
+	u.walk(&c)
+	return binary.LittleEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data)), nil
+}
+
+// UnmarshalBinary loads what MarshalBinary saved. On an error u is unchanged.
+func (u *Usage) UnmarshalBinary(data []byte) error {
+	if len(data) <= checksumSize {
+		return fmt.Errorf("%w: it has only %d bytes", ErrCorrupt, len(data))
+	}
+	if data[0] != version {
+		return fmt.Errorf("usage history has format %d, and this release reads format %d", data[0], version)
+	}
+	body, checksum := data[:len(data)-checksumSize], data[len(data)-checksumSize:]
+	if crc32.ChecksumIEEE(body) != binary.LittleEndian.Uint32(checksum) {
+		return fmt.Errorf("%w: its checksum does not match", ErrCorrupt)
+	}
+	var loaded Usage
+	c := codec{data: body[1:], loading: true}
+	loaded.walk(&c)
+	if c.failed || len(c.data) > 0 || loaded.unbroken > loaded.count || (loaded.count > 0 && loaded.unbroken == 0) {
+		return fmt.Errorf("%w: a field is missing or out of range", ErrCorrupt)
+	}
+	*u = loaded
+	return nil
+}
+
+// walk visits every field, so that saving and loading cannot drift apart.
+func (u *Usage) walk(c *codec) {
+	const (
+		latest   = latestSecond * int64(time.Second)
+		anyCount = 1 << 62
+	)
+	whole(c, &u.count, anyCount)
+	whole(c, &u.covered, time.Duration(latest))
+	whole(c, &u.interval, time.Duration(latest))
+	whole(c, &u.unbroken, MaxReadings)
+	for i := range u.readings {
+		r := &u.readings[i]
+		whole(c, &r.at, latest)
+		c.wide(r.peak[:])
+		c.wide(r.mean[:])
+	}
+	whole(c, &u.behind.count, anyCount)
+	whole(c, &u.behind.at, latest)
+
+	cal := &u.calendar
+	whole(c, &cal.slot, latest/int64(slotLength))
+	whole(c, &cal.slotHead, keptSlots-1)
+	whole(c, &cal.hourHead, keptHours-1)
+	for i := range cal.slots {
+		c.narrow(cal.slots[i][:])
+	}
+	for i := range cal.hours {
+		hour := &cal.hours[i]
+		if c.flag(&hour.seen); hour.seen {
+			c.narrow(hour.peak[:])
+			c.narrow(hour.mean[:])
+		}
+	}
+	c.wide(cal.sum[:])
+	whole(c, &cal.samples, anyCount)
+	c.narrow(cal.closedPeak[:])
+}
+
+// codec appends fields to data or, when loading, consumes and checks them.
+type codec struct {
+	data    []byte
+	loading bool
+	failed  bool
+}
+
+func whole[T ~int64 | ~uint64 | ~uint8](c *codec, field *T, most T) {
+	if !c.loading {
+		c.data = binary.AppendUvarint(c.data, uint64(*field))
+		return
+	}
+	value, length := binary.Uvarint(c.data)
+	if length <= 0 || value > uint64(most) {
+		c.failed = true
+		return
+	}
+	*field, c.data = T(value), c.data[length:]
+}
+
+func (c *codec) flag(field *bool) {
+	var bit uint8
+	if *field {
+		bit = 1
+	}
+	if whole(c, &bit, 1); c.loading {
+		*field = bit == 1
+	}
+}
+
+func (c *codec) wide(fields []float64) {
+	for i := range fields {
+		if !c.loading {
+			c.data = binary.LittleEndian.AppendUint64(c.data, math.Float64bits(fields[i]))
+		} else if bytes := c.take(8); bytes != nil {
+			fields[i] = math.Float64frombits(binary.LittleEndian.Uint64(bytes))
+			c.check(fields[i])
+		}
+	}
+}
+
+func (c *codec) narrow(fields []float32) {
+	for i := range fields {
+		if !c.loading {
+			c.data = binary.LittleEndian.AppendUint32(c.data, math.Float32bits(fields[i]))
+		} else if bytes := c.take(4); bytes != nil {
+			fields[i] = math.Float32frombits(binary.LittleEndian.Uint32(bytes))
+			c.check(float64(fields[i]))
+		}
+	}
+}
+
+func (c *codec) take(length int) []byte {
+	if len(c.data) < length {
+		c.failed = true
+		return nil
+	}
+	bytes := c.data[:length]
+	c.data = c.data[length:]
+	return bytes
+}
+
+func (c *codec) check(value float64) {
+	if !(value >= 0 && value <= math.MaxFloat32) {
+		c.failed = true
+	}
+}
