@@ -17,6 +17,7 @@ var GroupVersion = schema.GroupVersion{Group: "trimtab.dev", Version: "v1alpha1"
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&Journal{}, &JournalList{},
+		&Project{}, &ProjectList{},
 		&Settings{}, &SettingsList{},
 		&Sizing{}, &SizingList{},
 		&SizingPolicy{}, &SizingPolicyList{},

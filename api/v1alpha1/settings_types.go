@@ -66,6 +66,13 @@ type SettingsSpec struct {
 	// +listMapKey=name
 	// +kubebuilder:validation:MaxItems=64
 	Profiles []Profile `json:"profiles,omitempty"`
+
+	// Tiers adds tiers of project, or replaces shipped ones of the same name.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	Tiers []Tier `json:"tiers,omitempty"`
 }
 
 // Prices are what reserved resources cost for a month.

@@ -165,6 +165,71 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              tiers:
+                description: Tiers adds tiers of project, or replaces shipped ones
+                  of the same name.
+                items:
+                  description: Tier is a size of project.
+                  properties:
+                    maxEnvironments:
+                      description: MaxEnvironments is how many environments a project
+                        may have.
+                      format: int32
+                      maximum: 100
+                      minimum: 0
+                      type: integer
+                    name:
+                      description: Name is what a Project refers to.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    quota:
+                      description: Quota is what each environment gets. Without it
+                        there is no quota.
+                      properties:
+                        cpuLimit:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: CPULimit is for CPU limits.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        cpuRequest:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: CPURequest is for CPU requests.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        memoryLimit:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: MemoryLimit is for memory limits.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        memoryRequest:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: MemoryRequest is for memory requests.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                      required:
+                      - cpuLimit
+                      - cpuRequest
+                      - memoryLimit
+                      - memoryRequest
+                      type: object
+                  required:
+                  - maxEnvironments
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               tuning:
                 default: Auto
                 description: Tuning switches automatic changes on or off.
