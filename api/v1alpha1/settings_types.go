@@ -56,6 +56,10 @@ type SettingsSpec struct {
 	// +kubebuilder:default=Auto
 	Tuning Tuning `json:"tuning,omitempty"`
 
+	// AllocationRatios turn flat sizes into requests, in size classes, project quotas and charts.
+	// +optional
+	AllocationRatios AllocationRatios `json:"allocationRatios,omitzero"`
+
 	// Prices turn savings into money.
 	// +optional
 	Prices *Prices `json:"prices,omitempty"`

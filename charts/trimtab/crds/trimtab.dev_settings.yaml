@@ -57,6 +57,48 @@ spec:
             default: {}
             description: SettingsSpec holds the settings.
             properties:
+              allocationRatios:
+                description: AllocationRatios turn flat sizes into requests, in size
+                  classes, project quotas and charts.
+                properties:
+                  cpu:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: CPU is the ratio of CPU. The default is 10.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: a ratio must be from 1 to 1000, since request = limit
+                        / ratio
+                      rule: '!quantity(string(self)).isLessThan(quantity(''1'')) &&
+                        !quantity(string(self)).isGreaterThan(quantity(''1000''))'
+                  ephemeralStorage:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: EphemeralStorage is the ratio of ephemeral storage.
+                      The default is 40.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: a ratio must be from 1 to 1000, since request = limit
+                        / ratio
+                      rule: '!quantity(string(self)).isLessThan(quantity(''1'')) &&
+                        !quantity(string(self)).isGreaterThan(quantity(''1000''))'
+                  memory:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Memory is the ratio of memory. The default is 1.
+                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: a ratio must be from 1 to 1000, since request = limit
+                        / ratio
+                      rule: '!quantity(string(self)).isLessThan(quantity(''1'')) &&
+                        !quantity(string(self)).isGreaterThan(quantity(''1000''))'
+                type: object
               prices:
                 description: Prices turn savings into money.
                 properties:
