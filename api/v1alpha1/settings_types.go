@@ -64,6 +64,10 @@ type SettingsSpec struct {
 	// +optional
 	Prices *Prices `json:"prices,omitempty"`
 
+	// Notifications says where alerts are sent.
+	// +optional
+	Notifications *Notifications `json:"notifications,omitempty"`
+
 	// Profiles adds profiles, or replaces shipped ones of the same name.
 	// +optional
 	// +listType=map
@@ -130,6 +134,9 @@ type SettingsStatus struct {
 	// ObservedGeneration is the generation that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Notifications is how the delivery of alerts is going.
+	// +optional
+	Notifications *NotificationsStatus `json:"notifications,omitempty"`
 	// Conditions holds Ready, InPlaceResize and MetricsAvailable.
 	// +optional
 	// +listType=map

@@ -99,6 +99,68 @@ spec:
                       rule: '!quantity(string(self)).isLessThan(quantity(''1'')) &&
                         !quantity(string(self)).isGreaterThan(quantity(''1000''))'
                 type: object
+              notifications:
+                description: Notifications says where alerts are sent.
+                properties:
+                  clusterName:
+                    description: ClusterName tells this cluster's messages from those
+                      of others.
+                    maxLength: 63
+                    type: string
+                  minSeverity:
+                    default: warning
+                    description: MinSeverity is the lowest severity that is sent.
+                    enum:
+                    - info
+                    - warning
+                    - critical
+                    type: string
+                  receivers:
+                    description: Receivers lists the destinations. Their addresses
+                      are in the Secret trimtab-notifications.
+                    items:
+                      description: Receiver is one destination for alerts.
+                      properties:
+                        minSeverity:
+                          description: MinSeverity replaces the general minimum for
+                            this receiver.
+                          enum:
+                          - info
+                          - warning
+                          - critical
+                          type: string
+                        name:
+                          description: Name starts the receiver's keys in the Secret,
+                            as in NAME.url.
+                          maxLength: 40
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        namespaces:
+                          description: Namespaces confines the receiver to these namespaces,
+                            by name or glob.
+                          items:
+                            maxLength: 253
+                            type: string
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: set
+                        type:
+                          description: Type is how the receiver is reached.
+                          enum:
+                          - Slack
+                          - Webhook
+                          - Mail
+                          type: string
+                      required:
+                      - name
+                      - type
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
               prices:
                 description: Prices turn savings into money.
                 properties:
@@ -344,6 +406,53 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              notifications:
+                description: Notifications is how the delivery of alerts is going.
+                properties:
+                  receivers:
+                    description: Receivers has one item for each receiver.
+                    items:
+                      description: ReceiverStatus is how delivery to one receiver
+                        is going.
+                      properties:
+                        deliveredAt:
+                          description: DeliveredAt is when the receiver last accepted
+                            alerts.
+                          format: date-time
+                          type: string
+                        error:
+                          description: Error is why the latest attempt failed. It
+                            is empty after a success.
+                          type: string
+                        name:
+                          description: Name is the receiver's name.
+                          type: string
+                        pending:
+                          description: Pending is the number of alerts that a failure
+                            holds back.
+                          format: int32
+                          type: integer
+                        testError:
+                          description: TestError is why that test failed. It is empty
+                            if the message was accepted.
+                          type: string
+                        testID:
+                          description: TestID is the ID of the latest test request
+                            that was answered.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  secretNamespace:
+                    description: SecretNamespace is where the operator looks for the
+                      Secret trimtab-notifications.
+                    type: string
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
