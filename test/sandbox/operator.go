@@ -1,0 +1,215 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+
+	"trimtab.dev/trimtab/test/controlplane"
+	"trimtab.dev/trimtab/test/kit"
+	"trimtab.dev/trimtab/test/process"
+	"trimtab.dev/trimtab/test/programs"
+)
+
+const (
+	// OperatorNamespace is where Trimtab is installed.
+	OperatorNamespace = "trimtab-system"
+	webhookService    = "trimtab-webhook"
+	operatorName      = "trimtab"
+)
+
+// Operator is the real binary, run beside the sandbox with its chart's ServiceAccount.
+type Operator struct {
+	// MetricsURL and HealthURL are the bases of its servers, such as http://127.0.0.1:4321.
+	MetricsURL, HealthURL string
+	// Log is the path of its log.
+	Log string
+
+	binary string
+	args   []string
+	child  *process.Process
+}
+
+// StartWithOperator builds Trimtab, starts a sandbox, installs what "trimtab install --export" prints
+// with installArgs, and starts the operator in place of its Deployment.
+func StartWithOperator(ctx context.Context, options Options, installArgs ...string) (*Sandbox, *Operator, error) {
+	binary, err := programs.Trimtab(ctx)
+	if err != nil && !errors.Is(err, os.ErrNotExist) && !strings.Contains(err.Error(), "directory not found") {
+		return nil, nil, err
+	}
+	var operator *Operator
+	prepare := options.Prepare
+	options.Prepare = func(ctx context.Context, s *Sandbox) (err error) {
+		s.Binary = binary
+		if !s.has(ctx, "install") {
+			err = s.InstallCRDs(ctx)
+		} else if operator, err = s.install(ctx, installArgs); err == nil && !s.has(ctx, "operator") {
+			operator = nil
+		}
+		if err == nil && prepare != nil {
+			err = prepare(ctx, s)
+		}
+		return err
+	}
+	s, err := Start(ctx, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if operator != nil {
+		if err := operator.Start(ctx); err != nil {
+			return nil, nil, errors.Join(err, s.Stop())
+		}
+	}
+	return s, operator, nil
+}
+
+func (s *Sandbox) has(ctx context.Context, command string) bool {
+	help, _ := s.Command(ctx, "--help").Output()
+	return strings.Contains(string(help), "\n  "+command+" ")
+}
+
+// InstallCRDs adds Trimtab's kinds and nothing else.
+func (s *Sandbox) InstallCRDs(ctx context.Context) error {
+	root, err := programs.Root()
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(root, "charts", "trimtab", "crds")
+	files, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		data, err := os.ReadFile(filepath.Join(dir, file.Name()))
+		if err != nil {
+			return err
+		}
+		objects, err := kit.Decode(data)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Name(), err)
+		}
+		if err := s.ApplyObjects(ctx, objects...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Sandbox) install(ctx context.Context, args []string) (*Operator, error) {
+	ports, err := process.FreePorts(3)
+	if err != nil {
+		return nil, err
+	}
+	var stderr strings.Builder
+	export := s.Command(ctx, append([]string{"install", "--export"}, args...)...)
+	export.Stderr = &stderr
+	manifests, err := export.Output()
+	if err != nil {
+		return nil, fmt.Errorf("trimtab install --export: %w\n%s", err, &stderr)
+	}
+	objects, err := kit.Decode(manifests)
+	if err != nil {
+		return nil, fmt.Errorf("trimtab install --export: %w", err)
+	}
+	account := operatorName
+	for _, object := range objects {
+		if object.GetKind() == "Deployment" {
+			if object.GetName() == operatorName {
+				account, _, _ = unstructured.NestedString(object.Object, "spec", "template", "spec", "serviceAccountName")
+			}
+			continue
+		}
+		if err := errors.Join(pointAtLoopback(object, ports[0]), s.ApplyObjects(ctx, object)); err != nil {
+			return nil, err
+		}
+	}
+
+	config := rest.AnonymousClientConfig(s.Config)
+	if config.BearerToken, err = s.Token(ctx, OperatorNamespace, account); err != nil {
+		return nil, err
+	}
+	kubeconfig, certs := s.plane.Path("operator.kubeconfig"), s.plane.Path("operator-certs")
+	if err := errors.Join(controlplane.WriteKubeconfig(kubeconfig, config), os.Mkdir(certs, 0o700)); err != nil {
+		return nil, err
+	}
+	address := func(i int) string { return fmt.Sprintf("127.0.0.1:%d", ports[i]) }
+	operator := &Operator{
+		MetricsURL: "http://" + address(1), HealthURL: "http://" + address(2), Log: s.plane.Path("operator.log"), binary: s.Binary,
+		args: []string{
+			"operator", "--kubeconfig", kubeconfig, "--namespace", OperatorNamespace, "--cert-dir", certs, "--leader-elect=false",
+			"--webhook-address", address(0), "--metrics-address", address(1), "--health-address", address(2),
+		},
+	}
+	s.stops = append(s.stops, operator.Kill)
+	return operator, nil
+}
+
+// pointAtLoopback makes the API server call the webhooks at a local port.
+func pointAtLoopback(object *unstructured.Unstructured, port int) error {
+	if object.GetKind() == "Service" && object.GetName() == webhookService {
+		object.Object["spec"] = map[string]any{"type": "ExternalName", "externalName": "127.0.0.1"}
+	}
+	webhooks, _ := object.Object["webhooks"].([]any)
+	for _, item := range webhooks {
+		webhook, _ := item.(map[string]any)
+		if err := unstructured.SetNestedField(webhook, int64(port), "clientConfig", "service", "port"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Start runs the operator, unless it runs already, and returns once it is ready. Flags override the usual ones.
+func (o *Operator) Start(ctx context.Context, flags ...string) (err error) {
+	if o.child == nil || o.child.Err() != nil {
+		if o.child, err = process.Start(o.Log, o.binary, append(o.args[:len(o.args):len(o.args)], flags...)...); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, kit.Patience)
+	defer cancel()
+	return o.child.Await(ctx, func(ctx context.Context) error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, o.HealthURL+"/readyz", nil)
+		if err != nil {
+			return err
+		}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		return kit.Expect(response.StatusCode == http.StatusOK, "/readyz answers %s", response.Status)
+	})
+}
+
+// Stop ends the operator as the kubelet would: SIGTERM, and SIGKILL after 30 s.
+func (o *Operator) Stop() {
+	if o.child != nil {
+		o.child.Stop(30 * time.Second)
+		o.child = nil
+	}
+}
+
+// Kill ends the operator with no chance to save anything.
+func (o *Operator) Kill() {
+	if o.child != nil {
+		o.child.Kill()
+		o.child = nil
+	}
+}
+
+// Err says why the operator ended, if it did so by itself.
+func (o *Operator) Err() error {
+	if o.child == nil {
+		return nil
+	}
+	return o.child.Err()
+}

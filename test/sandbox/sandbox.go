@@ -1,0 +1,187 @@
+// Package sandbox runs a cluster that needs no root and no Docker: a real etcd, API server,
+// controller-manager and scheduler on loopback, with simulated nodes and usage.
+package sandbox
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/test/controlplane"
+	"trimtab.dev/trimtab/test/kit"
+	"trimtab.dev/trimtab/test/programs"
+	"trimtab.dev/trimtab/test/simnode"
+)
+
+const startTimeout = 5 * time.Minute
+
+// Options configure a sandbox.
+type Options struct {
+	Nodes []simnode.Node
+	// BackOff is the first wait in a crash loop.
+	BackOff time.Duration
+	// HPASync is the time between the HPA's checks, and HPADownscale its default window for scaling down.
+	HPASync, HPADownscale time.Duration
+	// APIServerFlags and ControllerFlags are added to those programs' flags.
+	APIServerFlags, ControllerFlags []string
+	// Prepare, if set, runs before the controllers start. They know the kinds that it adds from the
+	// start, and would otherwise take 30 s to find them.
+	Prepare func(context.Context, *Sandbox) error
+}
+
+// Defaults returns three nodes, each of 64 CPUs and 256Gi, and short waits.
+func Defaults() Options {
+	options := Options{BackOff: 2 * time.Second, HPASync: 2 * time.Second, HPADownscale: 6 * time.Second}
+	for i := range 3 {
+		options.Nodes = append(options.Nodes, simnode.Node{Name: fmt.Sprintf("sim-%d", i+1), Size: simnode.Use("64", "256Gi")})
+	}
+	return options
+}
+
+// Sandbox is a running cluster, with an administrator's access.
+type Sandbox struct {
+	*kit.Cluster
+	// Nodes scripts the simulated nodes.
+	Nodes *simnode.Simulator
+	// Dir holds each program's log.
+	Dir string
+
+	plane *controlplane.ControlPlane
+	stops []func()
+}
+
+// Start returns a sandbox that can run pods. The context bounds only the start.
+func Start(ctx context.Context, options Options) (*Sandbox, error) {
+	for _, name := range controlplane.Programs {
+		if _, err := programs.Find(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	dir, err := os.MkdirTemp("", "trimtab-sandbox-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{Dir: dir}
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	if err := s.start(ctx, options); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting the sandbox: %w", err), s.Stop())
+	}
+	return s, nil
+}
+
+func (s *Sandbox) start(ctx context.Context, options Options) (err error) {
+	if s.plane, err = controlplane.Start(ctx, controlplane.Options{Dir: s.Dir, APIServerFlags: options.APIServerFlags}); err != nil {
+		return err
+	}
+	s.stops = append(s.stops, s.plane.Stop)
+	if s.Cluster, err = kit.Connect(s.plane.Kubeconfig); err != nil {
+		return err
+	}
+	if err := s.startNodes(ctx, options); err != nil {
+		return err
+	}
+	if options.Prepare != nil {
+		if err := options.Prepare(ctx, s); err != nil {
+			return err
+		}
+	}
+	if err := kit.Poll(ctx, startTimeout, func() error {
+		return s.Clientset.Discovery().RESTClient().Get().AbsPath("/apis/metrics.k8s.io/v1beta1/nodes").Do(ctx).Error()
+	}); err != nil {
+		return fmt.Errorf("waiting for metrics.k8s.io: %w", err)
+	}
+	return s.plane.StartControllers(ctx, append([]string{
+		"--horizontal-pod-autoscaler-sync-period=" + options.HPASync.String(),
+		"--horizontal-pod-autoscaler-downscale-stabilization=" + options.HPADownscale.String(),
+	}, options.ControllerFlags...)...)
+}
+
+func (s *Sandbox) startNodes(ctx context.Context, options Options) error {
+	logFile, err := os.Create(s.plane.Path("nodes.log"))
+	if err != nil {
+		return err
+	}
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	s.stops = append(s.stops, func() { logFile.Close() }, end)
+	log := slog.New(slog.NewTextHandler(logFile, nil))
+	if s.Nodes, err = simnode.Start(life, s.Clientset, options.BackOff, log); err != nil {
+		return err
+	}
+	for _, node := range options.Nodes {
+		if err := s.Nodes.AddNode(ctx, node); err != nil {
+			return err
+		}
+	}
+	return s.serveMetrics(ctx, log)
+}
+
+const metricsManifests = `
+apiVersion: v1
+kind: Service
+metadata: {name: metrics-server, namespace: kube-system}
+spec: {type: ExternalName, externalName: 127.0.0.1}
+---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata: {name: v1beta1.metrics.k8s.io}
+spec:
+  group: metrics.k8s.io
+  version: v1beta1
+  groupPriorityMinimum: 100
+  versionPriority: 100
+  insecureSkipTLSVerify: true
+  service: {name: metrics-server, namespace: kube-system, port: %d}
+`
+
+func (s *Sandbox) serveMetrics(ctx context.Context, log *slog.Logger) error {
+	pair, err := s.plane.Authority.Server("127.0.0.1")
+	if err != nil {
+		return err
+	}
+	cert, err := tls.X509KeyPair(pair.Cert, pair.Key)
+	if err != nil {
+		return err
+	}
+	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{cert}, NextProtos: []string{"h2", "http/1.1"}})
+	if err != nil {
+		return err
+	}
+	server := &http.Server{Handler: s.Nodes.Metrics(), ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn)}
+	s.stops = append(s.stops, func() { server.Close() })
+	go func() { _ = server.Serve(listener) }() // it ends when it is closed
+	objects, err := kit.Decode(fmt.Appendf(nil, metricsManifests, listener.Addr().(*net.TCPAddr).Port))
+	if err != nil {
+		return err
+	}
+	return s.ApplyObjects(ctx, objects...)
+}
+
+// Token returns a bearer token of an existing ServiceAccount.
+func (s *Sandbox) Token(ctx context.Context, namespace, account string) (string, error) {
+	const month = 30 * 24 * 60 * 60
+	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(month))}}
+	issued, err := s.Clientset.CoreV1().ServiceAccounts(namespace).CreateToken(ctx, account, request, metav1.CreateOptions{})
+	if err != nil {
+		return "", fmt.Errorf("getting a token for %s/%s: %w", namespace, account, err)
+	}
+	return issued.Status.Token, nil
+}
+
+// Stop ends every program and removes the sandbox's folder.
+func (s *Sandbox) Stop() error {
+	for i := len(s.stops) - 1; i >= 0; i-- {
+		s.stops[i]()
+	}
+	s.stops = nil
+	return os.RemoveAll(s.Dir)
+}
