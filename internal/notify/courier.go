@@ -1,0 +1,114 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+)
+
+const (
+	firstBackOff = 5 * time.Second
+	maxBackOff   = 5 * time.Minute
+)
+
+// courier serves one receiver. Only one of its rounds runs at a time.
+type courier struct {
+	store   store
+	timeout time.Duration
+
+	cursor  cursor
+	unsaved bool
+	status  v1alpha1.ReceiverStatus
+	pending int
+
+	backOff time.Duration
+	retryAt time.Time
+	// askedUntil is the receiver's own Retry-After, which a successful test does not lift.
+	askedUntil time.Time
+}
+
+// round answers a new test request, and sends at most one batch.
+func (c *courier) round(ctx context.Context, r route, testID string, now time.Time) error {
+	if testID != "" && testID != c.status.TestID {
+		c.test(ctx, r, testID)
+	}
+	journals, err := c.store.journals(ctx)
+	if err != nil {
+		return err
+	}
+	alerts := c.cursor.pending(journals, r, now)
+	c.pending = len(alerts)
+	var failure error
+	if len(alerts) > 0 && !now.Before(c.retryAt) && !now.Before(c.askedUntil) {
+		failure = c.deliver(ctx, r, alerts[:min(len(alerts), batchSize(r.Type))], now)
+	}
+	c.status.Pending = 0
+	if c.status.Error != "" {
+		c.status.Pending = int32(c.pending) //nolint:gosec // Journals are bounded.
+	}
+	if c.pending == 0 {
+		c.cursor.compact(journals, now)
+	}
+	if c.unsaved {
+		if err := c.store.saveCursor(ctx, r.Name, &c.cursor); err != nil {
+			return errors.Join(failure, err)
+		}
+		c.unsaved = false
+	}
+	return failure
+}
+
+func (c *courier) test(ctx context.Context, r route, id string) {
+	c.status.TestID, c.status.TestError = id, ""
+	if _, err := c.attempt(ctx, r, testMessage(r.cluster)); err != nil {
+		c.status.TestError = err.Error()
+		return
+	}
+	c.status.Error, c.backOff, c.retryAt = "", 0, time.Time{}
+}
+
+func (c *courier) deliver(ctx context.Context, r route, batch []Alert, now time.Time) error {
+	started := time.Now()
+	wait, err := c.attempt(ctx, r, newMessage(r.cluster, batch))
+	if err != nil {
+		deliveries.WithLabelValues(r.Name, resultFailure).Inc()
+		answered := now.Add(time.Since(started))
+		c.backOff = min(max(2*c.backOff, firstBackOff), maxBackOff)
+		c.retryAt, c.askedUntil = answered.Add(c.backOff), answered.Add(wait)
+		c.status.Error = err.Error()
+		return err
+	}
+	deliveries.WithLabelValues(r.Name, resultSuccess).Inc()
+	c.cursor.advance(batch)
+	c.pending -= len(batch)
+	c.unsaved, c.backOff = true, 0
+	c.status.Error, c.status.DeliveredAt = "", new(metav1.NewTime(now).Rfc3339Copy())
+	return nil
+}
+
+// attempt sends one message. Its error is safe to show; wait is the receiver's Retry-After.
+func (c *courier) attempt(ctx context.Context, r route, message Message) (wait time.Duration, err error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	address, err := c.store.address(ctx, r)
+	if err != nil {
+		return 0, err
+	}
+	err = send(ctx, r.Type, address, message)
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused.retryAfter, refused
+	}
+	switch deadline, _ := ctx.Deadline(); {
+	case err == nil:
+		return 0, nil
+	case !time.Now().Before(deadline):
+		return 0, fmt.Errorf("the receiver did not answer within %s", c.timeout)
+	default:
+		return 0, errors.New(address.redact(err.Error()))
+	}
+}

@@ -1,0 +1,107 @@
+package notify
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+)
+
+// routineExpiry is how long an alert below critical waits for its receiver. Critical ones never expire.
+const routineExpiry = 24 * time.Hour
+
+// route is a receiver with the general settings filled in.
+type route struct {
+	v1alpha1.Receiver
+	cluster string
+}
+
+func routeOf(settings *v1alpha1.Notifications, receiver v1alpha1.Receiver) route {
+	receiver.MinSeverity = cmp.Or(receiver.MinSeverity, settings.MinSeverity, v1alpha1.SeverityWarning)
+	return route{receiver, settings.ClusterName}
+}
+
+func (r route) covers(namespace string) bool {
+	return len(r.Namespaces) == 0 || slices.ContainsFunc(r.Namespaces, func(pattern string) bool {
+		matched, _ := path.Match(pattern, namespace)
+		return matched
+	})
+}
+
+// cursor is how far one receiver has got.
+type cursor struct {
+	// Since keeps a new receiver from getting the journals' whole past.
+	Since time.Time `json:"since"`
+	// Delivered holds the newest delivered ID by NAMESPACE/SEVERITY. Each severity
+	// has its own mark so that critical alerts can go ahead of older warnings.
+	Delivered map[string]string `json:"delivered,omitempty"`
+}
+
+func markKey(namespace string, severity v1alpha1.Severity) string {
+	return namespace + "/" + string(severity)
+}
+
+// pending lists what the receiver has yet to get: the most severe first, then the oldest.
+func (c *cursor) pending(journals []v1alpha1.Journal, r route, now time.Time) []Alert {
+	var alerts []Alert
+	for _, severity := range severities {
+		if !severity.AtLeast(r.MinSeverity) {
+			break
+		}
+		since := c.Since
+		if expired := now.Add(-routineExpiry); severity != v1alpha1.SeverityCritical && expired.After(since) {
+			since = expired
+		}
+		first := len(alerts)
+		for i := range journals {
+			if r.covers(journals[i].Namespace) {
+				alerts = c.appendNew(alerts, &journals[i], severity, since)
+			}
+		}
+		slices.SortFunc(alerts[first:], func(a, b Alert) int { return cmp.Compare(a.ID, b.ID) })
+	}
+	return alerts
+}
+
+func (c *cursor) appendNew(alerts []Alert, journal *v1alpha1.Journal, severity v1alpha1.Severity, since time.Time) []Alert {
+	mark := c.Delivered[markKey(journal.Namespace, severity)]
+	for i := range journal.Entries {
+		entry := &journal.Entries[i]
+		if entry.Severity == severity && !entry.Quiet && entry.ID > mark && !entry.Time.Time.Before(since) {
+			alerts = append(alerts, Alert{journal.Namespace, *entry})
+		}
+	}
+	return alerts
+}
+
+// advance records a delivered batch, which is a prefix of pending's result.
+func (c *cursor) advance(batch []Alert) {
+	if c.Delivered == nil {
+		c.Delivered = map[string]string{}
+	}
+	for _, alert := range batch {
+		c.Delivered[markKey(alert.Namespace, alert.Severity)] = alert.ID
+	}
+}
+
+// compact drops the marks that Since can stand in for, so that the cursor grows
+// with recent alerts and not with the cluster's age. Nothing may be pending.
+func (c *cursor) compact(journals []v1alpha1.Journal, now time.Time) {
+	if floor := now.Add(-routineExpiry); floor.After(c.Since) {
+		c.Since = floor
+	}
+	recent := map[string]bool{}
+	for i := range journals {
+		recent[journals[i].Namespace] = slices.ContainsFunc(journals[i].Entries, func(entry v1alpha1.JournalEntry) bool {
+			return !entry.Time.Time.Before(c.Since)
+		})
+	}
+	for key := range c.Delivered {
+		if namespace, _, _ := strings.Cut(key, "/"); !recent[namespace] {
+			delete(c.Delivered, key)
+		}
+	}
+}
