@@ -1,0 +1,84 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: trimtab
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: trimtab-operator
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+rules:
+  {{- /* Generated from the markers beside the code that needs each right. */}}
+  {{- with (.Files.Get "files/role.yaml" | fromYaml).rules }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+  {{- range .Values.customWorkloads }}
+  - apiGroups: [{{ .apiGroup | quote }}]
+    resources: {{ toJson .resources }}
+    verbs: [get, list, watch]
+  {{- end }}
+  {{- if not .Values.webhook.certManager.enabled }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [trimtab]
+    verbs: [get, update, patch]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: trimtab-operator
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: trimtab-operator}
+subjects:
+  - {kind: ServiceAccount, name: trimtab, namespace: {{ .Release.Namespace | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: trimtab-operator
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [trimtab]
+    verbs: [get, update, patch]
+  # Leader election records events.
+  - apiGroups: ["", events.k8s.io]
+    resources: [events]
+    verbs: [create, patch]
+  # The serving certificate, and the addresses and passwords for alerts.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch]
+  {{- if not .Values.webhook.certManager.enabled }}
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [trimtab-webhook-cert]
+    verbs: [update, patch]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: trimtab-operator
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: trimtab-operator}
+subjects:
+  - {kind: ServiceAccount, name: trimtab, namespace: {{ .Release.Namespace | quote }}}

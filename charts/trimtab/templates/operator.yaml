@@ -1,0 +1,143 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: trimtab
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+    app.kubernetes.io/component: operator
+spec:
+  replicas: {{ .Values.replicas }}
+  revisionHistoryLimit: 3
+  selector:
+    matchLabels:
+      {{- include "trimtab.operatorSelector" . | nindent 6 }}
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      {{- /* The webhook stays up through an upgrade, unless the new pod needs the old one's host ports. */}}
+      maxSurge: {{ ternary 0 1 .Values.hostNetwork }}
+      maxUnavailable: {{ ternary 1 0 .Values.hostNetwork }}
+  template:
+    metadata:
+      labels:
+        {{- include "trimtab.operatorSelector" . | nindent 8 }}
+        {{- with .Values.podLabels }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: trimtab
+      securityContext:
+        {{- toYaml .Values.podSecurityContext | nindent 8 }}
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
+      {{- with .Values.priorityClassName }}
+      priorityClassName: {{ . | quote }}
+      {{- end }}
+      {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" }}
+      {{- with index $.Values $field }}
+      {{ $field }}:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- end }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              {{- include "trimtab.operatorSelector" . | nindent 14 }}
+      containers:
+        - name: operator
+          image: {{ include "trimtab.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - operator
+            - --namespace={{ .Release.Namespace }}
+            - --webhook-address=:{{ .Values.webhook.port }}
+            - --metrics-address=:{{ .Values.metrics.port }}
+            - --health-address=:{{ .Values.health.port }}
+            - --cert-dir=/var/run/trimtab/certs
+            {{- if .Values.webhook.certManager.enabled }}
+            - --manage-certificates=false
+            {{- end }}
+            {{- with .Values.prometheus.url }}
+            - {{ printf "--prometheus-url=%s" . | quote }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ . | quote }}
+            {{- end }}
+          {{- with .Values.extraEnv }}
+          env:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
+          ports:
+            - {name: webhook, containerPort: {{ .Values.webhook.port }}, protocol: TCP}
+            - {name: metrics, containerPort: {{ .Values.metrics.port }}, protocol: TCP}
+            - {name: health, containerPort: {{ .Values.health.port }}, protocol: TCP}
+          startupProbe:
+            httpGet: {path: /healthz, port: health}
+            periodSeconds: 1
+            failureThreshold: 300
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            periodSeconds: 20
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: health}
+            periodSeconds: 3
+            timeoutSeconds: 3
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            {{- toYaml .Values.securityContext | nindent 12 }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: certs
+              mountPath: /var/run/trimtab/certs
+      volumes:
+        - name: certs
+          {{- if .Values.webhook.certManager.enabled }}
+          secret:
+            secretName: trimtab-webhook-cert
+          {{- else }}
+          emptyDir:
+            medium: Memory
+            sizeLimit: 1Mi
+          {{- end }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: trimtab-metrics
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+    app.kubernetes.io/component: metrics
+spec:
+  selector:
+    {{- include "trimtab.operatorSelector" . | nindent 4 }}
+  ports:
+    - {name: metrics, port: 8080, targetPort: metrics, protocol: TCP}
+{{- if gt (int .Values.replicas) 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: trimtab
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      {{- include "trimtab.operatorSelector" . | nindent 6 }}
+{{- end }}

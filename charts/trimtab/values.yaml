@@ -1,0 +1,123 @@
+image:
+  # Any image whose entrypoint is the static trimtab binary.
+  repository: trimtab.dev/trimtab
+  # The default is the chart's appVersion.
+  tag: ""
+  # Pins the image, as sha256:...
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+policies:
+  # Recommends for every workload, and changes nothing.
+  observe:
+    enabled: true
+    # Further fields of the SizingPolicy's spec.
+    spec: {}
+  # Sizes the namespaces labelled trimtab.dev/mode=auto.
+  auto:
+    enabled: true
+    # Sizes every namespace instead, but for systemNamespaces and those labelled trimtab.dev/mode=recommend.
+    allNamespaces: false
+    # Further fields of the SizingPolicy's spec, such as bounds or strategy.
+    spec: {}
+  # Globs of the namespaces that allNamespaces leaves out. kube-system and Trimtab's own are never touched.
+  systemNamespaces:
+    # The platform
+    - kube-*
+    - openshift*
+    - gke-*
+    - gmp-*
+    - cattle-*
+    - karpenter
+    - gatekeeper-system
+    - kyverno
+    # Ingress and meshes
+    - ingress
+    - ingress-nginx
+    - nginx-ingress
+    - traefik*
+    - projectcontour
+    - envoy-gateway-system
+    - haproxy-controller
+    - kong
+    - istio-*
+    - linkerd*
+    - metallb-system
+    # Certificates and autoscaling
+    - cert-manager
+    - keda
+    # Storage
+    - longhorn-system
+    - rook-ceph*
+    - openebs
+    - portworx
+    - local-path-storage
+    - "*-csi"
+    - csi-*
+    # Pod networking
+    - calico-*
+    - tigera-operator
+    - cilium*
+
+# Custom kinds that own pods, which the operator may then read.
+customWorkloads:
+  - apiGroup: argoproj.io
+    resources: [rollouts]
+
+prometheus:
+  # A Prometheus from which new workloads get their history. Without it, Trimtab learns from metrics-server alone.
+  url: ""
+
+webhook:
+  port: 9443
+  # How long a new pod waits for its size. After that it is created as declared.
+  timeoutSeconds: 3
+  certManager:
+    # Takes the serving certificate from cert-manager. Otherwise the operator makes and rotates its own.
+    enabled: false
+    # The default is a self-signed Issuer. Another must fill in ca.crt.
+    issuerRef: {}
+
+metrics:
+  port: 8080
+health:
+  port: 8081
+
+# One replica leads; all answer the webhook. With more than one, a disruption budget keeps one running.
+replicas: 1
+resources:
+  requests:
+    cpu: 50m
+    memory: 128Mi
+  limits:
+    memory: 1Gi
+
+# For control planes that cannot reach pod addresses, such as EKS with another network plugin.
+hostNetwork: false
+priorityClassName: ""
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+affinity: {}
+podLabels: {}
+podAnnotations: {}
+extraArgs: []
+extraEnv: []
+
+# On OpenShift, set runAsUser and runAsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+rbac:
+  # Adds Trimtab's kinds to Kubernetes' own roles view, edit and admin.
+  aggregate: true
