@@ -4,20 +4,19 @@ package sandbox
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
 	"os"
 	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"trimtab.dev/trimtab/test/controlplane"
 	"trimtab.dev/trimtab/test/kit"
+	"trimtab.dev/trimtab/test/process"
 	"trimtab.dev/trimtab/test/programs"
 	"trimtab.dev/trimtab/test/simnode"
 )
@@ -56,7 +55,9 @@ type Sandbox struct {
 	Dir string
 
 	plane *controlplane.ControlPlane
+	log   *slog.Logger
 	stops []func()
+	clean func() error
 }
 
 // Start returns a sandbox that can run pods. The context bounds only the start.
@@ -71,6 +72,9 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 		return nil, err
 	}
 	s := &Sandbox{Dir: dir}
+	if s.clean, err = process.Janitor(`rm -rf "$1" || { sleep 1; rm -rf "$1"; }`, dir); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	if err := s.start(ctx, options); err != nil {
@@ -95,11 +99,6 @@ func (s *Sandbox) start(ctx context.Context, options Options) (err error) {
 			return err
 		}
 	}
-	if err := kit.Poll(ctx, startTimeout, func() error {
-		return s.Clientset.Discovery().RESTClient().Get().AbsPath("/apis/metrics.k8s.io/v1beta1/nodes").Do(ctx).Error()
-	}); err != nil {
-		return fmt.Errorf("waiting for metrics.k8s.io: %w", err)
-	}
 	return s.plane.StartControllers(ctx, append([]string{
 		"--horizontal-pod-autoscaler-sync-period=" + options.HPASync.String(),
 		"--horizontal-pod-autoscaler-downscale-stabilization=" + options.HPADownscale.String(),
@@ -113,8 +112,8 @@ func (s *Sandbox) startNodes(ctx context.Context, options Options) error {
 	}
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	s.stops = append(s.stops, func() { logFile.Close() }, end)
-	log := slog.New(slog.NewTextHandler(logFile, nil))
-	if s.Nodes, err = simnode.Start(life, s.Clientset, options.BackOff, log); err != nil {
+	s.log = slog.New(slog.NewTextHandler(logFile, nil))
+	if s.Nodes, err = simnode.Start(life, s.Clientset, options.BackOff, s.log); err != nil {
 		return err
 	}
 	for _, node := range options.Nodes {
@@ -122,48 +121,7 @@ func (s *Sandbox) startNodes(ctx context.Context, options Options) error {
 			return err
 		}
 	}
-	return s.serveMetrics(ctx, log)
-}
-
-const metricsManifests = `
-apiVersion: v1
-kind: Service
-metadata: {name: metrics-server, namespace: kube-system}
-spec: {type: ExternalName, externalName: 127.0.0.1}
----
-apiVersion: apiregistration.k8s.io/v1
-kind: APIService
-metadata: {name: v1beta1.metrics.k8s.io}
-spec:
-  group: metrics.k8s.io
-  version: v1beta1
-  groupPriorityMinimum: 100
-  versionPriority: 100
-  insecureSkipTLSVerify: true
-  service: {name: metrics-server, namespace: kube-system, port: %d}
-`
-
-func (s *Sandbox) serveMetrics(ctx context.Context, log *slog.Logger) error {
-	pair, err := s.plane.Authority.Server("127.0.0.1")
-	if err != nil {
-		return err
-	}
-	cert, err := tls.X509KeyPair(pair.Cert, pair.Key)
-	if err != nil {
-		return err
-	}
-	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{Certificates: []tls.Certificate{cert}, NextProtos: []string{"h2", "http/1.1"}})
-	if err != nil {
-		return err
-	}
-	server := &http.Server{Handler: s.Nodes.Metrics(), ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn)}
-	s.stops = append(s.stops, func() { server.Close() })
-	go func() { _ = server.Serve(listener) }() // it ends when it is closed
-	objects, err := kit.Decode(fmt.Appendf(nil, metricsManifests, listener.Addr().(*net.TCPAddr).Port))
-	if err != nil {
-		return err
-	}
-	return s.ApplyObjects(ctx, objects...)
+	return s.ServeAPI(ctx, metricsv1beta1.SchemeGroupVersion, s.Nodes.Metrics())
 }
 
 // Token returns a bearer token of an existing ServiceAccount.
@@ -183,5 +141,5 @@ func (s *Sandbox) Stop() error {
 		s.stops[i]()
 	}
 	s.stops = nil
-	return os.RemoveAll(s.Dir)
+	return s.clean()
 }
