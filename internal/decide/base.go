@@ -1,0 +1,174 @@
+package decide
+
+import (
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
+)
+
+// findBase works out the size that holds if nothing automatic happens: what
+// is in force, replaced by new values of the template or of the owner.
+func findBase(d *draft, guaranteed bool) {
+	d.From = sizeInForce(d)
+	d.base, d.To = d.From, d.From
+	d.guard = "template"
+	takeTemplate(d)
+	d.guard = "owner"
+	takeOwner(d, guaranteed)
+	d.guard = "profile"
+	takeProfile(d)
+	d.tied = d.owner.automatic() && d.base.Limit != 0 && d.base.Request == d.base.Limit &&
+		(guaranteed || d.rules.Limits == v1alpha1.LimitsEqualRequests)
+}
+
+func sizeInForce(d *draft) size.Pair {
+	previous, published := &d.memory.Decisions, &d.c.Published
+	if !previous.Sized {
+		d.track.Declared = d.c.Declared[d.r]
+		if published.Acting {
+			d.track.Declared = published.Declared[d.r]
+		}
+		d.track.Owner = published.Owner[d.r]
+	}
+	switch {
+	case !d.s.acting() && (!d.owner.inSizing() || !previous.Sized):
+		return d.c.Admitted[d.r]
+	case previous.Sized && (previous.Acting || d.owner.inSizing()):
+		return d.track.InForce
+	case !previous.Sized && published.Acting:
+		return published.InForce[d.r]
+	default:
+		return largestRunning(d)
+	}
+}
+
+// largestRunning is where sizing starts when nothing is remembered, so that no pod shrinks for lack of history.
+func largestRunning(d *draft) size.Pair {
+	var largest size.Pair
+	found := false
+	for i := range d.s.Pods {
+		p := &d.s.Pods[i]
+		if c := &p.Containers[d.index]; c.Present && !p.Finished && !p.Outdated && !p.Unsized {
+			if !found {
+				largest, found = c.Spec[d.r], true
+			}
+			largest = largest.AtLeast(c.Spec[d.r])
+		}
+	}
+	if !found {
+		return d.c.Admitted[d.r]
+	}
+	return largest
+}
+
+func takeTemplate(d *draft) {
+	declared, was := d.c.Declared[d.r], d.track.Declared
+	if declared == was {
+		return
+	}
+	*d.track = state.Track{Declared: declared, DeclaredAt: d.now, Owner: d.track.Owner}
+	if d.r == size.Memory {
+		d.decisions.RescuedLimit, d.decisions.StartupLimit, d.decisions.Leak = 0, 0, state.Leak{}
+	}
+	if !d.owner.inSizing() {
+		d.rebase(d.c.Admitted[d.r], CauseTemplate, reason.New(TemplateChanged, "The template's %s changed from %s to %s; nothing lowers it for %s.",
+			d.r, d.r.PairText(was), d.r.PairText(declared), reason.Span(d.rules.Timing.Hold)))
+	}
+}
+
+func takeOwner(d *draft, guaranteed bool) {
+	admitted := d.c.Admitted[d.r]
+	switch {
+	case d.owner.automatic():
+		if !d.track.Owner.IsZero() && d.s.acting() {
+			releaseOwner(d, guaranteed)
+		}
+		return
+	case d.owner.pinned() && !d.owner.inSizing():
+		d.Reason = standingReason(d)
+		if d.base != admitted {
+			d.rebase(admitted, CauseOwner, d.Reason)
+		}
+		return
+	}
+	wanted := ownersSize(d, guaranteed)
+	if d.owner.pinned() {
+		d.Reason = standingReason(d)
+	}
+	if wanted == d.base {
+		return
+	}
+	// A raise of memory may be what a stalled rollout is waiting for.
+	healsKill := d.r == size.Memory && !wanted.Below(d.base) && within(d.memory.Signs.Kill.At, incidentLife, d.now)
+	if !healsKill && rolloutBlocks(d.s.Rollout.State, wanted.Request > d.base.Request) {
+		d.Reason = reason.New(OwnerValuesWaiting, "The owner's %s of %s applies when the rollout (%s) ends.", d.r, d.r.PairText(wanted), d.s.Rollout.State)
+		d.step(d.Reason)
+		d.owner.Control = v1alpha1.ControlFixed // Nothing automatic happens meanwhile.
+		d.owner.Values = d.track.Owner
+		return
+	}
+	d.rebase(wanted, CauseOwner, reason.New(OwnerValues, "The owner set %s to %s.", d.r, d.r.PairText(d.owner.Values)))
+}
+
+// ownersSize is the size that the owner's values call for, within the policy's maximum.
+func ownersSize(d *draft, guaranteed bool) size.Pair {
+	values := d.owner.Values
+	if most := d.rules.Max[d.r]; most != 0 && !d.owner.FromTemplate && max(values.Request, values.Limit) > most {
+		values = size.Pair{Request: min(values.Request, most), Limit: min(values.Limit, most)}
+		d.step(reason.New(PolicyMaximum, "The owner's %s is above the maximum of %s in the policy %s, which applies instead.", d.r, d.text(most), d.rules.Name))
+	}
+	switch {
+	case d.owner.bounded() && d.owner.Values.Request == d.track.Owner.Request:
+		values.Request = min(max(d.base.Request, values.Request), values.Limit)
+	case values.Limit != 0:
+		values = values.Defaulted()
+	case guaranteed:
+		values.Limit = values.Request
+	case d.c.Admitted[d.r].Limit != 0:
+		values.Limit = max(d.base.Limit, d.c.Admitted[d.r].Limit, values.Request)
+	}
+	return values
+}
+
+// releaseOwner lets tuning resume from the owner's request, under a limit no tighter than the template's.
+func releaseOwner(d *draft, guaranteed bool) {
+	to := d.base.AtLeast(size.Pair{Limit: d.c.Admitted[d.r].Limit})
+	if guaranteed {
+		to = size.Pair{Request: d.base.Limit, Limit: d.base.Limit}
+	}
+	if to != d.base && d.baseCause == CauseNone {
+		d.rebase(to, CauseOwner, reason.New(OwnerReleased, "The owner handed %s back; sizing resumes from %s.", d.r, d.r.PairText(to)))
+	}
+}
+
+func standingReason(d *draft) reason.Reason {
+	switch d.owner.Control {
+	case v1alpha1.ControlHeld:
+		return reason.New(Held, "The template's %s of %s has no known author, so it is held; keep it with `trimtab set --keep`, or release it with `--tuning auto`.",
+			d.r, d.r.PairText(d.owner.Values))
+	case v1alpha1.ControlExcluded:
+		return reason.New(Excluded, "The policy or the owner leaves this container's %s as declared.", d.r)
+	default:
+		return reason.New(OwnerValues, "The owner fixed %s at %s.", d.r, d.r.PairText(d.owner.Values))
+	}
+}
+
+// takeProfile gives start values to a container that declares nothing and has no history.
+func takeProfile(d *draft) {
+	start := d.c.Profile.Start[d.r]
+	if !d.base.IsZero() || start.IsZero() || !d.c.Admitted.IsZero() || !d.owner.automatic() || !d.s.acting() || !d.s.Freeze.IsZero() {
+		return
+	}
+	if _, measured := d.memory.Usage.Latest(); measured {
+		return
+	}
+	if d.r == size.Memory && start.Limit != 0 {
+		need := max(d.c.Heap.MinLimit, d.r.Ceil(d.memory.Signs.Startup.Need(d.r)*limitMargin))
+		start = start.AtLeast(size.Pair{Request: need, Limit: max(need, 1)})
+	}
+	if most := d.rules.Max[d.r]; most != 0 {
+		start = size.Pair{Request: min(start.Request, most), Limit: min(start.Limit, most)}
+	}
+	d.rebase(start, CauseProfile, reason.New(ProfileStart, "The container declares nothing and has no history, so its %s starts at %s.", d.r, d.r.PairText(start)))
+}

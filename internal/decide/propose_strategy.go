@@ -1,0 +1,183 @@
+package decide
+
+import (
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
+	"trimtab.dev/trimtab/internal/strategy"
+)
+
+const (
+	// limitMargin is the room that a limit keeps above a request or a peak.
+	limitMargin = 1.25
+	// limitDeadBand is the share of a raised limit below which the need must fall for it to come down part of the way.
+	limitDeadBand = 0.8
+	// missingShare of ready pods may lack a reading without holding sizes: in a large workload some always do.
+	missingShare = 0.1
+)
+
+// missingReadings says why the workload's readings are too few to shrink on, or returns the zero Reason.
+func missingReadings(s *Snapshot, container int, memory *state.Container, now time.Time) reason.Reason {
+	var live, starting, due, missing int
+	for i := range s.Pods {
+		p := &s.Pods[i]
+		if p.Finished || !p.Containers[container].Present {
+			continue
+		}
+		live++
+		_, sampled := p.reading(s, container, now)
+		switch {
+		case p.inGrace(s, now) || (sampled && p.inGrace(s, p.SampledAt)):
+			starting++
+		case p.Ready || s.Batch:
+			due++
+			if !sampled {
+				missing++
+			}
+		}
+	}
+	switch {
+	case live == 0:
+		return reason.New(NoPods, "No pod is running, so the size holds.")
+	case due == 0 && starting > 0:
+		return reason.New(StartupGrace, "Routine readings are ignored for %s after a start, so the size holds.", reason.Span(s.Rules.Timing.StartupGrace))
+	case due == 0:
+		return reason.New(NoReadyPods, "No pod is ready, so nothing shrinks.")
+	case float64(missing) > missingShare*float64(due) || !fresh(s, memory, now):
+		return reason.New(MetricsMissing, "The metrics API has no fresh reading for %d of %d ready pods, so nothing shrinks.", max(missing, 1), due)
+	default:
+		return reason.Reason{}
+	}
+}
+
+func fresh(s *Snapshot, memory *state.Container, now time.Time) bool {
+	latest, ok := memory.Usage.Latest()
+	return ok && now.Sub(latest.Time) <= s.Rules.Timing.StaleAfter && now.Sub(latest.Time) >= -clockSkew
+}
+
+// margin is the wider margin that a hard limit calls for. Step and Headroom are exact rules, and get none.
+func (d *draft) margin() float64 {
+	if d.tied && d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
+		return limitMargin
+	}
+	return 1
+}
+
+func proposeByStrategy(d *draft) {
+	margin := d.margin()
+	request := d.base.Request
+	if margin != 1 {
+		request = int64(float64(request) / margin)
+	}
+	proposal := strategy.Propose(d.rules.Strategy, strategy.Input{
+		Now: d.now, Resource: d.r, Usage: &d.memory.Usage, Request: request, ChangedAt: d.decisions.ChangedAt,
+		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo,
+	})
+	d.target = d.r.Ceil(float64(proposal.Target) * margin)
+	if d.owner.pinned() || d.baseCause != CauseNone {
+		return
+	}
+	if !fresh(d.s, d.memory, d.now) {
+		d.Reason = d.plan.Containers[d.index].Readings
+		d.step(d.Reason)
+		return
+	}
+	d.track.Memo, d.Reason = proposal.Memo, proposal.Reason
+	wanted := d.base.Request
+	if proposal.Request != request {
+		wanted = d.r.Ceil(float64(proposal.Request) * margin)
+		d.Cause = CauseStrategy
+	}
+	d.To = d.withLimit(wanted)
+	d.step(d.Reason)
+	d.guard = "minimum"
+	applyMinimum(d)
+	d.guard = "limits"
+	equalize(d)
+	returnLimit(d)
+}
+
+// withLimit pairs a request with the limit that goes with it.
+func (d *draft) withLimit(request int64) size.Pair {
+	to := size.Pair{Request: request, Limit: d.base.Limit}
+	step := d.rules.Strategy.Type == v1alpha1.StrategyStep
+	switch {
+	case d.tied:
+		to.Limit = request
+	case to.Limit == 0 || request <= to.Limit:
+	case step:
+		to.Limit = request
+	default:
+		to.Limit = d.r.Ceil(float64(request) * limitMargin)
+	}
+	return to
+}
+
+func (d *draft) minimum() int64 {
+	if d.owner.bounded() {
+		return d.rules.Min[d.r] // An owner's range beats the profile.
+	}
+	return max(d.rules.Min[d.r], d.c.Profile.Min[d.r])
+}
+
+// applyMinimum bounds a proposal. Alone a minimum causes no change, and it never turns a decrease into an increase.
+func applyMinimum(d *draft) {
+	least := d.minimum()
+	if d.To.Request >= least || d.To.Request == d.base.Request {
+		return
+	}
+	why := func() reason.Reason {
+		return reason.New(Minimum, "The policy or the profile sets a minimum %s of %s.", d.r, d.text(least))
+	}
+	if d.To.Request < d.base.Request {
+		d.floorRequest(least, why)
+		return
+	}
+	d.To = d.withLimit(least)
+	d.step(why())
+}
+
+// peakLimit is the limit that the recorded peak calls for.
+func (d *draft) peakLimit() int64 {
+	return d.r.Ceil(d.memory.Usage.Peak(d.r, d.weekOfHistory()) * limitMargin)
+}
+
+// equalize makes the limit equal to the request where the policy asks for that, once history shows what limit is safe.
+func equalize(d *draft) {
+	if d.rules.Limits != v1alpha1.LimitsEqualRequests || d.tied || !d.owner.automatic() {
+		return
+	}
+	if covered, warmUp := d.memory.Usage.Covered(), d.rules.Strategy.WarmUp; covered < warmUp {
+		d.step(reason.New(LimitNeedsHistory, "The %s limit will equal the request after %s of history; there is %s.", d.r, reason.Span(warmUp), reason.Span(covered)))
+		return
+	}
+	both := max(d.To.Request, d.peakLimit(), strategy.Floor(d.r))
+	d.To, d.equalizing = size.Pair{Request: both, Limit: both}, true
+	d.Cause, d.Reason = CauseStrategy, reason.New(LimitsEqualized, "The policy wants limits equal to requests, and %s covers the recorded %s peak.", d.text(both), d.r)
+	d.step(d.Reason)
+}
+
+// returnLimit brings a raised limit back toward the declared one, once history no longer needs it.
+func returnLimit(d *draft) {
+	declared := max(d.c.Admitted[d.r].Limit, d.track.FirstLimit)
+	if d.tied || d.rules.Limits != v1alpha1.LimitsAuto || declared == 0 || d.To.Limit <= declared || d.raisesLimit() ||
+		!d.owner.automatic() || d.rules.Strategy.Type == v1alpha1.StrategyStep || !limitRefusal(d).IsZero() {
+		return
+	}
+	needed := max(declared, d.peakLimit(), limitFloor(d))
+	if d.To.Request > declared {
+		needed = max(needed, d.r.Ceil(float64(d.To.Request)*limitMargin))
+	}
+	if needed > declared && float64(needed) > limitDeadBand*float64(d.To.Limit) {
+		return
+	}
+	d.To.Limit = needed
+	why := reason.New(LimitReturned, "The last %s needed no %s limit above %s.", reason.Span(d.weekOfHistory()), d.r, d.text(needed))
+	if d.Cause != CauseStrategy {
+		d.Cause, d.Reason = CauseStrategy, why
+	}
+	d.step(why)
+}

@@ -1,0 +1,100 @@
+package decide
+
+import (
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/fit"
+	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
+)
+
+// Recommend returns, for each container, the size that usage calls for, whatever holds it back
+// now: the warm-up, the mode, a hold, an autoscaler or the owner. It is zero for a resource with no data.
+func Recommend(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []size.Size {
+	sizes := make([]size.Size, len(s.Containers))
+	scratch := &Plan{Containers: make([]ContainerPlan, len(s.Containers))}
+	drafts := newDrafts(s, w, scratch, now)
+	for i := range drafts {
+		d := &drafts[i]
+		outcome := &plan.Containers[d.index].Resources[d.r]
+		d.To = outcome.To
+		if outcome.target != 0 {
+			d.To = d.withLimit(max(outcome.target, d.minimum()))
+			guardStartup(d)
+			guardRuntime(d)
+		} else if outcome.wanted.IsZero() {
+			continue
+		}
+		if !outcome.wanted.IsZero() {
+			d.To = d.To.AtLeast(outcome.wanted)
+		}
+		if d.r == size.Memory && within(d.memory.Signs.Kill.At, d.rules.Timing.Hold, now) {
+			d.To = d.To.AtLeast(outcome.To)
+		}
+		guardCap(d)
+		guardMaximum(d)
+		sizes[d.index][d.r] = d.To
+	}
+	return sizes
+}
+
+// startupNoise is how far a start-up reading may pass the request without new pods getting more.
+const startupNoise = 1.1
+
+// AtCreation returns, for each container, the size that a new pod gets: the size in force, or more where booting takes more.
+func AtCreation(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []size.Size {
+	pod := s.Template(func(i int) size.Size {
+		to := plan.Containers[i].Size()
+		if memory := w.Find(s.Containers[i].Name); memory != nil && s.acting() {
+			for _, r := range size.Resources {
+				to[r] = startSize(s, i, r, memory, &plan.Containers[i], now)
+			}
+		}
+		return to
+	})
+	pod.KeepQoS = true
+	for i := range pod.Containers {
+		pod.Containers[i].From = plan.Containers[i].Size()
+	}
+	fit.Fit(pod, &s.Constraints)
+	sizes := make([]size.Size, len(pod.Containers))
+	for i := range sizes {
+		sizes[i] = pod.Containers[i].To
+	}
+	return sizes
+}
+
+func startSize(s *Snapshot, container int, r size.Resource, memory *state.Container, plan *ContainerPlan, now time.Time) size.Pair {
+	c, inForce, track := &s.Containers[container], plan.Resources[r].To, &plan.decisions.Resources[r]
+	if c.Owner[r].pinned() || inForce.IsZero() {
+		return inForce
+	}
+	admitted, startup := c.Admitted[r], &memory.Signs.Startup
+	to := inForce
+	if need := startup.Need(r); need > startupNoise*float64(inForce.Request) {
+		request := r.Ceil(need)
+		if r == size.CPU {
+			// A boot takes whatever CPU is idle. The declared request is known to be enough, and to be schedulable.
+			request = min(request, admitted.Request)
+		}
+		if most := s.Rules.Max[r]; most != 0 {
+			request = min(request, most)
+		}
+		to.Request = max(to.Request, request)
+	}
+	switch {
+	case inForce.Limit == 0:
+		return to
+	case c.Owner[r].bounded():
+	case !startup.Seen() && inForce.LimitBelow(admitted) && admitted.Limit != 0:
+		to.Limit = admitted.Limit // No start has been measured, so the first is under the limit that is known to work.
+	case s.Mode == v1alpha1.ModeAuto && !track.Trial.CanaryAt.IsZero() && awaitsCanary(track, s.Rules.Timing.UndoWindow, now):
+		to.Limit = max(to.Limit, track.Trial.Before.Limit)
+	}
+	to.Request = min(to.Request, to.Limit)
+	if inForce.Request == inForce.Limit {
+		to.Request = to.Limit
+	}
+	return to
+}

@@ -1,0 +1,165 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"trimtab.dev/trimtab/internal/size"
+)
+
+// chartSpan is how far back charts go, and how long a container that is gone is remembered.
+const chartSpan = 7 * 24 * time.Hour
+
+const maxChartKills = 64
+
+// Workload is the memory of one workload. The zero value is an empty one.
+type Workload struct {
+	Containers []*Container `json:"containers,omitempty"`
+	// Episodes are the lasting conditions that have been alerted.
+	Episodes []Episode `json:"episodes,omitempty"`
+	// Pods holds notes on pods with a resize under way, unproven or failed.
+	Pods         []PodNote    `json:"pods,omitempty"`
+	Replacements Replacements `json:"replacements,omitzero"`
+}
+
+// Episode is a lasting condition that has been alerted once.
+type Episode struct {
+	Key    string    `json:"key"`
+	SeenAt time.Time `json:"seenAt"`
+}
+
+// PodNote is what must be remembered about one pod.
+type PodNote struct {
+	UID string `json:"uid"`
+	// Sent is a resize that the kubelet has yet to confirm.
+	Sent Sent `json:"sent,omitzero"`
+	// Raise is the latest in-place raise of a memory limit.
+	Raise   Raise   `json:"raise,omitzero"`
+	Failure Failure `json:"failure,omitzero"`
+}
+
+// Sent is a resize on its way.
+type Sent struct {
+	At time.Time `json:"at"`
+	// Summary gives the old and new values, for the event.
+	Summary string `json:"summary"`
+}
+
+// Raise is an in-place raise of a memory limit. Until it is proven, the pod's own cgroup may still have the old limit.
+type Raise struct {
+	At     time.Time `json:"at"`
+	Proven bool      `json:"proven,omitempty"`
+}
+
+// Failure is a resize that was refused or withdrawn.
+type Failure struct {
+	At      time.Time `json:"at"`
+	Code    string    `json:"code"`
+	Message string    `json:"message"`
+	// ForRoom is true if only the increases were at fault, so that decreases may still be sent.
+	ForRoom bool `json:"forRoom,omitempty"`
+}
+
+// Replacements remembers evictions, to limit them and to notice one that did not help.
+type Replacements struct {
+	// At is the latest eviction or restart for the sake of a size.
+	At time.Time `json:"at,omitzero"`
+	// Evicted lists pods whose eviction the cache may not show yet.
+	Evicted []string `json:"evicted,omitempty"`
+	// Stuck lists the evictions of stuck pods in the last hour.
+	Stuck []time.Time `json:"stuck,omitempty"`
+}
+
+// Point is a container's size and number of pods from a time on.
+type Point struct {
+	At       time.Time `json:"at"`
+	Declared size.Size `json:"declared"`
+	InForce  size.Size `json:"inForce"`
+	Pods     int       `json:"pods"`
+}
+
+// Find returns the memory of a container, or nil.
+func (w *Workload) Find(name string) *Container {
+	for _, c := range w.Containers {
+		if c.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
+// Ensure returns the memory of a container, which starts empty.
+func (w *Workload) Ensure(name string) *Container {
+	c := w.Find(name)
+	if c == nil {
+		c = &Container{Name: name}
+		w.Containers = append(w.Containers, c)
+	}
+	return c
+}
+
+// Note returns the note on a pod; the zero note if there is none.
+func (w *Workload) Note(uid string) PodNote {
+	for i := range w.Pods {
+		if w.Pods[i].UID == uid {
+			return w.Pods[i]
+		}
+	}
+	return PodNote{UID: uid}
+}
+
+// EditNote changes the note on a pod.
+func (w *Workload) EditNote(uid string, edit func(*PodNote)) {
+	note := w.Note(uid)
+	edit(&note)
+	w.Pods = slices.DeleteFunc(w.Pods, func(n PodNote) bool { return n.UID == uid })
+	if note != (PodNote{UID: uid}) {
+		w.Pods = append(w.Pods, note)
+	}
+}
+
+// Forget drops notes on pods that are gone, and containers that have been gone for a week.
+func (w *Workload) Forget(exists func(uid string) bool, now time.Time) {
+	w.Pods = slices.DeleteFunc(w.Pods, func(n PodNote) bool { return !exists(n.UID) })
+	w.Replacements.Evicted = slices.DeleteFunc(w.Replacements.Evicted, func(uid string) bool { return !exists(uid) })
+	latest := time.Time{}
+	for _, c := range w.Containers {
+		if c.SeenAt.After(latest) && !c.SeenAt.After(now) {
+			latest = c.SeenAt
+		}
+	}
+	w.Containers = slices.DeleteFunc(w.Containers, func(c *Container) bool { return latest.Sub(c.SeenAt) > chartSpan })
+}
+
+// Chart adds a point to the timeline if it differs from the last. An hour keeps only its latest point.
+func (c *Container) Chart(point Point) {
+	if n := len(c.Timeline); n > 0 {
+		last := c.Timeline[n-1]
+		if last.Declared == point.Declared && last.InForce == point.InForce && last.Pods == point.Pods {
+			return
+		}
+		if n > 1 && !point.At.Truncate(time.Hour).After(last.At) {
+			c.Timeline = c.Timeline[:n-1]
+		}
+	}
+	c.Timeline = append(c.Timeline, point)
+	for len(c.Timeline) > 1 && point.At.Sub(c.Timeline[1].At) > chartSpan {
+		c.Timeline = slices.Delete(c.Timeline, 0, 1)
+	}
+}
+
+// ChartKill marks a kill.
+func (c *Container) ChartKill(at time.Time) {
+	c.Kills = append(c.Kills, at)
+	c.Kills = slices.Delete(c.Kills, 0, max(0, len(c.Kills)-maxChartKills))
+}
+
+// PointAt returns the point of the timeline that holds at a time, and whether there is one.
+func (c *Container) PointAt(t time.Time) (Point, bool) {
+	for _, point := range slices.Backward(c.Timeline) {
+		if !point.At.After(t) {
+			return point, true
+		}
+	}
+	return Point{}, false
+}
