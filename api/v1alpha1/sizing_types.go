@@ -37,6 +37,7 @@ type SizingList struct {
 }
 
 // SizingSpec is what the workload's owner asks for.
+// +kubebuilder:validation:XValidation:rule="has(self.autoscale) || !has(oldSelf.autoscale) || !oldSelf.autoscale.enabled",message="autoscale can be removed only while it is off: set autoscale.enabled to false first"
 type SizingSpec struct {
 	// Workload is the workload. The Sizing's name must follow from it.
 	// +kubebuilder:validation:XValidation:rule="self.kind == oldSelf.kind && self.name == oldSelf.name",message="the workload cannot be changed"

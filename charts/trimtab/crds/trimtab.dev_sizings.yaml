@@ -227,29 +227,38 @@ spec:
                         type: object
                     type: object
                   cpuTarget:
+                    default: 70
                     description: CPUTarget is the CPU utilisation to hold, in percent
-                      of the request.
+                      of the request. It may be over 100; 0 is off.
                     format: int32
+                    minimum: 0
                     type: integer
                   enabled:
-                    description: Enabled makes Trimtab keep the HorizontalPodAutoscaler.
+                    default: false
+                    description: |-
+                      Enabled makes Trimtab keep the HorizontalPodAutoscaler. Switching it off keeps the
+                      workload's count, clamped to the bounds.
                     type: boolean
                   joint:
-                    description: Joint writes the targets as absolute values, so that
-                      requests can be sized too.
+                    description: |-
+                      Joint writes each utilisation target as the amount that it means at the declared
+                      request, so that the request can be sized without moving the scaling point.
                     type: boolean
                   maxReplicas:
+                    default: 5
                     description: MaxReplicas is the greatest number of pods.
                     format: int32
+                    minimum: 1
                     type: integer
                   memoryTarget:
                     description: MemoryTarget is the memory utilisation to hold, in
-                      percent of the request.
+                      percent of the request. 0, the default, is off.
                     format: int32
+                    minimum: 0
                     type: integer
                   metrics:
-                    description: Metrics are passed to the HorizontalPodAutoscaler
-                      as they are.
+                    description: 'Metrics are further metrics for the HorizontalPodAutoscaler:
+                      custom, external or per container.'
                     items:
                       description: |-
                         MetricSpec specifies how to scale based on a single metric
@@ -714,10 +723,22 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   minReplicas:
-                    description: MinReplicas is the least number of pods.
+                    default: 1
+                    description: MinReplicas is the least number of pods. With 2 or
+                      more, one pod's failure is no outage.
                     format: int32
+                    minimum: 1
                     type: integer
                 type: object
+                x-kubernetes-validations:
+                - message: minReplicas is above maxReplicas, which is 5 unless it
+                    is set
+                  rule: self.minReplicas <= self.maxReplicas
+                - message: 'autoscaling needs a target: set cpuTarget, memoryTarget
+                    or metrics'
+                  rule: '!self.enabled || self.cpuTarget > 0 || (has(self.memoryTarget)
+                    && self.memoryTarget > 0) || (has(self.metrics) && size(self.metrics)
+                    > 0)'
               containers:
                 description: Containers holds the owner's values. They apply in every
                   mode.
@@ -841,6 +862,10 @@ spec:
             required:
             - workload
             type: object
+            x-kubernetes-validations:
+            - message: 'autoscale can be removed only while it is off: set autoscale.enabled
+                to false first'
+              rule: has(self.autoscale) || !has(oldSelf.autoscale) || !oldSelf.autoscale.enabled
           status:
             description: SizingStatus is the latest decision. It is written when a
               size or a reason changes, and hourly otherwise.
@@ -848,10 +873,35 @@ spec:
               autoscale:
                 description: Autoscale describes horizontal autoscaling.
                 properties:
+                  atMaximumSince:
+                    description: AtMaximumSince is when it first wanted more pods
+                      than its maximum, until it leaves the maximum.
+                    format: date-time
+                    type: string
+                  managed:
+                    description: Managed is true if Trimtab made it.
+                    type: boolean
+                  maxReplicas:
+                    description: MaxReplicas is its maximum.
+                    format: int32
+                    type: integer
+                  minReplicas:
+                    description: MinReplicas is its minimum.
+                    format: int32
+                    type: integer
                   name:
                     description: Name is the HorizontalPodAutoscaler that scales the
                       workload, whoever made it.
                     type: string
+                  owner:
+                    description: Owner is the object that made it, if another did,
+                      such as ScaledObject/api.
+                    type: string
+                  replicas:
+                    description: Replicas is the latest count above zero that it asked
+                      for.
+                    format: int32
+                    type: integer
                 type: object
               conditions:
                 description: Conditions holds Ready, UsageAvailable, Applied, Healthy
