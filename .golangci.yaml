@@ -49,6 +49,7 @@ linters:
           - k8s.io/api/
           - k8s.io/apimachinery/
           - k8s.io/component-helpers/resource
+          - k8s.io/metrics/pkg/apis/
           - k8s.io/utils/ptr
           - sigs.k8s.io/yaml
           - trimtab.dev/trimtab/api/
