@@ -20,9 +20,6 @@ import (
 
 // +kubebuilder:rbac:groups=trimtab.dev,resources=journals;settings,verbs=get;list;watch
 // +kubebuilder:rbac:groups=trimtab.dev,resources=settings/status,verbs=patch
-// +kubebuilder:rbac:groups="",namespace=trimtab-system,resources=secrets,resourceNames=trimtab-notifications,verbs=get
-// +kubebuilder:rbac:groups="",namespace=trimtab-system,resources=configmaps,resourceNames=trimtab-delivery,verbs=get;patch
-// +kubebuilder:rbac:groups="",namespace=trimtab-system,resources=configmaps,verbs=create
 
 // Options configures delivery.
 type Options struct {

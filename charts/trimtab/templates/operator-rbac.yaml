@@ -61,6 +61,14 @@ rules:
   - apiGroups: ["", events.k8s.io]
     resources: [events]
     verbs: [create, patch]
+  # What each receiver of alerts has got.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [trimtab-delivery]
+    verbs: [get, patch]
   # The serving certificate, and the addresses and passwords for alerts.
   - apiGroups: [""]
     resources: [secrets]
