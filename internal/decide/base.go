@@ -25,8 +25,8 @@ func findBase(d *draft, guaranteed bool) {
 func sizeInForce(d *draft) size.Pair {
 	previous, published := &d.memory.Decisions, &d.c.Published
 	if !previous.Sized {
-		d.track.Declared = d.c.Declared[d.r]
-		if published.Acting {
+		d.track.Declared = d.c.Admitted[d.r]
+		if published.Acting && published.Declared[d.r] != d.c.Declared[d.r] {
 			d.track.Declared = published.Declared[d.r]
 		}
 		d.track.Owner = published.Owner[d.r]
@@ -49,21 +49,22 @@ func largestRunning(d *draft) size.Pair {
 	found := false
 	for i := range d.s.Pods {
 		p := &d.s.Pods[i]
-		if c := &p.Containers[d.index]; c.Present && !p.Finished && !p.Outdated && !p.Unsized {
+		if c := &p.Containers[d.index]; c.Present && !p.Finished && !p.Outdated {
 			if !found {
 				largest, found = c.Spec[d.r], true
 			}
 			largest = largest.AtLeast(c.Spec[d.r])
 		}
 	}
-	if !found {
-		return d.c.Admitted[d.r]
+	admitted := d.c.Admitted[d.r]
+	if !found || (admitted.Limit != 0 && largest.Limit == 0) || largest.Request == 0 {
+		return admitted
 	}
 	return largest
 }
 
 func takeTemplate(d *draft) {
-	declared, was := d.c.Declared[d.r], d.track.Declared
+	declared, was := d.c.Admitted[d.r], d.track.Declared
 	if declared == was {
 		return
 	}

@@ -20,6 +20,7 @@ const (
 // Record adds the snapshot's readings, kills and evictions to the state. Recording a snapshot twice changes nothing more.
 func Record(s *Snapshot, w *state.Workload, now time.Time) {
 	proveRaises(s, w, now)
+	noticeUnsized(s, w, now)
 	for i := range s.Containers {
 		memory := w.Ensure(s.Containers[i].Name)
 		memory.SeenAt = now

@@ -94,7 +94,7 @@ func proveRaises(s *Snapshot, w *state.Workload, now time.Time) {
 			continue
 		}
 		i := slices.IndexFunc(s.Pods, func(p Pod) bool { return p.UID == w.Pods[n].UID })
-		if i < 0 || s.Pods[i].Resize.State != ResizeDone {
+		if i < 0 || s.Pods[i].Resize.State != StateDone {
 			continue
 		}
 		spans := func(start, end time.Time) bool { return !start.After(raise.At) && end.Sub(raise.At) >= proofTime }

@@ -101,6 +101,8 @@ type Published struct {
 type Pod struct {
 	Name, UID string
 	CreatedAt time.Time
+	// Generation counts the changes of its spec.
+	Generation int64
 	// ResizedAt is Trimtab's latest resize of it.
 	ResizedAt time.Time
 	// Unsized is true for a pod that Trimtab has never given a size.
@@ -140,11 +142,11 @@ type ResizeState int
 
 // The states of a resize.
 const (
-	ResizeDone ResizeState = iota
-	ResizeInProgress
-	ResizeDeferred
-	ResizeInfeasible
-	ResizeError
+	StateDone ResizeState = iota
+	StateInProgress
+	StateDeferred
+	StateInfeasible
+	StateError
 )
 
 // Resize is the kubelet's word on a pod's latest resize.
@@ -161,6 +163,7 @@ type PodContainer struct {
 	Spec, Actual size.Size
 	Running      bool
 	StartedAt    time.Time
+	Restarts     int
 	// Ended is its latest run that ended.
 	Ended   Run
 	Sampled bool

@@ -100,7 +100,7 @@ func followTrial(d *draft) {
 	case !d.To.Below(trial.Before):
 		*trial = state.Trial{}
 	case lowersLimit(d.track) && trial.CanaryAt.IsZero():
-		if findCanary(d.s, d.index, d.r, trial.Before) != nil {
+		if findCanary(d.s, d.index, d.r, d.To) != nil {
 			trial.CanaryAt = d.now
 		}
 	case !within(later(trial.At, trial.CanaryAt), trialWindows*window, d.now):
@@ -108,11 +108,11 @@ func followTrial(d *draft) {
 	}
 }
 
-// findCanary returns a live pod that has been given the limit in force, or at least a lower one than before.
-func findCanary(s *Snapshot, container int, r size.Resource, before size.Pair) *Pod {
+// findCanary returns a live pod that has been given the limit in force.
+func findCanary(s *Snapshot, container int, r size.Resource, inForce size.Pair) *Pod {
 	for i := range s.Pods {
 		p := &s.Pods[i]
-		if c := &p.Containers[container]; c.Present && !p.Finished && !p.Outdated && c.Spec[r].LimitBelow(before) {
+		if c := &p.Containers[container]; c.Present && !p.Finished && !p.Outdated && !inForce.LimitBelow(c.Spec[r]) {
 			return p
 		}
 	}

@@ -36,11 +36,15 @@ type PodNote struct {
 	// Raise is the latest in-place raise of a memory limit.
 	Raise   Raise   `json:"raise,omitzero"`
 	Failure Failure `json:"failure,omitzero"`
+	// Refusal is why the pod could not be replaced.
+	Refusal Failure `json:"refusal,omitzero"`
 }
 
 // Sent is a resize on its way.
 type Sent struct {
 	At time.Time `json:"at"`
+	// Generation is the pod's, once the resize is in its spec.
+	Generation int64 `json:"generation,omitempty"`
 	// Summary gives the old and new values, for the event.
 	Summary string `json:"summary"`
 }
@@ -64,6 +68,10 @@ type Failure struct {
 type Replacements struct {
 	// At is the latest eviction or restart for the sake of a size.
 	At time.Time `json:"at,omitzero"`
+	// Newest is when the newest pod at that time was created, so later ones are replacements.
+	Newest time.Time `json:"newest,omitzero"`
+	// UnsizedAt is when a replacement was found to have arrived without its size.
+	UnsizedAt time.Time `json:"unsizedAt,omitzero"`
 	// Evicted lists pods whose eviction the cache may not show yet.
 	Evicted []string `json:"evicted,omitempty"`
 	// Stuck lists the evictions of stuck pods in the last hour.

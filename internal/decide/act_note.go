@@ -1,0 +1,76 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
+)
+
+// Summary gives the old and new values of everything that the action changes.
+func (a *Action) Summary() string {
+	var parts []string
+	for i := range a.Sizes {
+		c := &a.Sizes[i]
+		for _, r := range size.Resources {
+			if c.From[r] != c.To[r] {
+				parts = append(parts, fmt.Sprintf("%s: %s from %s to %s", c.Name, r, r.PairText(c.From[r]), r.PairText(c.To[r])))
+			}
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// RaisesMemoryLimit reports whether any container's memory limit goes up.
+func (a *Action) RaisesMemoryLimit() bool {
+	for i := range a.Sizes {
+		if c := &a.Sizes[i]; c.From[size.Memory].LimitBelow(c.To[size.Memory]) {
+			return true
+		}
+	}
+	return false
+}
+
+// NoteDone remembers an action that was carried out. generation is the pod's afterwards.
+func (a *Action) NoteDone(s *Snapshot, w *state.Workload, generation int64, now time.Time) {
+	switch a.Kind {
+	case ActionResize:
+		w.EditNote(a.Pod.UID, func(note *state.PodNote) {
+			note.Sent = state.Sent{At: now, Generation: generation, Summary: a.Summary()}
+			if a.RaisesMemoryLimit() {
+				note.Raise = state.Raise{At: now}
+			}
+		})
+	case ActionWithdraw:
+		forRoom := a.Pod.Resize.State == StateDeferred || a.Pod.Resize.State == StateInfeasible
+		a.NoteFailed(w, a.Reason, forRoom, now)
+		w.EditNote(a.Pod.UID, func(note *state.PodNote) {
+			note.Sent, note.Raise = state.Sent{At: now, Generation: generation}, state.Raise{}
+		})
+	case ActionReplaceStuck:
+		w.Replacements.Stuck = append(slices.DeleteFunc(w.Replacements.Stuck, func(t time.Time) bool { return !within(t, time.Hour, now) }), now)
+		w.Replacements.Evicted = append(w.Replacements.Evicted, a.Pod.UID)
+	case ActionReplace, ActionRollingRestart:
+		w.Replacements.At, w.Replacements.Evicted = now, append(w.Replacements.Evicted, a.Pod.UID)
+		for i := range s.Pods {
+			w.Replacements.Newest = later(w.Replacements.Newest, s.Pods[i].CreatedAt)
+		}
+	}
+}
+
+// NoteFailed remembers for a while that an action was refused. forRoom is true if only its increases were at fault.
+func (a *Action) NoteFailed(w *state.Workload, why reason.Reason, forRoom bool, now time.Time) {
+	failure := state.Failure{At: now, Code: string(why.Code), Message: strings.TrimSuffix(why.Message(), "."), ForRoom: forRoom}
+	w.EditNote(a.Pod.UID, func(note *state.PodNote) {
+		if a.Kind == ActionResize || a.Kind == ActionWithdraw {
+			failure.Message += "."
+			note.Failure = failure
+		} else {
+			note.Refusal = failure
+		}
+	})
+}
