@@ -1,0 +1,146 @@
+package installcmd
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/install"
+)
+
+// namesShown keeps a warning about thousands of pods to one line.
+const namesShown = 5
+
+type uninstallOptions struct {
+	restore, restoreGiven, purge bool
+	yes, dryRun                  *bool
+	timeout                      time.Duration
+}
+
+// NewUninstall returns the uninstall command.
+func NewUninstall(env *kit.Env) *cobra.Command {
+	var o uninstallOptions
+	cmd := &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove Trimtab from the cluster",
+		Long: `Remove the operator, its webhooks and its rights.
+
+Running pods keep their size, unless you have them restored; new pods get the declared size.
+Restoring restarts nothing and lowers no memory limit.
+
+Owners' values, history, policies, projects and settings stay for a later install, unless
+you pass --purge. Your namespaces, quotas and autoscalers always stay.`,
+		Example: `  # Remove Trimtab, and be asked about restoring
+  trimtab uninstall
+
+  # See what removing everything would do
+  trimtab uninstall --restore --purge --dry-run
+
+  # The same for real, in a script
+  trimtab uninstall --restore --purge --yes`,
+		Args:              kit.Args(),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			o.restoreGiven = cmd.Flags().Changed("restore")
+			return o.run(cmd.Context(), env)
+		},
+	}
+	cmd.Flags().BoolVar(&o.restore, "restore", false, "Resize running pods to their declared sizes")
+	cmd.Flags().BoolVar(&o.purge, "purge", false, "Also delete Trimtab's kinds, with all owners' values, history, policies and projects")
+	cmd.Flags().DurationVar(&o.timeout, "timeout", defaultTimeout, "How long to wait for the operator to stop")
+	o.yes, o.dryRun = kit.YesFlag(cmd), kit.DryRunFlag(cmd)
+	return cmd
+}
+
+func (o uninstallOptions) run(ctx context.Context, env *kit.Env) error {
+	c, err := env.Client()
+	if err != nil {
+		return err
+	}
+	existing, err := install.Find(ctx, c, env.NamespaceFlag())
+	if err != nil {
+		return err
+	}
+	if existing.HelmRelease != "" {
+		return kit.Hint(managedByHelm(existing), "Run 'helm uninstall %s -n %s'. After that, this command can still --restore and --purge.",
+			existing.HelmRelease, existing.Namespace)
+	}
+	sized, err := install.SizedPods(ctx, c)
+	if err != nil {
+		return err
+	}
+	if o.restore, err = o.confirm(ctx, env, sized); err != nil {
+		return err
+	}
+
+	installer := install.Installer{Client: c, DryRun: *o.dryRun, Progress: env.Progressf}
+	if err := installer.Uninstall(ctx, existing, o.timeout); err != nil {
+		return err
+	}
+	if err := o.restorePods(ctx, env, installer); err != nil {
+		return err
+	}
+	if o.purge {
+		if err := installer.Purge(ctx, existing.Namespace); err != nil {
+			return err
+		}
+		env.Resultf("Trimtab is uninstalled, and its data is deleted%s.", kit.DryRunNote(*o.dryRun))
+		return nil
+	}
+	env.Resultf("Trimtab is uninstalled%s.", kit.DryRunNote(*o.dryRun))
+	env.Progressf("Any owners' values, history and settings stay for a later install; 'trimtab uninstall --purge' deletes them.")
+	return nil
+}
+
+// confirm asks its questions before anything is changed.
+func (o uninstallOptions) confirm(ctx context.Context, env *kit.Env, sized []install.SizedPod) (restore bool, err error) {
+	if raised := slices.DeleteFunc(slices.Clone(sized), func(pod install.SizedPod) bool { return !pod.Raised }); len(raised) > 0 {
+		env.Warnf("Trimtab raised the memory limit of %s: %s.\n"+
+			"New pods will get the declared limit, and may be killed. 'trimtab export --recommendations -A' writes patches for the templates.",
+			kit.Count(len(raised), "pod"), someOf(raised))
+	}
+	question := "Remove Trimtab from this cluster?"
+	if o.purge {
+		question = "Remove Trimtab from this cluster, and delete all owners' values, history, policies and projects?"
+	}
+	unasked := *o.yes || *o.dryRun
+	if err := env.Confirm(ctx, unasked, question); err != nil {
+		return false, err
+	}
+	if o.restoreGiven || unasked || len(sized) == 0 {
+		return o.restore, nil
+	}
+	return env.Ask(ctx, "Restore the declared size of "+kit.Count(len(sized), "running pod")+"?")
+}
+
+func (o uninstallOptions) restorePods(ctx context.Context, env *kit.Env, installer install.Installer) error {
+	// The operator may have resized more pods before it stopped.
+	sized, err := install.SizedPods(ctx, installer.Client)
+	if err != nil || len(sized) == 0 {
+		return err
+	}
+	if !o.restore {
+		env.Progressf("Sizes that Trimtab gave stay on %s; 'trimtab uninstall --restore' sets them back.", kit.Count(len(sized), "running pod"))
+		return nil
+	}
+	restored, err := installer.Restore(ctx, sized)
+	if err == nil {
+		env.Resultf("Restored the declared size of %d of %s%s.", restored, kit.Count(len(sized), "pod"), kit.DryRunNote(*o.dryRun))
+	}
+	return err
+}
+
+func someOf(pods []install.SizedPod) string {
+	var names []string
+	for _, pod := range pods[:min(len(pods), namesShown)] {
+		names = append(names, pod.String())
+	}
+	if len(pods) > namesShown {
+		names = append(names, "...")
+	}
+	return strings.Join(names, ", ")
+}

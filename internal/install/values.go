@@ -1,0 +1,166 @@
+package install
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	"k8s.io/kube-openapi/pkg/validation/validate"
+	"sigs.k8s.io/yaml"
+
+	"trimtab.dev/trimtab/internal/version"
+)
+
+// Values are chart values, as decoded JSON. As in Helm, null removes a default.
+type Values map[string]any
+
+// ParseValues reads a values file.
+func ParseValues(text []byte) (Values, error) {
+	var document any
+	if err := yaml.UnmarshalStrict(text, &document); err != nil {
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "error converting YAML to JSON: "))
+	}
+	values, isMap := document.(map[string]any)
+	if document != nil && !isMap {
+		return nil, errors.New("values must be a map, such as 'replicas: 2'")
+	}
+	return values, nil
+}
+
+var (
+	pathSegment = regexp.MustCompile(`(?:\\\.|[^.])+`)
+	imageRef    = regexp.MustCompile(`^((?:[A-Za-z0-9.-]+(?::[0-9]+)?/)?[a-z0-9][a-z0-9._/-]*)(?::(\w[\w.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}))?$`)
+)
+
+// ParseAssignment reads PATH=VALUE, such as webhook.port=10250. The value is YAML, unless the chart wants a string there.
+func ParseAssignment(text string) (Values, error) {
+	path, literal, found := strings.Cut(text, "=")
+	keys := pathSegment.FindAllString(path, -1)
+	if !found || len(keys) == 0 {
+		return nil, fmt.Errorf("%q is not PATH=VALUE, such as replicas=2", text)
+	}
+	schema, err := valuesSchema()
+	if err != nil {
+		return nil, err
+	}
+	for i := range keys {
+		keys[i] = strings.ReplaceAll(keys[i], `\.`, ".")
+		schema = childSchema(schema, keys[i])
+	}
+	var value any = literal
+	if literal == "null" || !schema.Type.Contains("string") {
+		if err := yaml.Unmarshal([]byte(literal), &value); err != nil {
+			return nil, fmt.Errorf("the value of %s is not YAML: %w", path, err)
+		}
+	}
+	for _, key := range slices.Backward(keys[1:]) {
+		value = map[string]any{key: value}
+	}
+	return Values{keys[0]: value}, nil
+}
+
+func childSchema(schema *spec.Schema, key string) *spec.Schema {
+	if child, ok := schema.Properties[key]; ok {
+		return &child
+	}
+	if more := schema.AdditionalProperties; more != nil && more.Schema != nil {
+		return more.Schema
+	}
+	return &spec.Schema{}
+}
+
+// ImageValues returns the values that select an image.
+func ImageValues(reference string) (Values, error) {
+	parts := imageRef.FindStringSubmatch(reference)
+	if parts == nil {
+		return nil, fmt.Errorf("%q is not an image, such as registry.example.com/trimtab:%s", reference, version.Version)
+	}
+	repository, tag, digest := parts[1], parts[2], parts[3]
+	if tag == "" && digest == "" {
+		tag = "latest"
+	}
+	return Values{"image": map[string]any{"repository": repository, "tag": tag, "digest": digest}}, nil
+}
+
+// AutoValues returns the values that size every namespace, or only the labelled ones.
+func AutoValues(allNamespaces bool) Values {
+	return Values{"policies": map[string]any{"auto": map[string]any{"allNamespaces": allNamespaces}}}
+}
+
+// With returns v overlaid with later values. Maps are merged; anything else is replaced.
+func (v Values) With(later Values) Values {
+	merged := Values{}
+	for key, value := range v {
+		merged[key] = runtime.DeepCopyJSONValue(value)
+	}
+	for key, value := range later {
+		below, belowIsMap := merged[key].(map[string]any)
+		if above, aboveIsMap := value.(map[string]any); aboveIsMap && belowIsMap {
+			merged[key] = map[string]any(Values(below).With(above))
+		} else {
+			merged[key] = runtime.DeepCopyJSONValue(value)
+		}
+	}
+	return merged
+}
+
+// SizesAllNamespaces reports whether the values turn automatic sizing on everywhere.
+func (v Values) SizesAllNamespaces() bool {
+	all, _, _ := unstructured.NestedBool(v, "policies", "auto", "allNamespaces")
+	enabled, stated, _ := unstructured.NestedBool(v, "policies", "auto", "enabled")
+	return all && (enabled || !stated)
+}
+
+// complete lays v over the chart's defaults, and checks the result against the chart's schema.
+func (v Values) complete() (map[string]any, error) {
+	defaults, err := ParseValues([]byte(chartFiles{}.Get("values.yaml")))
+	if err != nil {
+		return nil, fmt.Errorf("reading the chart's values: %w", err)
+	}
+	if version.Image != "" {
+		defaults = defaults.With(Values{"image": map[string]any{"repository": version.Image}})
+	}
+	values := map[string]any(defaults.With(v))
+	dropNulls(values)
+	schema, err := valuesSchema()
+	if err != nil {
+		return nil, err
+	}
+	result := validate.NewSchemaValidator(schema, nil, "", strfmt.Default).Validate(values)
+	if result.IsValid() {
+		return values, nil
+	}
+	wording := strings.NewReplacer(" in body is a forbidden property", " is not a value of the chart", " in body", "")
+	faults := make([]string, len(result.Errors))
+	for i, err := range result.Errors {
+		faults[i] = strings.TrimPrefix(wording.Replace(err.Error()), ".")
+	}
+	slices.Sort(faults)
+	return nil, errors.New(strings.Join(faults, "; "))
+}
+
+func dropNulls(values map[string]any) {
+	for key, value := range values {
+		switch value := value.(type) {
+		case nil:
+			delete(values, key)
+		case map[string]any:
+			dropNulls(value)
+		}
+	}
+}
+
+func valuesSchema() (*spec.Schema, error) {
+	var schema spec.Schema
+	if err := json.Unmarshal([]byte(chartFiles{}.Get("values.schema.json")), &schema); err != nil {
+		return nil, fmt.Errorf("reading the chart's schema: %w", err)
+	}
+	return &schema, nil
+}
