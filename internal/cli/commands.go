@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"trimtab.dev/trimtab/internal/cli/installcmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
 )
 
@@ -18,7 +19,9 @@ func groups() []group {
 			// scan, replay
 		}},
 		{"Set up", []func(*kit.Env) *cobra.Command{
-			// install, doctor, enable, disable, tuning, uninstall
+			installcmd.NewInstall,
+			installcmd.NewUninstall,
+			// doctor, enable, disable, tuning
 		}},
 		{"See what is happening", []func(*kit.Env) *cobra.Command{
 			// status, explain, log, alerts, console
@@ -30,7 +33,8 @@ func groups() []group {
 			// project, admit, calc
 		}},
 		{"Other", []func(*kit.Env) *cobra.Command{
-			// operator, version
+			installcmd.NewVersion,
+			// operator
 		}},
 	}
 }

@@ -1,3 +1,12 @@
+{{- /* The rules generated from the markers beside the code that needs each right. Takes a list of the root context and a kind. */}}
+{{- define "trimtab.generatedRules" -}}
+{{- range (first .).Files.Get "files/role.yaml" | splitList "---\n" }}
+{{- $role := fromYaml . }}
+{{- if eq ($role.kind | default "") (last $) }}
+{{- toYaml $role.rules | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -13,10 +22,7 @@ metadata:
   labels:
     {{- include "trimtab.labels" . | nindent 4 }}
 rules:
-  {{- /* Generated from the markers beside the code that needs each right. */}}
-  {{- with (.Files.Get "files/role.yaml" | fromYaml).rules }}
-  {{- toYaml . | nindent 2 }}
-  {{- end }}
+  {{- include "trimtab.generatedRules" (list . "ClusterRole") }}
   {{- range .Values.customWorkloads }}
   - apiGroups: [{{ .apiGroup | quote }}]
     resources: {{ toJson .resources }}
@@ -50,6 +56,7 @@ metadata:
   labels:
     {{- include "trimtab.labels" . | nindent 4 }}
 rules:
+  {{- include "trimtab.generatedRules" (list . "Role") }}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]
