@@ -5,6 +5,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/cli/installcmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/cli/projectcmd"
 )
 
 // group is one heading of the help, with the constructors of its commands in order.
@@ -30,7 +31,8 @@ func groups() []group {
 			// set, pause, resume, autoscale, scale, export, import
 		}},
 		{"Projects and size classes", []func(*kit.Env) *cobra.Command{
-			// project, admit, calc
+			projectcmd.NewProject,
+			// admit, calc
 		}},
 		{"Other", []func(*kit.Env) *cobra.Command{
 			installcmd.NewVersion,

@@ -2,6 +2,7 @@ package project
 
 import (
 	"maps"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -17,6 +18,13 @@ const ObjectName = "trimtab-project"
 
 // DeleterRole is the chart's ClusterRole that, bound in a namespace, allows deleting that namespace.
 const DeleterRole = "trimtab-namespace-deleter"
+
+const clusterRolePrefix = "trimtab:project:"
+
+// IsMadeName reports whether an object's name is one of those given to what is made for a project.
+func IsMadeName(name string) bool {
+	return strings.HasPrefix(name, ObjectName) || strings.HasPrefix(name, clusterRolePrefix)
+}
 
 // NamespaceLabels returns a namespace's labels once an environment has claimed it. The mode is set
 // this once, so that `trimtab disable` lasts.
@@ -82,7 +90,7 @@ func ClusterAccess(project *v1alpha1.Project) (roles []*rbacv1.ClusterRole, bind
 		if len(to) == 0 {
 			return
 		}
-		name := "trimtab:project:" + project.Name + ":" + who
+		name := clusterRolePrefix + project.Name + ":" + who
 		roles = append(roles, &rbacv1.ClusterRole{ObjectMeta: ownedMeta(project, "", name), Rules: []rbacv1.PolicyRule{{
 			APIGroups: []string{v1alpha1.GroupVersion.Group}, Resources: []string{"projects"},
 			ResourceNames: []string{project.Name}, Verbs: verbs,

@@ -5,6 +5,86 @@ metadata:
   name: trimtab-operator
 rules:
 - apiGroups:
+  - ""
+  resources:
+  - limitranges
+  - resourcequotas
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - create
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - daemonsets
+  - deployments
+  - replicasets
+  - statefulsets
+  verbs:
+  - list
+- apiGroups:
+  - batch
+  resources:
+  - cronjobs
+  verbs:
+  - list
+- apiGroups:
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - metrics.k8s.io
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - clusterrolebindings
+  - clusterroles
+  - rolebindings
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resourceNames:
+  - edit
+  - trimtab-namespace-deleter
+  - view
+  resources:
+  - clusterroles
+  verbs:
+  - bind
+- apiGroups:
   - trimtab.dev
   resources:
   - journals
@@ -13,6 +93,23 @@ rules:
   - get
   - list
   - watch
+- apiGroups:
+  - trimtab.dev
+  resources:
+  - projects
+  verbs:
+  - administer
+  - get
+  - list
+  - patch
+  - update
+  - watch
+- apiGroups:
+  - trimtab.dev
+  resources:
+  - projects/status
+  verbs:
+  - update
 - apiGroups:
   - trimtab.dev
   resources:

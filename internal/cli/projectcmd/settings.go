@@ -1,0 +1,192 @@
+package projectcmd
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/project/manage"
+)
+
+const subjectForms = "user:NAME, group:NAME or serviceaccount:NAMESPACE/NAME"
+
+// specFlags are the flags that create and set share.
+type specFlags struct {
+	tier, displayName, maxEnvironments string
+	owners, members                    []string
+}
+
+func addSpecFlags(env *kit.Env, cmd *cobra.Command) *specFlags {
+	var f specFlags
+	flags := cmd.Flags()
+	flags.StringVar(&f.tier, "tier", "", "none, small, medium, large, or a tier in Settings")
+	flags.StringVar(&f.displayName, "display-name", "", "the project's name for people")
+	flags.StringVar(&f.maxEnvironments, "max-environments", "", `the cap on environments, or "tier" for the tier's`)
+	flags.StringArrayVar(&f.owners, "owner", nil, "an owner, as "+subjectForms+"; repeat it for more")
+	flags.StringArrayVar(&f.members, "member", nil, "a member, who only reads, in the same form")
+	kit.CompleteFlag(cmd, "tier", completeTier(env))
+	return &f
+}
+
+// edits returns one for each flag that was given.
+func (f *specFlags) edits(cmd *cobra.Command) ([]manage.Edit, error) {
+	owners, ownersErr := parseSubjects("--owner", f.owners)
+	members, membersErr := parseSubjects("--member", f.members)
+	count, countErr := parseCount(f.maxEnvironments)
+	if err := errors.Join(ownersErr, membersErr, countErr); err != nil {
+		return nil, kit.UsageError(cmd, err)
+	}
+	var edits []manage.Edit
+	for flag, edit := range map[string]manage.Edit{
+		"tier":             manage.SetTier(f.tier),
+		"max-environments": manage.SetMaxEnvironments(count),
+		"display-name":     manage.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.DisplayName = f.displayName }),
+		"owner":            manage.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.Owners = owners }),
+		"member":           manage.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.Members = members }),
+	} {
+		if cmd.Flags().Changed(flag) {
+			edits = append(edits, edit)
+		}
+	}
+	return edits, nil
+}
+
+func parseCount(text string) (*int32, error) {
+	if text == "" || text == "tier" {
+		return nil, nil
+	}
+	count, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || count < 0 || count > 100 {
+		return nil, fmt.Errorf(`--max-environments takes a number from 0 to 100, or "tier", not %q`, text)
+	}
+	return new(int32(count)), nil
+}
+
+func parseSubjects(flag string, texts []string) ([]v1alpha1.Subject, error) {
+	var subjects []v1alpha1.Subject
+	for _, text := range texts {
+		kind, name, _ := strings.Cut(text, ":")
+		namespace, account, _ := strings.Cut(name, "/")
+		switch kind = strings.ToLower(kind); {
+		case text == "":
+		case kind == "user" && name != "":
+			subjects = append(subjects, v1alpha1.Subject{Kind: "User", Name: name})
+		case kind == "group" && name != "":
+			subjects = append(subjects, v1alpha1.Subject{Kind: "Group", Name: name})
+		case kind == "serviceaccount" && namespace != "" && account != "":
+			subjects = append(subjects, v1alpha1.Subject{Kind: "ServiceAccount", Namespace: namespace, Name: account})
+		default:
+			return nil, fmt.Errorf("%s takes %s, not %q", flag, subjectForms, text)
+		}
+	}
+	return subjects, nil
+}
+
+func formatSubjects(subjects []v1alpha1.Subject) string {
+	texts := make([]string, len(subjects))
+	for i, s := range subjects {
+		if s.Namespace != "" {
+			s.Name = s.Namespace + "/" + s.Name
+		}
+		texts[i] = strings.ToLower(s.Kind) + ":" + s.Name
+	}
+	return strings.Join(texts, ", ")
+}
+
+func newCreate(env *kit.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "create PROJECT",
+		Short: "Create a project",
+		Long:  "Create a project, and a namespace for each environment. It is for admins.",
+		Example: `  # Two environments, each with the small tier's quota
+  trimtab project create billing --tier small --owner group:billing-leads --env staging --env live
+
+  # Take over the namespace shop-live, which already has pods
+  trimtab project create shop --tier medium --env live --adopt`,
+		Args:              kit.Args("PROJECT"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	flags, w := addSpecFlags(env, cmd), newWriter(env, cmd)
+	environments := cmd.Flags().StringSlice("env", nil, "an environment; repeat it for more")
+	adopt := cmd.Flags().Bool("adopt", false, "take the environments' namespaces if they already exist")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		edits, err := flags.edits(cmd)
+		if err != nil {
+			return err
+		}
+		for _, name := range *environments {
+			edits = append(edits, manage.AddEnvironment(name, *adopt))
+		}
+		return w.run(cmd.Context(), "project/"+args[0]+" created", func(c client.Client) (*manage.Change, error) {
+			return manage.Create(cmd.Context(), c, args[0], edits...)
+		})
+	}
+	return cmd
+}
+
+func newSet(env *kit.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "set PROJECT",
+		Short: "Change a project's tier, cap, owners or members",
+		Long: `Change a project's tier, its cap on environments, its display name, or who has access. --owner and
+--member replace the whole list, and an empty value clears it. A cap below what exists deletes
+nothing, and is confirmed first.`,
+		Example: `  # Move to a larger tier
+  trimtab project set billing --tier medium
+
+  # Allow more environments than the tier does
+  trimtab project set billing --max-environments 8`,
+		Args:              kit.Args("PROJECT"),
+		ValidArgsFunction: completeProject(env, false),
+	}
+	flags, w := addSpecFlags(env, cmd), newWriter(env, cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		edits, err := flags.edits(cmd)
+		if err != nil {
+			return err
+		}
+		if len(edits) == 0 {
+			return kit.UsageError(cmd, errors.New("give --tier, --max-environments, --display-name, --owner or --member"))
+		}
+		return w.update(cmd.Context(), args[0], "project/"+args[0]+" changed", edits...)
+	}
+	return cmd
+}
+
+func newDelete(env *kit.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "delete PROJECT",
+		Short: "Delete a project, keeping its namespaces unless told otherwise",
+		Long: `Delete a project. Its namespaces stay, with their pods and quotas. The two flags also work on the
+namespaces of a project that is already gone.`,
+		Example: `  # Delete the project and leave its namespaces
+  trimtab project delete billing
+
+  # Delete the namespaces too, from a script
+  trimtab project delete billing --delete-namespaces --yes`,
+		Args:              kit.Args("PROJECT"),
+		ValidArgsFunction: completeProject(env, false),
+	}
+	w := newWriter(env, cmd)
+	remove := cmd.Flags().Bool("delete-namespaces", false, "delete its namespaces, with everything in them")
+	release := cmd.Flags().Bool("release-namespaces", false, "make its namespaces ordinary ones, without its quotas")
+	cmd.MarkFlagsMutuallyExclusive("delete-namespaces", "release-namespaces")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		disposal := manage.KeepNamespace
+		if *remove {
+			disposal = manage.DeleteNamespace
+		} else if *release {
+			disposal = manage.ReleaseNamespace
+		}
+		return w.run(cmd.Context(), "project/"+args[0]+" deleted", func(c client.Client) (*manage.Change, error) {
+			return manage.Delete(cmd.Context(), c, args[0], disposal)
+		})
+	}
+	return cmd
+}
