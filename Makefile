@@ -2,9 +2,10 @@
 export CGO_ENABLED := 0
 
 IMAGE ?= localhost/trimtab:dev
+ARCH ?= $(shell go env GOARCH)
 MODULES := $(patsubst %/go.mod,%,$(wildcard ./go.mod bench/go.mod tools/go.mod))
 
-.PHONY: help build generate test lint sandbox
+.PHONY: help build generate test e2e lint demo image sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -17,11 +18,26 @@ generate: ## Rewrite the generated files
 
 test: ## Run the pure tests and the sandbox tests
 	go test -timeout 20m ./...
+	go -C tools test ./...
+
+e2e: ## Run the tests on a real kubelet (root on Linux, or E2E_KUBECONFIG=file)
+	go test -tags e2e -count 1 -timeout 30m -v ./test/e2e
 
 lint: ## Run go vet and golangci-lint on every module, tests included
 	@lint=$$(go run ./test/programs/fetch golangci-lint) && for module in $(MODULES); do \
 		echo "lint $$module" && (cd $$module && go vet -tags e2e ./... && "$$lint" run ./...) || exit 1; \
 	done
 
+demo: ## Watch Trimtab fix a small shop in the sandbox, or play a usage trace with TRACE=file
+	@echo "Building the demo. The first build compiles Kubernetes' libraries and takes a few minutes." >&2
+	@go build -o bin/demo ./test/demo && exec bin/demo $(if $(TRACE),-trace "$$TRACE")
+
+image: ## Build the image IMAGE into dist/trimtab.tar without Docker; PUSH=1 pushes it, ARCH=arm64 cross-builds
+	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w' -o dist/trimtab ./cmd/trimtab
+	go -C tools run ./image -tag "$(IMAGE)" -arch $(ARCH) -o ../dist/trimtab.tar $(if $(PUSH),-push) ../dist/trimtab:/trimtab
+
 sandbox: ## Keep an empty sandbox with the operator up until Ctrl-C
 	@go build -o bin/sandbox ./test/sandbox/up && exec bin/sandbox
+
+cluster: ## Keep an empty cluster with a real kubelet up until Ctrl-C (root on Linux)
+	@go build -o bin/cluster ./test/cluster/up && exec bin/cluster

@@ -6,10 +6,10 @@ package integration
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -59,13 +59,7 @@ func checkOperator(failed bool) error {
 	if err != nil {
 		return err
 	}
-	err = operator.Err()
-	for line := range strings.Lines(string(log)) {
-		denied := strings.Contains(line, "system:serviceaccount:"+sandbox.OperatorNamespace) && strings.Contains(line, " cannot ")
-		if err == nil && (denied || strings.Contains(line, "Observed a panic")) {
-			err = fmt.Errorf("the operator logged: %s", line)
-		}
-	}
+	err = errors.Join(operator.Err(), kit.CheckOperatorLog(log))
 	if failed || err != nil {
 		saved := bed.Dir + "-operator.log"
 		if os.WriteFile(saved, log, 0o600) == nil {

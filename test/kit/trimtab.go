@@ -73,6 +73,17 @@ func (c *Cluster) Journal(t testing.TB, namespace string) []v1alpha1.JournalEntr
 	return journal.Entries
 }
 
+// CheckOperatorLog fails on the first line that shows a panic, or a right that the chart does not give.
+func CheckOperatorLog(log []byte) error {
+	for line := range strings.Lines(string(log)) {
+		denied := strings.Contains(line, "system:serviceaccount:trimtab-system:") && strings.Contains(line, " cannot ")
+		if denied || strings.Contains(line, "Observed a panic") {
+			return fmt.Errorf("the operator logged: %s", line)
+		}
+	}
+	return nil
+}
+
 // Describe says what a namespace holds and what Trimtab made of it.
 func (c *Cluster) Describe(ctx context.Context, namespace string) string {
 	var out strings.Builder

@@ -1,0 +1,275 @@
+// Package cluster provides a cluster with a real kubelet. It starts one node with containerd,
+// kube-proxy and metrics-server in private namespaces that have no route out, or uses a cluster
+// that is given explicitly.
+package cluster
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"trimtab.dev/trimtab/test/cluster/tunnel"
+	"trimtab.dev/trimtab/test/controlplane"
+	"trimtab.dev/trimtab/test/kit"
+	"trimtab.dev/trimtab/test/process"
+	"trimtab.dev/trimtab/test/programs"
+)
+
+// The variables that select an existing cluster. The usual KUBECONFIG is never read.
+const (
+	// KubeconfigVariable names the cluster's kubeconfig file.
+	KubeconfigVariable = "E2E_KUBECONFIG"
+	// RegistryVariable names a registry and path to push images to.
+	RegistryVariable = "E2E_REGISTRY"
+	// LoadVariable is a command that loads the image archive given as its last argument.
+	LoadVariable = "E2E_LOAD"
+)
+
+const (
+	// NodeIP exists only inside the cluster's network namespace.
+	NodeIP       = "10.200.0.1"
+	startTimeout = 10 * time.Minute
+)
+
+var (
+	//go:embed isolate.sh
+	isolateScript []byte
+	//go:embed metrics-server/manifests.yaml
+	metricsServerManifests []byte
+)
+
+// Cluster is a running cluster, with an administrator's access.
+type Cluster struct {
+	*kit.Cluster
+	// Dir holds each program's log.
+	Dir string
+	// LoadImage is the image of the test workload.
+	LoadImage string
+
+	imageTool string
+	registry  string
+	load      []string
+	node      *process.Process
+	stops     []func()
+	clean     func() error
+}
+
+// Start returns a cluster that runs pods and reports their usage. Stop must follow, but a cluster that
+// Start made is also removed if the process dies.
+func Start(ctx context.Context) (*Cluster, error) {
+	c := &Cluster{}
+	start := c.create
+	if os.Getenv(KubeconfigVariable) != "" {
+		start = c.connect
+	}
+	if err := start(ctx); err != nil {
+		return nil, errors.Join(err, c.Stop())
+	}
+	return c, nil
+}
+
+// Prepare fetches and builds all that Start needs for a cluster of its own.
+func Prepare(ctx context.Context) error {
+	if err := checkHost(ctx); err != nil {
+		return err
+	}
+	_, toolsErr := findTools(ctx)
+	_, metricsErr := metricsServer(ctx)
+	return errors.Join(toolsErr, metricsErr)
+}
+
+func (c *Cluster) connect(ctx context.Context) (err error) {
+	c.registry, c.load = os.Getenv(RegistryVariable), strings.Fields(os.Getenv(LoadVariable))
+	if c.registry == "" && len(c.load) == 0 {
+		return fmt.Errorf("%s also needs a way to deliver images: set %s or %s", KubeconfigVariable, RegistryVariable, LoadVariable)
+	}
+	if c.Cluster, err = kit.Connect(os.Getenv(KubeconfigVariable)); err != nil {
+		return err
+	}
+	if err := c.metricsServed(ctx); err != nil {
+		return err
+	}
+	if err := c.makeDir(nil); err != nil {
+		return err
+	}
+	return c.addLoadImage(ctx)
+}
+
+func (c *Cluster) create(ctx context.Context) error {
+	if err := checkHost(ctx); err != nil {
+		return err
+	}
+	own, err := os.ReadFile("/proc/self/cgroup")
+	if err != nil {
+		return unsupported("%v", err)
+	}
+	parents, err := cgroupParents(cgroupMount, string(own))
+	if err != nil {
+		return err
+	}
+	var cgroups []string
+	for _, parent := range parents {
+		cgroups = append(cgroups, filepath.Join(parent, fmt.Sprintf("trimtab-e2e-%d", os.Getpid())))
+	}
+	if err := c.makeDir(cgroups); err != nil {
+		return err
+	}
+	for _, cgroup := range cgroups {
+		if err := makeCgroup(cgroup); err != nil {
+			return err
+		}
+	}
+	metrics, err := metricsServer(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.startNode(ctx, cgroups); err != nil {
+		return err
+	}
+	if err := c.addLoadImage(ctx); err != nil {
+		return err
+	}
+	if _, err := c.addImage(ctx, "localhost/metrics-server:1", metrics+":/metrics-server"); err != nil {
+		return err
+	}
+	objects, err := kit.Decode(metricsServerManifests)
+	if err != nil {
+		return err
+	}
+	if err := c.ApplyObjects(ctx, objects...); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	if err := c.node.Await(ctx, c.metricsServed); err != nil {
+		return fmt.Errorf("%w\n%skubelet:\n%s", err, c.Describe(context.WithoutCancel(ctx), "kube-system"), process.Tail(c.path("kubelet.log"), 20))
+	}
+	return nil
+}
+
+func (c *Cluster) makeDir(cgroups []string) (err error) {
+	if c.Dir, err = os.MkdirTemp("", "trimtab-cluster-"); err != nil {
+		return err
+	}
+	c.clean, err = process.Janitor(cleanUp, append([]string{c.Dir}, cgroups...)...)
+	return err
+}
+
+func (c *Cluster) startNode(ctx context.Context, cgroups []string) error {
+	found, err := findTools(ctx)
+	if err != nil {
+		return err
+	}
+	node, err := programs.Build(ctx, ".", "./test/cluster/node", "cluster-node")
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(c.path("isolate.sh"), isolateScript, 0o600); err != nil {
+		return err
+	}
+	path := "PATH=" + strings.Join(append(found.path, os.Getenv("PATH")), string(os.PathListSeparator))
+	cmd := exec.Command("unshare", slices.Concat(namespaces, []string{"bash", c.path("isolate.sh"), node, c.Dir, NodeIP, found.cni})...)
+	cmd.Env = append(os.Environ(), path, "STATE="+c.Dir, "NODE_IP="+NodeIP, "CGROUPS="+strings.Join(cgroups, "\n"))
+	if c.node, err = process.StartCommand(c.path("node.log"), cmd); err != nil {
+		return err
+	}
+	c.stops = append(c.stops, c.node.Kill)
+	c.load = []string{"env", path, "ctr", "--address", c.path(tunnel.RuntimeSocket), "--namespace", "k8s.io", "images", "import", "--no-unpack"}
+
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	if err := c.node.Await(ctx, func(context.Context) error {
+		_, err := os.Stat(c.path(tunnel.APISocket))
+		return err
+	}); err != nil {
+		return err
+	}
+	return c.connectToNode()
+}
+
+// connectToNode reaches the API server from outside its network namespace, through a loopback port.
+func (c *Cluster) connectToNode() error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	c.stops = append(c.stops, func() { listener.Close() })
+	go tunnel.Forward(listener, "unix", c.path(tunnel.APISocket))
+	inside, err := kit.Connect(c.path("kubeconfig"))
+	if err != nil {
+		return err
+	}
+	inside.Config.Host = "https://" + listener.Addr().String()
+	if err := controlplane.WriteKubeconfig(c.path("host.kubeconfig"), inside.Config); err != nil {
+		return err
+	}
+	c.Cluster, err = kit.Connect(c.path("host.kubeconfig"))
+	return err
+}
+
+func (c *Cluster) metricsServed(ctx context.Context) error {
+	if err := c.Clientset.Discovery().RESTClient().Get().AbsPath("/apis/metrics.k8s.io/v1beta1/nodes").Do(ctx).Error(); err != nil {
+		return fmt.Errorf("the cluster serves no metrics.k8s.io: %w", err)
+	}
+	return nil
+}
+
+func (c *Cluster) addLoadImage(ctx context.Context) error {
+	load, err := programs.Build(ctx, ".", "./test/cluster/load", "cluster-load", "-ldflags=-s -w")
+	if err != nil {
+		return err
+	}
+	if c.node != nil { // the node's pause image is the same one, under a name fixed beforehand
+		c.LoadImage, err = c.addImage(ctx, tunnel.PauseImage, load+":/load")
+	} else {
+		c.LoadImage, err = c.AddImage(ctx, "load", load+":/load")
+	}
+	return err
+}
+
+// AddImage builds an image from files, each given as SOURCE:PATH, delivers it to the cluster, and
+// returns its reference. The first file is the entrypoint.
+func (c *Cluster) AddImage(ctx context.Context, name string, files ...string) (string, error) {
+	// A new tag for each run keeps a cluster from using an image that it pulled before.
+	return c.addImage(ctx, fmt.Sprintf("%s/%s:e2e-%d", cmp.Or(c.registry, "localhost"), name, time.Now().Unix()), files...)
+}
+
+func (c *Cluster) addImage(ctx context.Context, reference string, files ...string) (_ string, err error) {
+	if c.imageTool == "" {
+		if c.imageTool, err = programs.Build(ctx, "tools", "./image", "image"); err != nil {
+			return "", err
+		}
+	}
+	if c.registry != "" {
+		return reference, run(ctx, "", c.imageTool, append([]string{"-tag", reference, "-push"}, files...)...)
+	}
+	archive := c.path(strings.NewReplacer("/", "-", ":", "-").Replace(reference) + ".tar")
+	defer os.Remove(archive)
+	if err := run(ctx, "", c.imageTool, append([]string{"-tag", reference, "-o", archive}, files...)...); err != nil {
+		return "", err
+	}
+	return reference, run(ctx, "", c.load[0], slices.Concat(c.load[1:], []string{archive})...)
+}
+
+func (c *Cluster) path(name string) string { return filepath.Join(c.Dir, name) }
+
+// Stop removes a cluster that Start made, with its cgroups and its folder.
+func (c *Cluster) Stop() error {
+	for _, stop := range slices.Backward(c.stops) {
+		stop()
+	}
+	c.stops = nil
+	if c.clean == nil {
+		return nil
+	}
+	return c.clean()
+}

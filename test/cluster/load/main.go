@@ -1,0 +1,105 @@
+// Load is the workload of the tests on a real kubelet. It holds memory and burns CPU as told by
+// flags or by POST /use?mem=MIB&cpu=MILLICORES, and shows its own cgroup at GET /cgroup/FILE.
+// With no flags it only waits, so it also serves as the pause image.
+package main
+
+import (
+	"flag"
+	"io/fs"
+	"log"
+	"net/http"
+	"os"
+	"os/signal"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const period = 50 * time.Millisecond
+
+func main() {
+	mem := flag.Int64("mem", 0, "MiB to hold from the start")
+	cpu := flag.Int64("cpu", 0, "millicores to burn, at most 1000")
+	grow := flag.Float64("grow", 0, "MiB to add each second")
+	until := flag.Int64("until", 1024, "MiB at which growth ends")
+	listen := flag.String("listen", "", "address to serve on")
+	flag.Parse()
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT)
+
+	if *listen != "" {
+		var base, millicores atomic.Int64
+		base.Store(*mem)
+		millicores.Store(*cpu)
+		start := time.Now()
+		held := hold(nil, *mem) // before serving, so that a container that cannot get it is never ready
+		go burn(&millicores)
+		go func() {
+			for range time.Tick(period) {
+				grown := base.Load() + int64(*grow*time.Since(start).Seconds())
+				held = hold(held, max(base.Load(), min(grown, *until)))
+			}
+		}()
+		go serve(*listen, map[string]*atomic.Int64{"mem": &base, "cpu": &millicores})
+	}
+	<-stop
+}
+
+func serve(address string, settings map[string]*atomic.Int64) {
+	http.HandleFunc("GET /cgroup/{file...}", func(w http.ResponseWriter, r *http.Request) {
+		// A file server would trust these files' size of 0.
+		content, err := fs.ReadFile(os.DirFS("/sys/fs/cgroup"), r.PathValue("file"))
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusNotFound)
+			return
+		}
+		_, _ = w.Write(content) // the caller may have gone
+	})
+	http.HandleFunc("POST /use", func(_ http.ResponseWriter, r *http.Request) {
+		for name, setting := range settings {
+			if value, err := strconv.ParseInt(r.FormValue(name), 10, 64); err == nil {
+				setting.Store(value)
+			}
+		}
+	})
+	log.Fatal(http.ListenAndServe(address, nil))
+}
+
+// hold maps or unmaps blocks of 1 MiB, outside Go's heap, until there are as many as wanted.
+func hold(blocks [][]byte, want int64) [][]byte {
+	for int64(len(blocks)) > want {
+		if err := syscall.Munmap(blocks[len(blocks)-1]); err != nil {
+			log.Fatal(err)
+		}
+		blocks = blocks[:len(blocks)-1]
+	}
+	for int64(len(blocks)) < want {
+		block, err := syscall.Mmap(-1, 0, 1<<20, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+		if err != nil {
+			log.Fatal(err)
+		}
+		for i := 0; i < len(block); i += 4096 {
+			block[i] = 1
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+// burn counts CPU time, not wall time, so that it uses its share on a busy machine too.
+func burn(millicores *atomic.Int64) {
+	for range time.Tick(period) {
+		for end := cpuTime() + period*time.Duration(millicores.Load())/1000; cpuTime() < end; {
+			continue
+		}
+	}
+}
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		log.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}

@@ -1,0 +1,39 @@
+// Package tunnel connects the inside of the cluster's namespaces with the tests outside,
+// through Unix sockets in the cluster's folder.
+package tunnel
+
+import (
+	"io"
+	"net"
+)
+
+const (
+	// APISocket leads to the API server. It appears once the node has started.
+	APISocket = "api.sock"
+	// RuntimeSocket is containerd's.
+	RuntimeSocket = "containerd.sock"
+	// PauseImage is the image that the node expects to be given for its pods' sandboxes.
+	PauseImage = "localhost/load:1"
+)
+
+// Forward passes each connection on to an address, until the listener is closed.
+func Forward(listener net.Listener, network, address string) {
+	for {
+		from, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			defer from.Close()
+			to, err := net.Dial(network, address)
+			if err != nil {
+				return // the caller sees its connection close
+			}
+			go func() {
+				defer to.Close()
+				_, _ = io.Copy(to, from) // either side may hang up
+			}()
+			_, _ = io.Copy(from, to)
+		}()
+	}
+}
