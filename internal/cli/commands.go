@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"trimtab.dev/trimtab/internal/cli/autoscalecmd"
 	"trimtab.dev/trimtab/internal/cli/installcmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/cli/projectcmd"
@@ -28,7 +29,10 @@ func groups() []group {
 			// status, explain, log, alerts, console
 		}},
 		{"Steer a workload", []func(*kit.Env) *cobra.Command{
-			// set, pause, resume, autoscale, scale, export, import
+			// set, pause, resume
+			autoscalecmd.NewAutoscale,
+			autoscalecmd.NewScale,
+			// export, import
 		}},
 		{"Projects and size classes", []func(*kit.Env) *cobra.Command{
 			projectcmd.NewProject,

@@ -19,6 +19,7 @@ type guard struct {
 // proposers run first. Each may move the size away from what is in force; the more urgent come later and win.
 var proposers = []guard{
 	{"strategy", proposeByStrategy},
+	{"autoscaler", proposeForAutoscaler},
 	{"saturation", proposeForSaturation},
 	{"prevention", proposePrevention},
 	{"undo", proposeUndo},
@@ -29,6 +30,7 @@ var proposers = []guard{
 // guards run next, in this order, while anything is proposed. Each can only take away from the proposal.
 // docs/guards.md documents the order.
 var guards = []guard{
+	{"autoscaler", guardAutoscaler},
 	{"data", guardData},
 	{"hold", guardHold},
 	{"window", guardWindow},
@@ -146,6 +148,9 @@ func fitDrafts(s *Snapshot, drafts []draft) {
 		pod.Containers[d.index].From[d.r] = d.From
 		if d.baseCause == CauseTemplate {
 			pod.Containers[d.index].From[d.r] = d.base
+		}
+		if !d.changes() && s.Autoscaler.tracks(d.c.Name, d.r) {
+			pod.Containers[d.index].Pinned[d.r] = true
 		}
 		pod.KeepQoS = pod.KeepQoS && d.baseCause != CauseOwner
 	}

@@ -67,7 +67,7 @@ func AtCreation(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []siz
 
 func startSize(s *Snapshot, container int, r size.Resource, memory *state.Container, plan *ContainerPlan, now time.Time) size.Pair {
 	c, inForce, track := &s.Containers[container], plan.Resources[r].To, &plan.decisions.Resources[r]
-	if c.Owner[r].pinned() || inForce.IsZero() {
+	if c.Owner[r].pinned() || inForce.IsZero() || s.Autoscaler.tracks(c.Name, r) {
 		return inForce
 	}
 	admitted, startup := c.Admitted[r], &memory.Signs.Startup

@@ -31,9 +31,10 @@ type Snapshot struct {
 	// Batch pods run to completion: they have no start-up grace, and are never resized or replaced.
 	Batch bool
 	// Surges is true if a rolling restart starts each new pod before it stops an old one.
-	Surges  bool
-	Rollout Rollout
-	InPlace InPlace
+	Surges     bool
+	Rollout    Rollout
+	InPlace    InPlace
+	Autoscaler Autoscaler
 
 	Containers  []Container
 	Shape       fit.Shape

@@ -43,6 +43,14 @@ type Decision struct {
 	Replicas int32
 }
 
+// Goal is the count that the decision heads for, which the rate policies may spread over several steps.
+func (d *Decision) Goal() int32 {
+	if d.Basis != OnMetrics {
+		return d.Replicas
+	}
+	return min(max(d.Stable, d.Min), d.Max)
+}
+
 // dated is a wish, or the size of a change.
 type dated struct {
 	at       time.Time

@@ -8,6 +8,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
 	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/size"
 )
 
 // Step is one line of the arithmetic.
@@ -49,8 +50,10 @@ func (d *Decision) Steps() []Step {
 		if d.Paced != d.Stable && d.Paced == d.Replicas {
 			add("rate", d.Paced, "The rate policies allow %d of %d %s in this step.", abs(d.Paced-d.Current), abs(d.Stable-d.Current), moreOrFewer(d.Stable-d.Current))
 		}
-		if d.Replicas != d.Paced {
-			add("bounds", d.Replicas, "The count stays between %d and %d.", d.Min, d.Max)
+		if d.Stable > d.Max {
+			add("bounds", d.Replicas, "The count stops at the maximum of %d.", d.Max)
+		} else if d.Stable < d.Min {
+			add("bounds", d.Replicas, "The count stops at the minimum of %d.", d.Min)
 		}
 	}
 	return steps
@@ -81,13 +84,21 @@ func (p *Proposal) measurement() string {
 	m := p.Metric
 	switch m.Type {
 	case autoscalingv2.UtilizationMetricType:
-		return fmt.Sprintf("Usage of %s over requests of %s in %s is %d%%, against a target of %s.",
-			m.Text(p.Used), m.Text(p.Requested), pods(p.Ready), p.Level, m.TargetText())
+		return fmt.Sprintf("In %s, %s used of %s requested is %d%%, against a target of %s.",
+			pods(p.Ready), p.amount(p.Used), p.amount(p.Requested), p.Level, m.TargetText())
 	case autoscalingv2.AverageValueMetricType:
 		return fmt.Sprintf("%s over %s is %s, against a target of %s.", m.Text(p.Used), pods(p.Ready), m.levelText(p.Level), m.Text(m.Target))
 	default:
 		return fmt.Sprintf("The value is %s, against a target of %s.", m.Text(p.Level), m.TargetText())
 	}
+}
+
+// amount prints CPU in millicores throughout, so that a total can be compared with another at a glance.
+func (p *Proposal) amount(n int64) string {
+	if r, _ := p.Metric.Resource(); r == size.CPU {
+		return fmt.Sprintf("%dm", n)
+	}
+	return p.Metric.Text(n)
 }
 
 func (p *Proposal) doubt() string {

@@ -73,6 +73,14 @@ func Owner(a *Autoscaler) string {
 	return ""
 }
 
+// Describe names an autoscaler in a sentence, with the object that made it.
+func Describe(a *Autoscaler) string {
+	if owner := Owner(a); owner != "" {
+		return a.Name + " (from " + owner + ")"
+	}
+	return a.Name
+}
+
 // ScaledObject names the KEDA ScaledObject that an autoscaler was made from, if it was.
 func ScaledObject(a *Autoscaler) string {
 	if owner := metav1.GetControllerOf(a); owner != nil && owner.Kind == KindScaledObject {

@@ -1,7 +1,6 @@
 package hpa
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 
@@ -22,20 +21,29 @@ func Targets(s *v1alpha1.Autoscale) [len(size.Resources)]int32 {
 	return [...]int32{size.CPU: ptr.Deref(s.CPUTarget, v1alpha1.DefaultCPUTarget), size.Memory: ptr.Deref(s.MemoryTarget, 0)}
 }
 
+// SettingsError is what is wrong with one field of a Sizing's autoscale settings.
+type SettingsError struct{ Field, Message string }
+
+func (e *SettingsError) Error() string { return e.Message }
+
 // Validate says what is wrong with a Sizing's settings. The API server checks the same, but
 // objects stored under other rules still have to be read.
 func Validate(s *v1alpha1.Autoscale) error {
 	least, most := Bounds(s)
 	targets := Targets(s)
 	switch {
+	case most < 1:
+		return &SettingsError{"maxReplicas", fmt.Sprintf("the maximum is %d, but an autoscaled workload needs at least 1 replica", most)}
 	case least < 1:
-		return fmt.Errorf("the minimum is %d, but an autoscaled workload needs at least 1 replica", least)
+		return &SettingsError{"minReplicas", fmt.Sprintf("the minimum is %d, but an autoscaled workload needs at least 1 replica", least)}
 	case least > most:
-		return fmt.Errorf("the minimum of %d is above the maximum of %d", least, most)
-	case targets[size.CPU] < 0 || targets[size.Memory] < 0:
-		return errors.New("a target cannot be negative")
+		return &SettingsError{"minReplicas", fmt.Sprintf("the minimum of %d is above the maximum of %d", least, most)}
+	case targets[size.CPU] < 0:
+		return &SettingsError{"cpuTarget", "the CPU target cannot be negative"}
+	case targets[size.Memory] < 0:
+		return &SettingsError{"memoryTarget", "the memory target cannot be negative"}
 	case s.Enabled && targets[size.CPU] == 0 && targets[size.Memory] == 0 && len(s.Metrics) == 0:
-		return errors.New("autoscaling needs a target: CPU, memory or another metric")
+		return &SettingsError{"cpuTarget", "autoscaling needs a target: CPU, memory or another metric"}
 	}
 	return nil
 }

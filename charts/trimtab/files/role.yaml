@@ -34,6 +34,13 @@ rules:
   - list
   - watch
 - apiGroups:
+  - '*'
+  resources:
+  - '*/scale'
+  verbs:
+  - get
+  - patch
+- apiGroups:
   - apps
   resources:
   - daemonsets
@@ -42,6 +49,17 @@ rules:
   - statefulsets
   verbs:
   - list
+- apiGroups:
+  - autoscaling
+  resources:
+  - horizontalpodautoscalers
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
 - apiGroups:
   - batch
   resources:
@@ -114,5 +132,15 @@ rules:
   - trimtab.dev
   resources:
   - settings/status
+  - sizings/status
   verbs:
   - patch
+- apiGroups:
+  - trimtab.dev
+  resources:
+  - sizings
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
