@@ -214,6 +214,7 @@ func (a *actor) inPlace(p *Pod, note *state.PodNote, wanted []size.Size, restart
 		return to
 	})
 	constraints := a.s.Constraints
+	constraints.Quota = a.s.Quota.Caps.Unpromised()
 	if p.Node != (size.Amounts{}) {
 		constraints.Node = p.Node
 	}

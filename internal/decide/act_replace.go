@@ -42,7 +42,7 @@ func (a *actor) replacementRefusal(p *Pod, note *state.PodNote) reason.Reason {
 	case within(note.Refusal.At, min(refusalPause, a.s.Rules.Timing.RetryAfter), a.now):
 		return reason.New(ReplacementBlocked, "%s.", note.Refusal.Message)
 	default:
-		return reason.Reason{}
+		return a.successorRefusal(p)
 	}
 }
 

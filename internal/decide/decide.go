@@ -19,6 +19,7 @@ type guard struct {
 // proposers run first. Each may move the size away from what is in force; the more urgent come later and win.
 var proposers = []guard{
 	{"strategy", proposeByStrategy},
+	{"quota-room", proposeForQuotaRoom},
 	{"autoscaler", proposeForAutoscaler},
 	{"saturation", proposeForSaturation},
 	{"prevention", proposePrevention},
@@ -68,6 +69,7 @@ func Decide(s *Snapshot, w *state.Workload, now time.Time) Plan {
 		}
 	}
 	fitDrafts(s, drafts)
+	holdToQuota(s, drafts, plan)
 	for i := range drafts {
 		conclude(&drafts[i])
 	}

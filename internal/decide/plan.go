@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/quota"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
 	"trimtab.dev/trimtab/internal/state"
@@ -16,6 +17,8 @@ type Plan struct {
 	Containers []ContainerPlan
 	// Alerts lists the lasting conditions that hold now.
 	Alerts []Alert
+	// Shortfalls lists the quota caps that hold an increase back.
+	Shortfalls []quota.Shortfall
 }
 
 // ContainerPlan is the decision for one container.

@@ -62,7 +62,7 @@ func AtCreation(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []siz
 	for i := range sizes {
 		sizes[i] = pod.Containers[i].To
 	}
-	return sizes
+	return startWithinQuota(s, plan, sizes)
 }
 
 func startSize(s *Snapshot, container int, r size.Resource, memory *state.Container, plan *ContainerPlan, now time.Time) size.Pair {

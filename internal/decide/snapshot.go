@@ -40,6 +40,7 @@ type Snapshot struct {
 	Shape       fit.Shape
 	Pods        []Pod
 	Constraints fit.Constraints
+	Quota       Quota
 }
 
 // Rollout is the state of an unfinished rollout; the zero value is none.

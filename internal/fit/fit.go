@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"trimtab.dev/trimtab/internal/quota"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
 )
@@ -11,6 +12,9 @@ type Constraints struct {
 
 	// Node is the allocatable size of the largest node that the pod may run on; zero if unknown.
 	Node size.Amounts
+
+	// Quota holds the caps that this one pod must fit under. A workload as a whole is projected by package decide.
+	Quota quota.Caps
 }
 
 // pass adjusts a pod toward one kind of rule, and can tell whether that rule holds.
@@ -26,6 +30,7 @@ var passes = []pass{
 	{"resize", adjustForResize, checkResize},
 	{"limit-range", adjustForLimitRanges, checkLimitRanges},
 	{"node", adjustForNode, checkNode},
+	{"quota", adjustForQuota, checkQuota},
 	{"qos", adjustForQoS, checkQoS},
 }
 

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"trimtab.dev/trimtab/internal/size"
 )
 
 // Cap is one hard limit on CPU or memory in one ResourceQuota.
@@ -21,6 +19,10 @@ type Cap struct {
 	Hard, Used int64
 	// Uncounted is true until the quota controller has reported use. The API server refuses growth until then.
 	Uncounted bool
+	// Promised is what other workloads have been granted, and their pods do not hold yet.
+	Promised int64
+	// AwaitedBy names another workload whose increase waits for room here.
+	AwaitedBy string
 }
 
 // Free is the room that is left.
@@ -28,17 +30,17 @@ func (c Cap) Free() int64 {
 	if c.Uncounted {
 		return 0
 	}
-	return max(c.Hard-c.Used, 0)
+	return max(c.Hard-c.Used-c.Promised, 0)
 }
 
 // Caps are the hard limits that count one pod, or the pods of one workload.
 type Caps []Cap
 
-// CapsFor returns the caps on CPU and memory of those quotas whose scopes take in a pod, in order of name.
+// CapsFor returns the caps on CPU and memory that count a pod once it is sized, in order of their quotas' names.
 func CapsFor(quotas []corev1.ResourceQuota, pod *corev1.PodSpec) Caps {
 	var caps Caps
 	for i := range quotas {
-		if !Covers(&quotas[i], pod) {
+		if !covers(&quotas[i], pod) {
 			continue
 		}
 		for _, d := range Dimensions {
@@ -69,8 +71,8 @@ func appendCap(caps Caps, quota *corev1.ResourceQuota, d Dimension, key corev1.R
 	})
 }
 
-// Covers reports whether every scope of a quota takes in a pod.
-func Covers(quota *corev1.ResourceQuota, pod *corev1.PodSpec) bool {
+// covers reports whether every scope of a quota takes in a pod.
+func covers(quota *corev1.ResourceQuota, pod *corev1.PodSpec) bool {
 	for _, scope := range quota.Spec.Scopes {
 		if !inScope(corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists}, pod) {
 			return false
@@ -92,10 +94,8 @@ func inScope(scope corev1.ScopedResourceSelectorRequirement, pod *corev1.PodSpec
 		return pod.ActiveDeadlineSeconds != nil
 	case corev1.ResourceQuotaScopeNotTerminating:
 		return pod.ActiveDeadlineSeconds == nil
-	case corev1.ResourceQuotaScopeBestEffort:
-		return bestEffort(pod)
 	case corev1.ResourceQuotaScopeNotBestEffort:
-		return !bestEffort(pod)
+		return true // A pod that has a size is never BestEffort.
 	case corev1.ResourceQuotaScopePriorityClass:
 		return hasPriorityClass(scope, pod.PriorityClassName)
 	case corev1.ResourceQuotaScopeCrossNamespacePodAffinity:
@@ -103,12 +103,6 @@ func inScope(scope corev1.ScopedResourceSelectorRequirement, pod *corev1.PodSpec
 	default:
 		return false
 	}
-}
-
-func bestEffort(pod *corev1.PodSpec) bool {
-	sets := func(c corev1.Container) bool { return !size.FromRequirements(c.Resources).IsZero() }
-	return !slices.ContainsFunc(pod.Containers, sets) && !slices.ContainsFunc(pod.InitContainers, sets) &&
-		(pod.Resources == nil || size.FromRequirements(*pod.Resources).IsZero())
 }
 
 func hasPriorityClass(scope corev1.ScopedResourceSelectorRequirement, class string) bool {

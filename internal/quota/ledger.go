@@ -1,0 +1,101 @@
+package quota
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"trimtab.dev/trimtab/internal/size"
+)
+
+// Claim is what one workload has been granted, and what it waits for.
+type Claim struct {
+	// Caps are those that count its pods.
+	Caps       Caps
+	Grants     []Grant
+	Shortfalls []Shortfall
+	// Until is when the claim lapses, unless a later decision renews it.
+	Until time.Time
+}
+
+// Grant is a pod that is to cost more than it does.
+type Grant struct {
+	Pod  string
+	Cost size.Size
+}
+
+// Ledger keeps the workloads of a namespace from being granted the same room, and tells them of
+// one another's needs. Each decision renews its claim, so a restart loses nothing for long.
+// The zero value is ready for use by several goroutines.
+type Ledger struct {
+	mutex sync.Mutex
+	// claims are by namespace and workload.
+	claims map[string]map[string]Claim
+}
+
+// Set replaces a workload's claim. It reports whether the workload has just begun to wait for room.
+func (l *Ledger) Set(namespace, workload string, claim Claim) (beginsWaiting bool) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	beginsWaiting = len(claim.Shortfalls) > 0 && len(l.claims[namespace][workload].Shortfalls) == 0
+	if len(claim.Grants) == 0 && len(claim.Shortfalls) == 0 {
+		if delete(l.claims[namespace], workload); len(l.claims[namespace]) == 0 {
+			delete(l.claims, namespace)
+		}
+		return false
+	}
+	if l.claims == nil {
+		l.claims = map[string]map[string]Claim{}
+	}
+	if l.claims[namespace] == nil {
+		l.claims[namespace] = map[string]Claim{}
+	}
+	l.claims[namespace][workload] = claim
+	return beginsWaiting
+}
+
+// Waiting lists, in order, the workloads of a namespace that wait for room.
+func (l *Ledger) Waiting(namespace string) []string {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	var waiting []string
+	for workload, claim := range l.claims[namespace] {
+		if len(claim.Shortfalls) > 0 {
+			waiting = append(waiting, workload)
+		}
+	}
+	slices.Sort(waiting)
+	return waiting
+}
+
+// Annotate fills in Promised and AwaitedBy from the claims of the other workloads. held gives what a
+// pod holds now, so that a grant stops counting the moment that the quota counts it.
+func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, held func(pod string) (size.Size, bool)) {
+	l.mutex.Lock()
+	claims := maps.Clone(l.claims[namespace])
+	l.mutex.Unlock()
+	for _, other := range slices.Sorted(maps.Keys(claims)) {
+		claim := claims[other]
+		if other == workload || now.After(claim.Until) {
+			continue
+		}
+		var promised size.Size
+		for _, grant := range claim.Grants {
+			if cost, exists := held(grant.Pod); exists {
+				promised = Sum(promised, Excess(grant.Cost, cost))
+			}
+		}
+		for i := range caps {
+			c := &caps[i]
+			if slices.ContainsFunc(claim.Caps, c.same) {
+				c.Promised += c.Dimension.Of(promised)
+			}
+			if c.AwaitedBy == "" && slices.ContainsFunc(claim.Shortfalls, func(s Shortfall) bool { return c.same(s.Cap) && !s.Uncounted }) {
+				c.AwaitedBy = other
+			}
+		}
+	}
+}
+
+func (c Cap) same(other Cap) bool { return c.Quota == other.Quota && c.Key == other.Key }
