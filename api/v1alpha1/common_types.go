@@ -4,8 +4,10 @@ import "k8s.io/apimachinery/pkg/api/resource"
 
 // Labels that users set.
 const (
-	// LabelMode on a namespace, with the value "auto", selects it for the shipped policy "auto".
+	// LabelMode on a namespace, with the value "auto", selects it for the shipped policy "auto"; "recommend" keeps it out.
 	LabelMode = "trimtab.dev/mode"
+	// LabelDeclared on a namespace, with the value "bounds", selects it for the policy that "trimtab enable --keep-declared" makes.
+	LabelDeclared = "trimtab.dev/declared"
 	// LabelWorkload makes the pods that share its value one workload.
 	LabelWorkload = "trimtab.dev/workload"
 	// LabelProfile names the profile of a pod's workload.

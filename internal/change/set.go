@@ -11,6 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/profile"
 	"trimtab.dev/trimtab/internal/size"
 )
 
@@ -64,6 +66,11 @@ func Set(ctx context.Context, c client.Client, target Target, edit Edit, opts Op
 	if invalid := edit.validate(); len(invalid) > 0 {
 		return Result{}, invalid
 	}
+	if edit.Profile != nil && *edit.Profile != "" {
+		if err := checkProfile(ctx, c, *edit.Profile); err != nil {
+			return Result{}, err
+		}
+	}
 	return EditSizing(ctx, c, target, opts, func(sizing *v1alpha1.Sizing) error {
 		if edit.Profile != nil {
 			sizing.Spec.Profile = *edit.Profile
@@ -82,6 +89,18 @@ func Set(ctx context.Context, c client.Client, target Target, edit Edit, opts Op
 		editor := editor{sizing: sizing, template: template, declaredMayBind: declaredMayBind(ctx, c, sizing)}
 		return editor.apply(edit.Containers)
 	})
+}
+
+// checkProfile leaves the verdict to the operator where the person may not read the profiles in Settings.
+func checkProfile(ctx context.Context, c client.Reader, name string) error {
+	settings, err := overview.Settings(ctx, c)
+	if settings == nil {
+		return err
+	}
+	if names := profile.NewCatalog(settings.Spec.Profiles).Names(); !slices.Contains(names, name) {
+		return Invalid{{Field: "profile", Message: fmt.Sprintf("there is no profile %q; choose one of %s", name, strings.Join(names, ", "))}}
+	}
+	return nil
 }
 
 // declaredMayBind is false only if the workload's policy is known to read declared values as a mere start.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -25,12 +26,14 @@ type LogFilter struct {
 	Severity v1alpha1.Severity
 	// AlertsOnly leaves out quiet entries.
 	AlertsOnly bool
+	// Since is the earliest time wanted.
+	Since time.Time
 	// Limit, unless zero, keeps only so many of the newest.
 	Limit int
 }
 
 func (f LogFilter) matches(entry *v1alpha1.JournalEntry) bool {
-	return (f.Workload == nil || f.Workload.String() == entry.Workload.String()) &&
+	return (f.Workload == nil || f.Workload.String() == entry.Workload.String()) && !entry.Time.Time.Before(f.Since) &&
 		entry.Severity.AtLeast(cmp.Or(f.Severity, v1alpha1.SeverityInfo)) && (!f.AlertsOnly || !entry.Quiet)
 }
 

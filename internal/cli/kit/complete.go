@@ -50,7 +50,7 @@ func (c *Cluster) CompleteWorkload() cobra.CompletionFunc {
 	return FirstArg(func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		typedKind, _, qualified := strings.Cut(typed, "/")
 		return Complete(func(ctx context.Context, _ []string) ([]string, error) {
-			sizings, err := c.sizings(ctx)
+			sizings, err := c.Sizings(ctx, false, nil)
 			if err != nil {
 				return nil, err
 			}
@@ -68,6 +68,25 @@ func (c *Cluster) CompleteWorkload() cobra.CompletionFunc {
 			return words, nil
 		})(cmd, args, typed)
 	})
+}
+
+// ContainerFlag adds -c, which completes the containers of the workload in the first argument.
+func (c *Cluster) ContainerFlag(cmd *cobra.Command, usage string) *string {
+	container := cmd.Flags().StringP("container", "c", "", usage)
+	CompleteFlag(cmd, "container", Complete(func(ctx context.Context, args []string) (names []string, err error) {
+		if len(args) == 0 {
+			return nil, nil
+		}
+		sizing, err := c.Sizing(ctx, args[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, status := range sizing.Status.Containers {
+			names = append(names, status.Name)
+		}
+		return names, nil
+	}))
+	return container
 }
 
 // CompleteNames completes the names of a cluster-scoped kind.

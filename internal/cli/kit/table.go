@@ -21,21 +21,27 @@ type Table struct {
 	// Indent goes before each line.
 	Indent string
 
-	env  *Env
-	rows [][]Cell
+	env    *Env
+	rows   [][]Cell
+	widths []int
 }
 
 // Table starts a table. With no headers it has no header line.
 func (e *Env) Table(headers ...string) *Table {
 	table := &Table{env: e}
 	if len(headers) > 0 {
-		row := make([]Cell, len(headers))
-		for i, header := range headers {
-			row[i] = Cell{header, Bold}
-		}
-		table.rows = append(table.rows, row)
+		table.Header(headers...)
 	}
 	return table
+}
+
+// Header adds a line of headers.
+func (t *Table) Header(headers ...string) {
+	row := make([]Cell, len(headers))
+	for i, header := range headers {
+		row[i] = Cell{header, Bold}
+	}
+	t.rows = append(t.rows, row)
 }
 
 // Row adds a row. A value is a Cell, or anything that fmt prints. An empty string is shown as None; an empty Cell stays blank.
@@ -53,9 +59,9 @@ func (t *Table) Row(values ...any) {
 	t.rows = append(t.rows, row)
 }
 
-// Print writes the table to Out.
+// Print writes the rows to Out. Rows added afterwards can be printed in turn, and keep to the same columns.
 func (t *Table) Print() error {
-	var widths []int
+	widths := t.widths
 	for _, row := range t.rows {
 		for i, cell := range row {
 			if i == len(widths) {
@@ -72,6 +78,7 @@ func (t *Table) Print() error {
 		}
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
+	t.rows, t.widths = nil, widths
 	_, err := io.WriteString(t.env.Out, text.String())
 	return err
 }

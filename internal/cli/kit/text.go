@@ -66,6 +66,9 @@ func (e *Env) Paint(style Style, text string) string {
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
+// Heading prints the title of a section, after a blank line.
+func (e *Env) Heading(title string) { _, _ = fmt.Fprintf(e.Out, "\n%s\n", e.Paint(Bold, title)) }
+
 // Age is the time since a moment, as kubectl prints it.
 func (e *Env) Age(since time.Time) string { return duration.HumanDuration(max(e.Now().Sub(since), 0)) }
 

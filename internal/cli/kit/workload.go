@@ -3,13 +3,17 @@ package kit
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/change"
+	"trimtab.dev/trimtab/internal/overview"
 )
 
 // wellKnownKinds resolves the usual spellings with no call to the cluster. A name's plural ends in s.
@@ -44,6 +48,33 @@ func (c *Cluster) Workload(ctx context.Context, arg string) (v1alpha1.WorkloadRe
 	return v1alpha1.WorkloadReference{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind, Name: name}, err
 }
 
+// Target resolves an argument as Workload does, and returns it with a client.
+func (c *Cluster) Target(ctx context.Context, arg string) (client.WithWatch, change.Target, error) {
+	workload, err := c.Workload(ctx, arg)
+	if err != nil {
+		return nil, change.Target{}, err
+	}
+	cl, err := c.Client()
+	return cl, change.Target{Namespace: c.Namespace(), Workload: workload}, err
+}
+
+// Sizing reads the Sizing of the workload that an argument names. If there is none, the error says why.
+func (c *Cluster) Sizing(ctx context.Context, arg string) (*v1alpha1.Sizing, error) {
+	cl, target, err := c.Target(ctx, arg)
+	if err != nil {
+		return nil, err
+	}
+	var sizing v1alpha1.Sizing
+	if err := cl.Get(ctx, target.Key(), &sizing); !apierrors.IsNotFound(err) {
+		return &sizing, err
+	}
+	if _, err := change.ReadTemplate(ctx, cl, target); apierrors.IsNotFound(err) {
+		return nil, Hint(err, "'trimtab status -A' lists the workloads.")
+	}
+	return nil, Hint(fmt.Errorf("%s in namespace %s has no Sizing", target.Workload, target.Namespace),
+		"It has no pods yet, no policy selects it, or its pods count under another workload. 'trimtab status' lists those that have one.")
+}
+
 func (c *Cluster) kindFor(kind string) (schema.GroupVersionKind, error) {
 	cl, err := c.Client()
 	if err != nil {
@@ -63,7 +94,7 @@ func (c *Cluster) kindFor(kind string) (schema.GroupVersionKind, error) {
 }
 
 func (c *Cluster) workloadNamed(ctx context.Context, name string) (v1alpha1.WorkloadReference, error) {
-	sizings, err := c.sizings(ctx)
+	sizings, err := c.Sizings(ctx, false, nil)
 	if err != nil {
 		return v1alpha1.WorkloadReference{}, err
 	}
@@ -85,14 +116,26 @@ func (c *Cluster) workloadNamed(ctx context.Context, name string) (v1alpha1.Work
 	}
 }
 
-func (c *Cluster) sizings(ctx context.Context) ([]v1alpha1.Sizing, error) {
+// Sizings reads the Sizings that the arguments name, or with no argument those of Scope(all).
+func (c *Cluster) Sizings(ctx context.Context, all bool, args []string) ([]v1alpha1.Sizing, error) {
 	cl, err := c.Client()
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case len(args) == 0:
+		return overview.Sizings(ctx, cl, c.Scope(all))
+	case all:
+		return nil, Hint(fmt.Errorf("%s is in one namespace", args[0]), "Pass -n in place of -A.")
 	}
-	var list v1alpha1.SizingList
-	if err := cl.List(ctx, &list, client.InNamespace(c.Namespace())); err != nil {
-		return nil, fmt.Errorf("listing workloads: %w", err)
+	var sizings []v1alpha1.Sizing
+	for _, arg := range args {
+		sizing, err := c.Sizing(ctx, arg)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(sizings, func(s v1alpha1.Sizing) bool { return s.Name == sizing.Name }) {
+			sizings = append(sizings, *sizing)
+		}
 	}
-	return list.Items, nil
+	return sizings, nil
 }

@@ -1,0 +1,161 @@
+// Package logcmd holds the commands that read the journal.
+package logcmd
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/size"
+)
+
+const defaultTail = 50
+
+// NewLog returns the log command.
+func NewLog(env *kit.Env) *cobra.Command {
+	return WithJournal(env, overview.LogFilter{Severity: v1alpha1.SeverityInfo}, &cobra.Command{
+		Use:   "log [WORKLOAD]",
+		Short: "Show what Trimtab changed, and why",
+		Long: `Show the journal, oldest first: each resize, rescue, replacement and alert, with its reason.
+A namespace keeps the newest 100 entries of each severity.`,
+		Example: `  # The newest 50 entries of a namespace
+  trimtab log -n shop
+
+  # Follow one workload
+  trimtab log deploy/api -f
+
+  # The last hour everywhere, as data
+  trimtab log -A --since 1h --tail 0 -o json`,
+	})
+}
+
+// NewAlerts returns the alerts command.
+func NewAlerts(env *kit.Env) *cobra.Command {
+	return WithJournal(env, overview.LogFilter{Severity: v1alpha1.SeverityWarning, AlertsOnly: true}, &cobra.Command{
+		Use:   "alerts [WORKLOAD]",
+		Short: "Show the journal's alerts",
+		Long:  "Show the entries of the journal that count as alerts, oldest first.",
+		Example: `  # Warnings and worse, everywhere
+  trimtab alerts -A
+
+  # Follow the critical ones
+  trimtab alerts -A --severity critical -f`,
+	})
+}
+
+// WithJournal gives a command the flags and the behaviour of log. The filter holds the defaults.
+func WithJournal(env *kit.Env, filter overview.LogFilter, cmd *cobra.Command) *cobra.Command {
+	cmd.Args, cmd.ValidArgsFunction = kit.Args("[WORKLOAD]"), env.CompleteWorkload()
+	all, format := kit.AllNamespacesFlag(cmd), kit.OutputFlag(cmd)
+	follow := cmd.Flags().BoolP("follow", "f", false, "Go on printing new entries; JSON is then one entry a line")
+	since := cmd.Flags().Duration("since", 0, "Show only entries younger than this, such as 30m")
+	cmd.Flags().IntVar(&filter.Limit, "tail", defaultTail, "How many of the newest entries to show; 0 shows all")
+	kit.ChoiceFlag(cmd, &filter.Severity, "severity", "", "Least severity to show", v1alpha1.SeverityInfo, v1alpha1.SeverityWarning, v1alpha1.SeverityCritical)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if filter.Limit < 0 || *since < 0 {
+			return kit.UsageError(cmd, errors.New("--tail and --since cannot be negative"))
+		}
+		if *since > 0 {
+			filter.Since = env.Now().Add(-*since)
+		}
+		if len(args) > 0 {
+			workload, err := env.Workload(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			filter.Workload = &workload
+		}
+		p := &printer{env: env, format: *format, all: *all}
+		if *follow {
+			return p.follow(cmd.Context(), filter)
+		}
+		return p.once(cmd.Context(), filter)
+	}
+	return cmd
+}
+
+type printer struct {
+	env    *kit.Env
+	format kit.Format
+	all    bool
+	table  *kit.Table
+}
+
+func (p *printer) once(ctx context.Context, filter overview.LogFilter) error {
+	c, err := p.env.Client()
+	if err != nil {
+		return err
+	}
+	entries, err := overview.Log(ctx, c, p.env.Scope(p.all), filter)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(entries)
+	switch {
+	case p.format.IsData():
+		return p.env.PrintData(p.format, entries)
+	case len(entries) == 0 && p.all:
+		p.env.Progressf("No entries.")
+	case len(entries) == 0:
+		p.env.Progressf("No entries in namespace %s. -A covers every namespace.", p.env.Namespace())
+	}
+	return p.print(entries)
+}
+
+// print writes entries as part of a stream.
+func (p *printer) print(entries []overview.Entry) error {
+	for i := range entries {
+		if err := p.add(&entries[i]); err != nil {
+			return err
+		}
+	}
+	if p.table == nil {
+		return nil
+	}
+	return p.table.Print()
+}
+
+func (p *printer) add(entry *overview.Entry) error {
+	switch p.format {
+	case kit.FormatJSON:
+		return json.NewEncoder(p.env.Out).Encode(entry)
+	case kit.FormatYAML:
+		p.env.Resultf("---")
+		return p.env.PrintData(p.format, entry)
+	}
+	headers := []string{"TIME", "SEVERITY", "WORKLOAD", "CONTAINER", "ACTION", "CHANGE", "REASON", "MESSAGE"}
+	row := []any{reason.Moment(entry.Time.Time), severity(entry.Severity), entry.Workload, entry.Container, entry.Action, describeChange(entry), entry.Reason, entry.Message}
+	if p.format == kit.FormatWide {
+		headers, row = slices.Insert(headers, 3, "POD"), slices.Insert(row, 3, any(entry.Pod))
+	}
+	if p.all {
+		headers, row = slices.Insert(headers, 2, "NAMESPACE"), slices.Insert(row, 2, any(entry.Namespace))
+	}
+	if p.table == nil {
+		p.table = p.env.Table(headers...)
+	}
+	p.table.Row(row...)
+	return nil
+}
+
+func severity(s v1alpha1.Severity) kit.Cell {
+	styles := map[v1alpha1.Severity]kit.Style{v1alpha1.SeverityWarning: kit.Yellow, v1alpha1.SeverityCritical: kit.Red}
+	return kit.Cell{Text: string(s), Style: styles[s]}
+}
+
+func describeChange(entry *overview.Entry) string {
+	for _, r := range size.Resources {
+		if from, to := r.FromValues(entry.From), r.FromValues(entry.To); string(entry.Resource) == string(r.Name()) && from != to && !to.IsZero() {
+			return fmt.Sprintf("%s %s -> %s", r, r.PairText(from), r.PairText(to))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,129 @@
+package ownercmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/change"
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/profile"
+	"trimtab.dev/trimtab/internal/size"
+)
+
+const (
+	automatic                = "auto"
+	noProfile                = "none"
+	policyMode v1alpha1.Mode = "policy"
+)
+
+// editFlags are the flags of set that say what to change.
+type editFlags struct {
+	resources       [len(size.Resources)]struct{ fixed, request, limit string }
+	container       *string
+	profile, tuning string
+	mode            v1alpha1.Mode
+	keep, exclude   bool
+}
+
+func addEditFlags(env *kit.Env, cmd *cobra.Command) *editFlags {
+	f, flags := &editFlags{}, cmd.Flags()
+	flags.SortFlags = false
+	for _, r := range size.Resources {
+		name, texts := string(r.Name()), &f.resources[r]
+		flags.StringVar(&texts.fixed, name, "", fmt.Sprintf("Fix the %s request and limit at this `amount`; auto hands them back", r))
+		flags.StringVar(&texts.request, name+"-request", "", fmt.Sprintf("The %s request, or with a limit its least `amount`", r))
+		flags.StringVar(&texts.limit, name+"-limit", "", fmt.Sprintf("The %s limit, an `amount`", r))
+	}
+	f.container = env.ContainerFlag(cmd, "The container, where there are several")
+	kit.ChoiceFlag(cmd, &f.tuning, "tuning", "", "Hand CPU and memory back, of every container unless -c names one", automatic)
+	flags.BoolVar(&f.keep, "keep", false, "Confirm held values as the owner's")
+	flags.BoolVar(&f.exclude, "exclude", false, "Leave the container as declared; --exclude=false takes it back")
+	flags.StringVar(&f.profile, "profile", "", "The workload's profile, such as jvm; none removes it")
+	kit.ChoiceFlag(cmd, &f.mode, "mode", "", "Override the policy's mode, or follow it again", v1alpha1.ModeRecommend, v1alpha1.ModeOnCreate, v1alpha1.ModeAuto, policyMode)
+	kit.CompleteFlag(cmd, "profile", kit.Complete(func(ctx context.Context, _ []string) ([]string, error) {
+		var custom []v1alpha1.Profile
+		if c, err := env.Client(); err == nil {
+			if settings, _ := overview.Settings(ctx, c); settings != nil {
+				custom = settings.Spec.Profiles
+			}
+		}
+		return append(profile.NewCatalog(custom).Names(), noProfile), nil
+	}))
+	return f
+}
+
+func (f *editFlags) edit(env *kit.Env, cmd *cobra.Command) (change.Edit, error) {
+	// An unset shell variable must not turn a range into a fixed value.
+	var empty error
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && flag.Value.String() == "" {
+			empty = kit.UsageError(cmd, fmt.Errorf("--%s is empty", flag.Name))
+		}
+	})
+	if empty != nil {
+		return change.Edit{}, empty
+	}
+	if f.keep && f.tuning != "" {
+		return change.Edit{}, kit.UsageError(cmd, errors.New("--keep and --tuning auto contradict each other"))
+	}
+	container := change.ContainerEdit{Name: *f.container}
+	for _, r := range size.Resources {
+		edit, err := f.resourceEdit(env, r)
+		if err != nil {
+			return change.Edit{}, err
+		}
+		*container.Of(r) = edit
+	}
+	if cmd.Flags().Changed("exclude") {
+		container.Exclude = &f.exclude
+	}
+	var edit change.Edit
+	if container != (change.ContainerEdit{Name: container.Name}) {
+		edit.Containers = []change.ContainerEdit{container}
+	}
+	if f.profile != "" {
+		edit.Profile = new(unless(f.profile, noProfile))
+	}
+	if f.mode != "" {
+		edit.Mode = new(unless(f.mode, policyMode))
+	}
+	return edit, nil
+}
+
+// unless returns a value, or nothing if it is the word that stands for nothing.
+func unless[T ~string](value, nothing T) T {
+	if value == nothing {
+		return ""
+	}
+	return value
+}
+
+func (f *editFlags) resourceEdit(env *kit.Env, r size.Resource) (edit change.ResourceEdit, err error) {
+	name, texts := string(r.Name()), f.resources[r]
+	ranged := texts.request != "" || texts.limit != ""
+	switch {
+	case texts.fixed != "" && ranged:
+		return edit, fmt.Errorf("--%[1]s sets both the request and the limit; leave it out to use --%[1]s-request and --%[1]s-limit", name)
+	case f.tuning != "" && (texts.fixed != "" || ranged):
+		return edit, fmt.Errorf("--tuning auto hands back both resources, so it takes no %s value; --cpu auto and --memory auto hand back one", r)
+	case f.tuning != "" || strings.EqualFold(texts.fixed, automatic):
+		edit.Automatic = true
+	case texts.fixed != "":
+		edit.Request, err = env.Quantity(name, r, texts.fixed)
+		edit.Limit = edit.Request
+	case ranged:
+		if edit.Request, err = env.Quantity(name+"-request", r, texts.request); err == nil {
+			edit.Limit, err = env.Quantity(name+"-limit", r, texts.limit)
+		}
+	default:
+		edit.Keep = f.keep
+	}
+	return edit, err
+}

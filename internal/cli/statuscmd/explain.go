@@ -1,0 +1,178 @@
+package statuscmd
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/size"
+)
+
+// explanation is the data form of explain.
+type explanation struct {
+	overview.Workload
+	DecidedAt  *metav1.Time               `json:"decidedAt,omitempty"`
+	Rollout    v1alpha1.RolloutState      `json:"rollout,omitempty"`
+	Conditions []metav1.Condition         `json:"conditions,omitempty"`
+	Containers []v1alpha1.ContainerStatus `json:"containers"`
+}
+
+// NewExplain returns the explain command.
+func NewExplain(env *kit.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain WORKLOAD",
+		Short: "Say why a workload has its size, guard by guard",
+		Long: `Show the operator's latest decision for each container: what the strategy proposed, what each
+guard made of it, and what would lift a block. For a workload with an autoscaler, also show
+its arithmetic with the live numbers.`,
+		Example: `  # Why has it not shrunk?
+  trimtab explain deploy/api -n shop
+
+  # One container, as data
+  trimtab explain sts/db -c postgres -o yaml`,
+		Args:              kit.Args("WORKLOAD"),
+		ValidArgsFunction: env.CompleteWorkload(),
+	}
+	container, format := env.ContainerFlag(cmd, "Explain only this container"), kit.OutputFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		sizings, settings, err := load(cmd.Context(), env, false, args)
+		if err != nil {
+			return err
+		}
+		sizing := &sizings[0]
+		containers, err := pickContainers(sizing, *container)
+		if err != nil {
+			return err
+		}
+		e := explanation{
+			Workload:  overview.New(sizings, settings, env.Now()).Workloads[0],
+			DecidedAt: sizing.Status.DecidedAt, Rollout: sizing.Status.Rollout, Conditions: sizing.Status.Conditions, Containers: containers,
+		}
+		warnOfCluster(env, settings)
+		if sizing.Status.ObservedGeneration < sizing.Generation {
+			env.Warnf("the operator has not yet seen the latest change to this workload's Sizing.")
+		}
+		if format.IsData() {
+			return env.PrintData(*format, e)
+		}
+		return e.print(env)
+	}
+	return cmd
+}
+
+func pickContainers(sizing *v1alpha1.Sizing, name string) ([]v1alpha1.ContainerStatus, error) {
+	picked := []v1alpha1.ContainerStatus{}
+	var names []string
+	for _, container := range sizing.Status.Containers {
+		if names = append(names, container.Name); name == "" || name == container.Name {
+			picked = append(picked, container)
+		}
+	}
+	if len(picked) == 0 && len(names) > 0 {
+		return nil, fmt.Errorf("%s has no container %q; it has %s", sizing.Spec.Workload, name, strings.Join(names, ", "))
+	}
+	return picked, nil
+}
+
+func (e explanation) print(env *kit.Env) error {
+	facts := env.Table()
+	facts.Row("Workload:", fmt.Sprintf("%s in namespace %s, %s", e.Workload.Workload, e.Namespace, kit.Count(int(e.Pods), "pod")))
+	if e.Policy != "" {
+		facts.Row("Policy:", fmt.Sprintf("%s (mode %s, strategy %s)", e.Policy, e.Mode, e.Strategy))
+	}
+	if e.PausedUntil != nil {
+		facts.Row("Paused:", fmt.Sprintf("until %s; 'trimtab resume %s' ends it", reason.Moment(e.PausedUntil.Time), e.Workload.Workload))
+	}
+	if e.Rollout != "" {
+		facts.Row("Rollout:", e.Rollout)
+	}
+	if e.DecidedAt == nil {
+		facts.Row("Status:", e.Message)
+		return facts.Print()
+	}
+	facts.Row("Decided:", env.Age(e.DecidedAt.Time)+" ago")
+	facts.Row("Net savings:", savings(e.Saved, overview.Amounts{}, e.SavedPerMonth))
+	if err := facts.Print(); err != nil {
+		return err
+	}
+	env.Heading("Conditions")
+	conditions := env.Table()
+	conditions.Indent = "  "
+	for _, condition := range e.Conditions {
+		status := kit.Cell{Text: string(condition.Status), Style: kit.Yellow}
+		if condition.Status == metav1.ConditionTrue {
+			status.Style = kit.Green
+		}
+		conditions.Row(condition.Type, status, condition.Reason, condition.Message)
+	}
+	if err := conditions.Print(); err != nil {
+		return err
+	}
+	for i := range e.Containers {
+		if err := printContainer(env, &e.Containers[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printContainer(env *kit.Env, container *v1alpha1.ContainerStatus) error {
+	title := "Container " + container.Name
+	if container.Sidecar {
+		title = "Sidecar " + container.Name
+	}
+	if container.Variant != v1alpha1.DefaultVariant {
+		title += ", variant " + container.Variant
+	}
+	if container.Profile != "" {
+		title += ", profile " + container.Profile
+	}
+	env.Heading(title)
+	sizes := env.Table("RESOURCE", "CONTROL", "DECLARED", "IN-FORCE", "RECOMMENDED", "USAGE")
+	sizes.Indent = "  "
+	for _, r := range size.Resources {
+		s := r.Status(container)
+		sizes.Row(r, control(r, s), kit.Values(r, s.Declared), kit.Values(r, s.InForce), kit.Values(r, s.Recommended), kit.Amount(r, r.Amount(s.Usage)))
+	}
+	if err := sizes.Print(); err != nil {
+		return err
+	}
+	for _, r := range size.Resources {
+		if err := printSteps(env, r, r.Status(container)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func control(r size.Resource, s *v1alpha1.ResourceStatus) string {
+	if s.Control != v1alpha1.ControlBounded {
+		return string(s.Control)
+	}
+	bounds := r.FromValues(s.Owner)
+	return fmt.Sprintf("Bounded, %s to %s", r.Text(bounds.Request), r.Text(bounds.Limit))
+}
+
+func printSteps(env *kit.Env, r size.Resource, s *v1alpha1.ResourceStatus) error {
+	env.Resultf("\n  %s: %s [%s]", r, kit.Plain(s.Message), kit.Plain(s.Reason))
+	if !r.FromValues(s.AtCreation).IsZero() {
+		env.Resultf("    New pods start at %s.", kit.Values(r, s.AtCreation))
+	}
+	steps := env.Table()
+	steps.Indent = "    "
+	for i, step := range s.Steps {
+		// The outcome's sentence has just been printed.
+		why := kit.Cell{Text: step.Message}
+		if step.Message == s.Message {
+			why = kit.Cell{Text: "(as above)", Style: kit.Faint}
+		}
+		steps.Row(fmt.Sprintf("%d. %s", i+1, step.Name), kit.Values(r, step.Result), why)
+	}
+	return steps.Print()
+}

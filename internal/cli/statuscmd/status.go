@@ -1,0 +1,180 @@
+// Package statuscmd holds the commands that show sizes, and why they are what they are.
+package statuscmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/size"
+)
+
+// NewStatus returns the status command.
+func NewStatus(env *kit.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status [WORKLOAD...]",
+		Short: "Show each workload's declared, present and recommended size",
+		Long: `Show what one pod of each workload requests: as its template declares, as is in force,
+and as its usage calls for.
+
+Savings are over all pods, and net: what had to grow is taken off. They are in reserved
+resources, which become money only when a node autoscaler removes nodes.`,
+		Example: `  # One namespace
+  trimtab status -n shop
+
+  # Where most CPU could still be saved
+  trimtab status -A --sort-by cpu
+
+  # With usage, savings, policies and messages
+  trimtab status -o wide`,
+		ValidArgsFunction: env.CompleteWorkload(),
+	}
+	all, format, order := kit.AllNamespacesFlag(cmd), kit.OutputFlag(cmd), "name"
+	kit.ChoiceFlag(cmd, &order, "sort-by", "", "Order by name, or by what could still be saved", "name", "cpu", "memory")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		sizings, settings, err := load(cmd.Context(), env, *all, args)
+		if err != nil {
+			return err
+		}
+		view := overview.New(sizings, settings, env.Now())
+		for _, r := range size.Resources {
+			if order == string(r.Name()) {
+				slices.SortStableFunc(view.Workloads, func(a, b overview.Workload) int { return cmp.Compare(b.Possible.Size()[r], a.Possible.Size()[r]) })
+			}
+		}
+		warnOfCluster(env, settings)
+		switch {
+		case format.IsData():
+			return env.PrintData(*format, view)
+		case len(view.Workloads) == 0 && *all:
+			env.Progressf("No workload is known yet. 'trimtab doctor' checks the installation.")
+		case len(view.Workloads) == 0:
+			env.Progressf("No workload is known in namespace %s. -A covers every namespace.", env.Namespace())
+		default:
+			return printStatus(env, view, *all, *format == kit.FormatWide)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func load(ctx context.Context, env *kit.Env, all bool, args []string) ([]v1alpha1.Sizing, *v1alpha1.Settings, error) {
+	c, err := env.Client()
+	if err != nil {
+		return nil, nil, err
+	}
+	sizings, err := env.Sizings(ctx, all, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	settings, err := overview.Settings(ctx, c)
+	return sizings, settings, err
+}
+
+// warnOfCluster says what holds for every workload.
+func warnOfCluster(env *kit.Env, settings *v1alpha1.Settings) {
+	if settings == nil {
+		return
+	}
+	if settings.Spec.Tuning == v1alpha1.TuningExpert {
+		env.Warnf("tuning is set to expert, so nothing changes automatically; 'trimtab tuning auto' switches back.")
+	}
+	for _, condition := range settings.Status.Conditions {
+		concernsSizing := condition.Type == v1alpha1.ConditionInPlaceResize || condition.Type == v1alpha1.ConditionMetricsAvailable
+		if concernsSizing && condition.Status == metav1.ConditionFalse {
+			env.Warnf("%s", kit.Plain(condition.Message))
+		}
+	}
+}
+
+func printStatus(env *kit.Env, view overview.Overview, all, wide bool) error {
+	headers := []string{"WORKLOAD", "MODE", "PODS"}
+	if all {
+		headers = slices.Insert(headers, 0, "NAMESPACE")
+	}
+	above := make([]string, len(headers))
+	for _, r := range size.Resources {
+		columns := []string{"DECLARED", "IN-FORCE", "RECOMMENDED"}
+		if wide {
+			columns = append(columns, "USED", "SAVED")
+		}
+		headers = append(headers, columns...)
+		above = append(append(above, strings.ToUpper(r.String())), make([]string, len(columns)-1)...)
+	}
+	headers = append(headers, "STATUS")
+	if wide {
+		headers = append(headers, "POLICY", "MESSAGE")
+	}
+	table := env.Table(above...)
+	table.Header(headers...)
+	for i := range view.Workloads {
+		table.Row(statusRow(&view.Workloads[i], all, wide)...)
+	}
+	if err := table.Print(); err != nil {
+		return err
+	}
+	printTotals(env, view.Totals)
+	return nil
+}
+
+func statusRow(w *overview.Workload, all, wide bool) []any {
+	row := []any{w.Workload, mode(w), w.Pods}
+	if all {
+		row = slices.Insert(row, 0, any(w.Namespace))
+	}
+	for _, r := range size.Resources {
+		pod := w.PerPod
+		row = append(row, kit.Amount(r, pod.Declared.Size()[r]), kit.Amount(r, pod.InForce.Size()[r]), kit.Amount(r, pod.Recommended.Size()[r]))
+		if wide {
+			row = append(row, kit.Amount(r, pod.Used.Size()[r]), kit.Amount(r, w.Saved.Size()[r]))
+		}
+	}
+	state := kit.Cell{Text: w.Reason}
+	if w.Attention {
+		state.Style = kit.Red
+	}
+	if row = append(row, state); wide {
+		row = append(row, w.Policy, w.Message)
+	}
+	return row
+}
+
+func mode(w *overview.Workload) string {
+	if w.PausedUntil != nil {
+		return "Paused"
+	}
+	return string(w.Mode)
+}
+
+func printTotals(env *kit.Env, totals overview.Totals) {
+	env.Resultf("\n%s, %s.", kit.Count(totals.Workloads, "workload"), kit.Count(totals.Pods, "pod"))
+	env.Resultf("Net savings:      %s", savings(totals.Saved, totals.Declared, totals.SavedPerMonth))
+	env.Resultf("Still possible:   %s", savings(totals.Possible, totals.Declared, totals.PossiblePerMonth))
+	if totals.Attention > 0 {
+		env.Resultf("Needs attention:  %s; see 'trimtab explain WORKLOAD'", kit.Count(totals.Attention, "workload"))
+	}
+}
+
+// savings gives amounts with their share of what is declared.
+func savings(saved, declared overview.Amounts, money *overview.Money) string {
+	var parts []string
+	for _, r := range size.Resources {
+		part := fmt.Sprintf("%s %s", r, r.Text(saved.Size()[r]))
+		if whole := declared.Size()[r]; whole > 0 && saved.Size()[r] != 0 {
+			part += fmt.Sprintf(" (%d%%)", 100*saved.Size()[r]/whole)
+		}
+		parts = append(parts, part)
+	}
+	if money != nil {
+		parts = append(parts, money.String()+" a month")
+	}
+	return strings.Join(parts, ", ")
+}
