@@ -3,6 +3,10 @@ package main
 
 import (
 	"os"
+	// The image may hold nothing but this binary: no time zones, and no root certificates.
+	_ "time/tzdata"
+
+	_ "golang.org/x/crypto/x509roots/fallback"
 
 	"trimtab.dev/trimtab/internal/cli"
 )

@@ -6,7 +6,11 @@ import (
 	"trimtab.dev/trimtab/internal/cli/autoscalecmd"
 	"trimtab.dev/trimtab/internal/cli/installcmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/cli/logcmd"
+	"trimtab.dev/trimtab/internal/cli/ownercmd"
 	"trimtab.dev/trimtab/internal/cli/projectcmd"
+	"trimtab.dev/trimtab/internal/cli/statuscmd"
+	"trimtab.dev/trimtab/internal/cli/switchcmd"
 )
 
 // group is one heading of the help, with the constructors of its commands in order.
@@ -22,17 +26,27 @@ func groups() []group {
 		}},
 		{"Set up", []func(*kit.Env) *cobra.Command{
 			installcmd.NewInstall,
+			switchcmd.NewEnable,
+			switchcmd.NewDisable,
+			switchcmd.NewTuning,
 			installcmd.NewUninstall,
-			// doctor, enable, disable, tuning
+			// doctor
 		}},
 		{"See what is happening", []func(*kit.Env) *cobra.Command{
-			// status, explain, log, alerts, console
+			statuscmd.NewStatus,
+			statuscmd.NewExplain,
+			logcmd.NewLog,
+			logcmd.NewAlerts,
+			// console
 		}},
 		{"Steer a workload", []func(*kit.Env) *cobra.Command{
-			// set, pause, resume
+			ownercmd.NewSet,
+			ownercmd.NewPause,
+			ownercmd.NewResume,
 			autoscalecmd.NewAutoscale,
 			autoscalecmd.NewScale,
-			// export, import
+			ownercmd.NewExport,
+			// import
 		}},
 		{"Projects and size classes", []func(*kit.Env) *cobra.Command{
 			projectcmd.NewProject,

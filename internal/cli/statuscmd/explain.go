@@ -1,6 +1,7 @@
 package statuscmd
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/overview"
 	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/scaling"
 	"trimtab.dev/trimtab/internal/size"
 )
 
@@ -21,6 +23,7 @@ type explanation struct {
 	Rollout    v1alpha1.RolloutState      `json:"rollout,omitempty"`
 	Conditions []metav1.Condition         `json:"conditions,omitempty"`
 	Containers []v1alpha1.ContainerStatus `json:"containers"`
+	Autoscaler *scaling.Explanation       `json:"autoscaler,omitempty"`
 }
 
 // NewExplain returns the explain command.
@@ -58,6 +61,7 @@ its arithmetic with the live numbers.`,
 		if sizing.Status.ObservedGeneration < sizing.Generation {
 			env.Warnf("the operator has not yet seen the latest change to this workload's Sizing.")
 		}
+		e.Autoscaler = explainAutoscaler(cmd.Context(), env, sizing)
 		if format.IsData() {
 			return env.PrintData(*format, e)
 		}
@@ -119,7 +123,50 @@ func (e explanation) print(env *kit.Env) error {
 			return err
 		}
 	}
-	return nil
+	if e.Autoscaler == nil {
+		return nil
+	}
+	return printAutoscaler(env, e.Autoscaler)
+}
+
+// explainAutoscaler never fails: the sizes are worth showing without it.
+func explainAutoscaler(ctx context.Context, env *kit.Env, sizing *v1alpha1.Sizing) (autoscaler *scaling.Explanation) {
+	c, err := env.Client()
+	if err == nil {
+		autoscaler, err = scaling.Explain(ctx, c, sizing.Namespace, sizing.Spec.Workload, env.Now())
+	}
+	if err != nil {
+		env.Warnf("the workload's autoscaler could not be read: %v", err)
+	}
+	return autoscaler
+}
+
+func printAutoscaler(env *kit.Env, a *scaling.Explanation) error {
+	title := fmt.Sprintf("Autoscaler %s, %d to %d pods", a.Name, a.MinReplicas, a.MaxReplicas)
+	switch {
+	case a.Joint:
+		title += ", kept by Trimtab and joint with sizing"
+	case a.Managed:
+		title += ", kept by Trimtab"
+	case a.Owner != "":
+		title += ", kept by " + a.Owner
+	}
+	env.Heading(title)
+	env.Resultf("  %s", kit.Plain(a.Summary))
+	steps := env.Table()
+	steps.Indent = "    "
+	for i, step := range a.Steps {
+		count := ""
+		if step.Replicas != nil {
+			count = kit.Count(int(*step.Replicas), "pod")
+		}
+		steps.Row(fmt.Sprintf("%d. %s", i+1, step.Name), count, step.Text)
+	}
+	err := steps.Print()
+	for _, note := range a.Notes {
+		env.Resultf("  %s", kit.Plain(note))
+	}
+	return err
 }
 
 func printContainer(env *kit.Env, container *v1alpha1.ContainerStatus) error {
