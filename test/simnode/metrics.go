@@ -102,7 +102,7 @@ func (p *pod) sample(now time.Time) (metricsv1beta1.PodMetrics, bool) {
 		if sample.Timestamp.Sub(c.startedAt) < window {
 			return sample, false
 		}
-		sample.Containers = append(sample.Containers, metricsv1beta1.ContainerMetrics{Name: c.name, Usage: c.usage.list()})
+		sample.Containers = append(sample.Containers, metricsv1beta1.ContainerMetrics{Name: c.name, Usage: c.usage.List()})
 	}
 	return sample, len(sample.Containers) > 0 && !p.has(NoMetrics)
 }
@@ -124,7 +124,7 @@ func (s *Simulator) nodeMetrics(*http.Request) (any, *apierrors.StatusError) {
 	for name := range s.nodes {
 		list.Items = append(list.Items, metricsv1beta1.NodeMetrics{
 			ObjectMeta: metav1.ObjectMeta{Name: name},
-			Timestamp:  stamp(time.Now()), Window: metav1.Duration{Duration: window}, Usage: used[name].list(),
+			Timestamp:  stamp(time.Now()), Window: metav1.Duration{Duration: window}, Usage: used[name].List(),
 		})
 	}
 	return list, nil

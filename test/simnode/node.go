@@ -32,7 +32,7 @@ func (s *Simulator) AddNode(ctx context.Context, node Node) error {
 	}
 	labels := map[string]string{corev1.LabelHostname: node.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: runtime.GOARCH}
 	maps.Copy(labels, node.Labels)
-	size := node.Size.list()
+	size := node.Size.List()
 	size[corev1.ResourcePods] = resource.MustParse("5000")
 	size[corev1.ResourceEphemeralStorage] = resource.MustParse("10Ti")
 	now := metav1.Now()
@@ -84,7 +84,8 @@ func (s *Simulator) renewLease(ctx context.Context, node string) error {
 	return err
 }
 
-func (u Usage) list() corev1.ResourceList {
+// List returns the amounts as Kubernetes writes them.
+func (u Usage) List() corev1.ResourceList {
 	return corev1.ResourceList{
 		corev1.ResourceCPU:    *resource.NewMilliQuantity(u.MilliCPU, resource.DecimalSI),
 		corev1.ResourceMemory: *resource.NewQuantity(u.Memory, resource.BinarySI),

@@ -1,0 +1,193 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metricsclient "k8s.io/metrics/pkg/client/clientset/versioned/typed/metrics/v1beta1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/test/kit"
+)
+
+// slowStory bounds the tests that wait for memory to grow or for a limit to come down.
+const slowStory = 6 * time.Minute
+
+// This test runs under the shipped policy, with no wait shortened.
+func TestAnOOMLoopIsHealed(t *testing.T) {
+	t.Parallel()
+	ns := bed.Namespace(t)
+	bed.CLI(t, "enable", ns)
+	deployment := bed.App(ns, "hungry", "-mem=400").Requests("20m", "64Mi").Limits("", "64Mi").Deployment()
+	start := time.Now()
+	bed.Create(t, deployment)
+
+	healed := bed.AwaitPods(t, ns, "hungry", 1, kit.Ready, kit.HasLimits("", "512Mi"), bed.InCgroup(t))
+	t.Logf("ready at 512Mi %s after the Deployment was created", time.Since(start).Round(100*time.Millisecond))
+	kit.Consistently(t, 30*time.Second, "it runs steadily", func() error {
+		return kit.CheckPods(bed.Pods(t, ns, "hungry"), 1, samePodAs(healed), sameRunAs(&healed[0]), kit.HasLimits("", "512Mi"))
+	})
+	if rescues := entries(t, ns, decide.OOMKilled); len(rescues) != 3 {
+		t.Errorf("64Mi to 512Mi is 3 doublings, but the journal has %d", len(rescues))
+	}
+	expectTemplateUntouched(t, deployment)
+}
+
+func TestMemoryThatClimbsPastItsFirstLimitIsNeverKilled(t *testing.T) {
+	t.Parallel()
+	ns := bed.Namespace(t)
+	bed.Policy(t, ns, shortWaits)
+	bed.Create(t, bed.App(ns, "climber", "-mem=420", "-grow=1", "-until=540").Requests("20m", "256Mi").Limits("", "512Mi").Deployment())
+	first := bed.AwaitPods(t, ns, "climber", 1, kit.Ready, kit.HasLimits("", "512Mi"), bed.InCgroup(t))
+
+	kit.Within(t, slowStory, "it holds more than its first limit", func() error {
+		kit.Must(t, kit.CheckPods(bed.Pods(t, ns, "climber"), 1, samePodAs(first), kit.NeverRestarted))
+		return holdsAtLeast(t, 530)(&first[0])
+	})
+	pod := &bed.AwaitPods(t, ns, "climber", 1, kit.NeverRestarted, bed.InCgroup(t))[0]
+	t.Logf("the limit went from 512Mi to %s", memoryLimit(pod))
+}
+
+func TestAnEndlessLeakEndsInTheBrakeAndOneAlert(t *testing.T) {
+	t.Parallel()
+	ns := bed.Namespace(t)
+	bed.Policy(t, ns, shortWaits, func(spec *v1alpha1.SizingPolicySpec) {
+		spec.Timing.LeakGrowth = v1alpha1.NewDuration(15 * time.Second)
+	})
+	bed.Create(t, bed.App(ns, "leaker", "-mem=110", "-grow=1.5", "-until=4096").Requests("20m", "128Mi").Limits("", "200Mi").Deployment())
+	kit.Within(t, slowStory, "a leak is suspected", func() error {
+		return kit.Expect(len(entries(t, ns, decide.LeakSuspected)) > 0, "the journal has no such entry")
+	})
+	braked := bed.AwaitSizing(t, ns, "deployment-leaker", func(s *v1alpha1.Sizing) error {
+		healthy := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionHealthy)
+		return kit.Expect(healthy != nil && healthy.Reason == string(decide.LeakSuspected), "Healthy is %v", healthy)
+	}).Status.Containers[0].Memory.InForce.Limit.String()
+	t.Logf("braked at %s: %s", braked, entries(t, ns, decide.LeakSuspected)[0].Message)
+
+	// Skip ahead to where the leak reaches the limit.
+	pod := &bed.AwaitPods(t, ns, "leaker", 1, kit.Ready, kit.HasLimits("", braked), bed.InCgroup(t))[0]
+	bed.Use(t, pod, 0, 4096)
+	bed.AwaitPods(t, ns, "leaker", 1, killedSince(pod), kit.Ready)
+	kit.Consistently(t, 15*time.Second, "the kill raises nothing", func() error {
+		return kit.CheckPods(bed.Pods(t, ns, "leaker"), 1, kit.HasLimits("", braked))
+	})
+	if alerts := entries(t, ns, decide.LeakSuspected); len(alerts) != 1 || alerts[0].Severity != v1alpha1.SeverityCritical {
+		t.Errorf("want one critical leak alert, got %+v", alerts)
+	}
+}
+
+func TestAKillAtAnOwnersLimitLeavesThatLimit(t *testing.T) {
+	t.Parallel()
+	ns := bed.Namespace(t)
+	bed.Policy(t, ns, shortWaits)
+	bed.Create(t, bed.App(ns, "capped").Requests("10m", "32Mi").Limits("", "64Mi").Deployment())
+	bed.AwaitSizing(t, ns, "deployment-capped")
+	bed.CLI(t, "set", "deploy/capped", "-n", ns, "--memory-request", "32Mi", "--memory-limit", "96Mi")
+	pod := &bed.AwaitPods(t, ns, "capped", 1, kit.Ready, kit.HasLimits("", "96Mi"), bed.InCgroup(t))[0]
+
+	bed.Use(t, pod, 0, 200)
+	kit.Eventually(t, "a critical alert names the owner's limit", func() error {
+		alerts := entries(t, ns, decide.OOMKilledAtYourLimit)
+		return kit.Expect(len(alerts) == 1 && alerts[0].Severity == v1alpha1.SeverityCritical, "got %+v", alerts)
+	})
+	kit.Consistently(t, 15*time.Second, "the limit stays", func() error {
+		return kit.CheckPods(bed.Pods(t, ns, "capped"), 1, kit.HasLimits("", "96Mi"))
+	})
+	bed.AwaitPods(t, ns, "capped", 1, killedSince(pod), kit.Ready, bed.InCgroup(t))
+}
+
+func TestAHarmfulDecreaseIsUndone(t *testing.T) {
+	t.Parallel()
+	ns := bed.Namespace(t)
+	bed.Policy(t, ns, shortWaits, lowersMemoryLimits, func(spec *v1alpha1.SizingPolicySpec) {
+		spec.Timing.UndoWindow = v1alpha1.NewDuration(slowStory)
+	})
+	bed.Create(t, bed.App(ns, "bursty", "-mem=20").Replicas(2).Requests("50m", "256Mi").Limits("50m", "256Mi").Deployment())
+	bed.AwaitPods(t, ns, "bursty", 2, kit.Ready)
+
+	var canary, spared corev1.Pod
+	kit.Within(t, slowStory, "one pod gets a lower limit", func() error {
+		pods := bed.Pods(t, ns, "bursty")
+		i := slices.IndexFunc(pods, func(p corev1.Pod) bool { return memoryLimit(&p).Value() < 128<<20 })
+		if i < 0 {
+			return errors.New("none has")
+		}
+		canary, spared = pods[i], pods[1-i]
+		return bed.InCgroup(t)(&canary)
+	})
+	kit.Must(t, kit.HasLimits("", "256Mi")(&spared))
+	t.Logf("the canary's limit is %s", memoryLimit(&canary))
+
+	bed.Use(t, &canary, 0, 150)
+	restored := func(pod *corev1.Pod) error {
+		// One Mi more is how Trimtab makes the kubelet rewrite the pod's own cgroup.
+		return kit.Expect(memoryLimit(pod).Value() >= 256<<20 && memoryLimit(pod).Value() <= 257<<20, "the limit is %s", memoryLimit(pod))
+	}
+	kit.Eventually(t, "the journal has the undo", func() error {
+		return kit.Expect(len(entries(t, ns, decide.DecreaseUndone)) == 1, "it has not")
+	})
+	bed.AwaitPods(t, ns, "bursty", 2, kit.Ready, restored, bed.InCgroup(t))
+	kit.Consistently(t, 30*time.Second, "the earlier size is a floor", func() error {
+		return kit.CheckPods(bed.Pods(t, ns, "bursty"), 2, restored)
+	})
+
+	// The same burst now fits, so the pods' own cgroups have the earlier size too.
+	for _, pod := range bed.Pods(t, ns, "bursty") {
+		bed.Use(t, &pod, 0, 150)
+	}
+	for _, pod := range bed.AwaitPods(t, ns, "bursty", 2, holdsAtLeast(t, 150), restored) {
+		if pod.UID == spared.UID {
+			kit.Must(t, kit.NeverRestarted(&pod))
+		}
+	}
+}
+
+// lowersMemoryLimits makes 21 s of history enough to lower a limit, and leaves CPU alone.
+func lowersMemoryLimits(spec *v1alpha1.SizingPolicySpec) {
+	spec.Resources = []v1alpha1.ResourceName{"memory"}
+	spec.Strategy.Adaptive.WarmUp = v1alpha1.NewDuration(3 * time.Second)
+}
+
+func entries(t *testing.T, namespace string, code reason.Code) []v1alpha1.JournalEntry {
+	t.Helper()
+	return slices.DeleteFunc(bed.Journal(t, namespace), func(e v1alpha1.JournalEntry) bool { return e.Reason != string(code) })
+}
+
+func memoryLimit(pod *corev1.Pod) *resource.Quantity { return kit.Actual(pod, "app").Limits.Memory() }
+
+func sameRunAs(earlier *corev1.Pod) func(*corev1.Pod) error {
+	return func(pod *corev1.Pod) error {
+		status := kit.Status(pod, "app")
+		return kit.Expect(status.State.Running != nil && status.ContainerID == kit.Status(earlier, "app").ContainerID, "its container has ended")
+	}
+}
+
+func killedSince(earlier *corev1.Pod) func(*corev1.Pod) error {
+	return func(pod *corev1.Pod) error {
+		exit := kit.LastExit(pod, "app")
+		return kit.Expect(exit != nil && exit.Reason == "OOMKilled" && exit.ContainerID == kit.Status(earlier, "app").ContainerID, "its last exit is %v", exit)
+	}
+}
+
+// holdsAtLeast checks a pod's working set, as metrics-server reports it.
+func holdsAtLeast(t *testing.T, mebibytes int64) func(*corev1.Pod) error {
+	api := metricsclient.NewForConfigOrDie(bed.Config)
+	return func(pod *corev1.Pod) error {
+		sample, err := api.PodMetricses(pod.Namespace).Get(t.Context(), pod.Name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		used := sample.Containers[0].Usage.Memory().Value() >> 20
+		return kit.Expect(used >= mebibytes, "it holds %dMi, not yet %dMi", used, mebibytes)
+	}
+}
