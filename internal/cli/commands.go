@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trimtab.dev/trimtab/internal/cli/autoscalecmd"
+	"trimtab.dev/trimtab/internal/cli/doctorcmd"
 	"trimtab.dev/trimtab/internal/cli/installcmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/cli/logcmd"
@@ -29,8 +30,8 @@ func groups() []group {
 			switchcmd.NewEnable,
 			switchcmd.NewDisable,
 			switchcmd.NewTuning,
+			doctorcmd.NewDoctor,
 			installcmd.NewUninstall,
-			// doctor
 		}},
 		{"See what is happening", []func(*kit.Env) *cobra.Command{
 			statuscmd.NewStatus,

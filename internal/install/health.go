@@ -38,6 +38,12 @@ func (in Installer) AwaitHealthy(ctx context.Context, namespace string, timeout 
 	return err
 }
 
+// Obstacle says what keeps the operator from being ready, if its Deployment or its pods tell.
+func Obstacle(ctx context.Context, c client.Client, namespace string) string {
+	_, obstacle := Installer{Client: c}.health(ctx, namespace)
+	return obstacle
+}
+
 func (in Installer) health(ctx context.Context, namespace string) (ready bool, obstacle string) {
 	var operator appsv1.Deployment
 	if err := in.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &operator); err != nil {

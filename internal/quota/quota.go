@@ -40,7 +40,7 @@ type Caps []Cap
 func CapsFor(quotas []corev1.ResourceQuota, pod *corev1.PodSpec) Caps {
 	var caps Caps
 	for i := range quotas {
-		if !covers(&quotas[i], pod) {
+		if !Covers(&quotas[i], pod) {
 			continue
 		}
 		for _, d := range Dimensions {
@@ -71,8 +71,8 @@ func appendCap(caps Caps, quota *corev1.ResourceQuota, d Dimension, key corev1.R
 	})
 }
 
-// covers reports whether every scope of a quota takes in a pod.
-func covers(quota *corev1.ResourceQuota, pod *corev1.PodSpec) bool {
+// Covers reports whether every scope of a quota takes in a pod.
+func Covers(quota *corev1.ResourceQuota, pod *corev1.PodSpec) bool {
 	for _, scope := range quota.Spec.Scopes {
 		if !inScope(corev1.ScopedResourceSelectorRequirement{ScopeName: scope, Operator: corev1.ScopeSelectorOpExists}, pod) {
 			return false

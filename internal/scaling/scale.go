@@ -3,6 +3,7 @@ package scaling
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -19,6 +20,9 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/hpa"
 )
+
+// ErrNoSelector means that a custom kind's scale subresource does not say which pods are its own.
+var ErrNoSelector = errors.New("the workload's scale has no selector, so its pods cannot be found")
 
 // Object is an empty object with a workload's kind and name.
 func Object(namespace string, workload v1alpha1.WorkloadReference) *unstructured.Unstructured {
@@ -73,7 +77,7 @@ func Pods(ctx context.Context, c client.Reader, scale *autoscalingv1.Scale) ([]c
 
 func selectorOf(scale *autoscalingv1.Scale) (client.MatchingLabelsSelector, error) {
 	if scale.Status.Selector == "" {
-		return client.MatchingLabelsSelector{}, fmt.Errorf("the scale of %s has no selector, so its pods cannot be found", scale.Name)
+		return client.MatchingLabelsSelector{}, ErrNoSelector
 	}
 	selector, err := labels.Parse(scale.Status.Selector)
 	return client.MatchingLabelsSelector{Selector: selector}, err
