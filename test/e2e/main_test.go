@@ -104,7 +104,7 @@ func checkOperator(ctx context.Context, failed bool) error {
 
 // shortWaits suits kit.ShortPolicy to a metrics-server that samples every 10 s.
 func shortWaits(spec *v1alpha1.SizingPolicySpec) {
-	seconds := func(n time.Duration) *v1alpha1.Duration { return v1alpha1.NewDuration(n * time.Second) }
+	seconds := func(n int) *v1alpha1.Duration { return v1alpha1.NewDuration(time.Duration(n) * time.Second) }
 	spec.Strategy.Adaptive.WarmUp = seconds(20)
 	spec.Timing = v1alpha1.Timing{
 		Interval: seconds(3), StartupGrace: seconds(10), ShortRun: seconds(5), StaleAfter: seconds(60),

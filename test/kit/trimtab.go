@@ -17,7 +17,7 @@ import (
 // ShortPolicy returns an Auto policy for one namespace, named after it, whose waits are seconds long.
 // The hold after a rescue or an undo keeps its default.
 func ShortPolicy(namespace string) *v1alpha1.SizingPolicy {
-	seconds := func(n time.Duration) *v1alpha1.Duration { return v1alpha1.NewDuration(n * time.Second) }
+	seconds := func(n int) *v1alpha1.Duration { return v1alpha1.NewDuration(time.Duration(n) * time.Second) }
 	return &v1alpha1.SizingPolicy{
 		ObjectMeta: metav1.ObjectMeta{Name: namespace},
 		Spec: v1alpha1.SizingPolicySpec{

@@ -72,7 +72,7 @@ func (p *pod) actuate(now time.Time) {
 	}
 	p.report(&p.failed, "", "")
 	for _, c := range p.containers {
-		if !c.running || !(c.differs(corev1.ResourceCPU) || c.differs(corev1.ResourceMemory)) {
+		if !c.running || (!c.differs(corev1.ResourceCPU) && !c.differs(corev1.ResourceMemory)) {
 			continue
 		}
 		restart := p.restartsToResize(c)

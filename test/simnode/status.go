@@ -75,7 +75,7 @@ func (p *pod) phase() corev1.PodPhase {
 func (p *pod) containerStatus(c *container, image string) corev1.ContainerStatus {
 	status := corev1.ContainerStatus{
 		Name: c.name, Image: image, RestartCount: max(0, c.runs-1), Started: new(c.running),
-		Ready:                c.running && !(c.role == regular && p.has(Unready)),
+		Ready:                c.running && (c.role != regular || !p.has(Unready)),
 		LastTerminationState: corev1.ContainerState{Terminated: c.previous},
 	}
 	if c.role == initStep {
