@@ -120,7 +120,7 @@ func ownersSize(d *draft, guaranteed bool) size.Pair {
 		d.step(reason.New(PolicyMaximum, "The owner's %s is above the maximum of %s in the policy %s, which applies instead.", d.r, d.text(most), d.rules.Name))
 	}
 	switch {
-	case d.owner.bounded() && d.owner.Values.Request == d.track.Owner.Request:
+	case d.owner.bounded() && (d.owner.FromTemplate || d.owner.Values.Request == d.track.Owner.Request):
 		values.Request = min(max(d.base.Request, values.Request), values.Limit)
 	case values.Limit != 0:
 		values = values.Defaulted()

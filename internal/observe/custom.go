@@ -1,0 +1,119 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const (
+	// customRecheck is how long a kind counts as absent or forbidden before the API server is asked again.
+	customRecheck = 30 * time.Second
+	customSync    = 20 * time.Second
+)
+
+// customKinds watches kinds that are not Kubernetes' own, from the first time one is asked for and if RBAC allows.
+type customKinds struct {
+	cache cache.Cache
+	live  client.Client
+
+	opening sync.Mutex
+	refused map[schema.GroupVersionKind]time.Time
+	watched sync.Map // schema.GroupVersionKind to struct{}
+}
+
+func newCustomKinds(c cache.Cache, live client.Client) *customKinds {
+	return &customKinds{cache: c, live: live, refused: map[schema.GroupVersionKind]time.Time{}}
+}
+
+func (k *customKinds) isWatched(kind schema.GroupVersionKind) bool {
+	_, ok := k.watched.Load(kind)
+	return ok
+}
+
+func (k *customKinds) kinds() (kinds []schema.GroupVersionKind) {
+	for kind := range k.watched.Range {
+		kinds = append(kinds, kind.(schema.GroupVersionKind)) //nolint:forcetypeassert // The map holds nothing else.
+	}
+	return kinds
+}
+
+// open reports whether the cache can be read for a kind, and starts watching it if need be.
+func (k *customKinds) open(ctx context.Context, kind schema.GroupVersionKind) (bool, error) {
+	if k.isWatched(kind) {
+		return true, nil
+	}
+	k.opening.Lock()
+	defer k.opening.Unlock()
+	if k.isWatched(kind) || time.Since(k.refused[kind]) < customRecheck {
+		return k.isWatched(kind), nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, customSync)
+	defer cancel()
+	allowed, err := k.mayWatch(ctx, kind)
+	if err != nil {
+		return false, fmt.Errorf("asking whether %s can be watched: %w", kind.GroupKind(), err)
+	}
+	if !allowed {
+		k.refused[kind] = time.Now()
+		return false, nil
+	}
+	if _, err := k.cache.GetInformer(ctx, newUnstructured(kind)); err != nil {
+		return false, fmt.Errorf("watching %s: %w", kind.GroupKind(), err)
+	}
+	k.watched.Store(kind, struct{}{})
+	return true, nil
+}
+
+func (k *customKinds) mayWatch(ctx context.Context, kind schema.GroupVersionKind) (bool, error) {
+	mapping, err := k.live.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+	if meta.IsNoMatchError(err) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	for _, verb := range []string{"list", "watch"} {
+		review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
+			ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Group: kind.Group, Resource: mapping.Resource.Resource},
+		}}
+		if err := k.live.Create(ctx, review); err != nil || !review.Status.Allowed {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func newUnstructured(kind schema.GroupVersionKind) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(kind)
+	return object
+}
+
+func newUnstructuredList(kind schema.GroupVersionKind) *unstructured.UnstructuredList {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	return list
+}
+
+// customTemplate returns the pod template at spec.template, or nil if there is no such thing there.
+func customTemplate(object *unstructured.Unstructured) *corev1.PodTemplateSpec {
+	field, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template")
+	fields, ok := field.(map[string]any)
+	template := &corev1.PodTemplateSpec{}
+	if !ok || runtime.DefaultUnstructuredConverter.FromUnstructured(fields, template) != nil || len(template.Spec.Containers) == 0 ||
+		slices.ContainsFunc(template.Spec.Containers, func(c corev1.Container) bool { return c.Name == "" }) {
+		return nil
+	}
+	return template
+}

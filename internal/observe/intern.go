@@ -1,0 +1,89 @@
+package observe
+
+import (
+	"crypto/sha256"
+	"maps"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// internLimit bounds each table, so that churn cannot grow it. A full table starts again.
+const internLimit = 1 << 14
+
+// interner lets cached objects share equal maps and slices: the pods of a workload differ in little but their names.
+type interner struct {
+	stringMaps      table[map[string]string]
+	resourceLists   table[corev1.ResourceList]
+	containerLists  table[[]corev1.Container]
+	tolerationLists table[[]corev1.Toleration]
+}
+
+func newInterner() *interner { return &interner{} }
+
+type table[T any] struct {
+	mutex  sync.Mutex
+	values map[[sha256.Size]byte]T
+}
+
+// share returns the value first seen with this content.
+func (t *table[T]) share(content []byte, value T) T {
+	key := sha256.Sum256(content)
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if first, ok := t.values[key]; ok {
+		return first
+	}
+	if t.values == nil || len(t.values) >= internLimit {
+		t.values = map[[sha256.Size]byte]T{}
+	}
+	t.values[key] = value
+	return value
+}
+
+func shareMap[M ~map[K]V, K ~string, V any](t *table[M], m M, text func(V) string) M {
+	if len(m) == 0 {
+		return nil
+	}
+	var content []byte
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		content = append(append(append(append(content, key...), 0), text(m[key])...), 0)
+	}
+	return t.share(content, m)
+}
+
+func shareSlice[T any, P interface {
+	*T
+	Marshal() ([]byte, error)
+}](t *table[[]T], items []T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	var content []byte
+	for i := range items {
+		encoded, err := P(&items[i]).Marshal()
+		if err != nil {
+			return items
+		}
+		content = append(append(content, encoded...), 0)
+	}
+	return t.share(content, slices.Clip(items))
+}
+
+func (i *interner) strings(m map[string]string) map[string]string {
+	return shareMap(&i.stringMaps, m, func(s string) string { return s })
+}
+
+func (i *interner) resources(list corev1.ResourceList) corev1.ResourceList {
+	return shareMap(&i.resourceLists, list, func(q resource.Quantity) string { return q.String() })
+}
+
+func (i *interner) containers(list []corev1.Container) []corev1.Container {
+	return shareSlice(&i.containerLists, list)
+}
+
+func (i *interner) tolerations(list []corev1.Toleration) []corev1.Toleration {
+	return shareSlice(&i.tolerationLists, list)
+}

@@ -1,0 +1,248 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+)
+
+// Workload is a workload as the cache has it.
+type Workload struct {
+	Namespace string
+	Ref       v1alpha1.WorkloadReference
+	// Object is the workload; for a group, that of its newest pod. It is nil if its kind cannot be read.
+	Object client.Object
+	// Template is nil where the workload has none, and its pods must speak for it.
+	Template *corev1.PodTemplateSpec
+	// Pods is oldest first, and has those being deleted too.
+	Pods []*corev1.Pod
+	// children are the objects between the workload and its pods.
+	children []client.Object
+}
+
+// Find returns a workload, or nil if there is no such thing or it is only a part of another workload.
+func (o *Observer) Find(ctx context.Context, namespace string, ref v1alpha1.WorkloadReference) (*Workload, error) {
+	w := &Workload{Namespace: namespace, Ref: ref}
+	if err := o.gather(ctx, w, ref, 0); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(w.Pods, func(a, b *corev1.Pod) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	if isKind(ref, v1alpha1.GroupVersion.Group, v1alpha1.KindGroup) {
+		return o.describeGroup(ctx, w)
+	}
+	object, known, err := o.find(ctx, namespace, ref, watchNewKinds)
+	if err != nil || (object == nil && (known || len(w.Pods) == 0)) {
+		return nil, err
+	}
+	if object == nil {
+		return w, nil
+	}
+	owner, err := o.WorkloadOf(ctx, object)
+	if err != nil && !errors.Is(err, ErrOwnerNotCached) {
+		return nil, err
+	}
+	if owner.String() != ref.String() {
+		return nil, nil
+	}
+	w.Object = object
+	if pod, ok := object.(*corev1.Pod); ok {
+		w.Pods = []*corev1.Pod{pod}
+	} else {
+		w.Template = templateOf(object)
+	}
+	if w.Template == nil && len(w.Pods) == 0 {
+		return nil, nil
+	}
+	return w, nil
+}
+
+func (o *Observer) describeGroup(ctx context.Context, w *Workload) (*Workload, error) {
+	if len(w.Pods) == 0 {
+		return nil, nil
+	}
+	owner, err := o.ownerOf(ctx, w.newest())
+	if err == nil && !isKind(owner, "", "Pod") {
+		w.Object, _, err = o.find(ctx, w.Namespace, owner, watchNewKinds)
+		w.Template = templateOf(w.Object)
+	}
+	if errors.Is(err, ErrOwnerNotCached) {
+		err = nil
+	}
+	return w, err
+}
+
+// gather adds the pods below parent.
+func (o *Observer) gather(ctx context.Context, w *Workload, parent v1alpha1.WorkloadReference, depth int) error {
+	byParent := client.MatchingFields{parentIndex: parent.String()}
+	var pods corev1.PodList
+	if err := o.list(ctx, w.Namespace, &pods, byParent); err != nil {
+		return err
+	}
+	for i := range pods.Items {
+		w.Pods = append(w.Pods, &pods.Items[i])
+	}
+	if depth == maxOwnerDepth {
+		return nil
+	}
+	children, err := o.childrenOf(ctx, w.Namespace, parent)
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
+		kind, err := o.live.GroupVersionKindFor(child)
+		if err != nil {
+			return err
+		}
+		w.children = append(w.children, child)
+		if err := o.gather(ctx, w, reference(kind.GroupVersion().String(), kind.Kind, child.GetName()), depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// childrenOf returns the objects below parent whose pods are its pods.
+func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1alpha1.WorkloadReference) ([]client.Object, error) {
+	var lists []client.ObjectList
+	switch builtIn(parent).(type) {
+	case *appsv1.Deployment:
+		lists = append(lists, &appsv1.ReplicaSetList{})
+	case *batchv1.CronJob:
+		lists = append(lists, &batchv1.JobList{})
+	case nil:
+		object, _, err := o.find(ctx, namespace, parent, cachedOnly)
+		if err != nil || !hasTemplate(parent, object) {
+			return nil, err
+		}
+		lists = append(lists, &appsv1.ReplicaSetList{}, &appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}, &batchv1.JobList{})
+		for _, kind := range o.custom.kinds() {
+			lists = append(lists, newUnstructuredList(kind))
+		}
+	}
+	var children []client.Object
+	for _, list := range lists {
+		var options []client.ListOption
+		if _, custom := list.(*unstructured.UnstructuredList); !custom {
+			options = append(options, client.MatchingFields{parentIndex: parent.String()})
+		}
+		if err := o.list(ctx, namespace, list, options...); err != nil {
+			return nil, err
+		}
+		err := meta.EachListItem(list, func(item runtime.Object) error {
+			if child, ok := item.(client.Object); ok && slices.Contains(parentKeys(child), parent.String()) {
+				children = append(children, child)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return children, nil
+}
+
+// templateOf returns an object's pod template, or nil. A pod is its own.
+func templateOf(object client.Object) *corev1.PodTemplateSpec {
+	switch o := object.(type) {
+	case *corev1.Pod:
+		return &corev1.PodTemplateSpec{ObjectMeta: o.ObjectMeta, Spec: o.Spec}
+	case *appsv1.Deployment:
+		return &o.Spec.Template
+	case *appsv1.ReplicaSet:
+		return &o.Spec.Template
+	case *appsv1.StatefulSet:
+		return &o.Spec.Template
+	case *appsv1.DaemonSet:
+		return &o.Spec.Template
+	case *batchv1.Job:
+		return &o.Spec.Template
+	case *batchv1.CronJob:
+		return &o.Spec.JobTemplate.Spec.Template
+	case *corev1.ReplicationController:
+		return o.Spec.Template
+	case *unstructured.Unstructured:
+		return customTemplate(o)
+	default:
+		return nil
+	}
+}
+
+func isFinished(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// newest returns the newest pod, or nil.
+func (w *Workload) newest() *corev1.Pod {
+	if len(w.Pods) == 0 {
+		return nil
+	}
+	return w.Pods[len(w.Pods)-1]
+}
+
+// Example is the best picture of a new pod: the template, else the newest pod.
+func (w *Workload) Example() *corev1.PodTemplateSpec {
+	if w.Template != nil {
+		return w.Template
+	}
+	return templateOf(w.newest())
+}
+
+// LivePods counts the pods that have not finished and are not being deleted.
+func (w *Workload) LivePods() int {
+	live := 0
+	for _, pod := range w.Pods {
+		if pod.DeletionTimestamp == nil && !isFinished(pod) {
+			live++
+		}
+	}
+	return live
+}
+
+// Replicas is the desired number of pods, or the live number where the workload states none.
+func (w *Workload) Replicas() int {
+	if w.Ref.Kind == v1alpha1.KindGroup {
+		return w.LivePods()
+	}
+	switch o := w.Object.(type) {
+	case *appsv1.Deployment:
+		return int(ptr.Deref(o.Spec.Replicas, 1))
+	case *appsv1.ReplicaSet:
+		return int(ptr.Deref(o.Spec.Replicas, 1))
+	case *appsv1.StatefulSet:
+		return int(ptr.Deref(o.Spec.Replicas, 1))
+	case *corev1.ReplicationController:
+		return int(ptr.Deref(o.Spec.Replicas, 1))
+	case *appsv1.DaemonSet:
+		return int(o.Status.DesiredNumberScheduled)
+	case *unstructured.Unstructured:
+		if replicas, found, _ := unstructured.NestedInt64(o.Object, "spec", "replicas"); found {
+			return int(replicas)
+		}
+	}
+	return w.LivePods()
+}
+
+// isBatch reports whether the workload's pods run to completion.
+func (w *Workload) isBatch() bool {
+	policy := w.Example().Spec.RestartPolicy
+	return policy == corev1.RestartPolicyNever || policy == corev1.RestartPolicyOnFailure
+}
+
+func (w *Workload) isStateful() bool {
+	isSet := func(object client.Object) bool { _, ok := object.(*appsv1.StatefulSet); return ok }
+	return isSet(w.Object) || slices.ContainsFunc(w.children, isSet)
+}
