@@ -19,6 +19,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&Journal{}, &JournalList{},
 		&Project{}, &ProjectList{},
 		&Settings{}, &SettingsList{},
+		&SizeClass{}, &SizeClassList{},
 		&Sizing{}, &SizingList{},
 		&SizingPolicy{}, &SizingPolicyList{},
 		&UsageHistory{}, &UsageHistoryList{},

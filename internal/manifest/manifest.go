@@ -1,0 +1,220 @@
+// Package manifest reads Kubernetes manifests as people save them: YAML or JSON, single objects or lists,
+// in any Unicode encoding. Every fault is reported with its file and line.
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// The limits of one file. A cluster stores no object above 1.5 MiB.
+const (
+	// MaxFileBytes is the size of the largest file.
+	MaxFileBytes = 64 << 20
+	// MaxDepth is how deep lists and maps may nest.
+	MaxDepth = 200
+	// MaxAliasBytes is how much text the aliases of a file may stand for, all together.
+	MaxAliasBytes = 32 << 20
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Position is a line of a file. Without a file it prints as nothing.
+type Position struct {
+	File string
+	Line int
+}
+
+func (p Position) String() string {
+	if p.Line == 0 || p.File == "" {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// Error is a fault in a manifest.
+type Error struct {
+	Position
+	Cause string
+}
+
+func (e *Error) Error() string {
+	if e.File == "" {
+		return e.Cause
+	}
+	return e.Position.String() + ": " + e.Cause
+}
+
+func errorAt(file string, line int, format string, args ...any) *Error {
+	return &Error{Position{file, line}, fmt.Sprintf(format, args...)}
+}
+
+// Object is one object of a manifest, not yet decoded.
+type Object struct {
+	Position
+	schema.GroupVersionKind
+	Namespace, Name string
+
+	root *node
+}
+
+// Reference names the object as kubectl does: deployment/api.
+func (o *Object) Reference() string { return strings.ToLower(o.Kind) + "/" + o.Name }
+
+// Set is what some files held.
+type Set struct {
+	Objects []*Object
+	// Skipped lists the documents, in files found in folders, that are no Kubernetes objects.
+	Skipped []Position
+}
+
+// ReadPaths reads files, folders with all below them, and standard input. In a folder it reads
+// the files that end in .yaml, .yml or .json, in order, and passes over hidden files and folders.
+func ReadPaths(paths []string, stdin io.Reader) (*Set, error) {
+	set := &Set{}
+	for _, path := range paths {
+		var err error
+		if path == Stdin {
+			err = set.read("stdin", stdin, false)
+		} else if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
+			err = set.readFolder(path)
+		} else {
+			err = set.readFile(path, false)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
+
+func (s *Set) readFolder(folder string) error {
+	files := 0
+	// The separator at the end makes WalkDir enter a folder that is named by a link.
+	root := folder + string(filepath.Separator)
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		hidden := err == nil && path != root && strings.HasPrefix(entry.Name(), ".")
+		switch {
+		case err != nil:
+			return err
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+			return nil
+		}
+		files++
+		return s.readFile(path, true)
+	})
+	if err == nil && files == 0 {
+		return errorAt(folder, 0, "the folder has no .yaml, .yml or .json file")
+	}
+	return err
+}
+
+func (s *Set) readFile(path string, found bool) error {
+	file, err := os.Open(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return errorAt(path, 0, "%v", pathErr.Err)
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	return s.read(path, file, found)
+}
+
+func (s *Set) read(file string, source io.Reader, found bool) error {
+	data, err := io.ReadAll(io.LimitReader(source, MaxFileBytes+1))
+	if err != nil {
+		return errorAt(file, 0, "%v", err)
+	}
+	return s.parse(file, data, found)
+}
+
+// Parse reads the objects of one file.
+func Parse(file string, data []byte) ([]*Object, error) {
+	set := &Set{}
+	if err := set.parse(file, data, false); err != nil {
+		return nil, err
+	}
+	return set.Objects, nil
+}
+
+func (s *Set) parse(file string, data []byte, found bool) error {
+	if len(data) > MaxFileBytes {
+		return errorAt(file, 0, "the file is larger than %d MiB; split it", MaxFileBytes>>20)
+	}
+	text, err := decodeText(data)
+	if err != nil {
+		return errorAt(file, 0, "%v", err)
+	}
+	return eachDocument(file, text, func(document *node) error {
+		first := document
+		if len(document.items) > 0 && document.kind == kindList {
+			first = document.items[0]
+		}
+		if found && document.kind != kindNull && first.field("kind") == nil && (first.field("apiVersion") == nil || first.field("metadata") == nil) {
+			s.Skipped = append(s.Skipped, Position{file, document.line})
+			return nil
+		}
+		return s.add(file, document, schema.GroupVersionKind{})
+	})
+}
+
+// add takes an object or a list of them. The items of a typed list, such as a PodList, may leave their kind implied.
+func (s *Set) add(file string, n *node, implied schema.GroupVersionKind) error {
+	switch n.kind {
+	case kindNull:
+		return nil
+	case kindList:
+		for _, item := range n.items {
+			if err := s.add(file, item, implied); err != nil {
+				return err
+			}
+		}
+		return nil
+	case kindMap:
+	default:
+		return errorAt(file, n.line, "expected a Kubernetes object, and found %s", n.describe())
+	}
+	kind, err := kindOf(file, n, implied)
+	if err != nil {
+		return err
+	}
+	if items := n.field("items"); strings.HasSuffix(kind.Kind, "List") && (items != nil || kind.Kind == "List") {
+		if items == nil {
+			return nil
+		}
+		kind.Kind = strings.TrimSuffix(kind.Kind, "List")
+		return s.add(file, items, kind)
+	}
+	name := cmp.Or(n.field("metadata", "name").string(), n.field("metadata", "generateName").string())
+	s.Objects = append(s.Objects, &Object{Position{file, n.line}, kind, n.field("metadata", "namespace").string(), name, n})
+	return nil
+}
+
+func kindOf(file string, n *node, implied schema.GroupVersionKind) (schema.GroupVersionKind, error) {
+	apiVersion, kind := n.field("apiVersion").string(), n.field("kind").string()
+	switch {
+	case apiVersion == "" && kind == "" && implied.Kind != "":
+		return implied, nil
+	case kind == "":
+		return implied, errorAt(file, n.line, "the document has no kind, so it is not a Kubernetes object")
+	case apiVersion == "":
+		return implied, errorAt(file, n.line, "the %s has no apiVersion", kind)
+	}
+	version, err := schema.ParseGroupVersion(apiVersion)
+	if err != nil {
+		return implied, errorAt(file, n.field("apiVersion").line, "%q is not an apiVersion, such as v1 or apps/v1", apiVersion)
+	}
+	return version.WithKind(kind), nil
+}
