@@ -60,6 +60,16 @@ policies:
     - tigera-operator
     - cilium*
 
+# A size class applies only in the namespaces whose label trimtab.dev/size-class names it.
+sizeClasses:
+  # Installs general-purpose, balanced, scale-out and performance.
+  shipped: true
+  # Fields to change in shipped classes, by name, such as performance: {max: {cpu: "64"}}.
+  overrides: {}
+  # What happens to a new pod in such a namespace while its class cannot be applied.
+  # Ignore (fail open) admits it as written. Fail (fail closed) refuses it.
+  failurePolicy: Ignore
+
 # Custom kinds that own pods, which the operator may then read.
 customWorkloads:
   - apiGroup: argoproj.io

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trimtab.dev/trimtab/internal/cli/autoscalecmd"
+	"trimtab.dev/trimtab/internal/cli/classcmd"
 	"trimtab.dev/trimtab/internal/cli/doctorcmd"
 	"trimtab.dev/trimtab/internal/cli/installcmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
@@ -51,7 +52,8 @@ func groups() []group {
 		}},
 		{"Projects and size classes", []func(*kit.Env) *cobra.Command{
 			projectcmd.NewProject,
-			// admit, calc
+			classcmd.NewAdmit,
+			classcmd.NewCalc,
 		}},
 		{"Other", []func(*kit.Env) *cobra.Command{
 			installcmd.NewVersion,

@@ -82,10 +82,19 @@ func staysBare(name corev1.ResourceName) bool {
 	}
 }
 
-// CheckKey refuses a key that nests requests or limits in a flat size.
+// misspellings maps a key, in lower case and without hyphens, to what it is taken for.
+var misspellings = map[string]corev1.ResourceName{
+	"cpu": corev1.ResourceCPU, "cpus": corev1.ResourceCPU, "memory": corev1.ResourceMemory, "mem": corev1.ResourceMemory,
+	"ephemeralstorage": corev1.ResourceEphemeralStorage, "dedicatedcpu": DedicatedCPU,
+}
+
+// CheckKey refuses a key that nests requests or limits in a flat size, and a misspelled one, which would silently get no ratio.
 func CheckKey(name corev1.ResourceName) error {
 	if head, _, _ := strings.Cut(string(name), "."); head == "requests" || head == "limits" {
 		return fmt.Errorf("%s: a flat size takes no requests or limits; state the limit alone, such as cpu: 2, and the request follows from the ratio", name)
+	}
+	if meant, known := misspellings[strings.ReplaceAll(strings.ToLower(string(name)), "-", "")]; known && meant != name {
+		return fmt.Errorf("unknown key %s; did you mean %s?", name, meant)
 	}
 	return nil
 }

@@ -1,5 +1,5 @@
 // Package ratio expands flat sizes by allocation ratios: people state the limit, and request = limit / ratio.
-// The Helm library chart does the same arithmetic, and testdata/vectors.yaml tests both.
+// The Helm library chart does the same arithmetic, and test/libchart holds both to one table of vectors.
 package ratio
 
 import (

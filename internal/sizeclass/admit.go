@@ -1,8 +1,6 @@
 package sizeclass
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -55,8 +53,8 @@ type admission struct {
 	// own is the pod's spec.resources. Where it is set, the rules of CPU and memory apply to it and not to the containers.
 	own *member
 
-	adjustments, warnings []Note
-	refusal               reason.Reason
+	warnings []Note
+	refusal  reason.Reason
 }
 
 var passes = []func(*admission){
@@ -101,11 +99,11 @@ func Admit(class *v1alpha1.SizeClass, pod *corev1.Pod, ratios ratio.Ratios) Resu
 	fillRequests(pod)
 	for i, m := range a.members {
 		result.Containers[i].After = *m.resources
+		// A pass may undo an earlier one, as a minimum does a ratio.
+		if m.now != m.given {
+			result.Adjustments = append(result.Adjustments, m.notes...)
+		}
 	}
-	// A pass may undo an earlier one, as a minimum does a ratio.
-	result.Adjustments = slices.DeleteFunc(a.adjustments, func(note Note) bool {
-		return slices.ContainsFunc(a.members, func(m *member) bool { return m.name == note.Container && m.now == m.given })
-	})
 	if a.refusal.IsZero() {
 		result.Pod = pod
 		if len(result.Adjustments) > 0 {
@@ -113,10 +111,6 @@ func Admit(class *v1alpha1.SizeClass, pod *corev1.Pod, ratios ratio.Ratios) Resu
 		}
 	}
 	return result
-}
-
-func (a *admission) adjust(m *member, code reason.Code, format string, args ...any) {
-	a.adjustments = append(a.adjustments, Note{m.name, reason.New(code, format, args...)})
 }
 
 func (a *admission) warn(m *member, code reason.Code, format string, args ...any) {

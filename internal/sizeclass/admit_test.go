@@ -203,7 +203,7 @@ func TestAdmitWarns(t *testing.T) {
 		{general, "100m 256", "[container a: 256 of memory means 256 bytes; did you mean 256Mi?]"},
 		{general, "1 1.2Gi", "[]"},
 		{general, "init 2 1Gi, 1 1Gi",
-			"[container init: this init container makes the pod reserve 2 of CPU for as long as it lives, though its running containers request 1]"},
+			"[container init: this init container sets the pod's CPU reservation to 2 for as long as it lives, though its running containers request 1]"},
 		{general, "sidecar 1 1Gi, init - -, 1 1Gi", "[]"},
 		{"performance-flat", "2/2 1Gi/1Gi", `[container a: the pod was Guaranteed with whole CPUs and is now Burstable, so it gets no pinned cores; ` +
 			`to keep them, annotate it trimtab.dev/dedicated-cpu: "true"]`},

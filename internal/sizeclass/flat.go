@@ -22,7 +22,7 @@ func applyPreset(a *admission) {
 	a.each(func(m *member, d dimension, pair *size.Pair) {
 		if pair.IsZero() {
 			*pair = size.Pair{Request: d.in(flat), Limit: d.in(flat)}
-			a.adjust(m, PresetApplied, "gets a limit of %s of %s from preset %s", d.text(pair.Limit), d, a.preset)
+			m.explain(PresetApplied, "gets the %s limit %s from preset %s", d, d.text(pair.Limit), a.preset)
 		}
 	})
 }
@@ -38,7 +38,7 @@ func expandFlatSizes(a *admission) {
 			return
 		}
 		if pair.Request = a.ratios.Request(d.name(), pair.Limit); pair.Request != pair.Limit {
-			a.adjust(m, RequestFromLimit, "the %s request is %s: its limit of %s over the allocation ratio of %s",
+			m.explain(RequestFromLimit, "the %s request is %s: its limit of %s over the allocation ratio of %s",
 				d, d.text(pair.Request), d.text(pair.Limit), a.ratios.Of(d.name()))
 		}
 	})

@@ -11,7 +11,7 @@ import (
 func fillDefaults(a *admission) {
 	a.each(func(m *member, d dimension, pair *size.Pair) {
 		if pair.Limit > 0 && pair.Request > pair.Limit {
-			a.adjust(m, RequestAboveLimit, "the %s request of %s drops to its limit of %s", d, d.text(pair.Request), d.text(pair.Limit))
+			m.explain(RequestAboveLimit, "the %s request of %s drops to its limit of %s", d, d.text(pair.Request), d.text(pair.Limit))
 			pair.Request = pair.Limit
 		}
 	})
@@ -33,11 +33,11 @@ func fillDefaults(a *admission) {
 			if pair.Request = amount; pair.Limit > 0 {
 				pair.Request = min(amount, pair.Limit)
 			}
-			format := "gets %s of %s, the default of size class %s"
+			format := "gets the %s request %s, the default of size class %s"
 			if pair.Request != a.rules.Defaults[d] {
-				format += " moved to suit the container's other values"
+				format += ", moved to suit the container's other values"
 			}
-			a.adjust(m, ClassDefault, format, d.text(pair.Request), d, a.rules.Class)
+			m.explain(ClassDefault, format, d, d.text(pair.Request), a.rules.Class)
 		}
 	}
 }
@@ -57,7 +57,7 @@ func (a *admission) coverContainers() {
 		}
 		if pair.Request < least {
 			pair.Request = least
-			a.adjust(a.own, PodCoversContainers, "the %s request is raised to %s, to cover the containers", d, d.text(least))
+			a.own.explain(PodCoversContainers, "the %s request is raised to %s, to cover the containers", d, d.text(least))
 		}
 	}
 }
@@ -88,7 +88,7 @@ func raiseToRules(a *admission) {
 	requests, raises := a.rules.Settle(primary.requests(), others)
 	primary.now[cpu].Request, primary.now[memory].Request = requests[cpu], requests[memory]
 	for _, raise := range raises {
-		a.adjustments = append(a.adjustments, Note{primary.name, raise.Reason})
+		primary.notes = append(primary.notes, Note{primary.name, raise.Reason})
 	}
 }
 
@@ -102,10 +102,10 @@ func fillStorage(a *admission) {
 		}
 		if pair.Request == 0 && rules.fallback > 0 {
 			pair.Request = cmp.Or(pair.Limit, rules.fallback)
-			a.adjust(m, ClassDefault, "gets %s of %s by default in size class %s", storage.text(pair.Request), storage, a.rules.Class)
+			m.explain(ClassDefault, "gets the %s request %s by default in size class %s", storage, storage.text(pair.Request), a.rules.Class)
 		}
 		if pair.Request < rules.min {
-			a.adjust(m, ClassMinimum, "%s is raised from %s to %s, the minimum of size class %s", storage, storage.text(pair.Request), storage.text(rules.min), a.rules.Class)
+			m.explain(ClassMinimum, "%s is raised from %s to %s, the minimum of size class %s", storage, storage.text(pair.Request), storage.text(rules.min), a.rules.Class)
 			pair.Request = rules.min
 		}
 	}
@@ -122,13 +122,13 @@ func deriveInitRequests(a *admission) {
 	a.each(func(m *member, d dimension, pair *size.Pair) {
 		if m.role == roleInit && pair.Request == 0 && sums[d] > 0 {
 			pair.Request = sums[d]
-			a.adjust(m, InitRequestDerived, "gets %s of %s, the sum of the application containers' requests", d.text(pair.Request), d)
+			m.explain(InitRequestDerived, "gets the %s request %s, the sum of the application containers' requests", d, d.text(pair.Request))
 		}
 	})
 	for _, d := range compute {
 		if r := reserve(a.members, d); a.own == nil && r.starting > r.running {
-			a.warn(r.heaviest, InitSetsReservation, "this init container makes the pod reserve %s of %s for as long as it lives, though its running containers request %s",
-				d.text(r.starting), d, d.text(r.running))
+			a.warn(r.heaviest, InitSetsReservation, "this init container sets the pod's %s reservation to %s for as long as it lives, though its running containers request %s",
+				d, d.text(r.starting), d.text(r.running))
 		}
 	}
 }
@@ -144,11 +144,11 @@ func settleLimits(a *admission) {
 		case equal && pair.Request > 0 && pair.Limit != pair.Request:
 			// A default's limit needs no sentence of its own.
 			if pair.Limit != 0 || m.given[d].Request != 0 {
-				a.adjust(m, LimitEqualsRequest, "the %s limit is set to its request of %s: size class %s %s", d, d.text(pair.Request), a.rules.Class, why)
+				m.explain(LimitEqualsRequest, "the %s limit is set to its request of %s: size class %s %s", d, d.text(pair.Request), a.rules.Class, why)
 			}
 			pair.Limit = pair.Request
 		case pair.Limit > 0 && pair.Limit < pair.Request:
-			a.adjust(m, LimitLifted, "the %s limit is lifted from %s to its request of %s", d, d.text(pair.Limit), d.text(pair.Request))
+			m.explain(LimitLifted, "the %s limit is lifted from %s to its request of %s", d, d.text(pair.Limit), d.text(pair.Request))
 			pair.Limit = pair.Request
 		}
 	})

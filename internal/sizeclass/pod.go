@@ -5,6 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 
+	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
 )
 
@@ -76,6 +77,12 @@ type member struct {
 	given, now pairs
 	// settled members have been through a class or through sizing, so their sizes are no longer flat ones.
 	settled bool
+	// notes explains each change.
+	notes []Note
+}
+
+func (m *member) explain(code reason.Code, format string, args ...any) {
+	m.notes = append(m.notes, Note{m.name, reason.New(code, format, args...)})
 }
 
 func (m *member) requests() size.Amounts {

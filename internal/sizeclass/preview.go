@@ -51,6 +51,21 @@ func (n *Namespace) Preview(pod *corev1.Pod) Result {
 	return result
 }
 
+// Limited lists the containers of a pod as written that get a default from a LimitRange.
+func (n *Namespace) Limited(pod *corev1.Pod) []string {
+	if len(n.LimitRanges) == 0 {
+		return nil
+	}
+	var names []string
+	without := containersOf((&Namespace{}).WithServerDefaults(pod))
+	for i, c := range containersOf(n.WithServerDefaults(pod)) {
+		if plain := without[i].Resources; len(c.Resources.Requests)+len(c.Resources.Limits) > len(plain.Requests)+len(plain.Limits) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
 func containersOf(pod *corev1.Pod) []*corev1.Container {
 	var containers []*corev1.Container
 	for _, list := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {

@@ -2,7 +2,6 @@ package sizeclass
 
 import (
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -23,13 +22,27 @@ func checkQuantities(a *admission) {
 					a.refusal = reason.New(InvalidQuantity, "%s of %s in container %s is negative", q.String(), d, m.name)
 				case amount >= size.Ceiling:
 					a.refusal = reason.New(InvalidQuantity, "%s of %s in container %s is larger than any machine", q.String(), d, m.name)
-				case d != cpu && amount > 0 && amount < size.Ki*4 && !q.Equal(doubted):
-					doubted = q
-					a.warn(m, DoubtfulQuantity, "%s of %s means %s; did you mean %sMi?", q.String(), d, bytesInWords(q), strings.TrimRight(q.String(), "munkKi"))
+				case d != cpu && !q.Equal(doubted):
+					if doubt := DoubtBytes(q, d.String()); !doubt.IsZero() {
+						doubted, a.warnings = q, append(a.warnings, Note{m.name, doubt})
+					}
 				}
 			}
 		}
 	}
+}
+
+// DoubtBytes warns of an amount of memory or storage so small that its unit must be wrong, or returns no reason.
+func DoubtBytes(q resource.Quantity, what string) reason.Reason {
+	if amount := size.Memory.Amount(&q); amount == 0 || amount >= 64*size.Ki {
+		return reason.Reason{}
+	}
+	// Kubernetes spells 2000 as 2k and 2000m as 2, so only a fraction shows the digits that were typed.
+	meant := q.MilliValue()
+	if meant%1000 == 0 {
+		meant /= 1000
+	}
+	return reason.New(DoubtfulQuantity, "%s of %s means %s; did you mean %dMi?", q.String(), what, bytesInWords(q), meant)
 }
 
 func bytesInWords(q resource.Quantity) string {

@@ -2,6 +2,7 @@ package sizeclass
 
 import (
 	"math/bits"
+	"strconv"
 
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
@@ -162,6 +163,12 @@ func Exact(r size.Resource, amount int64) ExactText { return ExactText{r, amount
 func (t ExactText) String() string {
 	if t.resource == size.Memory && t.amount%(size.Gi/2) == 0 && t.amount > size.Gi && t.amount < 1024*size.Gi {
 		return t.resource.Text(t.amount).String()
+	}
+	if t.resource == size.Memory && t.amount == 1 {
+		return "1 byte"
+	}
+	if t.resource == size.Memory && t.amount%size.Ki != 0 && t.amount%1000 != 0 {
+		return strconv.FormatInt(t.amount, 10) + " bytes"
 	}
 	q := t.resource.Quantity(t.amount)
 	return q.String()

@@ -1,0 +1,165 @@
+package classcmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/manifest"
+	"trimtab.dev/trimtab/internal/ratio"
+	"trimtab.dev/trimtab/internal/sizeclass"
+)
+
+// input is what the manifests say: the rules, and the pods to hold against them.
+type input struct {
+	classes     sizeclass.Catalog
+	ratios      ratio.Ratios
+	limitRanges []corev1.LimitRange
+	// namespaceClasses holds the size-class label of each Namespace.
+	namespaceClasses map[string]string
+	workloads        []workload
+	// namespace is that of the objects that name none; empty if it is unknown.
+	namespace string
+}
+
+type workload struct {
+	source  *manifest.Object
+	written *corev1.Pod
+	unknown []*manifest.Error
+}
+
+// verdict is a workload and what its class made of it.
+type verdict struct {
+	workload
+	sizeclass.Result
+	// limited lists the containers that got a default from a LimitRange.
+	limited []string
+}
+
+func readInput(objects []*manifest.Object, namespace string) (*input, error) {
+	in := &input{classes: sizeclass.Shipped(), ratios: ratio.Defaults(), namespaceClasses: map[string]string{}, namespace: namespace}
+	readers := map[schema.GroupKind]func(*manifest.Object) error{
+		{Group: v1alpha1.GroupVersion.Group, Kind: "SizeClass"}: in.readClass,
+		{Group: v1alpha1.GroupVersion.Group, Kind: "Settings"}:  in.readSettings,
+		{Kind: "LimitRange"}: in.readLimitRange,
+		{Kind: "Namespace"}:  in.readNamespace,
+	}
+	for _, object := range objects {
+		read, found := readers[object.GroupKind()]
+		if !found {
+			read = in.readWorkload
+		}
+		if err := read(object); err != nil {
+			return nil, err
+		}
+	}
+	return in, nil
+}
+
+// decodeRules refuses unknown fields: a misspelled rule would silently not apply.
+func decodeRules(object *manifest.Object, into any, path ...string) error {
+	unknown, err := object.Decode(into, path...)
+	if len(unknown) > 0 {
+		return unknown[0]
+	}
+	return err
+}
+
+func (in *input) readClass(object *manifest.Object) error {
+	class := &v1alpha1.SizeClass{}
+	if err := decodeRules(object, class); err != nil {
+		return err
+	}
+	if err := sizeclass.Validate(class); err != nil {
+		return fmt.Errorf("%s: size class %s is invalid: %w", object.Position, class.Name, err)
+	}
+	in.classes[class.Name] = class
+	return nil
+}
+
+func (in *input) readSettings(object *manifest.Object) (err error) {
+	var spec v1alpha1.AllocationRatios
+	if err := decodeRules(object, &spec, "spec", "allocationRatios"); err != nil {
+		return err
+	}
+	if in.ratios, err = ratio.FromAPI(spec); err != nil {
+		return fmt.Errorf("%s: %w", object.Position, err)
+	}
+	return nil
+}
+
+func (in *input) readLimitRange(object *manifest.Object) error {
+	var limitRange corev1.LimitRange
+	limitRange.Name, limitRange.Namespace = object.Name, object.Namespace
+	err := decodeRules(object, &limitRange.Spec, "spec")
+	in.limitRanges = append(in.limitRanges, limitRange)
+	return err
+}
+
+func (in *input) readNamespace(object *manifest.Object) error {
+	var labels map[string]string
+	_, err := object.Decode(&labels, "metadata", "labels")
+	in.namespaceClasses[object.Name] = labels[v1alpha1.LabelSizeClass]
+	return err
+}
+
+func (in *input) readWorkload(object *manifest.Object) error {
+	pod, unknown, err := object.Pod()
+	if pod != nil {
+		in.workloads = append(in.workloads, workload{object, pod, unknown})
+	}
+	return err
+}
+
+// judge holds each workload against the named class, or against that of its Namespace if the name is empty.
+func (in *input) judge(className string) ([]verdict, error) {
+	if className != "" {
+		if _, err := in.class(className); err != nil {
+			return nil, err
+		}
+	}
+	verdicts := make([]verdict, len(in.workloads))
+	for i, w := range in.workloads {
+		home := cmp.Or(w.source.Namespace, in.namespace)
+		name := cmp.Or(className, in.namespaceClasses[cmp.Or(home, "default")])
+		if name == "" {
+			return nil, kit.Hint(fmt.Errorf("%s: nothing names a size class for %s", w.source.Position, w.source.Reference()),
+				"Pass --class, such as --class general-purpose, or add its Namespace with the label %s.", v1alpha1.LabelSizeClass)
+		}
+		class, err := in.class(name)
+		if err != nil {
+			return nil, err
+		}
+		namespace := sizeclass.Namespace{Class: class, Classes: in.classes, Ratios: in.ratios, LimitRanges: in.limitRangesOf(home)}
+		verdicts[i] = verdict{w, namespace.Preview(w.written), namespace.Limited(w.written)}
+	}
+	return verdicts, nil
+}
+
+func (in *input) class(name string) (*v1alpha1.SizeClass, error) {
+	class, refusal := in.classes.Get(name)
+	switch refusal.Code {
+	case "":
+		return class, nil
+	case sizeclass.UnknownSizeClass:
+		return nil, kit.Hint(errors.New(refusal.Message()), "To use a class of your own, pass its SizeClass with -f.")
+	default:
+		return nil, errors.New(refusal.Message())
+	}
+}
+
+// limitRangesOf takes an unknown namespace to be any, since kubectl would apply such an object beside the others.
+func (in *input) limitRangesOf(namespace string) []corev1.LimitRange {
+	var matching []corev1.LimitRange
+	for _, limitRange := range in.limitRanges {
+		if own := cmp.Or(limitRange.Namespace, in.namespace); own == "" || namespace == "" || own == namespace {
+			matching = append(matching, limitRange)
+		}
+	}
+	return matching
+}
