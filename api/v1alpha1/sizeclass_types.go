@@ -70,7 +70,7 @@ const (
 // A rule that is absent does not apply.
 // +kubebuilder:validation:XValidation:rule="!has(self.min) || !has(self.max) || !has(self.min.cpu) || !has(self.max.cpu) || !quantity(string(self.min.cpu)).isGreaterThan(quantity(string(self.max.cpu)))",message="no pod could satisfy the class: min.cpu is above max.cpu"
 // +kubebuilder:validation:XValidation:rule="!has(self.min) || !has(self.max) || !has(self.min.memory) || !has(self.max.memory) || !quantity(string(self.min.memory)).isGreaterThan(quantity(string(self.max.memory)))",message="no pod could satisfy the class: min.memory is above max.memory"
-// +kubebuilder:validation:XValidation:rule="self.bursting || self.requests != 'FromLimits'",message="requests: FromLimits needs bursting, since it sets requests below their limits"
+// +kubebuilder:validation:XValidation:rule="!has(self.bursting) || self.bursting || !has(self.requests) || self.requests != 'FromLimits'",message="requests: FromLimits needs bursting, since it sets requests below their limits"
 type SizeClassSpec struct {
 	// AllowedClasses lists the other classes that a pod may pick with the label trimtab.dev/size-class.
 	// +optional

@@ -470,7 +470,8 @@ spec:
                 !has(self.max.memory) || !quantity(string(self.min.memory)).isGreaterThan(quantity(string(self.max.memory)))'
             - message: 'requests: FromLimits needs bursting, since it sets requests
                 below their limits'
-              rule: self.bursting || self.requests != 'FromLimits'
+              rule: '!has(self.bursting) || self.bursting || !has(self.requests) ||
+                self.requests != ''FromLimits'''
           status:
             description: SizeClassStatus says whether the class is in effect.
             properties:
