@@ -48,7 +48,7 @@ func groups() []group {
 			autoscalecmd.NewAutoscale,
 			autoscalecmd.NewScale,
 			ownercmd.NewExport,
-			// import
+			ownercmd.NewImport,
 		}},
 		{"Projects and size classes", []func(*kit.Env) *cobra.Command{
 			projectcmd.NewProject,
@@ -57,6 +57,7 @@ func groups() []group {
 		}},
 		{"Other", []func(*kit.Env) *cobra.Command{
 			installcmd.NewVersion,
+			newOptions,
 			// operator
 		}},
 	}

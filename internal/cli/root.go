@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/version"
 )
 
 // Main runs the process's command line and returns its exit code.
@@ -45,6 +46,8 @@ func New(env *kit.Env) *cobra.Command {
 	root.Short = "Keep the CPU and memory of Kubernetes workloads at the right size"
 	root.Long = `Trimtab keeps the CPU and memory of Kubernetes workloads at the right size. It resizes
 pods in place and never edits a workload's template.`
+	root.Version = version.Version
+	root.Flags().Bool("version", false, "Print this program's version")
 	root.Example = `  # See what could be saved, with nothing installed
   trimtab scan -A
 
@@ -57,6 +60,7 @@ pods in place and never edits a workload's template.`
   trimtab explain deploy/api -n shop`
 
 	var last string
+	var order []*cobra.Command
 	for _, g := range groups() {
 		last = g.title
 		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title + ":"})
@@ -64,9 +68,13 @@ pods in place and never edits a workload's template.`
 			cmd := newCommand(env)
 			cmd.GroupID = g.title
 			root.AddCommand(cmd)
+			order = append(order, cmd)
 		}
 	}
 	root.SetHelpCommandGroupID(last)
 	root.SetCompletionCommandGroupID(last)
+	root.SetUsageFunc(usage(order))
+	describeCompletion(root)
+	refuseUnknownCommands(root)
 	return root
 }
