@@ -1,0 +1,75 @@
+package ownercmd
+
+import (
+	"strings"
+	"testing"
+
+	"trimtab.dev/trimtab/internal/cli/kit/kittest"
+)
+
+func TestSet(t *testing.T) {
+	set := kittest.Command{New: NewSet, Client: kittest.Cluster(t, kittest.Shop)}
+	var lines []string
+	for _, args := range []string{
+		"deploy/api --memory 1Gi --dry-run",
+		"deploy/api --cpu-request 100m --cpu-limit 2 --profile jvm",
+		"deploy/api --memory 1Gi -o yaml",
+		"deploy/api --memory 1024Mi",
+		"deploy/api --cpu-request 300m",
+		"deploy/api -c proxy --exclude --mode oncreate",
+		"deploy/api -c proxy --exclude=false --mode policy --profile none",
+		"deploy/api --cpu auto",
+		"deploy/api --tuning auto",
+		"sts/db --keep",
+		"sts/db --tuning auto -c postgres",
+		"ds/fresh --memory-limit 64Mi",
+	} {
+		lines = append(lines, "set -n shop --timeout 0 "+args)
+	}
+	kittest.Golden(t, "set", set.Transcript(t, lines...))
+}
+
+func TestSetRefusesBadInputAndWritesNothing(t *testing.T) {
+	c := kittest.Cluster(t, kittest.Shop)
+	export := kittest.Command{New: NewExport, Client: c}
+	before := export.Run(t, "export", "-A").Stdout
+	var transcript strings.Builder
+	for _, args := range []string{
+		"deploy/api", "deploy/api --memory 512MB", "deploy/api --memory 512m", "deploy/api --cpu 1,5", "deploy/api --cpu 0",
+		"deploy/api --cpu-request 2 --cpu-limit 1 --memory-request 2Gi --memory-limit 1Gi", "deploy/api --cpu 1 --cpu-limit 2",
+		"deploy/api --cpu-request= --cpu-limit 2", "deploy/api --tuning auto --cpu 1", "deploy/api --tuning auto --keep",
+		"deploy/api --keep", "deploy/api --profile java", "deploy/api -c web --cpu 1", "sts/db --cpu 1", "deploy/nope --cpu 1",
+		"sts/db -c postgres --cpu 1 --restart", "cj/report --cpu 1 --restart",
+	} {
+		result := kittest.Command{New: NewSet, Client: c}.Run(t, strings.Fields("set -n shop "+args)...)
+		if result.Code == 0 {
+			t.Errorf("accepted: %s", args)
+		}
+		transcript.WriteString(result.String() + "\n")
+	}
+	kittest.Golden(t, "set-refusals", transcript.String())
+	if after := export.Run(t, "export", "-A").Stdout; after != before {
+		t.Errorf("a refused change was stored:\n%s", after)
+	}
+}
+
+func TestPauseAndResume(t *testing.T) {
+	c := kittest.Cluster(t, kittest.Shop)
+	kittest.Golden(t, "pause", kittest.Command{New: NewPause, Client: c}.Transcript(t,
+		"pause -n shop api", "pause -n shop api --for 90m --dry-run", "pause -n shop api --until 2026-03-03T09:00:00+01:00",
+		"pause -n shop api --until tomorrow", "pause -n shop api --for -1h", "pause -n shop api --for 1h -- true", "pause -n shop api --",
+		"pause -n shop -- true", "pause -n shop api true", "pause -n shop api --dry-run -- true",
+	)+"\n"+kittest.Command{New: NewResume, Client: c}.Transcript(t, "resume -n shop api", "resume -n shop api", "resume -n shop deploy/nope"))
+}
+
+func TestExport(t *testing.T) {
+	export := kittest.Command{New: NewExport, Client: kittest.Cluster(t, kittest.Shop)}
+	kittest.Golden(t, "export", export.Transcript(t,
+		"export -n shop", "export -n shop api", "export -n office -o json", "export -A --recommendations"))
+}
+
+func TestImportVPA(t *testing.T) {
+	imports := kittest.Command{New: NewImport, Client: kittest.Cluster(t, kittest.Shop)}
+	kittest.Golden(t, "import", imports.Transcript(t,
+		"import vpa -n shop -f testdata/vpas.yaml --export", "import vpa -n shop -f testdata/vpas.yaml", "import vpa -f ../kit/kittest/shop.yaml"))
+}

@@ -1,0 +1,36 @@
+package statuscmd
+
+import (
+	"testing"
+
+	"trimtab.dev/trimtab/internal/cli/kit/kittest"
+)
+
+func TestStatus(t *testing.T) {
+	status := kittest.Command{New: NewStatus, Client: kittest.Cluster(t, kittest.Shop)}
+	kittest.Golden(t, "status", status.Transcript(t,
+		"status -n shop", "status -A --sort-by memory", "status -n shop db -o wide", "status -n shop deploy/api api -o yaml",
+		"status", "status -o json", "status -A deploy/api", "__complete status -n shop sts/", "__complete status -n shop dep",
+	))
+}
+
+func TestStatusSaysWhatHoldsForTheWholeCluster(t *testing.T) {
+	status := kittest.Command{New: NewStatus, Client: kittest.Cluster(t, `
+apiVersion: trimtab.dev/v1alpha1
+kind: Settings
+metadata: {name: default}
+spec: {tuning: Expert}
+status:
+  conditions:
+  - {type: MetricsAvailable, status: "False", reason: Down, message: metrics.k8s.io does not answer., lastTransitionTime: null}`)}
+	kittest.Golden(t, "cluster", status.Transcript(t, "status -A"))
+}
+
+func TestExplain(t *testing.T) {
+	explain := kittest.Command{New: NewExplain, Client: kittest.Cluster(t, kittest.Shop)}
+	kittest.Golden(t, "explain", explain.Transcript(t,
+		"explain -n shop deploy/api", "explain -n shop statefulsets.apps/db", "explain -n shop api -c proxy -o json", "explain -n office cj/report",
+		"explain -n shop api -c nope", "explain -n shop ds/fresh", "explain -n shop deploy/nope", "explain -n shop nope",
+		"explain -n shop widget/api", "explain deploy/", "__complete explain -n shop api -c p",
+	))
+}

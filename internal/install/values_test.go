@@ -1,0 +1,99 @@
+package install
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"trimtab.dev/trimtab/internal/version"
+)
+
+func operatorImage(t *testing.T, values Values) string {
+	t.Helper()
+	objects, err := Release{Namespace: DefaultNamespace, Values: values}.Render()
+	if err != nil {
+		t.Fatal(err)
+	}
+	containers, _, _ := unstructured.NestedSlice(objects[len(objects)-1].Object, "spec", "template", "spec", "containers")
+	return containers[0].(map[string]any)["image"].(string)
+}
+
+func TestAnImageIsUsedAsItWasGiven(t *testing.T) {
+	digest := "@sha256:" + strings.Repeat("ab", 32)
+	for given, want := range map[string]string{
+		"localhost/trimtab:dev":             "",
+		"registry.example.com:5000/a/b:1.0": "",
+		"example.com/trimtab" + digest:      "",
+		"example.com/trimtab:1" + digest:    "",
+		"registry.example.com:5000/trimtab": "registry.example.com:5000/trimtab:latest",
+	} {
+		values, err := ImageValues(given)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := operatorImage(t, values); got != given && got != want {
+			t.Errorf("%s became %s", given, got)
+		}
+	}
+	for _, bad := range []string{"https://example.com/trimtab", "Trimtab", "a b", "trimtab:", "trimtab@sha256:12"} {
+		if _, err := ImageValues(bad); err == nil {
+			t.Errorf("%q was accepted", bad)
+		}
+	}
+}
+
+func TestAnUpgradeKeepsTheRegistryAndTakesTheNewTag(t *testing.T) {
+	values, _ := ImageValues("example.com/trimtab:old")
+	for installed, want := range map[string]string{version.Version: "example.com/trimtab:old", "0.0.1": "example.com/trimtab:" + version.Version} {
+		if got := operatorImage(t, Existing{record: record{Version: installed, Values: values}}.Values()); got != want {
+			t.Errorf("over %s the image is %s, want %s", installed, got, want)
+		}
+	}
+}
+
+func TestAssignmentsTakeTheTypeThatTheChartWants(t *testing.T) {
+	for text, want := range map[string]Values{
+		"replicas=2":                      {"replicas": 2.0},
+		"image.tag=1.10":                  {"image": map[string]any{"tag": "1.10"}},
+		`podLabels.example\.com/on=true`:  {"podLabels": map[string]any{"example.com/on": "true"}},
+		"policies.systemNamespaces=[a,b]": {"policies": map[string]any{"systemNamespaces": []any{"a", "b"}}},
+		"nodeSelector=null":               {"nodeSelector": nil},
+	} {
+		got, err := ParseAssignment(text)
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%s: %v %s", text, err, diff)
+		}
+	}
+}
+
+func TestBadValuesNameTheirCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"replica: 2":                   "replica is not a value of the chart",
+		"webhook: {timeoutSeconds: 0}": "webhook.timeoutSeconds should be greater than or equal to 1",
+		"prometheus: {url: prom:9090}": "prometheus.url should match",
+		"replicas: 1\nreplicas: 2":     "line 2",
+		"[replicas]":                   "must be a map",
+		"webhook: null":                "webhook is required",
+	} {
+		values, err := ParseValues([]byte(text))
+		if err == nil {
+			_, err = Release{Namespace: DefaultNamespace, Values: values}.Render()
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzParseAssignment(f *testing.F) {
+	for _, seed := range []string{"replicas=2", `a\.b.c=[1,{d: e}]`, "=", "..=&a [*a]"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if values, err := ParseAssignment(text); err == nil && len(Values{}.With(values)) != 1 {
+			t.Errorf("%q gave %v", text, values)
+		}
+	})
+}
