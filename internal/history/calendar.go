@@ -31,6 +31,8 @@ type calendar struct {
 	samples uint64
 	// closedPeak is the peak of all kept hours but the newest.
 	closedPeak pair32
+	// ahead holds yesterday's peak in the coming hours, and in place of a mean the rise of the mean.
+	ahead hourBucket
 }
 
 type hourBucket struct {
@@ -78,6 +80,24 @@ func (c *calendar) advance(slot int64) {
 		}
 	}
 	c.closedPeak = closed
+	c.lookAhead()
+}
+
+func (c *calendar) lookAhead() {
+	const hoursAhead = 4
+	yesterday := c.hourBefore(24)
+	c.ahead = hourBucket{seen: true}
+	for ahead := range int64(hoursAhead + 1) {
+		hour := c.hourBefore(24 - ahead)
+		if !hour.seen {
+			c.ahead = hourBucket{}
+			return
+		}
+		for _, r := range size.Resources {
+			c.ahead.peak[r] = max(c.ahead.peak[r], hour.peak[r])
+			c.ahead.mean[r] = max(c.ahead.mean[r], hour.mean[r]-yesterday.mean[r])
+		}
+	}
 }
 
 func (c *calendar) shiftBack(by time.Duration) { c.slot -= int64(by / slotLength) }

@@ -76,15 +76,34 @@ func (u *Usage) walk(c *codec) {
 		c.narrow(cal.slots[i][:])
 	}
 	for i := range cal.hours {
-		hour := &cal.hours[i]
-		if c.flag(&hour.seen); hour.seen {
-			c.narrow(hour.peak[:])
-			c.narrow(hour.mean[:])
-		}
+		cal.hours[i].walk(c)
 	}
 	c.wide(cal.sum[:])
 	whole(c, &cal.samples, anyCount)
 	c.narrow(cal.closedPeak[:])
+	cal.ahead.walk(c)
+
+	for r := range u.learners {
+		l := &u.learners[r]
+		whole(c, &l.slots, anyCount)
+		for _, t := range []*trend{&l.closed, &l.open} {
+			c.each(&t.raw, &t.previousRaw, &t.level, &t.quarter, &t.halfHour, &t.hour, &t.day,
+				&t.jitter, &t.surge, &t.largestJump, &t.jumped, &t.lasted)
+		}
+		c.each(&l.readings.count, &l.readings.sum, &l.readings.squares, &l.readings.peak, &l.readings.share)
+		c.narrow(l.levels[:])
+		c.narrow(l.hourPeaks[:])
+		for _, peak := range []*float32{&l.peak11, &l.peak12, &l.thisHour, &l.day, &l.week} {
+			c.float32(peak)
+		}
+	}
+}
+
+func (h *hourBucket) walk(c *codec) {
+	if c.flag(&h.seen); h.seen {
+		c.narrow(h.peak[:])
+		c.narrow(h.mean[:])
+	}
 }
 
 // codec appends fields to data or, when loading, consumes and checks them.
@@ -117,25 +136,35 @@ func (c *codec) flag(field *bool) {
 	}
 }
 
+func (c *codec) each(fields ...*float64) {
+	for _, field := range fields {
+		if !c.loading {
+			c.data = binary.LittleEndian.AppendUint64(c.data, math.Float64bits(*field))
+		} else if bytes := c.take(8); bytes != nil {
+			*field = math.Float64frombits(binary.LittleEndian.Uint64(bytes))
+			c.check(*field)
+		}
+	}
+}
+
+func (c *codec) float32(field *float32) {
+	if !c.loading {
+		c.data = binary.LittleEndian.AppendUint32(c.data, math.Float32bits(*field))
+	} else if bytes := c.take(4); bytes != nil {
+		*field = math.Float32frombits(binary.LittleEndian.Uint32(bytes))
+		c.check(float64(*field))
+	}
+}
+
 func (c *codec) wide(fields []float64) {
 	for i := range fields {
-		if !c.loading {
-			c.data = binary.LittleEndian.AppendUint64(c.data, math.Float64bits(fields[i]))
-		} else if bytes := c.take(8); bytes != nil {
-			fields[i] = math.Float64frombits(binary.LittleEndian.Uint64(bytes))
-			c.check(fields[i])
-		}
+		c.each(&fields[i])
 	}
 }
 
 func (c *codec) narrow(fields []float32) {
 	for i := range fields {
-		if !c.loading {
-			c.data = binary.LittleEndian.AppendUint32(c.data, math.Float32bits(fields[i]))
-		} else if bytes := c.take(4); bytes != nil {
-			fields[i] = math.Float32frombits(binary.LittleEndian.Uint32(bytes))
-			c.check(float64(fields[i]))
-		}
+		c.float32(&fields[i])
 	}
 }
 
@@ -150,7 +179,8 @@ func (c *codec) take(length int) []byte {
 }
 
 func (c *codec) check(value float64) {
-	if !(value >= 0 && value <= math.MaxFloat32) {
+	// The bound leaves room for sums of squares, and none for overflow.
+	if math.IsNaN(value) || math.Signbit(value) || value > 1e50 {
 		c.failed = true
 	}
 }

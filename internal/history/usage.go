@@ -50,6 +50,7 @@ type Usage struct {
 	readings [MaxReadings]reading
 	behind   behind
 	calendar calendar
+	learners [len(size.Resources)]learner
 }
 
 type reading struct {
@@ -76,10 +77,16 @@ func (u *Usage) Add(s Sample) {
 	}
 	u.behind = behind{}
 	for _, r := range size.Resources {
+		s.Mean[r] = math.Abs(s.Mean[r]) // Minus zero is valid, but would sort above every peak.
 		s.Peak[r] = max(s.Peak[r], s.Mean[r])
 	}
-	if u.count > 0 {
-		u.elapse(time.Duration(at - u.latest().at))
+	// After a gap, a reading opens the next slot and stands for all of it.
+	standsFor, endedSlots := slotLength, int64(min(u.count, 1)) //nolint:gosec // Zero or one.
+	if u.count > 0 && u.elapse(time.Duration(at-u.latest().at)) {
+		standsFor, endedSlots = u.interval, at/int64(slotLength)-u.latest().at/int64(slotLength)
+	}
+	for _, r := range size.Resources {
+		u.learners[r].add(r, s.Peak[r], standsFor, endedSlots)
 	}
 	u.calendar.add(at, s.Peak, s.Mean)
 	u.readings[u.count%MaxReadings] = reading{at, s.Peak, s.Mean}
@@ -101,8 +108,8 @@ func (s *Sample) valid() bool {
 
 func plausible(amount float64) bool { return amount >= 0 && amount <= float64(size.Ceiling) }
 
-// elapse accounts for the time since the previous sample.
-func (u *Usage) elapse(interval time.Duration) {
+// elapse accounts for the time since the previous sample, and reports whether that was regular sampling and not a gap.
+func (u *Usage) elapse(interval time.Duration) bool {
 	regular := interval <= minGap || (interval <= maxStep && interval <= gapSteps*min(u.interval, maxStep))
 	switch {
 	case regular:
@@ -114,6 +121,7 @@ func (u *Usage) elapse(interval time.Duration) {
 		u.unbroken = 0
 	}
 	u.interval = interval
+	return regular
 }
 
 // rewind moves the whole history to just before at, once the clock has clearly been set back.
