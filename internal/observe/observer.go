@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/quota"
 )
 
 // +kubebuilder:rbac:groups="",resources=pods;nodes;namespaces;limitranges;replicationcontrollers,verbs=get;list;watch
@@ -35,6 +36,7 @@ type Observer struct {
 	custom *customKinds
 	nodes  nodeIndex
 	config configMemo
+	ledger quota.Ledger
 
 	ownNamespace string
 	inPlace      atomic.Pointer[decide.InPlace]
@@ -69,7 +71,7 @@ func New(ctx context.Context, options Options) (*Observer, error) {
 			return nil, fmt.Errorf("indexing %T: %w", kind, err)
 		}
 	}
-	for _, kind := range []client.Object{&corev1.Namespace{}, &corev1.LimitRange{}} {
+	for _, kind := range []client.Object{&corev1.Namespace{}, &corev1.LimitRange{}, &corev1.ResourceQuota{}} {
 		if _, err := o.cache.GetInformer(ctx, kind); err != nil {
 			return nil, fmt.Errorf("watching %T: %w", kind, err)
 		}
