@@ -1,0 +1,178 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/retry"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/change"
+	"trimtab.dev/trimtab/internal/console/model"
+	"trimtab.dev/trimtab/internal/size"
+)
+
+// decisionWait lets the page that follows a change show its outcome. A slower operator is caught by the next refresh.
+const decisionWait = 1500 * time.Millisecond
+
+func getWorkload(ctx context.Context, r *request) (any, error) { return r.workload(ctx) }
+
+func getHistory(ctx context.Context, r *request) (any, error) {
+	w, err := r.workload(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.read.History(ctx, w)
+}
+
+type sizingWrite func(*v1alpha1.Sizing, change.Target, change.Options) (change.Result, error)
+
+// writeSizing hands write the present Sizing to check versions against, and options
+// that fail the change if its spec moves after that. It then tries again.
+func (r *request) writeSizing(ctx context.Context, write sizingWrite) (any, error) {
+	key, err := r.sizingKey()
+	if err != nil {
+		return nil, err
+	}
+	var result change.Result
+	err = retry.OnError(retry.DefaultRetry, apierrors.IsConflict, func() error {
+		var sizing v1alpha1.Sizing
+		if err := r.client.Get(ctx, key, &sizing); err != nil {
+			return err
+		}
+		result, err = write(&sizing, change.Target{Namespace: key.Namespace, Workload: sizing.Spec.Workload}, change.Options{Generation: sizing.Generation})
+		return err
+	})
+	if err == nil && result.Changed && result.Sizing != nil {
+		// The change is saved whether or not the wait works.
+		_, _ = change.AwaitDecision(ctx, r.client, result.Sizing, decisionWait)
+	}
+	return r.saved(), err
+}
+
+// resourceBody replaces what the owner says about one resource.
+type resourceBody struct {
+	Fixed     *string `json:"fixed"`
+	Request   string  `json:"request"`
+	Limit     string  `json:"limit"`
+	Automatic bool    `json:"automatic"`
+	Keep      bool    `json:"keep"`
+	Version   string  `json:"version"`
+}
+
+func (r *request) resourceEdit(of size.Resource, body *resourceBody) (edit change.ResourceEdit, err error) {
+	name := string(of.Name())
+	edit = change.ResourceEdit{Automatic: body.Automatic, Keep: body.Keep}
+	if body.Fixed != nil {
+		if body.Request != "" || body.Limit != "" {
+			return edit, invalid(name+".fixed", "give a fixed size or a request and a limit, not both")
+		}
+		edit.Request, err = r.quantity(name+".fixed", of, *body.Fixed)
+		edit.Limit = edit.Request
+	} else if edit.Request, err = r.quantity(name+".request", of, body.Request); err == nil {
+		edit.Limit, err = r.quantity(name+".limit", of, body.Limit)
+	}
+	if err == nil && edit == (change.ResourceEdit{}) {
+		err = invalid(name, "give an amount of %s, or choose to size it automatically", of)
+	}
+	return edit, err
+}
+
+func patchContainer(ctx context.Context, r *request) (any, error) {
+	var body struct {
+		CPU    *resourceBody `json:"cpu"`
+		Memory *resourceBody `json:"memory"`
+	}
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	bodies := [...]*resourceBody{size.CPU: body.CPU, size.Memory: body.Memory}
+	edit, blamed := change.ContainerEdit{Name: r.PathValue("container")}, ""
+	for _, of := range size.Resources {
+		if bodies[of] == nil {
+			continue
+		}
+		var err error
+		if *edit.Of(of), err = r.resourceEdit(of, bodies[of]); err != nil {
+			return nil, err
+		}
+		blamed = string(of.Name())
+	}
+	switch {
+	case blamed == "":
+		return nil, invalid("", "nothing was edited: change cpu, memory or both")
+	case body.CPU != nil && body.Memory != nil:
+		blamed = ""
+	}
+	result, err := r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+		for _, of := range size.Resources {
+			if present := model.OwnerValues(&sizing.Spec, edit.Name, of); bodies[of] != nil {
+				if err := checkVersion(bodies[of].Version, model.Version(present), "%s is now %s", of, describeOwner(of, present)); err != nil {
+					return change.Result{}, err
+				}
+			}
+		}
+		return change.Set(ctx, r.client, target, change.Edit{Containers: []change.ContainerEdit{edit}}, options)
+	})
+	return result, blaming(blamed, err)
+}
+
+func describeOwner(of size.Resource, values v1alpha1.OwnerValues) string {
+	switch pair := of.FromValues(values.Values); {
+	case pair.IsZero():
+		return "automatic"
+	case pair.Request != 0 && pair.Request < pair.Limit:
+		return "between " + of.Text(pair.Request).String() + " and " + of.Text(pair.Limit).String()
+	default:
+		return "fixed at " + of.Text(pair.Defaulted().Request).String()
+	}
+}
+
+func patchOptions(ctx context.Context, r *request) (any, error) {
+	var body struct {
+		Profile *string        `json:"profile"`
+		Mode    *v1alpha1.Mode `json:"mode"`
+		Version string         `json:"version"`
+	}
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	return r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+		present := model.OptionsOf(&sizing.Spec)
+		if err := checkVersion(body.Version, present.Version, "the profile is now %s, and the mode %s",
+			cmp.Or(present.Profile, "not set"), cmp.Or(string(present.Mode), "the policy's")); err != nil {
+			return change.Result{}, err
+		}
+		return change.Set(ctx, r.client, target, change.Edit{Profile: body.Profile, Mode: body.Mode}, options)
+	})
+}
+
+func putPause(ctx context.Context, r *request) (any, error) {
+	var body struct {
+		For string `json:"for"`
+	}
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	length, err := time.ParseDuration(body.For)
+	if err != nil || length <= 0 {
+		return nil, invalid("for", "give a length of time, such as 30m or 24h")
+	}
+	return r.writeSizing(ctx, func(_ *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+		return change.Pause(ctx, r.client, target, r.read.Now, r.read.Now.Add(length), options)
+	})
+}
+
+func deletePause(ctx context.Context, r *request) (any, error) {
+	return r.writeSizing(ctx, func(_ *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+		return change.Resume(ctx, r.client, target, options)
+	})
+}
+
+func postRestart(ctx context.Context, r *request) (any, error) {
+	return r.writeSizing(ctx, func(_ *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+		return change.Result{}, change.Restart(ctx, r.client, target, r.read.Now, options)
+	})
+}

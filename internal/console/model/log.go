@@ -1,0 +1,115 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/overview"
+)
+
+// LogQuery picks journal entries.
+type LogQuery struct {
+	Search    string
+	Namespace string
+	// Workload is the name of a Sizing.
+	Workload string
+	// Severity is the least severity wanted.
+	Severity v1alpha1.Severity
+	Paging
+}
+
+// Log is a page of journal entries, newest first.
+type Log struct {
+	Entries []overview.Entry `json:"entries"`
+	Paging
+	// Namespaces lists those that have a journal.
+	Namespaces []string `json:"namespaces"`
+}
+
+// located points at an entry, so that thousands can be sorted without being copied.
+type located struct {
+	namespace string
+	entry     *v1alpha1.JournalEntry
+}
+
+func newestFirst(found []located) []located {
+	slices.SortFunc(found, func(a, b located) int {
+		if order := b.entry.Time.Compare(a.entry.Time.Time); order != 0 {
+			return order
+		}
+		return cmp.Compare(b.entry.ID, a.entry.ID)
+	})
+	return found
+}
+
+func copied(found []located) []overview.Entry {
+	entries := make([]overview.Entry, len(found))
+	for i, f := range found {
+		entries[i] = overview.Entry{Namespace: f.namespace, JournalEntry: *f.entry}
+	}
+	return entries
+}
+
+// Log reads the journals that the user may list.
+func (r *Reader) Log(ctx context.Context, query LogQuery) (Log, error) {
+	all, err := r.Viewer.Journals(ctx, "")
+	if err != nil {
+		return Log{}, err
+	}
+	journals, err := r.Viewer.Journals(ctx, query.Namespace)
+	if err != nil {
+		return Log{}, err
+	}
+	words, least := newSearch(query.Search), cmp.Or(query.Severity, v1alpha1.SeverityInfo)
+	var found []located
+	for _, journal := range journals {
+		for i := range journal.Entries {
+			e := &journal.Entries[i]
+			if e.Severity.AtLeast(least) && (query.Workload == "" || query.Workload == e.Workload.SizingName()) &&
+				words.matches(journal.Namespace, e.Workload.Kind, e.Workload.Name, e.Container, e.Pod, string(e.Action), e.Reason, e.Message) {
+				found = append(found, located{journal.Namespace, e})
+			}
+		}
+	}
+	found, paging := cut(newestFirst(found), query.Paging)
+	return Log{copied(found), paging, distinct(slices.Concat(all, journals), (*v1alpha1.Journal).GetNamespace)}, nil
+}
+
+// Alerts is what the bell shows: unread entries of warning and above, but for those of the restart hold.
+type Alerts struct {
+	Critical int `json:"critical"`
+	Warning  int `json:"warning"`
+	// Newest holds a few of them, the critical ones first.
+	Newest []overview.Entry `json:"newest"`
+	// LatestID is what to mark as read to clear the bell.
+	LatestID string `json:"latestID,omitempty"`
+}
+
+// Alerts returns the alerts after the entry with the ID lastRead.
+func (r *Reader) Alerts(ctx context.Context, lastRead string) (Alerts, error) {
+	const shown = 8
+	journals, err := r.Viewer.Journals(ctx, "")
+	if err != nil {
+		return Alerts{}, err
+	}
+	var alerts Alerts
+	unread := map[v1alpha1.Severity][]located{}
+	for _, journal := range journals {
+		for i := range journal.Entries {
+			if e := &journal.Entries[i]; e.Severity != v1alpha1.SeverityInfo && !e.Quiet && e.ID > lastRead {
+				unread[e.Severity] = append(unread[e.Severity], located{journal.Namespace, e})
+				alerts.LatestID = max(alerts.LatestID, e.ID)
+			}
+		}
+	}
+	critical, warning := unread[v1alpha1.SeverityCritical], unread[v1alpha1.SeverityWarning]
+	alerts.Critical, alerts.Warning = len(critical), len(warning)
+	newest := newestFirst(critical)
+	if len(newest) < shown {
+		newest = append(newest, newestFirst(warning)...)
+	}
+	alerts.Newest = copied(newest[:min(len(newest), shown)])
+	return alerts, nil
+}

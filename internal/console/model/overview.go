@@ -1,0 +1,121 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/console/timeline"
+	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/project/manage"
+)
+
+// Overview sums up a namespace, or all that the user may see.
+type Overview struct {
+	Totals overview.Totals `json:"totals"`
+	// Trend holds the sums hour by hour. It is null while the histories are being read.
+	Trend []timeline.Total `json:"trend"`
+	// Attention lists what needs a person, the most severe first.
+	Attention []Issue `json:"attention"`
+	// Opportunities are the workloads whose recommendations would save most.
+	Opportunities []*Row           `json:"opportunities"`
+	Recent        []overview.Entry `json:"recent"`
+	Namespaces    []string         `json:"namespaces"`
+}
+
+// Issue is a Concern with its place.
+type Issue struct {
+	Concern
+	Subject   string `json:"subject"`
+	Namespace string `json:"namespace,omitempty"`
+	// Path is the page that has the details.
+	Path string `json:"path"`
+}
+
+// Overview reaches back by the window.
+func (r *Reader) Overview(ctx context.Context, namespace string, window time.Duration) (Overview, error) {
+	const shown = 5
+	rows, namespaces, err := r.rows(ctx, namespace)
+	if err != nil {
+		return Overview{}, err
+	}
+	spec, err := r.settingsSpec(ctx)
+	if err != nil {
+		return Overview{}, err
+	}
+	plain := make([]overview.Workload, len(rows))
+	for i, row := range rows {
+		plain[i] = row.Workload
+	}
+	o := Overview{Totals: overview.Total(plain, spec.Prices), Namespaces: namespaces, Opportunities: []*Row{}}
+	if o.Attention, err = r.issues(ctx, namespace, rows); err != nil {
+		return o, err
+	}
+	sortRows(rows, "-possible")
+	for _, row := range rows[:min(len(rows), shown)] {
+		if worth(row.Possible, row.PossiblePerMonth) > 0 {
+			o.Opportunities = append(o.Opportunities, row)
+		}
+	}
+	log, err := r.Log(ctx, LogQuery{Namespace: namespace, Paging: Paging{Size: shown}})
+	if err != nil {
+		return o, err
+	}
+	o.Recent = log.Entries
+	sum, err := r.Viewer.Trend(ctx, namespace)
+	if sum != nil {
+		o.Trend = append(sum.Since(r.Now.Add(-window)),
+			timeline.Total{Time: r.Now.Truncate(time.Minute), Declared: o.Totals.Declared, InForce: o.Totals.InForce, Used: o.Totals.Used})
+	}
+	return o, err
+}
+
+func (r *Reader) issues(ctx context.Context, namespace string, rows []*Row) ([]Issue, error) {
+	settings, err := r.clusterSettings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	issues := clusterIssues(settings)
+	sortRows(rows, "-status")
+	for _, row := range rows {
+		if row.Concern != nil {
+			issues = append(issues, Issue{*row.Concern, row.Workload.Workload.Name, row.Namespace, row.Path()})
+		}
+	}
+	projects, err := manage.List(ctx, r.Viewer.Client)
+	for i := range projects {
+		for _, e := range projects[i].Status.Environments {
+			if e.OverQuota != nil && *e.OverQuota && (namespace == "" || namespace == e.Namespace) {
+				concern := Concern{v1alpha1.SeverityWarning, "OverQuota", "Its pods reserve more than its quota, so new ones are refused."}
+				issues = append(issues, Issue{Concern: concern, Subject: e.Namespace, Path: "/projects?q=" + projects[i].Name})
+			}
+		}
+	}
+	slices.SortStableFunc(issues, func(a, b Issue) int { return b.urgency() - a.urgency() })
+	return issues, err
+}
+
+func clusterIssues(settings *v1alpha1.Settings) []Issue {
+	issues := []Issue{}
+	if settings == nil {
+		return issues
+	}
+	for _, c := range settings.Status.Conditions {
+		if c.Status == metav1.ConditionFalse {
+			issues = append(issues, Issue{Concern: Concern{v1alpha1.SeverityWarning, c.Reason, c.Message}, Subject: "This cluster", Path: "/settings"})
+		}
+	}
+	if delivery := settings.Status.Notifications; delivery != nil {
+		for _, receiver := range delivery.Receivers {
+			if receiver.Error != "" && receiver.Pending > 0 {
+				concern := Concern{v1alpha1.SeverityWarning, "DeliveryFailing", fmt.Sprintf("Alerts are waiting: %s.", receiver.Error)}
+				issues = append(issues, Issue{Concern: concern, Subject: "Receiver " + receiver.Name, Path: "/settings"})
+			}
+		}
+	}
+	return issues
+}

@@ -1,0 +1,62 @@
+package model
+
+import (
+	"context"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/console/viewer"
+	"trimtab.dev/trimtab/internal/overview"
+)
+
+// Reader reads for one request.
+type Reader struct {
+	Viewer *viewer.Viewer
+	Now    time.Time
+
+	settings     *v1alpha1.Settings
+	settingsRead bool
+}
+
+// clusterSettings returns nil for a user who may not read them.
+func (r *Reader) clusterSettings(ctx context.Context) (*v1alpha1.Settings, error) {
+	if !r.settingsRead {
+		settings, err := overview.Settings(ctx, r.Viewer.Client)
+		if err != nil {
+			return nil, err
+		}
+		r.settings, r.settingsRead = settings, true
+	}
+	return r.settings, nil
+}
+
+// settingsSpec is empty for a user who may not read Settings.
+func (r *Reader) settingsSpec(ctx context.Context) (v1alpha1.SettingsSpec, error) {
+	settings, err := r.clusterSettings(ctx)
+	if settings == nil {
+		return v1alpha1.SettingsSpec{}, err
+	}
+	return settings.Spec, nil
+}
+
+// Session is who is signed in, and what every page shows around its content.
+type Session struct {
+	User string `json:"user"`
+	// Mode is auto or expert. It is empty for a user who may not read Settings.
+	Mode   string `json:"mode,omitempty"`
+	Alerts Alerts `json:"alerts"`
+}
+
+// Session counts as unread the alerts after the entry with the ID lastRead.
+func (r *Reader) Session(ctx context.Context, lastRead string) (session Session, err error) {
+	if session.User, err = r.Viewer.Name(ctx); err != nil {
+		return session, err
+	}
+	spec, err := r.settingsSpec(ctx)
+	if err != nil {
+		return session, err
+	}
+	session.Mode = ModeOf(&spec).Mode
+	session.Alerts, err = r.Alerts(ctx, lastRead)
+	return session, err
+}

@@ -1,0 +1,79 @@
+package model
+
+import (
+	"cmp"
+	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/hpa"
+	"trimtab.dev/trimtab/internal/scaling"
+	"trimtab.dev/trimtab/internal/size"
+)
+
+// The ways to decide the number of pods.
+const (
+	ScaleFixed    = "fixed"
+	ScaleTracking = "tracking"
+)
+
+// Scale is how many pods a workload has, and who decides that.
+type Scale struct {
+	// Mode is ScaleFixed or ScaleTracking.
+	Mode string `json:"mode"`
+	// Replicas is null for a workload that has no count, or whose count the user may not read.
+	Replicas *int32 `json:"replicas"`
+	// Autoscale holds the stored settings, or else the suggested ones.
+	Autoscale  Tracking             `json:"autoscale"`
+	Version    string               `json:"version"`
+	Autoscaler *scaling.Explanation `json:"autoscaler,omitempty"`
+}
+
+// Tracking is the bounds and the targets of autoscaling.
+type Tracking struct {
+	MinReplicas  int32 `json:"minReplicas"`
+	MaxReplicas  int32 `json:"maxReplicas"`
+	CPUTarget    int32 `json:"cpuTarget"`
+	MemoryTarget int32 `json:"memoryTarget"`
+	Joint        bool  `json:"joint"`
+}
+
+// Foreign reports whether someone else's autoscaler sets the count.
+func (s *Scale) Foreign() bool { return s.Autoscaler != nil && !s.Autoscaler.Managed }
+
+// ScaleOf reads a workload's count and settings, without the explanation.
+func (r *Reader) ScaleOf(ctx context.Context, sizing *v1alpha1.Sizing) (Scale, error) {
+	s := Scale{Mode: ScaleFixed}
+	count, err := scaling.ReadScale(ctx, r.Viewer.Client, sizing.Namespace, sizing.Spec.Workload)
+	switch {
+	case err == nil:
+		s.Replicas = &count.Spec.Replicas
+	case !scaling.IsUnscalable(err) && !apierrors.IsForbidden(err):
+		return s, err
+	}
+	suggested := &v1alpha1.Autoscale{MinReplicas: new(int32(2)), MaxReplicas: new(max(v1alpha1.DefaultMaxReplicas, 2*sizing.Status.Pods))}
+	settings := cmp.Or(sizing.Spec.Autoscale, suggested)
+	least, most := hpa.Bounds(settings)
+	targets := hpa.Targets(settings)
+	s.Autoscale = Tracking{least, most, targets[size.CPU], targets[size.Memory], settings.Joint}
+	s.Version = Version(sizing.Spec.Autoscale, s.Replicas)
+	if settings.Enabled {
+		// The autoscaler's own moves are nobody's edit.
+		s.Mode, s.Version = ScaleTracking, Version(settings)
+	}
+	return s, nil
+}
+
+// Scale adds the arithmetic of the workload's autoscaler, if it has one.
+func (r *Reader) Scale(ctx context.Context, w *Workload) (Scale, error) {
+	s, err := r.ScaleOf(ctx, w.sizing)
+	if err != nil {
+		return s, err
+	}
+	s.Autoscaler, err = scaling.Explain(ctx, r.Viewer.Client, w.Namespace, w.sizing.Spec.Workload, r.Now)
+	if apierrors.IsForbidden(err) {
+		return s, nil
+	}
+	return s, err
+}

@@ -1,0 +1,144 @@
+package model
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/console/viewer"
+	"trimtab.dev/trimtab/internal/profile"
+	"trimtab.dev/trimtab/internal/size"
+)
+
+// Workload is one workload in full.
+type Workload struct {
+	*Row
+	// Editable is true if the user may change it.
+	Editable bool `json:"editable"`
+	// Pending is true until the operator has decided on the latest change.
+	Pending    bool                  `json:"pending"`
+	DecidedAt  *metav1.Time          `json:"decidedAt,omitempty"`
+	GoneSince  *metav1.Time          `json:"goneSince,omitempty"`
+	Rollout    v1alpha1.RolloutState `json:"rollout,omitempty"`
+	Conditions []metav1.Condition    `json:"conditions,omitempty"`
+	Options    Options               `json:"options"`
+	// Profiles lists what Options.Profile may name.
+	Profiles   []string    `json:"profiles"`
+	Containers []Container `json:"containers"`
+
+	sizing *v1alpha1.Sizing
+}
+
+// Options are the owner's choices for the whole workload. Empty ones follow the policy.
+type Options struct {
+	Profile string        `json:"profile"`
+	Mode    v1alpha1.Mode `json:"mode"`
+	Version string        `json:"version"`
+}
+
+// OptionsOf reads them from a Sizing.
+func OptionsOf(spec *v1alpha1.SizingSpec) Options {
+	return Options{spec.Profile, spec.Mode, Version(spec.Profile, spec.Mode)}
+}
+
+// Container is the decision for one container.
+type Container struct {
+	Name    string   `json:"name"`
+	Sidecar bool     `json:"sidecar,omitempty"`
+	Profile string   `json:"profile,omitempty"`
+	CPU     Resource `json:"cpu"`
+	Memory  Resource `json:"memory"`
+}
+
+// Of picks one resource.
+func (c *Container) Of(r size.Resource) *Resource {
+	if r == size.CPU {
+		return &c.CPU
+	}
+	return &c.Memory
+}
+
+// Resource is the decision for one resource, with the version of the owner's values.
+type Resource struct {
+	v1alpha1.ResourceStatus
+	Version string `json:"version"`
+}
+
+// OwnerValues returns what a Sizing's spec says about one resource.
+func OwnerValues(spec *v1alpha1.SizingSpec, container string, r size.Resource) v1alpha1.OwnerValues {
+	for i := range spec.Containers {
+		if spec.Containers[i].Name == container {
+			return *r.Spec(&spec.Containers[i])
+		}
+	}
+	return v1alpha1.OwnerValues{}
+}
+
+// Workload reads one workload straight from the API server, so that it shows a change just made.
+func (r *Reader) Workload(ctx context.Context, key client.ObjectKey) (*Workload, error) {
+	sizing := &v1alpha1.Sizing{}
+	if err := r.Viewer.Client.Get(ctx, key, sizing); err != nil {
+		return nil, err
+	}
+	spec, err := r.settingsSpec(ctx)
+	if err != nil {
+		return nil, err
+	}
+	status := &sizing.Status
+	w := &Workload{
+		Row: newRow(sizing, spec.Prices, r.Now), Pending: status.ObservedGeneration < sizing.Generation,
+		DecidedAt: status.DecidedAt, GoneSince: status.GoneSince, Rollout: status.Rollout, Conditions: status.Conditions,
+		Options: OptionsOf(&sizing.Spec), Profiles: profile.NewCatalog(spec.Profiles).Names(), Containers: []Container{}, sizing: sizing,
+	}
+	if named := sizing.Spec.Profile; named != "" && !slices.Contains(w.Profiles, named) {
+		w.Profiles = append(w.Profiles, named)
+	}
+	for i := range status.Containers {
+		if status.Containers[i].Variant == v1alpha1.DefaultVariant {
+			w.Containers = append(w.Containers, w.container(&status.Containers[i]))
+		}
+	}
+	w.Editable, err = r.Viewer.Can(ctx, viewer.RightTo("patch", "sizings", key.Namespace, key.Name), patchRight(sizing))
+	return w, err
+}
+
+func (w *Workload) container(status *v1alpha1.ContainerStatus) Container {
+	c := Container{Name: status.Name, Sidecar: status.Sidecar, Profile: status.Profile}
+	for _, r := range size.Resources {
+		owner := OwnerValues(&w.sizing.Spec, status.Name, r)
+		resource := Resource{*r.Status(status), Version(owner)}
+		// The fields of a form must show the values that their version stands for, also while the status lags.
+		if owner.Request != nil || owner.Limit != nil {
+			resource.Owner = owner.Values
+		}
+		*c.Of(r) = resource
+	}
+	return c
+}
+
+// patchRight is the right to the workload itself, which writing its Sizing requires.
+func patchRight(sizing *v1alpha1.Sizing) viewer.Right {
+	ref := sizing.Spec.Workload
+	if ref.Group() == v1alpha1.GroupVersion.Group {
+		return viewer.Right{Verb: "patch", Resource: "pods", Namespace: sizing.Namespace}
+	}
+	plural, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind))
+	return viewer.Right{Verb: "patch", Group: plural.Group, Resource: plural.Resource, Namespace: sizing.Namespace, Name: ref.Name}
+}
+
+// Container returns the container of that name, or else the first. It is nil before the first decision.
+func (w *Workload) Container(name string) *Container {
+	if len(w.Containers) == 0 {
+		return nil
+	}
+	named := slices.IndexFunc(w.Containers, func(c Container) bool { return c.Name == name })
+	if named < 0 {
+		named = slices.IndexFunc(w.Containers, func(c Container) bool { return !c.Sidecar })
+	}
+	return &w.Containers[max(named, 0)]
+}

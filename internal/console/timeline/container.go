@@ -1,0 +1,125 @@
+package timeline
+
+import (
+	"slices"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
+)
+
+// Container is the past of one container, in millicores and bytes.
+type Container struct {
+	Name   string      `json:"name"`
+	CPU    Track       `json:"cpu"`
+	Memory Track       `json:"memory"`
+	Kills  []time.Time `json:"kills"`
+}
+
+// Of picks one resource.
+func (c *Container) Of(r size.Resource) *Track {
+	if r == size.CPU {
+		return &c.CPU
+	}
+	return &c.Memory
+}
+
+// Track is the past of one resource, oldest first.
+type Track struct {
+	Usage []Reading `json:"usage"`
+	Sizes []Size    `json:"sizes"`
+}
+
+// Reading is the mean usage of a pod, and the highest of any.
+type Reading struct {
+	Time time.Time `json:"time"`
+	// Mean is absent from the latest reading, which is the busiest pod's alone.
+	Mean *float64 `json:"mean,omitempty"`
+	Peak float64  `json:"peak"`
+}
+
+// Size is the request and the limit in force from a time on.
+type Size struct {
+	Time time.Time `json:"time"`
+	size.Pair
+}
+
+// Sources is what is known about one workload.
+type Sources struct {
+	// Saved is the history as of SavedAt. The journal and the status cover the time since.
+	Saved   *state.Workload
+	SavedAt time.Time
+	// Journal holds the workload's entries, newest first.
+	Journal []v1alpha1.JournalEntry
+	// DecidedAt is the time of the status.
+	DecidedAt time.Time
+}
+
+var killReasons = []reason.Code{decide.OOMKilled, decide.OOMKilledAtYourLimit, decide.RescueBlocked}
+
+// Container joins the sources for one container.
+func (s Sources) Container(status *v1alpha1.ContainerStatus) Container {
+	saved := s.Saved.Find(status.Name)
+	if saved == nil {
+		saved = &state.Container{}
+	}
+	c := Container{Name: status.Name, Kills: append([]time.Time{}, saved.Kills...)}
+	var recent []v1alpha1.JournalEntry
+	for _, entry := range slices.Backward(s.Journal) {
+		if entry.Container != status.Name || !entry.Time.After(s.SavedAt) {
+			continue
+		}
+		recent = append(recent, entry)
+		if slices.Contains(killReasons, reason.Code(entry.Reason)) && !c.killedNear(entry.Time.Time) {
+			c.Kills = append(c.Kills, entry.Time.Time)
+		}
+	}
+	for _, r := range size.Resources {
+		*c.Of(r) = Track{s.usage(r, saved, r.Status(status)), s.sizes(r, saved, recent, r.Status(status))}
+	}
+	return c
+}
+
+// killedNear keeps a kill and the rescue that answers it from being marked twice.
+func (c *Container) killedNear(t time.Time) bool {
+	return slices.ContainsFunc(c.Kills, func(kill time.Time) bool { return t.Sub(kill).Abs() < time.Minute })
+}
+
+func (s Sources) usage(r size.Resource, saved *state.Container, status *v1alpha1.ResourceStatus) []Reading {
+	readings := []Reading{}
+	for _, hour := range saved.Usage.Hours() {
+		at := hour.Start.Add(time.Hour / 2)
+		if at.After(s.SavedAt) {
+			at = s.SavedAt
+		}
+		readings = append(readings, Reading{at, &hour.Mean[r], hour.Peak[r]})
+	}
+	if status.Usage != nil && s.DecidedAt.After(s.SavedAt) {
+		readings = append(readings, Reading{Time: s.DecidedAt, Peak: float64(r.Amount(status.Usage))})
+	}
+	return readings
+}
+
+func (s Sources) sizes(r size.Resource, saved *state.Container, recent []v1alpha1.JournalEntry, status *v1alpha1.ResourceStatus) []Size {
+	sizes := []Size{}
+	add := func(at time.Time, pair size.Pair) {
+		if n := len(sizes); n == 0 || (sizes[n-1].Pair != pair && !at.Before(sizes[n-1].Time)) {
+			sizes = append(sizes, Size{at, pair})
+		}
+	}
+	for _, point := range saved.Timeline {
+		add(point.At, point.InForce[r])
+	}
+	for _, entry := range recent {
+		if to := r.FromValues(entry.To); string(entry.Resource) == string(r.Name()) && !to.IsZero() {
+			add(entry.Time.Time, to)
+		}
+	}
+	if !s.DecidedAt.IsZero() {
+		add(s.DecidedAt, r.FromValues(status.InForce))
+	}
+	return sizes
+}

@@ -1,0 +1,89 @@
+// Keeps the page current: fetches it again, and swaps the regions marked data-live that changed.
+const INTERVAL = 5000;
+const served = new WeakMap();
+let latestRequest = 0;
+
+export function startLive() {
+  for (const region of document.querySelectorAll("[data-live]")) served.set(region, region.outerHTML);
+  announce();
+  if (!document.querySelector("[data-live]")) return;
+  const poll = async () => {
+    if (!document.hidden) await refresh();
+    setTimeout(poll, document.querySelector("[data-loading]") ? 700 : INTERVAL);
+  };
+  setTimeout(poll, document.querySelector("[data-loading]") ? 300 : INTERVAL);
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+
+  let typing;
+  document.addEventListener("input", ({ target }) => {
+    if (!target.form?.matches("[data-filter]")) return;
+    clearTimeout(typing);
+    typing = setTimeout(() => filter(target.form), target.type === "search" ? 150 : 0);
+  });
+  document.addEventListener("submit", (event) => {
+    if (!event.target.matches("[data-filter]")) return;
+    event.preventDefault();
+    filter(event.target);
+  });
+}
+
+function filter(form) {
+  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  history.replaceState(null, "", location.pathname + (query.size ? `?${query}` : ""));
+  refresh();
+}
+
+// refresh leaves alone what the user is working in, but for the region around `finished`.
+export async function refresh(finished) {
+  const request = ++latestRequest;
+  let page;
+  try {
+    const response = await fetch(location.href, { signal: AbortSignal.timeout(30000) });
+    if (response.status === 401 && !document.querySelector(".gate")) return showPulse("critical", "Signed out");
+    if (!response.ok) return showPulse("warning", "Not updating");
+    page = new DOMParser().parseFromString(await response.text(), "text/html");
+  } catch {
+    return showPulse("warning", "Offline");
+  }
+  if (request !== latestRequest && !finished) return;
+  showPulse("good", "Live");
+  const ids = (root) => [...root.querySelectorAll("[data-live]")].map((region) => region.id).join();
+  if (ids(page) !== ids(document) && !inUse(document.body)) return location.reload();
+  for (const region of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(region.id);
+    const forced = region.contains(finished ?? null);
+    if (fresh && (forced || (served.get(region) !== fresh.outerHTML && !inUse(region)))) swap(region, fresh);
+  }
+  announce();
+}
+
+function inUse(region) {
+  const selection = getSelection();
+  return (
+    region.querySelector("form[data-dirty], form[aria-busy], dialog[open], .tooltip, [data-problem], :is(input, select):focus") ||
+    (!selection.isCollapsed && region.contains(selection.anchorNode))
+  );
+}
+
+const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
+
+// swap carries over what the server cannot know: the focus, open sections and chosen views.
+function swap(region, fresh) {
+  served.set(fresh, fresh.outerHTML);
+  const focused = [...region.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
+  const twin = (element) => fresh.querySelector(`#${CSS.escape(element.id)}`);
+  for (const details of region.querySelectorAll("details[id][open]")) twin(details)?.setAttribute("open", "");
+  const views = [...region.querySelectorAll("[data-view][data-chosen]:checked")].map(twin).filter(Boolean);
+  region.replaceWith(fresh);
+  for (const view of views) Object.assign(view, { checked: true }).dataset.chosen = "";
+  fresh.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true });
+}
+
+function announce() {
+  document.dispatchEvent(new Event("drawn"));
+}
+
+function showPulse(tone, text) {
+  const pulse = document.getElementById("pulse");
+  if (pulse && pulse.textContent !== text) Object.assign(pulse, { className: `pulse ${tone}`, textContent: text });
+}

@@ -1,0 +1,124 @@
+package viewer
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// mirror is a watched copy of one kind in one namespace, or in all. Unlike an
+// informer it hands a failed list to the caller, and so to the page.
+type mirror[T client.Object] struct {
+	stop context.CancelFunc
+
+	mutex   sync.Mutex
+	objects map[client.ObjectKey]T
+	ended   bool
+}
+
+// newMirror lists within ctx, and then watches until life ends or the mirror is stopped.
+func newMirror[T client.Object](ctx, life context.Context, c client.WithWatch, namespace string, empty client.ObjectList) (*mirror[T], error) {
+	list := empty.DeepCopyObject().(client.ObjectList)
+	if err := c.List(ctx, list, client.InNamespace(namespace)); err != nil {
+		return nil, err
+	}
+	m := &mirror[T]{objects: map[client.ObjectKey]T{}}
+	err := meta.EachListItemWithAlloc(list, func(object runtime.Object) error {
+		m.apply(watch.Event{Type: watch.Added, Object: object})
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	life, m.stop = context.WithCancel(life)
+	watcher, err := watchtools.NewRetryWatcherWithContext(life, list.GetResourceVersion(), &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return c.Watch(ctx, empty, client.InNamespace(namespace), &client.ListOptions{Raw: &options})
+		},
+	})
+	if err != nil {
+		m.stop()
+		return nil, err
+	}
+	go func() {
+		for event := range watcher.ResultChan() {
+			m.apply(event)
+		}
+		m.mutex.Lock()
+		defer m.mutex.Unlock()
+		m.ended = true
+	}()
+	return m, nil
+}
+
+func (m *mirror[T]) apply(event watch.Event) {
+	object, ok := event.Object.(T)
+	if !ok {
+		return
+	}
+	object.SetManagedFields(nil)
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if event.Type == watch.Deleted {
+		delete(m.objects, client.ObjectKeyFromObject(object))
+	} else {
+		m.objects[client.ObjectKeyFromObject(object)] = object
+	}
+}
+
+// snapshot returns the objects, and whether the watch still keeps them current.
+func (m *mirror[T]) snapshot() ([]T, bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return slices.Collect(maps.Values(m.objects)), !m.ended
+}
+
+// mirrors holds one kind's mirrors by namespace.
+type mirrors[T client.Object] struct {
+	empty client.ObjectList
+
+	mutex       sync.Mutex
+	byNamespace map[string]*mirror[T]
+}
+
+// list returns the objects of exactly these namespaces, and stops watching any other.
+func (s *mirrors[T]) list(ctx context.Context, v *Viewer, namespaces []string) ([]T, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.byNamespace == nil {
+		s.byNamespace = map[string]*mirror[T]{}
+	}
+	for namespace, m := range s.byNamespace {
+		if !slices.Contains(namespaces, namespace) {
+			m.stop()
+			delete(s.byNamespace, namespace)
+		}
+	}
+	var all []T
+	for _, namespace := range namespaces {
+		if m := s.byNamespace[namespace]; m != nil {
+			if objects, current := m.snapshot(); current {
+				all = append(all, objects...)
+				continue
+			}
+			m.stop()
+		}
+		m, err := newMirror[T](ctx, v.life, v.Client, namespace, s.empty)
+		if err != nil {
+			return nil, err
+		}
+		s.byNamespace[namespace] = m
+		objects, _ := m.snapshot()
+		all = append(all, objects...)
+	}
+	return all, nil
+}
