@@ -2,6 +2,8 @@ package strategy
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -49,4 +51,20 @@ func NewConfig(s v1alpha1.Strategy) Config {
 			AllowDownscale: ptr.Deref(s.Headroom.AllowDownscale, true),
 		},
 	}
+}
+
+// Check finds what the API server would refuse, for settings that were read from a file.
+func (c *Config) Check() error {
+	h := &c.Headroom
+	switch {
+	case c.Type != v1alpha1.StrategyAdaptive && c.Type != v1alpha1.StrategyStep && c.Type != v1alpha1.StrategyHeadroom:
+		return fmt.Errorf("strategy.type is %q; choose Adaptive, Step or Headroom", c.Type)
+	case c.Pace != v1alpha1.PaceCalm && c.Pace != v1alpha1.PaceResponsive:
+		return fmt.Errorf("strategy.adaptive.pace is %q; choose Calm or Responsive", c.Pace)
+	case c.Step.DownPercent < 0 || c.Step.DownPercent >= c.Step.UpPercent:
+		return errors.New("strategy.step.downPercent must be at least 0, and below upPercent")
+	case min(h.Percent, h.UpPercent, h.DownPercent) < 0:
+		return errors.New("a percentage in strategy.headroom is negative")
+	}
+	return nil
 }

@@ -88,6 +88,22 @@ func New(series []*Series) *Trace {
 	return t
 }
 
+// Span returns the times of the first and the last row.
+func (t *Trace) Span() (from, to time.Time) {
+	for _, s := range t.Series {
+		if len(s.Rows) == 0 {
+			continue
+		}
+		if first := s.Rows[0].Time(); from.IsZero() || first.Before(from) {
+			from = first
+		}
+		if last := s.Rows[len(s.Rows)-1].Time(); last.After(to) {
+			to = last
+		}
+	}
+	return from, to
+}
+
 func (s *Series) sort() {
 	order := func(a, b Row) int {
 		if a.Millis != b.Millis {

@@ -1,0 +1,106 @@
+package replay
+
+import (
+	"fmt"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/policy"
+	"trimtab.dev/trimtab/internal/profile"
+	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
+	"trimtab.dev/trimtab/internal/strategy"
+	"trimtab.dev/trimtab/internal/trace"
+)
+
+// DefaultReplicas is how many replicas a series has if its rows name no pods.
+const DefaultReplicas = 2
+
+// Name is how a strategy is called in reports: "Step", or "Adaptive Calm".
+func Name(c strategy.Config) string {
+	if c.Type == v1alpha1.StrategyAdaptive {
+		return fmt.Sprintf("%s %s", c.Type, c.Pace)
+	}
+	return string(c.Type)
+}
+
+// Strategy is the operator with a policy that sets nothing but the strategy.
+func Strategy(s v1alpha1.Strategy) Contender {
+	return Operator(policy.NewRules("replay", &v1alpha1.SizingPolicySpec{Strategy: s}), 0)
+}
+
+// Operator is the contender that decides as the operator does in Auto mode, for a Burstable workload
+// with no limits. With zero replicas a series has as many as it has pods, or else DefaultReplicas.
+func Operator(rules *policy.Rules, replicas int) Contender {
+	shipped := profile.NewCatalog(nil).For("", "", rules.Strategy.Type)
+	return Contender{Name: Name(rules.Strategy), New: func(s *trace.Series) Sizer {
+		container := decide.Container{Name: s.Container, Profile: shipped}
+		for _, r := range size.Resources {
+			if !rules.Sizes[r] || rules.Excludes(s.Container) {
+				container.Owner[r] = decide.Owner{Control: v1alpha1.ControlExcluded, FromTemplate: true}
+			}
+		}
+		o := &operator{
+			snapshot: decide.Snapshot{Rules: rules, Mode: v1alpha1.ModeAuto, Replicas: replicas, Containers: []decide.Container{container}},
+			template: declared{Start(s), s.Declared},
+			started:  s.Rows[0].Time().Add(-rules.Timing.StartupGrace),
+		}
+		if o.countPods = replicas == 0 && len(s.Pods) > 0; replicas == 0 {
+			o.snapshot.Replicas = DefaultReplicas
+		}
+		return o
+	}}
+}
+
+// operator plays the cluster for package decide: pods are always ready, and resizes are instant.
+type operator struct {
+	snapshot  decide.Snapshot
+	state     state.Workload
+	template  declared
+	inForce   size.Size
+	started   time.Time
+	countPods bool
+	// pods keeps the pods of the largest sweep so far, for reuse.
+	pods []decide.Pod
+}
+
+func (o *operator) Requests(millis int64) size.Amounts {
+	container := &o.snapshot.Containers[0]
+	if requests := o.template.Requests(millis); requests != container.Declared.Requests() {
+		container.Declared = size.Size{{Request: requests[size.CPU]}, {Request: requests[size.Memory]}}
+		container.Admitted = container.Declared
+		o.decide(time.UnixMilli(millis).UTC())
+	}
+	return o.inForce.Requests()
+}
+
+func (o *operator) Observe(rows []trace.Row) {
+	pods := 0
+	for i := range rows {
+		if i > 0 && rows[i].Repeats(&rows[i-1]) {
+			continue
+		}
+		if pods == len(o.pods) {
+			o.pods = append(o.pods, decide.Pod{CreatedAt: o.started, Ready: true, Containers: []decide.PodContainer{
+				{Present: true, Running: true, StartedAt: o.started, Sampled: true},
+			}})
+		}
+		pod := &o.pods[pods]
+		container := &pod.Containers[0]
+		pod.SampledAt, container.Usage, container.Spec, container.Actual = rows[i].Time(), rows[i].Usage, o.inForce, o.inForce
+		pods++
+	}
+	if o.snapshot.Pods = o.pods[:pods]; o.countPods {
+		o.snapshot.Replicas = pods
+	}
+	now := o.pods[pods-1].SampledAt
+	decide.Record(&o.snapshot, &o.state, now)
+	o.decide(now)
+}
+
+func (o *operator) decide(now time.Time) {
+	plan := decide.Decide(&o.snapshot, &o.state, now)
+	plan.Commit(&o.state)
+	o.inForce = plan.Containers[0].Size()
+}
