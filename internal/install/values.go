@@ -54,11 +54,11 @@ func ParseAssignment(text string) (Values, error) {
 		keys[i] = strings.ReplaceAll(keys[i], `\.`, ".")
 		schema = childSchema(schema, keys[i])
 	}
-	var value any = literal
-	if literal == "null" || !schema.Type.Contains("string") {
-		if err := yaml.Unmarshal([]byte(literal), &value); err != nil {
-			return nil, fmt.Errorf("the value of %s is not YAML: %w", path, err)
-		}
+	var value any
+	if literal != "null" && schema.Type.Contains("string") {
+		value = literal
+	} else if err := yaml.Unmarshal([]byte(literal), &value); err != nil {
+		return nil, fmt.Errorf("the value of %s is not YAML: %w", path, err)
 	}
 	for _, key := range slices.Backward(keys[1:]) {
 		value = map[string]any{key: value}
