@@ -177,7 +177,9 @@ func (a *actor) podToFit(p *Pod, to func(container int) size.Size) *fit.Pod {
 	pod := &fit.Pod{Shape: p.Shape, InPlace: true, Containers: make([]fit.Container, 0, len(p.Containers)+len(p.Others))}
 	for i := range p.Containers {
 		if p.Containers[i].Present {
-			pod.Containers = append(pod.Containers, a.s.Containers[i].toFit(p.Containers[i].Spec, to(i)))
+			c := a.s.Containers[i].toFit(p.Containers[i].Spec, to(i))
+			c.Restarts = a.s.Containers[i].RestartsOnResize
+			pod.Containers = append(pod.Containers, c)
 		}
 	}
 	pod.Containers = append(pod.Containers, p.Others...)

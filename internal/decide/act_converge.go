@@ -224,7 +224,7 @@ func (a *actor) inPlace(p *Pod, note *state.PodNote, wanted []size.Size, restart
 		for _, r := range size.Resources {
 			// Staying one unit under the limit is as near as a Burstable pod gets, and no obstacle.
 			shaved := c.Notes[r].Reason.Code == fit.QoSClass && !c.Pinned[r] && c.To[r].Limit-c.To[r].Request <= r.Unit() && c.To[r].Request != c.To[r].Limit
-			if why := c.Notes[r].Reason; !why.IsZero() && !shaved {
+			if why := c.Notes[r].Reason; !why.IsZero() && !shaved && !c.Notes[r].RaisedByClass() {
 				result.refusal = why
 			}
 		}

@@ -25,8 +25,8 @@ func findBase(d *draft, guaranteed bool) {
 func sizeInForce(d *draft) size.Pair {
 	previous, published := &d.memory.Decisions, &d.c.Published
 	if !previous.Sized {
-		d.track.Declared = d.c.Admitted[d.r]
-		if published.Acting && published.Declared[d.r] != d.c.Declared[d.r] {
+		d.track.Declared = d.c.Declared[d.r]
+		if published.Acting {
 			d.track.Declared = published.Declared[d.r]
 		}
 		d.track.Owner = published.Owner[d.r]
@@ -64,8 +64,9 @@ func largestRunning(d *draft) size.Pair {
 }
 
 func takeTemplate(d *draft) {
-	declared, was := d.c.Admitted[d.r], d.track.Declared
+	declared, was := d.c.Declared[d.r], d.track.Declared
 	if declared == was {
+		takeClusterDefaults(d)
 		return
 	}
 	*d.track = state.Track{Declared: declared, DeclaredAt: d.now, Owner: d.track.Owner}
@@ -75,6 +76,21 @@ func takeTemplate(d *draft) {
 	if !d.owner.inSizing() {
 		d.rebase(d.c.Admitted[d.r], CauseTemplate, reason.New(TemplateChanged, "The template's %s changed from %s to %s; nothing lowers it for %s.",
 			d.r, d.r.PairText(was), d.r.PairText(declared), reason.Span(d.rules.Timing.Hold)))
+	}
+}
+
+// takeClusterDefaults fills in what a new LimitRange or size class gives every pod. The rest of the size
+// in force stays: those defaults know nothing of the workload, and could undo a rescue.
+func takeClusterDefaults(d *draft) {
+	admitted, to := d.c.Admitted[d.r], d.base
+	if to.Request == 0 {
+		to.Request = admitted.Request
+	}
+	if to.Limit == 0 && admitted.Limit != 0 {
+		to.Limit = max(admitted.Limit, to.Request)
+	}
+	if to != d.base && !d.owner.inSizing() {
+		d.rebase(to, CauseTemplate, reason.New(ClusterDefault, "A LimitRange or a size class now fills in this container's %s, which becomes %s.", d.r, d.r.PairText(to)))
 	}
 }
 

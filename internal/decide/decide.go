@@ -139,7 +139,8 @@ func fitDrafts(s *Snapshot, drafts []draft) {
 		changed = changed || drafts[i].To != drafts[i].From
 		rebased = rebased || drafts[i].base != drafts[i].From
 	}
-	if !changed {
+	// A size class may have come, or changed, since the size in force was chosen.
+	if !changed && (s.Constraints.Class == nil || !s.acting() || !s.Freeze.IsZero()) {
 		return
 	}
 	at := func(container int, r size.Resource) *draft { return &drafts[container*len(size.Resources)+int(r)] }
@@ -158,6 +159,8 @@ func fitDrafts(s *Snapshot, drafts []draft) {
 	}
 	// Automatic changes keep the class of the size in force, even where an owner's values chose it.
 	pod.KeepQoS = pod.KeepQoS || (!rebased && s.Rules.Limits != v1alpha1.LimitsEqualRequests)
+	// A class without bursting makes every new pod Guaranteed.
+	pod.KeepQoS = pod.KeepQoS && (s.Constraints.Class == nil || !s.Constraints.Class.EqualLimits)
 	fit.Fit(pod, &s.Constraints)
 	for i := range drafts {
 		d := &drafts[i]

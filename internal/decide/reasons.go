@@ -4,6 +4,8 @@ import "trimtab.dev/trimtab/internal/reason"
 
 // What asked for a size.
 const (
+	// ClusterDefault means that a LimitRange or a size class filled in a request or a limit that the size in force lacked.
+	ClusterDefault reason.Code = "ClusterDefault"
 	// TemplateChanged means that someone changed the template's values, which pods get at once.
 	TemplateChanged reason.Code = "TemplateChanged"
 	// OwnerValues means that the owner's fixed values or range decide.

@@ -4,11 +4,15 @@ import (
 	"trimtab.dev/trimtab/internal/quota"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/sizeclass"
 )
 
 // Constraints is what the cluster demands of a pod.
 type Constraints struct {
 	LimitRanges LimitRanges
+
+	// Class is what the pod's size class asks of it; nil if it has none.
+	Class *sizeclass.Rules
 
 	// Node is the allocatable size of the largest node that the pod may run on; zero if unknown.
 	Node size.Amounts
@@ -25,19 +29,23 @@ type pass struct {
 	check func(*Pod, *Constraints, size.Resource) reason.Reason
 }
 
+const passClass = "size-class"
+
 // passes run in this order. One may upset an earlier one, so all are checked at the end.
 var passes = []pass{
 	{"resize", adjustForResize, checkResize},
+	{passClass, adjustForClass, checkClass},
 	{"limit-range", adjustForLimitRanges, checkLimitRanges},
 	{"node", adjustForNode, checkNode},
 	{"quota", adjustForQuota, checkQuota},
+	{"size-class-ratio", retreatToClass, checkClass},
 	{"qos", adjustForQoS, checkQoS},
 }
 
 // Fit changes each container's To as little as it can to make the pod admissible, and notes why.
 // A resource that cannot be made to fit keeps its From.
 func Fit(pod *Pod, constraints *Constraints) {
-	if !pod.Changed() {
+	if !pod.Changed() && (pod.InPlace || !pod.OutsideClass(constraints.Class)) {
 		return
 	}
 	for _, p := range passes {

@@ -18,6 +18,8 @@ type Container struct {
 	Pinned [len(size.Resources)]bool
 	// MinRequest is the low end of an owner's range. Its high end is the limit, which then stays too.
 	MinRequest size.Amounts
+	// Restarts marks what a running container cannot change without a restart. No pass starts such a change.
+	Restarts [len(size.Resources)]bool
 	// Notes holds, for each resource, why a pass last changed To.
 	Notes [len(size.Resources)]Note
 }
@@ -33,6 +35,8 @@ type Init struct {
 	Size size.Size
 	// Sidecars is how many sidecars start before it, and so run beside it.
 	Sidecars int
+	// Derived marks the requests that a size class sets, in each new pod, to the sum of the regular containers'.
+	Derived [len(size.Resources)]bool
 }
 
 // Shape is the part of a pod that sizing does not change but must count.
@@ -92,7 +96,7 @@ func (p *Pod) total(side Side, pick func(size.Size) size.Amounts) size.Amounts {
 		total = total.Plus(pick(p.Containers[i].Size(side)))
 	}
 	for _, init := range p.Inits {
-		step, beside := pick(init.Size), init.Sidecars
+		step, beside := pick(p.initSize(init, side)), init.Sidecars
 		for i := range p.Containers {
 			if c := &p.Containers[i]; c.Sidecar && beside > 0 {
 				step = step.Plus(pick(c.Size(side)))
@@ -102,6 +106,24 @@ func (p *Pod) total(side Side, pick func(size.Size) size.Amounts) size.Amounts {
 		total = total.Max(step)
 	}
 	return total
+}
+
+func (p *Pod) initSize(init Init, side Side) size.Size {
+	for _, r := range size.Resources {
+		if !init.Derived[r] {
+			continue
+		}
+		was, sum := init.Size[r], int64(0)
+		for i := range p.Containers {
+			if c := &p.Containers[i]; !c.Sidecar {
+				sum += c.Size(side)[r].Request
+			}
+		}
+		if init.Size[r].Request = sum; was.Limit != 0 && (was.Limit == was.Request || was.Limit < sum) {
+			init.Size[r].Limit = sum
+		}
+	}
+	return init.Size
 }
 
 // QoS is the pod's class on one side of the change.

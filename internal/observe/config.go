@@ -81,10 +81,19 @@ func (o *Observer) Sizing(ctx context.Context, namespace, name string) (*v1alpha
 
 // Constraints returns what the cluster demands of a pod, or of the pods of a template. It makes no API call.
 func (o *Observer) Constraints(ctx context.Context, namespace string, pod *corev1.PodTemplateSpec) (fit.Constraints, error) {
+	ranges, err := o.limitRanges(ctx, namespace)
+	if err != nil {
+		return fit.Constraints{}, err
+	}
+	class, err := o.classRules(ctx, namespace, pod)
+	return fit.Constraints{LimitRanges: fit.MergeLimitRanges(ranges), Class: class, Node: o.LargestNode(&pod.Spec)}, err
+}
+
+func (o *Observer) limitRanges(ctx context.Context, namespace string) ([]corev1.LimitRange, error) {
 	var ranges corev1.LimitRangeList
 	if err := o.list(ctx, namespace, &ranges); err != nil {
-		return fit.Constraints{}, fmt.Errorf("listing LimitRanges: %w", err)
+		return nil, fmt.Errorf("listing LimitRanges: %w", err)
 	}
 	slices.SortFunc(ranges.Items, func(a, b corev1.LimitRange) int { return cmp.Compare(a.Name, b.Name) })
-	return fit.Constraints{LimitRanges: fit.MergeLimitRanges(ranges.Items), Node: o.LargestNode(&pod.Spec)}, nil
+	return ranges.Items, nil
 }

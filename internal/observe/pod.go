@@ -75,6 +75,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		i := slices.IndexFunc(s.Containers, func(known decide.Container) bool { return known.Name == c.Name })
 		if i < 0 {
 			c.Pinned = [len(size.Resources)]bool{true, true}
+			c.Restarts = c.Pinned // Its resize policy is not followed, so a size class must not add to it.
 			p.Others = append(p.Others, c)
 			continue
 		}

@@ -15,6 +15,7 @@ import (
 	"trimtab.dev/trimtab/internal/decide"
 	"trimtab.dev/trimtab/internal/policy"
 	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/sizeclass"
 )
 
 const (
@@ -30,6 +31,8 @@ const (
 	StaticPod reason.Code = "StaticPod"
 	// VirtualMachine means that KubeVirt sizes the pod, so it is left alone.
 	VirtualMachine reason.Code = "VirtualMachine"
+	// DedicatedCPU means that the pod is annotated as having pinned cores, so it is left alone.
+	DedicatedCPU reason.Code = "DedicatedCPU"
 	// PodLevelResources means that the pod sets resources as a whole, so it is left alone.
 	PodLevelResources reason.Code = "PodLevelResources"
 	// ManagedByVPA means that an active VerticalPodAutoscaler sizes the workload, so it is left alone.
@@ -92,6 +95,9 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 	}
 	describeMode(v, config, now)
 	describeContainers(v, config)
+	if err := o.describeClass(ctx, v); err != nil {
+		return nil, err
+	}
 
 	usage := o.meter.of(w.Namespace)
 	v.MetricsError = usage.err
@@ -134,6 +140,8 @@ func Unsizable(pod *corev1.PodTemplateSpec) reason.Reason {
 		return reason.New(StaticPod, "The kubelet runs this static pod from a file, where its size must be changed.")
 	case pod.Labels["kubevirt.io"] == "virt-launcher":
 		return reason.New(VirtualMachine, "KubeVirt sizes this pod for its virtual machine, so it is left alone.")
+	case sizeclass.HasDedicatedCPU(pod.Annotations):
+		return reason.New(DedicatedCPU, "The annotation %s says that the pod's cores are pinned, so it is left alone.", v1alpha1.AnnotationDedicatedCPU)
 	case pod.Spec.Resources != nil && resourcehelpers.IsPodLevelResourcesSet(&corev1.Pod{Spec: pod.Spec}):
 		return reason.New(PodLevelResources, "The pod sets spec.resources, and Kubernetes cannot resize such a pod, so it is left alone.")
 	default:

@@ -10,6 +10,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/size"
 )
 
 // Adjustment is the content of the annotation trimtab.dev/adjustment.
@@ -61,6 +62,22 @@ func recall(pod *corev1.Pod, class string, members []*member) Adjustment {
 		return !kept
 	})
 	return earlier
+}
+
+// DerivedRequests tells, by init container of an admitted pod, which requests are the sum of the application containers'.
+func DerivedRequests(pod *corev1.Pod) map[string][len(size.Resources)]bool {
+	var stored Adjustment
+	if json.Unmarshal([]byte(pod.Annotations[v1alpha1.AnnotationAdjustment]), &stored) != nil {
+		return nil
+	}
+	derived := map[string][len(size.Resources)]bool{}
+	for _, r := range stored.Reasons {
+		if r.Code == InitRequestDerived {
+			input := size.FromList(stored.Input[r.Container].Requests)
+			derived[r.Container] = [...]bool{input[size.CPU] == 0, input[size.Memory] == 0}
+		}
+	}
+	return derived
 }
 
 // forgetDerived starts an init container afresh if it got requests from the application containers.

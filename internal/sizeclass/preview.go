@@ -35,6 +35,13 @@ func (n *Namespace) Admit(pod *corev1.Pod) Result {
 	return Admit(class, pod, n.Ratios)
 }
 
+// RulesFor returns the rules that a pod is sized within. One that picks a class it cannot have gets the namespace's.
+func (n *Namespace) RulesFor(pod *corev1.Pod) *Rules {
+	class, _ := n.Classes.ForPod(n.Class, pod.Labels)
+	rules, _ := RulesFor(class, pod)
+	return &rules
+}
+
 // Preview judges a pod as written, with what the API server does around the webhook: it fills
 // in requests and the defaults of LimitRanges before, and checks the LimitRanges after.
 func (n *Namespace) Preview(pod *corev1.Pod) Result {

@@ -73,8 +73,13 @@ func requiredLabel(spec *corev1.PodSpec, key string) string {
 
 // pinsCores reports whether a pod's cores may be pinned, and so cannot be shared by a ratio.
 func pinsCores(pod *corev1.Pod) bool {
-	dedicated, _ := strconv.ParseBool(pod.Annotations[v1alpha1.AnnotationDedicatedCPU])
-	return dedicated || pod.Labels[labelKubeVirt] == "virt-launcher"
+	return HasDedicatedCPU(pod.Annotations) || pod.Labels[labelKubeVirt] == "virt-launcher"
+}
+
+// HasDedicatedCPU reports whether a pod's annotations say that its cores are pinned.
+func HasDedicatedCPU(annotations map[string]string) bool {
+	dedicated, _ := strconv.ParseBool(annotations[v1alpha1.AnnotationDedicatedCPU])
+	return dedicated
 }
 
 func isSidecar(c *corev1.Container) bool {
