@@ -91,8 +91,37 @@ webhook:
 
 metrics:
   port: 8080
+  # These two need the Prometheus Operator. Give them the labels that your Prometheus selects.
+  serviceMonitor:
+    enabled: false
+    interval: 60s
+    labels: {}
+  prometheusRule:
+    enabled: false
+    labels: {}
+  # A ConfigMap with the Grafana dashboard, for Grafana's sidecar to find by its labels.
+  dashboard:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
 health:
   port: 8081
+
+# The web console, behind each user's own Kubernetes token.
+console:
+  enabled: false
+  # The names under which browsers reach it, besides localhost. Any other is refused.
+  hosts: []
+  # A line of text at the top of every page.
+  banner: ""
+  # A kubernetes.io/tls Secret, to serve HTTPS. Without it, end TLS at your ingress.
+  tlsSecret: ""
+  resources:
+    requests:
+      cpu: 20m
+      memory: 64Mi
+    limits:
+      memory: 1Gi
 
 # One replica leads; all answer the webhook. With more than one, a disruption budget keeps one running.
 replicas: 1

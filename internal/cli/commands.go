@@ -5,6 +5,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/cli/autoscalecmd"
 	"trimtab.dev/trimtab/internal/cli/classcmd"
+	"trimtab.dev/trimtab/internal/cli/consolecmd"
 	"trimtab.dev/trimtab/internal/cli/doctorcmd"
 	"trimtab.dev/trimtab/internal/cli/installcmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
@@ -39,7 +40,7 @@ func groups() []group {
 			statuscmd.NewExplain,
 			logcmd.NewLog,
 			logcmd.NewAlerts,
-			// console
+			consolecmd.NewConsole,
 		}},
 		{"Steer a workload", []func(*kit.Env) *cobra.Command{
 			ownercmd.NewSet,
