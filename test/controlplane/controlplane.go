@@ -67,7 +67,7 @@ func (c *ControlPlane) start(ctx context.Context, options Options) error {
 	}
 	if _, err := c.Run(ctx, "etcd", "--data-dir="+c.Path("etcd"), "--logger=zap", "--log-level=warn",
 		"--listen-client-urls="+store, "--advertise-client-urls="+store, "--listen-peer-urls="+peer,
-		"--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer, "--unsafe-no-fsync"); err != nil {
+		"--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer, "--unsafe-no-fsync", "--quota-backend-bytes=8589934592"); err != nil {
 		return err
 	}
 	listen := []string{"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none"}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -82,6 +83,19 @@ func Decode(manifests []byte) ([]*unstructured.Unstructured, error) {
 			objects = append(objects, &unstructured.Unstructured{Object: content})
 		}
 	}
+}
+
+// ApplyFile applies the YAML documents of a file.
+func (c *Cluster) ApplyFile(ctx context.Context, path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	objects, err := Decode(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return c.ApplyObjects(ctx, objects...)
 }
 
 // ApplyObjects applies objects in order on the server's side, and waits for kinds that are not served yet.

@@ -11,9 +11,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/rest"
 
-	"trimtab.dev/trimtab/test/controlplane"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/process"
 	"trimtab.dev/trimtab/test/programs"
@@ -30,6 +28,8 @@ const (
 type Operator struct {
 	// MetricsURL and HealthURL are the bases of its servers, such as http://127.0.0.1:4321.
 	MetricsURL, HealthURL string
+	// WebhookAddress is the host and port of its webhooks.
+	WebhookAddress string
 	// Log is the path of its log.
 	Log string
 
@@ -51,7 +51,7 @@ func StartWithOperator(ctx context.Context, options Options, installArgs ...stri
 		s.Binary = binary
 		if !s.has(ctx, "install") {
 			err = s.InstallCRDs(ctx)
-		} else if operator, err = s.install(ctx, installArgs); err == nil && !s.has(ctx, "operator") {
+		} else if operator, err = s.Install(ctx, installArgs...); err == nil && !s.has(ctx, "operator") {
 			operator = nil
 		}
 		if err == nil && prepare != nil {
@@ -88,22 +88,15 @@ func (s *Sandbox) InstallCRDs(ctx context.Context) error {
 		return err
 	}
 	for _, file := range files {
-		data, err := os.ReadFile(filepath.Join(dir, file.Name()))
-		if err != nil {
-			return err
-		}
-		objects, err := kit.Decode(data)
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Name(), err)
-		}
-		if err := s.ApplyObjects(ctx, objects...); err != nil {
+		if err := s.ApplyFile(ctx, filepath.Join(dir, file.Name())); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Sandbox) install(ctx context.Context, args []string) (*Operator, error) {
+// Install applies what "trimtab install --export" prints with args, and returns the operator, not yet started.
+func (s *Sandbox) Install(ctx context.Context, args ...string) (*Operator, error) {
 	ports, err := process.FreePorts(3)
 	if err != nil {
 		return nil, err
@@ -132,17 +125,18 @@ func (s *Sandbox) install(ctx context.Context, args []string) (*Operator, error)
 		}
 	}
 
-	config := rest.AnonymousClientConfig(s.Config)
-	if config.BearerToken, err = s.Token(ctx, OperatorNamespace, account); err != nil {
+	kubeconfig, err := s.KubeconfigFor(ctx, OperatorNamespace, account)
+	if err != nil {
 		return nil, err
 	}
-	kubeconfig, certs := s.plane.Path("operator.kubeconfig"), s.plane.Path("operator-certs")
-	if err := errors.Join(controlplane.WriteKubeconfig(kubeconfig, config), os.Mkdir(certs, 0o700)); err != nil {
+	certs := s.plane.Path("operator-certs")
+	if err := os.Mkdir(certs, 0o700); err != nil {
 		return nil, err
 	}
 	address := func(i int) string { return fmt.Sprintf("127.0.0.1:%d", ports[i]) }
 	operator := &Operator{
-		MetricsURL: "http://" + address(1), HealthURL: "http://" + address(2), Log: s.plane.Path("operator.log"), binary: s.Binary,
+		MetricsURL: "http://" + address(1), HealthURL: "http://" + address(2), WebhookAddress: address(0),
+		Log: s.plane.Path("operator.log"), binary: s.Binary,
 		args: []string{
 			"operator", "--kubeconfig", kubeconfig, "--namespace", OperatorNamespace, "--cert-dir", certs, "--leader-elect=false",
 			"--webhook-address", address(0), "--metrics-address", address(1), "--health-address", address(2),
@@ -189,6 +183,9 @@ func (o *Operator) Start(ctx context.Context, flags ...string) (err error) {
 		return kit.Expect(response.StatusCode == http.StatusOK, "/readyz answers %s", response.Status)
 	})
 }
+
+// PID is the process ID of the running operator.
+func (o *Operator) PID() int { return o.child.PID() }
 
 // Stop ends the operator as the kubelet would: SIGTERM, and SIGKILL after 30 s.
 func (o *Operator) Stop() {

@@ -12,6 +12,7 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"trimtab.dev/trimtab/test/controlplane"
@@ -26,8 +27,9 @@ const startTimeout = 5 * time.Minute
 // Options configure a sandbox.
 type Options struct {
 	Nodes []simnode.Node
-	// BackOff is the first wait in a crash loop.
-	BackOff time.Duration
+	simnode.Timing
+	// NoControllers leaves out the controller-manager and the scheduler.
+	NoControllers bool
 	// HPASync is the time between the HPA's checks, and HPADownscale its default window for scaling down.
 	HPASync, HPADownscale time.Duration
 	// APIServerFlags and ControllerFlags are added to those programs' flags.
@@ -39,7 +41,10 @@ type Options struct {
 
 // Defaults returns three nodes, each of 64 CPUs and 256Gi, and short waits.
 func Defaults() Options {
-	options := Options{BackOff: 2 * time.Second, HPASync: 2 * time.Second, HPADownscale: 6 * time.Second}
+	options := Options{
+		Timing:  simnode.Timing{Tick: 500 * time.Millisecond, BackOff: 2 * time.Second},
+		HPASync: 2 * time.Second, HPADownscale: 6 * time.Second,
+	}
 	for i := range 3 {
 		options.Nodes = append(options.Nodes, simnode.Node{Name: fmt.Sprintf("sim-%d", i+1), Size: simnode.Use("64", "256Gi")})
 	}
@@ -99,6 +104,9 @@ func (s *Sandbox) start(ctx context.Context, options Options) (err error) {
 			return err
 		}
 	}
+	if options.NoControllers {
+		return nil
+	}
 	return s.plane.StartControllers(ctx, append([]string{
 		"--horizontal-pod-autoscaler-sync-period=" + options.HPASync.String(),
 		"--horizontal-pod-autoscaler-downscale-stabilization=" + options.HPADownscale.String(),
@@ -113,7 +121,7 @@ func (s *Sandbox) startNodes(ctx context.Context, options Options) error {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	s.stops = append(s.stops, func() { logFile.Close() }, end)
 	s.log = slog.New(slog.NewTextHandler(logFile, nil))
-	if s.Nodes, err = simnode.Start(life, s.Clientset, options.BackOff, s.log); err != nil {
+	if s.Nodes, err = simnode.Start(life, s.Clientset, options.Timing, s.log); err != nil {
 		return err
 	}
 	for _, node := range options.Nodes {
@@ -133,6 +141,16 @@ func (s *Sandbox) Token(ctx context.Context, namespace, account string) (string,
 		return "", fmt.Errorf("getting a token for %s/%s: %w", namespace, account, err)
 	}
 	return issued.Status.Token, nil
+}
+
+// KubeconfigFor writes a kubeconfig with the rights of an existing ServiceAccount, and returns its path.
+func (s *Sandbox) KubeconfigFor(ctx context.Context, namespace, account string) (path string, err error) {
+	config := rest.AnonymousClientConfig(s.Config)
+	if config.BearerToken, err = s.Token(ctx, namespace, account); err != nil {
+		return "", err
+	}
+	path = s.plane.Path(namespace + "." + account + ".kubeconfig")
+	return path, controlplane.WriteKubeconfig(path, config)
 }
 
 // Stop ends every program and removes the sandbox's folder.

@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 )
 
@@ -33,6 +36,11 @@ func (s *Simulator) Metrics() http.Handler {
 				status.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
 				w.WriteHeader(int(status.Code))
 				body = status
+			}
+			if list, ok := body.(*metricsv1beta1.PodMetricsList); ok && strings.HasPrefix(r.Header.Get("Accept"), runtime.ContentTypeProtobuf) {
+				w.Header().Set("Content-Type", runtime.ContentTypeProtobuf)
+				_ = protobuf.NewSerializer(nil, nil).Encode(list, w) // the caller may have gone
+				return
 			}
 			_ = json.NewEncoder(w).Encode(body) // the caller may have gone
 		})
@@ -87,7 +95,7 @@ func (s *Simulator) podMetrics(r *http.Request) (any, *apierrors.StatusError) {
 	slices.SortFunc(items, func(a, b metricsv1beta1.PodMetrics) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
-	return metricsv1beta1.PodMetricsList{TypeMeta: metav1.TypeMeta{APIVersion: metricsAPI, Kind: "PodMetricsList"}, Items: items}, nil
+	return &metricsv1beta1.PodMetricsList{TypeMeta: metav1.TypeMeta{APIVersion: metricsAPI, Kind: "PodMetricsList"}, Items: items}, nil
 }
 
 func (p *pod) sample(now time.Time) (metricsv1beta1.PodMetrics, bool) {

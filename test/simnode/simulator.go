@@ -23,10 +23,15 @@ import (
 	"k8s.io/client-go/util/workqueue"
 )
 
-const (
-	tick    = 500 * time.Millisecond
-	workers = 8
-)
+const workers = 8
+
+// Timing sets the pace of the simulation.
+type Timing struct {
+	// Tick is the time between two looks at each pod's usage. A change of the pod itself is seen at once.
+	Tick time.Duration
+	// BackOff is the first wait in a crash loop, 10 s on a real kubelet.
+	BackOff time.Duration
+}
 
 // Simulator is the kubelet of every node that was added to it.
 type Simulator struct {
@@ -44,11 +49,11 @@ type Simulator struct {
 	lastAddress netip.Addr
 }
 
-// Start runs a simulator until the context ends. backOff is the first wait in a crash loop, 10 s on a real kubelet.
-func Start(ctx context.Context, client kubernetes.Interface, backOff time.Duration, log *slog.Logger) (*Simulator, error) {
+// Start runs a simulator until the context ends.
+func Start(ctx context.Context, client kubernetes.Interface, timing Timing, log *slog.Logger) (*Simulator, error) {
 	informer := coreinformers.NewPodInformer(client, metav1.NamespaceAll, 0, nil)
 	s := &Simulator{
-		client: client, log: log, backOff: backOff,
+		client: client, log: log, backOff: timing.BackOff,
 		store: informer.GetStore(), queue: workqueue.NewTyped[string](),
 		nodes: map[string]Usage{}, pods: map[string]*pod{}, scripts: map[string]script{},
 		lastAddress: netip.MustParseAddr("198.18.0.0"), // a range reserved for tests; nothing listens there
@@ -71,7 +76,7 @@ func Start(ctx context.Context, client kubernetes.Interface, backOff time.Durati
 	for range workers {
 		go s.work(ctx)
 	}
-	go wait.UntilWithContext(ctx, s.wakeAll, tick)
+	go wait.UntilWithContext(ctx, s.wakeAll, timing.Tick)
 	go wait.UntilWithContext(ctx, s.renewLeases, leaseRenewal)
 	return s, nil
 }
