@@ -38,6 +38,11 @@ func (w WorkloadReference) Group() string {
 // String gives the workload as kubectl takes it: deployment/api, rollout.argoproj.io/api.
 func (w WorkloadReference) String() string { return w.qualifiedKind() + "/" + w.Name }
 
+// Is reports whether two references name the same workload, whatever their versions.
+func (w WorkloadReference) Is(other WorkloadReference) bool {
+	return w.Name == other.Name && w.Kind == other.Kind && w.Group() == other.Group()
+}
+
 func (w WorkloadReference) qualifiedKind() string {
 	kind := strings.ToLower(w.Kind)
 	switch group := w.Group(); group {

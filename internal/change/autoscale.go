@@ -71,10 +71,26 @@ func Autoscale(ctx context.Context, c client.Client, target Target, change Autos
 	case scale.Spec.Replicas > most && change.Enabled:
 		advised.warnf("%s runs %d replicas, and goes down to the maximum of %d at once", target.Workload, scale.Spec.Replicas, most)
 	}
+	if settings := advised.Sizing.Spec.Autoscale; change.Enabled && !settings.Joint && change.Joint == nil {
+		advised.warnOfResizedRequests()
+	}
 	if least == 1 && change.Enabled {
 		advised.warnf("with a minimum of 1, one pod's failure is an outage; a minimum of 2 is safer")
 	}
 	return advised, nil
+}
+
+// warnOfResizedRequests says so where a percentage refers to another request than the one in the manifest.
+func (a *Advised) warnOfResizedRequests() {
+	spec := hpa.Spec(a.Sizing.Spec.Workload, a.Sizing.Spec.Autoscale)
+	for _, m := range hpa.Metrics(&spec) {
+		declared, declaredErr := hpa.ScalingPoint(m, hpa.Baseline(a.Sizing.Status.Containers))
+		inForce, inForceErr := hpa.ScalingPoint(m, hpa.InForce(a.Sizing.Status.Containers))
+		if declaredErr == nil && inForceErr == nil && declared != inForce {
+			a.warnf("%s has been resized, so %s now means %s a pod; in joint mode it would mean %s, as at the declared request",
+				m, m.TargetText(), m.Text(inForce), m.Text(declared))
+		}
+	}
 }
 
 func (a Autoscaling) apply(sizing *v1alpha1.Sizing, pod *hpa.Pod) error {
@@ -123,7 +139,7 @@ func RemoveAutoscaling(ctx context.Context, c client.Client, target Target, opts
 
 // ForeignAutoscaler returns an autoscaler of the workload that Trimtab did not make, or nil.
 func ForeignAutoscaler(ctx context.Context, c client.Reader, target Target) (*hpa.Autoscaler, error) {
-	autoscalers, err := scaling.Autoscalers(ctx, c, target.Namespace, target.Workload)
+	autoscalers, err := scaling.Acting(ctx, c, target.Namespace, target.Workload)
 	if err != nil || len(autoscalers) == 0 || hpa.IsManaged(autoscalers[0]) {
 		return nil, err
 	}

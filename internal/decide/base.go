@@ -180,6 +180,10 @@ func takeProfile(d *draft) {
 	if _, measured := d.memory.Usage.Latest(); measured {
 		return
 	}
+	// Under a percentage, a guessed request would choose the autoscaler's scaling point.
+	if !d.c.Profile.Named && d.s.Autoscaler.tracks(d.c.Name, d.r) {
+		return
+	}
 	if d.r == size.Memory && start.Limit != 0 {
 		need := max(d.c.Heap.MinLimit, d.r.Ceil(d.memory.Signs.Startup.Need(d.r)*limitMargin))
 		start = start.AtLeast(size.Pair{Request: need, Limit: max(need, 1)})

@@ -152,6 +152,9 @@ func trackedReason(d *draft) reason.Reason {
 		return reason.New(TrackedByAutoscaler, "The autoscaler %s is leaving joint mode, so %s stays at %s.", a.Name, d.r, d.r.PairText(d.base))
 	case d.base.Request == 0:
 		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of a request that is not set; that sets the scaling point, so it is the owner's to choose.", a.Name, d.r, m.Target)
+	case d.base.Request < d.c.baseline(d.r):
+		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of the request, so it stays at %s, which is below the declared %s and makes it add pods earlier; `trimtab autoscale --joint` restores the scaling point.",
+			a.Name, d.r, m.Target, d.r.PairText(d.base), d.text(d.c.baseline(d.r)))
 	default:
 		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of the request, so it stays at %s; `trimtab autoscale --joint` frees it.",
 			a.Name, d.r, m.Target, d.r.PairText(d.base))

@@ -31,7 +31,7 @@ func Workload(a *Autoscaler) v1alpha1.WorkloadReference {
 	return v1alpha1.WorkloadReference{APIVersion: target.APIVersion, Kind: target.Kind, Name: target.Name}
 }
 
-// On picks the autoscalers of one workload from those of its namespace: Trimtab's own last, the rest by name.
+// On picks the autoscalers of one workload from those of its namespace, sorted.
 func On(workload v1alpha1.WorkloadReference, all []Autoscaler) []*Autoscaler {
 	var found []*Autoscaler
 	name := workload.SizingName()
@@ -40,7 +40,13 @@ func On(workload v1alpha1.WorkloadReference, all []Autoscaler) []*Autoscaler {
 			found = append(found, a)
 		}
 	}
-	slices.SortFunc(found, func(a, b *Autoscaler) int {
+	Sort(found)
+	return found
+}
+
+// Sort puts Trimtab's own autoscaler last, and the rest in order of name.
+func Sort(autoscalers []*Autoscaler) {
+	slices.SortFunc(autoscalers, func(a, b *Autoscaler) int {
 		switch {
 		case IsManaged(a) == IsManaged(b):
 			return cmp.Compare(a.Name, b.Name)
@@ -50,7 +56,6 @@ func On(workload v1alpha1.WorkloadReference, all []Autoscaler) []*Autoscaler {
 			return -1
 		}
 	})
-	return found
 }
 
 // IsManaged reports whether Trimtab made an autoscaler. It goes by label and name, because a

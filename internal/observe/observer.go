@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/hpa"
 	"trimtab.dev/trimtab/internal/quota"
 )
 
@@ -70,6 +71,9 @@ func New(ctx context.Context, options Options) (*Observer, error) {
 		if err := o.cache.IndexField(ctx, kind, parentIndex, parentKeys); err != nil {
 			return nil, fmt.Errorf("indexing %T: %w", kind, err)
 		}
+	}
+	if err := o.cache.IndexField(ctx, &hpa.Autoscaler{}, targetIndex, targetKeys); err != nil {
+		return nil, fmt.Errorf("indexing autoscalers: %w", err)
 	}
 	for _, kind := range []client.Object{&corev1.Namespace{}, &corev1.LimitRange{}, &corev1.ResourceQuota{}} {
 		if _, err := o.cache.GetInformer(ctx, kind); err != nil {

@@ -25,6 +25,8 @@ type Profile struct {
 	Min         size.Amounts
 	MinCPULimit int64
 	Stateful    bool
+	// Named is true where the owner chose it.
+	Named bool
 }
 
 // Catalog holds profiles by name.
@@ -68,6 +70,7 @@ func (c Catalog) Names() []string { return slices.Sorted(maps.Keys(c)) }
 // imply one, and only Step takes its limits: a guessed limit would kill a container that ran well without one.
 func (c Catalog) For(named, image string, strategy v1alpha1.StrategyType) Profile {
 	if p, ok := c[named]; ok {
+		p.Named = true
 		return p
 	}
 	p := c[Standard]

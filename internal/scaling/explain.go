@@ -36,7 +36,7 @@ type Explanation struct {
 
 // Explain works through the arithmetic of a workload's autoscaler. It returns nil if there is none.
 func Explain(ctx context.Context, c client.Client, namespace string, workload v1alpha1.WorkloadReference, now time.Time) (*Explanation, error) {
-	autoscalers, err := Autoscalers(ctx, c, namespace, workload)
+	autoscalers, err := Acting(ctx, c, namespace, workload)
 	if err != nil || len(autoscalers) == 0 {
 		return nil, err
 	}

@@ -62,6 +62,22 @@ func Autoscalers(ctx context.Context, c client.Reader, namespace string, workloa
 	return hpa.On(workload, all.Items), nil
 }
 
+// Acting lists the autoscalers that scale a workload. Besides its own, that may be one on its owner or on
+// a member of its group, which only the operator can tell; the Sizing names it.
+func Acting(ctx context.Context, c client.Reader, namespace string, workload v1alpha1.WorkloadReference) ([]*hpa.Autoscaler, error) {
+	found, err := Autoscalers(ctx, c, namespace, workload)
+	if err != nil || len(found) > 0 {
+		return found, err
+	}
+	var sizing v1alpha1.Sizing
+	named := &hpa.Autoscaler{}
+	if c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: workload.SizingName()}, &sizing) == nil && sizing.Status.Autoscale != nil &&
+		c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: sizing.Status.Autoscale.Name}, named) == nil {
+		found = append(found, named)
+	}
+	return found, nil
+}
+
 // Pods lists the pods that an autoscaler of this scale counts.
 func Pods(ctx context.Context, c client.Reader, scale *autoscalingv1.Scale) ([]corev1.Pod, error) {
 	selector, err := selectorOf(scale)

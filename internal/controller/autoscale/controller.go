@@ -22,7 +22,6 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/scaling"
 )
 
 // +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=get;list;watch;create;update;delete
@@ -44,16 +43,22 @@ type Journal interface {
 	Record(sizing *v1alpha1.Sizing, entries ...v1alpha1.JournalEntry)
 }
 
+// Finder finds the autoscalers of a workload in the cache, Trimtab's own last.
+type Finder interface {
+	AutoscalersOf(ctx context.Context, namespace string, workload v1alpha1.WorkloadReference) ([]*hpa.Autoscaler, error)
+}
+
 type reconciler struct {
 	client client.Client
 	// live reads past the cache.
 	live    client.Reader
+	finder  Finder
 	journal Journal
 }
 
 // Setup adds the controller to a manager.
-func Setup(mgr ctrl.Manager, journal Journal) error {
-	r := &reconciler{client: mgr.GetClient(), live: mgr.GetAPIReader(), journal: journal}
+func Setup(mgr ctrl.Manager, finder Finder, journal Journal) error {
+	r := &reconciler{client: mgr.GetClient(), live: mgr.GetAPIReader(), finder: finder, journal: journal}
 	return ctrl.NewControllerManagedBy(mgr).
 		Named("autoscale").
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
@@ -134,7 +139,7 @@ func (p *pass) run(ctx context.Context) error {
 }
 
 func (p *pass) find(ctx context.Context) error {
-	found, err := scaling.Autoscalers(ctx, p.client, p.sizing.Namespace, p.sizing.Spec.Workload)
+	found, err := p.finder.AutoscalersOf(ctx, p.sizing.Namespace, p.sizing.Spec.Workload)
 	if err != nil {
 		return err
 	}
