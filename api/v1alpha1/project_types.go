@@ -169,7 +169,7 @@ type RecordedOverride struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=61
 	Environment string `json:"environment"`
-	// Quota replaces the tier's, unless the environment has an override of its own.
+	// Quota raises the tier's caps, unless the environment has an override of its own.
 	// +optional
 	Quota *QuotaAmounts `json:"quota,omitempty"`
 	// Defaults replaces what the LimitRange gives a container that sets no request or no limit.

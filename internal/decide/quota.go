@@ -188,7 +188,11 @@ func QuotaRefusal(s *Snapshot, now time.Time) (why reason.Reason, r size.Resourc
 	plan := &Plan{Containers: make([]ContainerPlan, len(s.Containers))}
 	drafts := newDrafts(&quiet, &state.Workload{}, plan, now)
 	for i := range drafts {
-		if d := &drafts[i]; !d.owner.inSizing() {
+		d := &drafts[i]
+		if published := &d.c.Published; !published.Acting && !published.Owner[d.r].IsZero() && d.owner.inSizing() {
+			d.From = published.InForce[d.r] // An owner's earlier values are in force in every mode.
+		}
+		if !d.owner.inSizing() {
 			d.To = d.settled()
 		}
 	}

@@ -98,7 +98,7 @@ type Quota struct {
 	Overridden bool
 }
 
-// Quota gives an environment's own override, else the recorded one, else the tier's quota, else nil.
+// Quota gives an environment's own override, else the tier's quota raised to the recorded one, else nil.
 func (r Rules) Quota(spec *v1alpha1.ProjectSpec, environment v1alpha1.Environment) (*Quota, error) {
 	if environment.Quota != nil {
 		caps, err := r.Expand(*environment.Quota)
@@ -113,7 +113,9 @@ func (r Rules) Quota(spec *v1alpha1.ProjectSpec, environment v1alpha1.Environmen
 	}
 	q := &Quota{Caps: quota.FromAmounts(*tier.Quota)}
 	if recorded := Recorded(spec, environment.Name).Quota; recorded != nil {
-		q = &Quota{Caps: quota.FromAmounts(*recorded), Overridden: true}
+		// It only ever adds room, so that moving to a larger tier raises this environment too.
+		raised := quota.Max(q.Caps, quota.FromAmounts(*recorded))
+		q = &Quota{Caps: raised, Overridden: raised != q.Caps}
 	}
 	if err := checkCaps(q.Caps); err != nil {
 		return nil, err

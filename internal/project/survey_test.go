@@ -84,6 +84,15 @@ func TestAnAdminMayLowerWhatWasRecorded(t *testing.T) {
 	expect(t, in.reconcile(survey), "live Active "+small)
 }
 
+func TestALargerTierOutgrowsWhatWasRecorded(t *testing.T) {
+	in, survey := adopting(t), newSurvey().run(size.Size{{Request: 4000, Limit: 4000}, {Limit: size.Gi}}, 1, 0, nil)
+	in.reconcile(survey)
+	in.Project.Spec.Tier = "medium"
+	expect(t, in.reconcile(survey), "live Active CPU 5 (limit 12), memory 12Gi (limit 24Gi) overridden")
+	in.Project.Spec.Tier = "large"
+	expect(t, in.reconcile(survey), "live Active CPU 8 (limit 24), memory 24Gi (limit 48Gi)")
+}
+
 func TestAFirstQuotaWaitsForReadingsButNotForEver(t *testing.T) {
 	in, survey := adopting(t), newSurvey().run(size.Size{}, 1, 0, nil)
 	for range 2 {

@@ -104,7 +104,7 @@ func (t Text) String() string {
 		return decimal(t.Amount/1000, 3)
 	case t.Resource == CPU:
 		return decimal(t.Amount, 0) + "m"
-	case amount >= float64(10*Gi) || math.Mod(amount, float64(Gi/2)) == 0:
+	case amount >= float64(10*Gi) || (amount >= float64(Gi) && math.Mod(amount, float64(Gi/2)) == 0):
 		return decimal(t.Amount/float64(Gi), 2) + "Gi"
 	case amount >= float64(Mi):
 		return decimal(t.Amount/float64(Mi), 0) + "Mi"

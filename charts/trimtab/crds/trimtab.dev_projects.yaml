@@ -283,7 +283,7 @@ spec:
                       minLength: 1
                       type: string
                     quota:
-                      description: Quota replaces the tier's, unless the environment
+                      description: Quota raises the tier's caps, unless the environment
                         has an override of its own.
                       properties:
                         cpuLimit:

@@ -126,7 +126,11 @@ func usageRow(d quota.Dimension, e v1alpha1.EnvironmentStatus) []any {
 		return []any{d, bar(0), figures}
 	}
 	share := float64(d.Of(quota.FromAmounts(*e.Used))) / float64(max(d.Of(quota.FromAmounts(*e.Quota)), 1))
-	return []any{d, bar(share), figures, fmt.Sprintf("%.0f%%", 100*share)}
+	percent := math.Round(100 * share)
+	if share < 1 {
+		percent = min(percent, 99)
+	}
+	return []any{d, bar(share), figures, fmt.Sprintf("%.0f%%", percent)}
 }
 
 // bar is empty only at no use, and full only at the cap.

@@ -38,6 +38,9 @@ func Create(ctx context.Context, c client.Client, name string, edits ...Edit) (*
 	if len(validation.IsDNS1123Label(name)) > 0 {
 		return nil, refuse("%q cannot name a project: use at most 61 lower-case letters and digits, with hyphens between them", name)
 	}
+	if _, err := Get(ctx, c, name); err == nil {
+		return nil, refuse("the project %s already exists", name)
+	}
 	change := &Change{client: c, Project: &v1alpha1.Project{ObjectMeta: metav1.ObjectMeta{Name: name}}}
 	if err := change.prepare(ctx, edits); err != nil {
 		return nil, err
