@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trimtab.dev/trimtab/internal/cli/autoscalecmd"
+	"trimtab.dev/trimtab/internal/cli/backtestcmd"
 	"trimtab.dev/trimtab/internal/cli/classcmd"
 	"trimtab.dev/trimtab/internal/cli/consolecmd"
 	"trimtab.dev/trimtab/internal/cli/doctorcmd"
@@ -25,7 +26,7 @@ type group struct {
 func groups() []group {
 	return []group{
 		{"Look before you install", []func(*kit.Env) *cobra.Command{
-			// scan, replay
+			backtestcmd.NewReplay,
 		}},
 		{"Set up", []func(*kit.Env) *cobra.Command{
 			installcmd.NewInstall,

@@ -1,0 +1,98 @@
+package backtestcmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/prometheus"
+	"trimtab.dev/trimtab/internal/trace"
+)
+
+const (
+	shortestStep = 15 * time.Second
+	longestStep  = time.Hour
+	longestSince = 366 * day
+)
+
+// sourceFlags choose what to read from Prometheus.
+type sourceFlags struct {
+	config      prometheus.Config
+	since, step span
+	all         *bool
+}
+
+func (f *sourceFlags) add(cmd *cobra.Command, since time.Duration) {
+	f.since, f.step, f.all = span(since), span(prometheus.DefaultStep), kit.AllNamespacesFlag(cmd)
+	f.config.AddFlags(cmd.Flags(), "prometheus")
+	cmd.Flags().Var(&f.since, "since", "How much history to read from Prometheus")
+	cmd.Flags().Var(&f.step, "step", "The time between two readings from Prometheus")
+}
+
+func (f *sourceFlags) given() bool { return f.config.URL != "" }
+
+func (f *sourceFlags) connect(env *kit.Env) (*prometheus.Client, prometheus.Window, error) {
+	window := prometheus.Last(time.Duration(f.since), time.Duration(f.step), env.Now())
+	switch {
+	case window.Step < shortestStep || window.Step > longestStep || window.Step%time.Second != 0:
+		return nil, window, errors.New("--step must be whole seconds, from 15s to 1h")
+	case window.Length < window.Step || window.Length > longestSince:
+		return nil, window, errors.New("--since must be at least one --step, and at most a year")
+	}
+	client, err := prometheus.New(f.config)
+	return client, window, err
+}
+
+// load reads the namespace of -n, or else every namespace: no cluster is asked, so none has a current one.
+func (f *sourceFlags) load(ctx context.Context, env *kit.Env, b *backtest) error {
+	client, window, err := f.connect(env)
+	if err != nil {
+		return err
+	}
+	namespaces, partial := []string{env.NamespaceFlag()}, []string(nil)
+	if *f.all || env.NamespaceFlag() == "" {
+		if namespaces, partial, err = client.Namespaces(ctx, window); err != nil {
+			return err
+		}
+	}
+	progress := newProgress(env, "Reading Prometheus", len(namespaces))
+	defer progress.end()
+	var series []*trace.Series
+	for _, namespace := range namespaces {
+		usage, err := client.Usage(ctx, prometheus.Query{Window: window, Namespace: namespace, Requests: true})
+		if err != nil {
+			return err
+		}
+		series, partial = append(series, usage.Series(usage.WorkloadName)...), append(partial, usage.Partial...)
+		progress.add(1)
+	}
+	if len(series) == 0 {
+		return f.noUsage(client, env.NamespaceFlag())
+	}
+	b.source, b.trace, b.warnings = client.String(), trace.New(series), partialWarning(partial)
+	return nil
+}
+
+func (f *sourceFlags) noUsage(client *prometheus.Client, namespace string) error {
+	scope := "any namespace"
+	if namespace != "" && !*f.all {
+		scope = "the namespace " + namespace
+	}
+	return kit.Hint(fmt.Errorf("%s has no usage for %s in the last %s", client, scope, &f.since),
+		"It needs %s and %s with the labels namespace, pod and container. Check --prometheus-tenant and --prometheus-label too.",
+		prometheus.CPUMetric, prometheus.MemoryMetric)
+}
+
+func partialWarning(partial []string) []string {
+	if len(partial) == 0 {
+		return nil
+	}
+	slices.Sort(partial)
+	return []string{fmt.Sprintf("Prometheus answered only in part, so peaks may be missing: %.500s", strings.Join(slices.Compact(partial), "; "))}
+}

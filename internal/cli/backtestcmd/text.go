@@ -1,0 +1,34 @@
+package backtestcmd
+
+import (
+	"strings"
+
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/report"
+)
+
+func printTable(env *kit.Env, from *report.Table) error {
+	table := env.Table(from.Header...)
+	for _, row := range from.Rows {
+		cells := make([]any, len(row))
+		for i, cell := range row {
+			cells[i] = cell
+		}
+		table.Row(cells...)
+	}
+	return table.Print()
+}
+
+// wrap breaks a paragraph into lines that fit a terminal.
+func wrap(paragraph string) string {
+	const width = 100
+	lines := []string{""}
+	for word := range strings.FieldsSeq(paragraph) {
+		if last := &lines[len(lines)-1]; len(*last)+len(word) < width || *last == "" {
+			*last = strings.TrimSpace(*last + " " + word)
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
