@@ -24,6 +24,7 @@ type replayCommand struct {
 	format    *kit.Format
 	sizing    sizingFlags
 	source    sourceFlags
+	autoscale autoscaleFlags
 	skip      span
 	replicas  int
 	decisions string
@@ -53,6 +54,9 @@ or of how pods pack onto nodes.`,
   # One strategy, and the requests that it had in force at each row
   trimtab replay usage.csv --pace responsive --decisions decisions.csv
 
+  # Replicas and size together: the plain HPA against joint mode
+  trimtab replay usage.csv --min-replicas 2 --max-replicas 10 --cpu-target 70
+
   # A policy, before it is applied
   trimtab replay usage.csv --policy policy.yaml`,
 		Args: kit.Args("[FILE]"),
@@ -60,6 +64,7 @@ or of how pods pack onto nodes.`,
 	c := &replayCommand{env: env, skip: span(day)}
 	c.format = outputFlag(cmd)
 	c.sizing.add(cmd)
+	c.autoscale.add(cmd)
 	c.source.add(cmd, 14*day)
 	cmd.Flags().Var(&c.skip, "skip", "How much of the start of each series is not scored")
 	cmd.Flags().IntVar(&c.replicas, "replicas", 0, "Replicas of each workload (default: its pods, or 2 if no pod is named)")
@@ -83,7 +88,7 @@ func (c *replayCommand) check(args []string) error {
 	case len(args) > 0 && sameFile(args[0], c.decisions):
 		return fmt.Errorf("--decisions would overwrite the trace %s", args[0])
 	}
-	return nil
+	return c.autoscale.check()
 }
 
 func sameFile(a, b string) bool {
@@ -115,6 +120,9 @@ func (c *replayCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		b.warnings = append(b.warnings, "No series lasts a day, so every sample is scored, the warm-up too.")
 		settle = 0
+	}
+	if c.autoscale.given() {
+		return c.playReplicas(cmd.Context(), b, rules, settle)
 	}
 	if err := c.play(cmd.Context(), b, settle); err != nil {
 		return err
