@@ -66,7 +66,7 @@ sizeClasses:
   shipped: true
   # Fields to change in shipped classes, by name, such as performance: {max: {cpu: "64"}}.
   overrides: {}
-  # What happens to a new pod in such a namespace while its class cannot be applied.
+  # What happens to a new pod in such a namespace while the operator is down, or its class is unknown or invalid.
   # Ignore (fail open) admits it as written. Fail (fail closed) refuses it.
   failurePolicy: Ignore
 

@@ -43,6 +43,7 @@ kind: MutatingWebhookConfiguration
 metadata:
   {{- include "trimtab.webhookMetadata" . | nindent 2 }}
 webhooks:
+  {{- include "trimtab.mutatingClassWebhooks" . | nindent 2 }}
   - name: pods.trimtab.dev
     {{- include "trimtab.webhookClient" (list . "/mutate-pods") | nindent 4 }}
     failurePolicy: Ignore
@@ -67,3 +68,4 @@ webhooks:
         expression: request.userInfo.username != '{{ include "trimtab.operatorUser" . }}'
     rules:
       - {apiGroups: [trimtab.dev], apiVersions: [v1alpha1], resources: [sizings], operations: [CREATE, UPDATE], scope: Namespaced}
+  {{- include "trimtab.validatingClassWebhooks" . | nindent 2 }}
