@@ -122,11 +122,12 @@ func lastRaise(raises []sizeclass.Raise, r size.Resource) reason.Reason {
 func (p *Pod) aboveClass(class *sizeclass.Rules, r size.Resource, settled bool) reason.Reason {
 	before := p.total(Before, size.Size.Requests)
 	var after size.Amounts
-	if settled {
-		after[r] = p.running(After)[r]
-		after, _ = class.Settle(after, size.Amounts{})
+	after[r] = p.total(After, size.Size.Requests)[r]
+	if why := class.ExceedsAfter(before, after); !why.IsZero() || !settled {
+		return asSentence(why)
 	}
-	after[r] = max(after[r], p.total(After, size.Size.Requests)[r])
+	after[r] = p.running(After)[r]
+	after, _ = class.Settle(after, size.Amounts{})
 	return asSentence(class.ExceedsAfter(before, after))
 }
 

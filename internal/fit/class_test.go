@@ -57,7 +57,7 @@ func TestFitStaysInsideTheSizeClass(t *testing.T) {
 		{"CPU moves in steps without bursting", fixed, "1/1 1Gi/1Gi", "300m/300m 1Gi/1Gi", "500m/500m 1Gi/1Gi", inPlace, "steps of 250m"},
 		{"a request follows its limit without bursting", fixed, "1/1 1Gi/1Gi", "1/1 1Gi/2Gi", "1/1 2Gi/2Gi", inPlace, "has no bursting"},
 		{"a lifted limit keeps the pod Burstable", general, "50m/100m 256Mi/256Mi", "50m/100m 1Gi/1Gi", "154m/155m 1Gi/1Gi", inPlace, "per CPU"},
-		{"a rescue gets what the node's CPU allows", general, "500m 2Gi", "500m 8Gi", "900m 5996Mi", func(_ *fit.Pod, c *fit.Constraints) { c.Node = size.Amounts{1000, 64 * size.Gi} }, "more memory needs more CPU"},
+		{"a rescue gets what the node's CPU allows", general, "500m 2Gi", "500m 8Gi", "900m 5997Mi", func(_ *fit.Pod, c *fit.Constraints) { c.Node = size.Amounts{1000, 64 * size.Gi} }, "more memory needs more CPU"},
 		{"no container is restarted for the ratio", general, "100m 256Mi", "100m 1Gi", "100m 672Mi", func(p *fit.Pod, _ *fit.Constraints) {
 			p.InPlace, p.Containers[0].Restarts[size.CPU] = true, true
 		}, "cannot be changed in place"},

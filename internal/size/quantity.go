@@ -79,6 +79,16 @@ func (s Size) WriteTo(requirements *corev1.ResourceRequirements) {
 	}
 	write(&requirements.Requests, s.Requests())
 	write(&requirements.Limits, s.Limits())
+	for _, r := range Resources {
+		request := requirements.Requests[r.Name()]
+		switch limit, written := requirements.Limits[r.Name()]; {
+		case !written || request.Cmp(limit) <= 0:
+		case limit.IsZero(): // The API server takes it for none, yet refuses a request above it.
+			delete(requirements.Limits, r.Name())
+		case r.Amount(&request) == r.Amount(&limit): // The limit ends in a fraction of a byte, as 1.2Gi does.
+			requirements.Requests[r.Name()] = limit.DeepCopy()
+		}
+	}
 }
 
 // Text is an amount that prints for people: 250m, 2, 512Mi, 1.5Gi.

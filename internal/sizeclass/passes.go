@@ -26,6 +26,10 @@ func fillDefaults(a *admission) {
 		for _, d := range compute {
 			pair := &m.now[d]
 			amount := a.rules.defaultBeside(d.unit(), had[memory-d])
+			if pair.Request == 0 && amount == 0 && pair.Limit > 0 && a.rules.EqualLimits {
+				pair.Request = pair.Limit
+				m.explain(LimitEqualsRequest, "the %s request of 0 is raised to its limit of %s: size class %s has no bursting", d, d.text(pair.Limit), a.rules.Class)
+			}
 			if pair.Request > 0 || amount == 0 {
 				continue
 			}
