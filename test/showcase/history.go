@@ -1,0 +1,131 @@
+package showcase
+
+import (
+	"fmt"
+	"time"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/policy"
+	"trimtab.dev/trimtab/internal/profile"
+	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
+)
+
+// step is the time between two generated readings.
+const step = 5 * time.Minute
+
+// past plays a week of generated usage to the operator's own decisions, with the default policy.
+type past struct {
+	*app
+	snapshot decide.Snapshot
+	state    state.Workload
+	// running is each container as every pod has it.
+	running []decide.PodContainer
+	entries []v1alpha1.JournalEntry
+}
+
+func playWeek(a *app, start time.Time) *past {
+	p := newPast(a, start.Add(-8*day))
+	for at := start.Add(-7 * day); at.Before(start); at = at.Add(step) {
+		p.observe(at, start)
+		decide.Record(&p.snapshot, &p.state, at)
+		plan := decide.Decide(&p.snapshot, &p.state, at)
+		plan.Commit(&p.state)
+		for i := range plan.Containers {
+			c := &plan.Containers[i]
+			p.running[i].Spec, p.running[i].Actual = c.Size(), c.Size()
+			p.state.Ensure(c.Name).Chart(state.Point{At: at, Declared: a.containers[i].declared, InForce: c.Size(), Pods: p.snapshot.Replicas})
+			p.record(c, at)
+		}
+	}
+	return p
+}
+
+func newPast(a *app, created time.Time) *past {
+	rules := policy.NewRules("demo", &v1alpha1.SizingPolicySpec{})
+	p := &past{app: a, snapshot: decide.Snapshot{Rules: rules, Mode: v1alpha1.ModeAuto, Stateful: a.stateful}}
+	if a.namespace == recommendOnly {
+		p.snapshot.Mode = v1alpha1.ModeRecommend
+	}
+	if a.cpuTarget != 0 {
+		p.snapshot.Autoscaler.Add(a.name, &autoscalingv2.HorizontalPodAutoscalerSpec{
+			MinReplicas: new(int32(minReplicas)),
+			Metrics: []autoscalingv2.MetricSpec{{Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{
+				Name: corev1.ResourceCPU, Target: autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &a.cpuTarget},
+			}}},
+		})
+	}
+	for _, c := range a.containers {
+		described := decide.Container{Name: c.name, Declared: c.declared, Admitted: c.declared, Profile: profile.NewCatalog(nil).For("", "", rules.Strategy.Type)}
+		for _, r := range size.Resources {
+			switch owner := c.owner[r]; {
+			case a.held:
+				described.Owner[r] = decide.Owner{Control: v1alpha1.ControlHeld, Values: c.declared[r], FromTemplate: true}
+			case owner.Request < owner.Limit:
+				described.Owner[r] = decide.Owner{Control: v1alpha1.ControlBounded, Values: owner}
+			case !owner.IsZero():
+				described.Owner[r] = decide.Owner{Control: v1alpha1.ControlFixed, Values: owner}
+			}
+		}
+		p.snapshot.Containers = append(p.snapshot.Containers, described)
+		p.running = append(p.running, decide.PodContainer{Present: true, Running: true, Sampled: true, StartedAt: created, Spec: c.declared, Actual: c.declared})
+	}
+	return p
+}
+
+// observe takes a reading, and kills a container that needs more than its memory limit.
+func (p *past) observe(at, start time.Time) {
+	pods := p.podsAt(at, start)
+	for i := range p.running {
+		c := &p.running[i]
+		c.Usage = p.need(&p.containers[i], at, start, pods)
+		if limit := float64(c.Actual[size.Memory].Limit); c.Usage[size.Memory] > limit {
+			c.Ended = decide.Run{StartedAt: c.StartedAt, FinishedAt: at.Add(-time.Second), OOMKilled: true}
+			c.StartedAt, c.Usage[size.Memory] = at, limit
+			c.Restarts++
+		}
+	}
+	p.snapshot.Replicas, p.snapshot.Pods = pods, p.snapshot.Pods[:0]
+	for i := range pods {
+		name := fmt.Sprintf("%s-%d", p.name, i)
+		p.snapshot.Pods = append(p.snapshot.Pods, decide.Pod{
+			Name: name, UID: name, CreatedAt: start.Add(-8 * day), Ready: true, SampledAt: at, Containers: p.running,
+		})
+	}
+}
+
+func (p *past) record(c *decide.ContainerPlan, at time.Time) {
+	for _, r := range size.Resources {
+		outcome := &c.Resources[r]
+		if outcome.From == outcome.To || outcome.Cause == decide.CauseNone {
+			continue
+		}
+		entry := v1alpha1.JournalEntry{
+			Time: metav1.NewTime(at), Severity: v1alpha1.SeverityInfo, Action: v1alpha1.ActionIncrease,
+			Workload: p.reference(), Container: c.Name, Resource: v1alpha1.ResourceName(r.Name()),
+			From: r.Values(outcome.From), To: r.Values(outcome.To), Reason: string(outcome.Reason.Code), Message: outcome.Reason.String(),
+		}
+		switch {
+		case outcome.Cause == decide.CauseRescue:
+			entry.Severity, entry.Action = v1alpha1.SeverityCritical, v1alpha1.ActionRescue
+		case outcome.Cause >= decide.CauseSaturation:
+			entry.Severity = v1alpha1.SeverityWarning
+		case outcome.To.Request < outcome.From.Request:
+			entry.Action = v1alpha1.ActionDecrease
+		}
+		p.entries = append(p.entries, entry)
+	}
+}
+
+func (p *past) usageHistory(start time.Time) (*v1alpha1.UsageHistory, error) {
+	data, err := state.Encode(&p.state)
+	return &v1alpha1.UsageHistory{
+		ObjectMeta: labelled(p.namespace, p.reference().SizingName()),
+		Workload:   p.reference(), Format: state.Format, SavedAt: metav1.NewTime(start), Data: data,
+	}, err
+}
