@@ -75,6 +75,8 @@ func TestAdmitReadsTheRulesInItsInput(t *testing.T) {
 		{limitRange(""), "--class balanced", "0 pods", 0},
 		{podWith("", "request: {cpu: 1}"), "--class balanced", "Warning: stdin:2: unknown field spec.containers[0].resources.request", 0},
 		{podWith("", "requests: {memory: 512m}"), "--class balanced --warnings-as-errors", "half a byte", 1},
+		{object("batch/v1", "Job", "name: j", "template: {spec: {containers: [{name: a, resources: {requests: {cpu: 2}, limits: {cpu: 1}}}]}}"),
+			"--class balanced", "so Kubernetes itself refuses this Job", 0},
 
 		{podWith("", ""), "", "nothing names a size class for pod/web", 1},
 		{podWith("", ""), "--class tiny", `unknown size class "tiny"; the classes are balanced, general-purpose, performance, scale-out`, 1},

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -12,6 +14,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/manifest"
 	"trimtab.dev/trimtab/internal/ratio"
+	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/sizeclass"
 )
 
@@ -137,8 +140,26 @@ func (in *input) judge(className string) ([]verdict, error) {
 		}
 		namespace := sizeclass.Namespace{Class: class, Classes: in.classes, Ratios: in.ratios, LimitRanges: in.limitRangesOf(home)}
 		verdicts[i] = verdict{w, namespace.Preview(w.written), namespace.Limited(w.written)}
+		verdicts[i].Warnings = append(verdicts[i].Warnings, w.invalidTemplate()...)
 	}
 	return verdicts, nil
+}
+
+// invalidTemplate warns of a request above its limit. A class mends that in a pod, but Kubernetes' own workloads never get that far.
+func (w *workload) invalidTemplate() []sizeclass.Note {
+	if w.source.Kind == "Pod" || !slices.Contains([]string{"", "apps", "batch"}, w.source.Group) {
+		return nil
+	}
+	var notes []sizeclass.Note
+	for _, c := range slices.Concat(w.written.Spec.InitContainers, w.written.Spec.Containers) {
+		for _, name := range slices.Sorted(maps.Keys(c.Resources.Limits)) {
+			if request, limit := c.Resources.Requests[name], c.Resources.Limits[name]; request.Cmp(limit) > 0 {
+				notes = append(notes, sizeclass.Note{Container: c.Name, Reason: reason.New(sizeclass.RequestAboveLimit,
+					"the %s request of %s is above its limit of %s, so Kubernetes itself refuses this %s", name, &request, &limit, w.source.Kind)})
+			}
+		}
+	}
+	return notes
 }
 
 func (in *input) class(name string) (*v1alpha1.SizeClass, error) {
