@@ -94,6 +94,25 @@ func TestProjectRulesHoldWhileTheOperatorIsDown(t *testing.T) {
 	kit.Must(t, projectAnswer(owner.Client.Delete(t.Context(), p()), "cannot delete"))
 }
 
+func TestProjectTiersComeFromSettings(t *testing.T) {
+	t.Setenv("TRIMTAB_TEST_RUNS_ALONE", "true")
+	bed.Apply(t, "", `{apiVersion: trimtab.dev/v1alpha1, kind: Settings, metadata: {name: default}, spec: {tiers: [{name: tiny, maxEnvironments: 1,
+  quota: {cpuRequest: 1, cpuLimit: 2, memoryRequest: 1Gi, memoryLimit: 2Gi}}]}}`)
+	kit.Eventually(t, "the API server knows the tier", func() error {
+		result := bed.Run(t, "project", "create", "trial", "--tier=tiny", "--env=a", "--dry-run")
+		return kit.Expect(result.Code == 0, "got %+v", result)
+	})
+	name, owner := projectFor(t, "--tier=tiny", "--env=a")
+	const tiny = "CPU 1 (limit 2), memory 1Gi (limit 2Gi)"
+	awaitProjectQuota(t, name+"-a", tiny)
+	projectRefuses(t, owner, "may have 1 environment,", "add-env", name, "b")
+
+	settings := &v1alpha1.Settings{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.SettingsName}}
+	bed.Update(t, settings, func() { settings.Spec.Tiers = nil })
+	awaitProject(t, name, projectEnvironment("a", func(e v1alpha1.EnvironmentStatus) bool { return e.Reason == string(project.UnknownTier) }))
+	awaitProjectQuota(t, name+"-a", tiny)
+}
+
 func TestProjectBadInputIsRefusedWithItsCause(t *testing.T) {
 	t.Parallel()
 	cases := []struct{ spec, cause string }{

@@ -56,7 +56,8 @@
 - expression: "!variables.adds || size(variables.names) + size(variables.leftBehind) <= variables.cap"
   reason: Forbidden
   messageExpression: >-
-    'project ' + object.metadata.name + ' may have ' + string(variables.cap) + ' environments, and this would make ' +
+    'project ' + object.metadata.name + ' may have ' + string(variables.cap) +
+    (variables.cap == 1 ? ' environment' : ' environments') + ', and this would make ' +
     string(size(variables.names) + size(variables.leftBehind)) +
     (size(variables.leftBehind) == 0 ? '' : ', with the namespaces left behind by ' + variables.leftBehind.join(', '))
 {{- end }}

@@ -68,4 +68,12 @@ webhooks:
         expression: request.userInfo.username != '{{ include "trimtab.operatorUser" . }}'
     rules:
       - {apiGroups: [trimtab.dev], apiVersions: [v1alpha1], resources: [sizings], operations: [CREATE, UPDATE], scope: Namespaced}
+  - name: projects.trimtab.dev
+    {{- include "trimtab.webhookClient" (list . "/validate-projects") | nindent 4 }}
+    failurePolicy: Ignore
+    matchConditions:
+      - name: a-new-tier
+        expression: has(object.spec.tier) && (oldObject == null || oldObject.spec.?tier.orValue('') != object.spec.tier)
+    rules:
+      - {apiGroups: [trimtab.dev], apiVersions: [v1alpha1], resources: [projects], operations: [CREATE, UPDATE], scope: Cluster}
   {{- include "trimtab.validatingClassWebhooks" . | nindent 2 }}
