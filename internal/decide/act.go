@@ -89,6 +89,8 @@ const (
 // Act works out the steps that bring each pod to a committed plan. It changes no argument.
 func Act(s *Snapshot, w *state.Workload, plan *Plan, atCreation []size.Size, now time.Time) Work {
 	a := &actor{Work: &Work{}, s: s, w: w, plan: plan, atCreation: atCreation, now: now}
+	// A resize that the cache does not show yet may be the canary's.
+	a.canaryChosen = len(w.Pods) > 0 && slices.ContainsFunc(s.Pods, func(p Pod) bool { return a.lags(&p, w.Note(p.UID).Sent) })
 	for i := range s.Pods {
 		if p := &s.Pods[i]; !p.Finished && !s.Batch && !slices.Contains(w.Replacements.Evicted, p.UID) {
 			a.actOn(p, w.Note(p.UID))
@@ -100,8 +102,12 @@ func Act(s *Snapshot, w *state.Workload, plan *Plan, atCreation []size.Size, now
 // cacheLag is the longest that the cache is trusted to catch up with a write.
 const cacheLag = 30 * time.Second
 
+func (a *actor) lags(p *Pod, sent state.Sent) bool {
+	return p.Generation < sent.Generation && within(sent.At, cacheLag, a.now)
+}
+
 func (a *actor) actOn(p *Pod, note state.PodNote) {
-	if p.Generation < note.Sent.Generation && within(note.Sent.At, cacheLag, a.now) {
+	if a.lags(p, note.Sent) {
 		a.Resizing++
 		a.behind(passing, reason.New(Resizing, "%s is being resized.", p.Name))
 		return
@@ -109,7 +115,7 @@ func (a *actor) actOn(p *Pod, note state.PodNote) {
 	if p.Resize.State == StateDone && !note.Sent.At.IsZero() {
 		a.Confirmed = append(a.Confirmed, p)
 	}
-	if a.withdraw(p) || a.rescue(p, &note) || a.replaceStuck(p, &note) {
+	if a.withdraw(p, note.Sent) || a.rescue(p, &note) || a.replaceStuck(p, &note) {
 		return
 	}
 	if !a.converge(p, &note) && p.Resize.State != StateDone {
@@ -156,9 +162,10 @@ func pendingReason(p *Pod) reason.Reason {
 }
 
 // withdraw takes back a stuck resize, which would skew an HPA and block later changes.
-func (a *actor) withdraw(p *Pod) bool {
+func (a *actor) withdraw(p *Pod, sent state.Sent) bool {
+	ours := !sent.At.IsZero() || (!p.ResizedAt.IsZero() && a.s.resizesRunningPods())
 	patient := p.Resize.State == StateDeferred || p.Resize.State == StateInProgress
-	if p.Resize.State == StateDone || p.ResizedAt.IsZero() || (patient && within(p.ResizedAt, a.s.Rules.Timing.ResizeTimeout, a.now)) {
+	if p.Resize.State == StateDone || !ours || (patient && within(later(sent.At, p.resizedAt(a.now)), a.s.Rules.Timing.ResizeTimeout, a.now)) {
 		return false
 	}
 	pod := a.podToFit(p, func(i int) size.Size { return p.Containers[i].Actual })

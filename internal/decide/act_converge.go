@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -102,13 +104,12 @@ func (a *actor) ownerAsked(p *Pod, wanted []size.Size) bool {
 	return true
 }
 
-// isUrgent reports whether the pod is to get a higher memory limit, or a size that an undo restored.
+// isUrgent reports whether the pod lacks what a rescue, a prevention or an undo called for.
 func (a *actor) isUrgent(p *Pod, wanted []size.Size) bool {
 	for i := range wanted {
-		spec := p.Containers[i].Spec
 		for _, r := range size.Resources {
-			undone := within(a.plan.Containers[i].decisions.Resources[r].Undo.At, a.s.Rules.Timing.UndoWindow, a.now)
-			if (undone && spec[r].Below(wanted[i][r])) || (r == size.Memory && spec[r].LimitBelow(wanted[i][r]) && !p.Outdated) {
+			have, urgent := p.Containers[i].Spec[r], a.plan.Containers[i].decisions.Resources[r].Urgent
+			if !urgent.IsZero() && have.Below(urgent) && have.Below(wanted[i][r]) && !p.Outdated {
 				return true
 			}
 		}
@@ -124,7 +125,7 @@ func (a *actor) wantedPair(p *Pod, container int, r size.Resource) (size.Pair, r
 		return have, reason.Reason{}
 	}
 	if !owner.inSizing() {
-		to = keepLimitInPlace(a.s, p, have, to)
+		to = a.keepLimitInPlace(p, r, have, to)
 	}
 	if !to.Below(have) {
 		return to, reason.Reason{}
@@ -135,15 +136,21 @@ func (a *actor) wantedPair(p *Pod, container int, r size.Resource) (size.Pair, r
 	return to, reason.Reason{}
 }
 
-// keepLimitInPlace adds no limit to a running pod, and leaves limits: EqualRequests to the creation of pods that are not Guaranteed.
-func keepLimitInPlace(s *Snapshot, p *Pod, have, to size.Pair) size.Pair {
-	if have.IsZero() {
+// keepLimitInPlace leaves to the next pod the changes of a limit that a running one does not get.
+func (a *actor) keepLimitInPlace(p *Pod, r size.Resource, have, to size.Pair) size.Pair {
+	if have.Limit == 0 {
 		return size.Pair{Request: to.Request}
 	}
-	if have.Limit == 0 {
-		to.Limit = 0
-	} else if s.Rules.Limits == v1alpha1.LimitsEqualRequests && to.Limit != 0 && !p.guaranteed() {
-		to.Limit = max(to.Limit, have.Limit)
+	if !to.LimitBelow(have) {
+		return to
+	}
+	nudged := have.Limit-to.Limit <= nudgeRoom && !a.w.Note(p.UID).Raise.At.IsZero()
+	keeps := r == size.Memory && (nudged || a.s.Replicas < 2)
+	switch guaranteed := p.guaranteed(); {
+	case keeps && (guaranteed || (nudged && to.Request == to.Limit)):
+		return have
+	case keeps || (a.s.Rules.Limits == v1alpha1.LimitsEqualRequests && !guaranteed):
+		to.Limit = have.Limit
 	}
 	return to
 }
@@ -157,6 +164,9 @@ func (p *Pod) guaranteed() bool {
 	}
 	return pod.QoS(fit.Before) == corev1.PodQOSGuaranteed
 }
+
+// schedulingTime is how long a pod may wait for a node before it gives up its start-up size.
+const schedulingTime = 30 * time.Second
 
 // decreaseMustWait says why this pod cannot take a decrease yet, or returns the zero Reason.
 func (a *actor) decreaseMustWait(p *Pod, container int, r size.Resource, to size.Pair) reason.Reason {
@@ -172,82 +182,16 @@ func (a *actor) decreaseMustWait(p *Pod, container int, r size.Resource, to size
 		return reason.Reason{}
 	case p.Outdated:
 		return reason.New(PodOutdated, "%s comes from another template, so it is not made smaller.", p.Name)
-	case p.Unscheduled:
+	case p.Unscheduled && !within(p.CreatedAt, schedulingTime, a.now):
 		return reason.Reason{}
-	case p.inGrace(a.s, a.now):
+	case p.Unscheduled || p.inGrace(a.s, a.now):
 		return reason.New(StartupGrace, "%s keeps its size for %s after a start.", p.Name, reason.Span(a.s.Rules.Timing.StartupGrace))
 	case !sampled || !p.Ready:
 		return reason.New(MetricsMissing, "%s is not ready or has no fresh reading, so it is not made smaller.", p.Name)
 	case to.LimitBelow(have) && awaitsCanary(track, a.s.Rules.Timing.UndoWindow, a.now):
-		canary := findCanary(a.s, container, r, track.InForce)
-		if canary != nil || a.canaryChosen {
+		if a.canaryChosen || hasCanary(a.s, container, func(c *PodContainer) bool { return !track.InForce.LimitBelow(c.Spec[r]) }) {
 			return reason.New(CanaryRunning, "The lower %s limit is on trial in one pod for %s.", r, reason.Span(a.s.Rules.Timing.UndoWindow))
 		}
 	}
 	return reason.Reason{}
-}
-
-// attempt is as much of a change as can be made in place.
-type attempt struct {
-	pod *fit.Pod
-	// restarts is true if it restarts a container.
-	restarts bool
-	// refusal says why the rest cannot be made.
-	refusal reason.Reason
-}
-
-func (a *actor) inPlace(p *Pod, note *state.PodNote, wanted []size.Size, restartOK bool) attempt {
-	var result attempt
-	result.pod = a.podToFit(p, func(i int) size.Size {
-		to := wanted[i]
-		for _, r := range size.Resources {
-			have := p.Containers[i].Spec[r]
-			if to[r] == have {
-				continue
-			}
-			if why := a.refuseInPlace(p, note, i, r, to[r], restartOK); !why.IsZero() {
-				to[r], result.refusal = have, why
-			} else if a.s.Containers[i].RestartsOnResize[r] {
-				result.restarts = true
-			}
-		}
-		return to
-	})
-	constraints := a.s.Constraints
-	constraints.Quota = a.s.Quota.Caps.Unpromised()
-	if p.Node != (size.Amounts{}) {
-		constraints.Node = p.Node
-	}
-	fit.Fit(result.pod, &constraints)
-	for i := range result.pod.Containers {
-		c := &result.pod.Containers[i]
-		for _, r := range size.Resources {
-			// Staying one unit under the limit is as near as a Burstable pod gets, and no obstacle.
-			shaved := c.Notes[r].Reason.Code == fit.QoSClass && !c.Pinned[r] && c.To[r].Limit-c.To[r].Request <= r.Unit() && c.To[r].Request != c.To[r].Limit
-			if why := c.Notes[r].Reason; !why.IsZero() && !shaved && !c.Notes[r].RaisedByClass() {
-				result.refusal = why
-			}
-		}
-	}
-	return result
-}
-
-func (a *actor) refuseInPlace(p *Pod, note *state.PodNote, container int, r size.Resource, to size.Pair, restartOK bool) reason.Reason {
-	c, failure := &p.Containers[container], &note.Failure
-	killedSince := r == size.Memory && c.Ended.OOMKilled && c.Ended.FinishedAt.After(failure.At) && !failure.ForRoom
-	remembered := within(failure.At, a.s.Rules.Timing.RetryAfter, a.now) && !killedSince && (!failure.ForRoom || to.Request > c.Spec[r].Request)
-	switch {
-	case a.s.InPlace.Unsupported:
-		return reason.New(InPlaceUnsupported, "This cluster cannot resize running pods, so only new pods get the size.")
-	case p.NotResizable != "":
-		return reason.New(PodNotResizable, "%s cannot be resized: %s.", p.Name, p.NotResizable)
-	case remembered:
-		return reason.New(reason.Code(failure.Code), "%s It is tried again at %s.", failure.Message, reason.Moment(failure.At.Add(a.s.Rules.Timing.RetryAfter)))
-	case r == size.Memory && a.s.InPlace.NoLowerMemoryLimit && to.LimitBelow(c.Spec[r]):
-		return reason.New(PodNotResizable, "%s cannot be resized: Kubernetes 1.33 cannot lower or add a memory limit in place.", p.Name)
-	case a.s.Containers[container].RestartsOnResize[r] && !restartOK && !p.Unscheduled:
-		return reason.New(WouldRestart, "Resizing the %s of %s would restart it (resizePolicy), which needs disruption: Allowed and every other pod ready.", r, p.Name)
-	default:
-		return reason.Reason{}
-	}
 }

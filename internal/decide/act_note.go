@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"trimtab.dev/trimtab/internal/fit"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
 	"trimtab.dev/trimtab/internal/state"
@@ -35,27 +36,49 @@ func (a *Action) RaisesMemoryLimit() bool {
 	return false
 }
 
+// witnesses names the running containers whose memory limit changes.
+func (a *Action) witnesses(s *Snapshot) string {
+	var names []string
+	for i := range s.Containers {
+		if name := s.Containers[i].Name; a.Pod.Containers[i].Running && changesMemoryLimit(a.Sizes, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ",")
+}
+
+func changesMemoryLimit(sizes []fit.Container, name string) bool {
+	return slices.ContainsFunc(sizes, func(c fit.Container) bool {
+		return c.Name == name && c.From[size.Memory].Limit != c.To[size.Memory].Limit
+	})
+}
+
 // NoteDone remembers an action that was carried out. generation is the pod's afterwards.
 func (a *Action) NoteDone(s *Snapshot, w *state.Workload, generation int64, now time.Time) {
 	switch a.Kind {
 	case ActionResize:
 		w.EditNote(a.Pod.UID, func(note *state.PodNote) {
 			note.Sent = state.Sent{At: now, Generation: generation, Summary: a.Summary()}
-			if a.RaisesMemoryLimit() {
-				note.Raise = state.Raise{At: now}
+			if a.RaisesMemoryLimit() && !a.Pod.Unscheduled {
+				note.Raise = state.Raise{At: now, Witnesses: a.witnesses(s)}
 			}
 		})
 	case ActionWithdraw:
 		forRoom := a.Pod.Resize.State == StateDeferred || a.Pod.Resize.State == StateInfeasible
 		a.NoteFailed(w, a.Reason, forRoom, now)
 		w.EditNote(a.Pod.UID, func(note *state.PodNote) {
+			note.Failure.ForLowerLimit = !forRoom && a.RaisesMemoryLimit()
 			note.Sent, note.Raise = state.Sent{At: now, Generation: generation}, state.Raise{}
 		})
 	case ActionReplaceStuck:
 		w.Replacements.Stuck = append(slices.DeleteFunc(w.Replacements.Stuck, func(t time.Time) bool { return !within(t, time.Hour, now) }), now)
 		w.Replacements.Evicted = append(w.Replacements.Evicted, a.Pod.UID)
 	case ActionReplace, ActionRollingRestart:
-		w.Replacements.At, w.Replacements.Evicted = now, append(w.Replacements.Evicted, a.Pod.UID)
+		if w.Replacements.At = now; a.Kind == ActionReplace {
+			w.Replacements.Evicted = append(w.Replacements.Evicted, a.Pod.UID)
+		} else {
+			w.Replacements.Restarted = a.Pod.UID
+		}
 		for i := range s.Pods {
 			w.Replacements.Newest = later(w.Replacements.Newest, s.Pods[i].CreatedAt)
 		}

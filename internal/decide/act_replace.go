@@ -64,7 +64,7 @@ func (a *actor) replaceFailing(p *Pod, note *state.PodNote) reason.Reason {
 
 // mayDisrupt reports whether the workload can spare a healthy pod: nothing else is missing, unready or changing.
 func (a *actor) mayDisrupt(p *Pod) bool {
-	if a.disrupted || a.s.Rollout.State != "" || len(a.w.Replacements.Evicted) > 0 || p.NotReplaceable != "" ||
+	if a.disrupted || a.s.Rollout.State != "" || len(a.w.Replacements.Evicted) > 0 || a.w.Replacements.Restarted != "" || p.NotReplaceable != "" ||
 		within(a.w.Replacements.At, a.s.Rules.Timing.Interval, a.now) {
 		return false
 	}

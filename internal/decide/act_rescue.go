@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"slices"
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -14,35 +15,40 @@ const (
 	instantDeath = 10 * time.Second
 	// backingOff is longer than the kubelet takes to restart a container that is not in a loop.
 	backingOff = 15 * time.Second
+	// nudgeRoom is how far nudges may take a pod's memory limit above the one in force.
+	nudgeRoom = 8 * size.Mi
 )
 
 // distress is how a pod that lacks its memory is doing.
 type distress struct {
 	// killed is true if a container was killed under less memory than is in force.
 	killed bool
-	// looping is true if it keeps being killed, so that the pod is failing anyway.
-	looping  bool
-	repeated bool
+	// looping is true if it dies at once or is backing off, and repeated if it has just been killed, not for the first time.
+	looping, repeated bool
 	// trapped is true if a raise may not have reached the pod's cgroup.
 	trapped bool
-	// steady is true if some container will be running when the kubelet acts.
-	steady bool
+}
+
+// diesAtOnce reports whether the container's runs are too short for a resize to find it running.
+func (c *PodContainer) diesAtOnce(now time.Time) bool {
+	return c.killedLately(now) && c.Ended.length() < instantDeath && (!c.Running || within(c.StartedAt, instantDeath, now))
 }
 
 func (a *actor) distressOf(p *Pod, raise state.Raise) distress {
 	d := distress{trapped: p.CgroupTrap && !raise.At.IsZero() && !raise.Proven}
 	for i := range p.Containers {
 		c := &p.Containers[i]
-		young := !c.Running || a.now.Sub(c.StartedAt) < instantDeath
-		diesAtOnce := c.killedLately(a.now) && c.Ended.length() < instantDeath && young
-		d.steady = d.steady || (c.Running && !diesAtOnce)
-		mayAct := (a.s.acting() && a.s.Freeze.IsZero()) || a.s.Containers[i].Owner[size.Memory].inSizing()
-		short := c.Actual[size.Memory].LimitBelow(a.plan.Containers[i].Resources[size.Memory].To)
-		if !mayAct || !c.killedLately(a.now) || (!short && (!d.trapped || !c.Ended.FinishedAt.After(raise.At))) {
+		if !c.killedLately(a.now) {
 			continue
 		}
-		d.killed, d.repeated = true, c.Restarts > 1
-		d.looping = d.looping || diesAtOnce || (!c.Running && a.now.Sub(c.Ended.FinishedAt) > backingOff)
+		mayAct := (a.s.acting() && a.s.Freeze.IsZero()) || a.s.Containers[i].Owner[size.Memory].inSizing()
+		short := c.Actual[size.Memory].LimitBelow(a.plan.Containers[i].Resources[size.Memory].To)
+		if !mayAct || (!short && (!d.trapped || !c.Ended.FinishedAt.After(raise.At))) {
+			continue
+		}
+		d.killed = true
+		d.repeated = d.repeated || (c.Restarts > 1 && (!p.Ready || within(c.Ended.FinishedAt, time.Minute, a.now)))
+		d.looping = d.looping || c.diesAtOnce(a.now) || (!c.Running && a.now.Sub(c.Ended.FinishedAt) > backingOff)
 	}
 	return d
 }
@@ -50,78 +56,99 @@ func (a *actor) distressOf(p *Pod, raise state.Raise) distress {
 // rescue gives a killed pod its memory by the gentlest way that works. It reports whether the pod needed that.
 func (a *actor) rescue(p *Pod, note *state.PodNote) bool {
 	d := a.distressOf(p, note.Raise)
-	if !d.killed {
-		return d.trapped && d.steady && a.nudge(p, note)
+	if !d.killed && !d.trapped {
+		return false
 	}
-	a.Soon = true
-	restartOK := a.s.Rules.Disruption != v1alpha1.DisruptionNever
-	resize := a.inPlace(p, note, a.withMemoryInForce(p), restartOK)
+	steady := func(c *PodContainer) bool { return c.Running && !c.diesAtOnce(a.now) }
+	resize, reaches := a.memoryResize(p, note, d, steady)
 	canResize := resize.pod.Changes(size.Memory)
-	reliable := !p.CgroupTrap || d.steady
+	send := func() { a.add(Action{Kind: ActionResize, Pod: p, Sizes: resize.pod.Containers, Urgent: true}) }
+	if !d.killed {
+		if canResize && reaches {
+			send()
+		}
+		a.Soon = a.Soon || within(note.Raise.At, 2*proofTime, a.now)
+		return canResize && reaches
+	}
 	switch {
-	case canResize && reliable:
-	case d.trapped && d.steady && a.nudge(p, note):
-		return true
-	case p.Resize.State == StateInProgress && within(p.ResizedAt, backingOff, a.now):
+	case canResize && reaches:
+		send()
+	case a.awaitsKubelet(p, note, d):
 		a.Resizing++
 		a.behind(passing, pendingReason(p))
-		return true
 	case d.looping || (!canResize && d.repeated):
 		refusal := a.replaceFailing(p, note)
 		if refusal.IsZero() {
-			return true
+			break
+		}
+		// All that is left is to catch the container while it runs.
+		if resize, _ = a.memoryResize(p, note, d, func(c *PodContainer) bool { return c.Running }); resize.pod.Changes(size.Memory) {
+			send()
+			a.Behind--
 		}
 		a.behind(failing, reason.New(ReplacementBlocked, "%s keeps being killed for memory and should be replaced, but %s", p.Name, refusal))
-		if !canResize {
-			return true
-		}
-		a.Behind--
 	case canResize:
 		a.behind(passing, reason.New(Resizing, "%s gets its memory as soon as it runs again.", p.Name))
-		return true
 	default:
-		a.Soon = false
 		return false
 	}
-	a.add(Action{Kind: ActionResize, Pod: p, Sizes: resize.pod.Containers, Urgent: true})
+	a.Soon = true
 	return true
 }
 
-// withMemoryInForce raises memory alone, so that no other change can hold the rescue back.
-func (a *actor) withMemoryInForce(p *Pod) []size.Size {
+// awaitsKubelet reports whether a resize that was just sent may yet heal the pod.
+func (a *actor) awaitsKubelet(p *Pod, note *state.PodNote, d distress) bool {
+	if p.Resize.State == StateInProgress {
+		return within(later(note.Sent.At, p.ResizedAt), backingOff, a.now)
+	}
+	return d.trapped && within(note.Raise.At, 2*proofTime, a.now) &&
+		p.anyWitness(a.s, &note.Raise, func(c *PodContainer) bool { return c.Running && !c.StartedAt.After(note.Raise.At) })
+}
+
+// memoryResize raises memory alone, so that no other change can hold a rescue back. It reports whether
+// that reaches the pod's cgroup, which some kubelets write only when a running container's memory changes.
+// Where none would, it nudges the limit of one by a Mi.
+func (a *actor) memoryResize(p *Pod, note *state.PodNote, d distress, runs func(*PodContainer) bool) (attempt, bool) {
 	sizes := specs(p)
 	for i := range sizes {
-		if a.s.resizesRunningPods() || a.s.Containers[i].Owner[size.Memory].inSizing() {
+		if d.killed && (a.s.resizesRunningPods() || a.s.Containers[i].Owner[size.Memory].inSizing()) && sizes[i][size.Memory].Limit != 0 {
 			sizes[i][size.Memory] = sizes[i][size.Memory].AtLeast(a.plan.Containers[i].Resources[size.Memory].To)
 		}
 	}
-	return sizes
-}
-
-// nudge raises a memory limit by one Mi while the pod runs, which makes the kubelet write the pod's cgroup.
-func (a *actor) nudge(p *Pod, note *state.PodNote) bool {
-	if within(note.Raise.At, 2*proofTime, a.now) {
-		a.Soon = true
-		return false
+	restartOK := d.killed && a.s.Rules.Disruption != v1alpha1.DisruptionNever
+	reaches := func(resize attempt) bool {
+		for i := range p.Containers {
+			if runs(&p.Containers[i]) && changesMemoryLimit(resize.pod.Containers, a.s.Containers[i].Name) {
+				return true
+			}
+		}
+		return !p.CgroupTrap
 	}
-	if !a.s.resizesRunningPods() || p.Resize.State != StateDone {
-		return false
+	plain := a.inPlace(p, note, sizes, restartOK)
+	needsNudge := plain.pod.Changes(size.Memory) || (d.trapped && p.Resize.State == StateDone && !within(note.Raise.At, 2*proofTime, a.now))
+	if reached := reaches(plain); reached || !needsNudge {
+		return plain, reached
 	}
-	sizes := a.withMemoryInForce(p)
 	for i := range sizes {
-		memory := &sizes[i][size.Memory]
-		if !a.s.Containers[i].Owner[size.Memory].automatic() || memory.Limit == 0 || a.s.Containers[i].RestartsOnResize[size.Memory] {
+		if !runs(&p.Containers[i]) || !a.mayNudge(i, sizes[i][size.Memory]) {
 			continue
 		}
+		nudged := slices.Clone(sizes)
+		memory := &nudged[i][size.Memory]
 		if memory.Request == memory.Limit {
 			memory.Request += size.Mi
 		}
 		memory.Limit += size.Mi
-		break
+		if resize := a.inPlace(p, note, nudged, restartOK); reaches(resize) {
+			return resize, true
+		}
 	}
-	resize := a.inPlace(p, note, sizes, false)
-	if resize.pod.Changes(size.Memory) {
-		a.add(Action{Kind: ActionResize, Pod: p, Sizes: resize.pod.Containers, Urgent: true})
-	}
-	return resize.pod.Changes(size.Memory)
+	return plain, false
+}
+
+func (a *actor) mayNudge(container int, memory size.Pair) bool {
+	c, rules, nudged := &a.s.Containers[container], a.s.Rules, memory.Limit+size.Mi
+	return a.s.resizesRunningPods() && c.Owner[size.Memory].automatic() && !c.RestartsOnResize[size.Memory] &&
+		rules.Limits != v1alpha1.LimitsUnchanged && (rules.Max[size.Memory] == 0 || nudged <= rules.Max[size.Memory]) &&
+		memory.Limit != 0 && nudged <= a.plan.Containers[container].Resources[size.Memory].To.Limit+nudgeRoom
 }

@@ -1,7 +1,12 @@
 package decide
 
 import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/fit"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
 	"trimtab.dev/trimtab/internal/state"
@@ -18,8 +23,47 @@ func findBase(d *draft, guaranteed bool) {
 	takeOwner(d, guaranteed)
 	d.guard = "profile"
 	takeProfile(d)
-	d.tied = d.owner.automatic() && d.base.Limit != 0 && d.base.Request == d.base.Limit &&
-		(guaranteed || d.rules.Limits == v1alpha1.LimitsEqualRequests)
+	d.guard = "limit-range"
+	takeLimitRange(d)
+}
+
+// tie works out which requests and limits move as one, once every base is known.
+func tie(s *Snapshot, drafts []draft, declared corev1.PodQOSClass) {
+	var owned, ranged bool
+	cause := CauseNone
+	for i := range drafts {
+		d := &drafts[i]
+		owned, ranged, cause = owned || d.owner.inSizing(), ranged || d.owner.bounded(), max(cause, d.baseCause)
+	}
+	equalRequests := s.Rules.Limits == v1alpha1.LimitsEqualRequests
+	guaranteed := (declared != corev1.PodQOSBurstable || owned || equalRequests) &&
+		!slices.ContainsFunc(s.Shape.Inits, func(init fit.Init) bool { return !init.Size.Guaranteed() })
+	for i := range drafts {
+		d := &drafts[i]
+		// The template became Guaranteed through another value, or an owner's range has gone.
+		if declared == corev1.PodQOSGuaranteed && cause >= CauseTemplate && !ranged && d.owner.automatic() && d.base.Request != d.base.Limit {
+			both := max(d.base.Request, d.base.Limit)
+			d.guard = "qos"
+			d.rebase(size.Pair{Request: both, Limit: both}, cause,
+				reason.New(fit.QoSClass, "The template is Guaranteed, so the %s request rises to its limit of %s.", d.r, d.text(both)))
+		}
+		guaranteed = guaranteed && d.base.Limit != 0 && d.base.Request == d.base.Limit
+	}
+	for i := range drafts {
+		d := &drafts[i]
+		d.guaranteed = guaranteed
+		d.tied = d.owner.automatic() && d.base.Limit != 0 && d.base.Request == d.base.Limit && (guaranteed || equalRequests)
+	}
+}
+
+// takeLimitRange brings a size in force under a LimitRange that came after it. No new pod could have more or less.
+func takeLimitRange(d *draft) {
+	if !d.owner.automatic() || d.base == d.c.Admitted[d.r] || d.baseCause != CauseNone {
+		return
+	}
+	if to, why := d.s.Constraints.LimitRanges.Container[d.r].Clamp(d.r, d.base); to != d.base {
+		d.rebase(to, CauseTemplate, why)
+	}
 }
 
 func sizeInForce(d *draft) size.Pair {
@@ -109,9 +153,9 @@ func takeOwner(d *draft, guaranteed bool) {
 		}
 		return
 	}
-	wanted := ownersSize(d, guaranteed)
+	wanted, caveat := ownersSize(d, guaranteed)
 	if d.owner.pinned() {
-		d.Reason = standingReason(d)
+		d.Reason = standingReason(d).Then(caveat)
 	}
 	if wanted == d.base {
 		return
@@ -125,15 +169,18 @@ func takeOwner(d *draft, guaranteed bool) {
 		d.owner.Values = d.track.Owner
 		return
 	}
-	d.rebase(wanted, CauseOwner, reason.New(OwnerValues, "The owner set %s to %s.", d.r, d.r.PairText(d.owner.Values)))
+	d.rebase(wanted, CauseOwner, reason.New(OwnerValues, "The owner set %s to %s.", d.r, d.r.PairText(d.owner.Values)).Then(caveat))
 }
 
-// ownersSize is the size that the owner's values call for, within the policy's maximum.
-func ownersSize(d *draft, guaranteed bool) size.Pair {
-	values := d.owner.Values
+// ownersSize is the size that the owner's values call for, within the policy's maximum, and what the owner should know of it.
+func ownersSize(d *draft, guaranteed bool) (values size.Pair, caveat reason.Reason) {
+	values = d.owner.Values
+	if heap := &d.c.Heap; d.r == size.Memory && values.Limit != 0 && values.Limit < heap.MinLimit {
+		caveat = reason.New(RuntimeHeap, "That limit is below the %s that %s needs with its overhead.", d.text(heap.MinLimit), heap.Setting)
+	}
 	if most := d.rules.Max[d.r]; most != 0 && !d.owner.FromTemplate && max(values.Request, values.Limit) > most {
 		values = size.Pair{Request: min(values.Request, most), Limit: min(values.Limit, most)}
-		d.step(reason.New(PolicyMaximum, "The owner's %s is above the maximum of %s in the policy %s, which applies instead.", d.r, d.text(most), d.rules.Name))
+		caveat = reason.New(PolicyMaximum, "That is above the maximum of %s in the policy %s, which applies instead.", d.text(most), d.rules.Name)
 	}
 	switch {
 	case d.owner.bounded() && (d.owner.FromTemplate || d.owner.Values.Request == d.track.Owner.Request):
@@ -145,14 +192,15 @@ func ownersSize(d *draft, guaranteed bool) size.Pair {
 	case d.c.Admitted[d.r].Limit != 0:
 		values.Limit = max(d.base.Limit, d.c.Admitted[d.r].Limit, values.Request)
 	}
-	return values
+	return values, caveat
 }
 
 // releaseOwner lets tuning resume from the owner's request, under a limit no tighter than the template's.
 func releaseOwner(d *draft, guaranteed bool) {
 	to := d.base.AtLeast(size.Pair{Limit: d.c.Admitted[d.r].Limit})
 	if guaranteed {
-		to = size.Pair{Request: d.base.Limit, Limit: d.base.Limit}
+		both := max(d.base.Request, d.base.Limit)
+		to = size.Pair{Request: both, Limit: both}
 	}
 	if to != d.base && d.baseCause == CauseNone {
 		d.rebase(to, CauseOwner, reason.New(OwnerReleased, "The owner handed %s back; sizing resumes from %s.", d.r, d.r.PairText(to)))

@@ -8,28 +8,30 @@ import (
 
 // conclude picks the outcome's one reason, raises its alerts, and works out what later decisions must know.
 func conclude(d *draft) {
-	rescuing := d.Cause == CauseRescue
-	if rescuing && d.killStands(d.To) && d.To.Limit != 0 && d.owner.automatic() {
-		d.To = d.base // A larger request under the same limit rescues nothing.
-	}
-	ownerRefused := d.baseCause == CauseOwner && d.To == d.From
-	if ownerRefused {
+	refused := d.baseCause != CauseNone && d.baseCause != CauseTemplate && d.To == d.From
+	ownerRefused := refused && d.baseCause == CauseOwner
+	if refused {
 		d.base, d.baseCause = d.From, CauseNone
 	}
 	if d.r == size.Memory {
 		followLeak(d)
 	}
 	followTrial(d)
-	if rescuing && d.killStands(d.To) {
-		reportKill(d)
-	} else if !d.changes() {
-		d.Cause = d.baseCause
-		switch {
-		case d.baseCause != CauseNone:
-			d.Reason = d.baseReason
-		case !d.blocker.IsZero():
+	switch {
+	case d.changes():
+		if d.blocker.Code != d.Reason.Code {
+			d.Reason = d.Reason.Then(d.blocker)
+		}
+	case d.baseCause != CauseNone:
+		d.Cause, d.Reason = d.baseCause, d.baseReason
+	default:
+		d.Cause = CauseNone
+		if !d.blocker.IsZero() {
 			d.Reason = d.blocker
 		}
+	}
+	if d.rescue.asked && d.killStands(d.To) {
+		reportKill(d)
 	}
 	if !ownerRefused {
 		d.track.Owner = size.Pair{}
@@ -40,21 +42,27 @@ func conclude(d *draft) {
 	remember(d)
 }
 
-// reportKill explains a kill that nothing was done about.
+// reportKill explains a kill that no rescue answers.
 func reportKill(d *draft) {
-	kill := &d.memory.Signs.Kill
-	d.Cause = max(d.baseCause, CauseOwner)
+	kill, why := &d.memory.Signs.Kill, d.rescue.blocker
+	if why.IsZero() {
+		why = d.blocker
+	}
 	switch {
-	case d.blocker.Code == LeakSuspected:
-		d.Reason = d.blocker
-		return // The leak has its own alert.
+	case why.Code == LeakSuspected:
 	case !d.owner.automatic() && d.owner.Control != v1alpha1.ControlExcluded:
-		d.Reason = reason.New(OOMKilledAtYourLimit, "%s was killed at a memory size of %s, which is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
+		why = reason.New(OOMKilledAtYourLimit, "%s was killed at a memory size of %s, which is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
 			kill.Pod, d.r.PairText(kill.Memory))
 	default:
-		d.Reason = reason.New(RescueBlocked, "%s was killed at a memory size of %s, which stays. %s", kill.Pod, d.r.PairText(kill.Memory), d.blocker)
+		why = reason.New(RescueBlocked, "%s was killed at a memory size of %s, and is not rescued.", kill.Pod, d.r.PairText(kill.Memory)).Then(why)
 	}
-	d.alert(v1alpha1.SeverityCritical, d.Reason)
+	if d.To == d.From {
+		d.Reason = why
+	}
+	// A leak has its own alert.
+	if why.Code != LeakSuspected && within(kill.At, incidentLife, d.now) {
+		d.alert(v1alpha1.SeverityCritical, why)
+	}
 }
 
 func remember(d *draft) {
@@ -64,8 +72,17 @@ func remember(d *draft) {
 		return
 	}
 	d.decisions.ChangedAt = d.now
-	if d.From.Limit == 0 && d.c.Admitted[d.r].Limit == 0 && d.owner.automatic() {
+	if d.baseCause == CauseOwner {
+		d.track.OwnerAt = d.now
+	}
+	if d.c.Admitted[d.r].Limit == 0 && d.owner.automatic() && (d.From.Limit == 0 || d.runsUnlimited()) {
 		d.track.FirstLimit = d.To.Limit
+	}
+	switch {
+	case d.Cause.Urgent():
+		d.track.Urgent = d.To
+	case d.To.Below(d.track.Urgent):
+		d.track.Urgent = size.Pair{}
 	}
 	if d.raisesLimit() {
 		d.track.LimitRaisedAt = d.now

@@ -19,6 +19,7 @@ type guard struct {
 // proposers run first. Each may move the size away from what is in force; the more urgent come later and win.
 var proposers = []guard{
 	{"strategy", proposeByStrategy},
+	{"limits", proposeDeclaredLimit},
 	{"quota-room", proposeForQuotaRoom},
 	{"autoscaler", proposeForAutoscaler},
 	{"saturation", proposeForSaturation},
@@ -29,23 +30,24 @@ var proposers = []guard{
 }
 
 // guards run next, in this order, while anything is proposed. Each can only take away from the proposal.
-// docs/guards.md documents the order.
+// What lasts comes before what passes, so that nobody waits for a change that cannot come. docs/guards.md documents the order.
 var guards = []guard{
+	{"owner", guardOwner},
+	{"limits", guardUnchangedLimits},
 	{"autoscaler", guardAutoscaler},
-	{"data", guardData},
-	{"hold", guardHold},
-	{"window", guardWindow},
 	{"startup", guardStartup},
 	{"runtime", guardRuntime},
 	{"lower-limit", guardLowerLimit},
-	{"canary", guardCanary},
-	{"owner", guardOwner},
-	{"limits", guardUnchangedLimits},
 	{"busy-loop", guardBusyLoop},
 	{"file-cache", guardFileCache},
 	{"leak", guardLeak},
 	{"cap", guardCap},
 	{"maximum", guardMaximum},
+	{"futile", guardFutileRescue},
+	{"data", guardData},
+	{"hold", guardHold},
+	{"canary", guardCanary},
+	{"window", guardWindow},
 	{"rollout", guardRollout},
 	{"mode", guardMode},
 }
@@ -70,6 +72,9 @@ func Decide(s *Snapshot, w *state.Workload, now time.Time) Plan {
 	}
 	fitDrafts(s, drafts)
 	holdToQuota(s, drafts, plan)
+	if dropFutileRescues(drafts) {
+		fitDrafts(s, drafts)
+	}
 	for i := range drafts {
 		conclude(&drafts[i])
 	}
@@ -80,7 +85,7 @@ func Decide(s *Snapshot, w *state.Workload, now time.Time) Plan {
 // newDrafts returns a draft for each resource of each container, in that order, with its base worked out.
 func newDrafts(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []draft {
 	drafts := make([]draft, len(s.Containers)*len(size.Resources))
-	guaranteed := s.admittedQoS() == corev1.PodQOSGuaranteed
+	declaredClass := s.admittedQoS()
 	for i := range s.Containers {
 		c, cp := &s.Containers[i], &plan.Containers[i]
 		memory := w.Find(c.Name)
@@ -93,9 +98,10 @@ func newDrafts(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []draf
 			d.Outcome, d.s, d.rules, d.now, d.plan = &cp.Resources[r], s, s.Rules, now, plan
 			d.index, d.c, d.r, d.owner = i, c, r, c.Owner[r]
 			d.memory, d.decisions, d.track = memory, &cp.decisions, &cp.decisions.Resources[r]
-			findBase(d, guaranteed)
+			findBase(d, declaredClass == corev1.PodQOSGuaranteed)
 		}
 	}
+	tie(s, drafts, declaredClass)
 	return drafts
 }
 
@@ -134,6 +140,9 @@ func (c *Container) toFit(from, to size.Size) fit.Container {
 
 // fitDrafts makes the pod as a whole admissible.
 func fitDrafts(s *Snapshot, drafts []draft) {
+	if len(drafts) == 0 {
+		return
+	}
 	changed, rebased := false, false
 	for i := range drafts {
 		changed = changed || drafts[i].To != drafts[i].From
@@ -159,6 +168,8 @@ func fitDrafts(s *Snapshot, drafts []draft) {
 	}
 	// Automatic changes keep the class of the size in force, even where an owner's values chose it.
 	pod.KeepQoS = pod.KeepQoS || (!rebased && s.Rules.Limits != v1alpha1.LimitsEqualRequests)
+	// A Burstable template gets its class back once nothing asks for Guaranteed.
+	pod.KeepQoS = pod.KeepQoS && (drafts[0].guaranteed || pod.QoS(fit.Before) != corev1.PodQOSGuaranteed)
 	// A class without bursting makes every new pod Guaranteed.
 	pod.KeepQoS = pod.KeepQoS && (s.Constraints.Class == nil || !s.Constraints.Class.EqualLimits)
 	fit.Fit(pod, &s.Constraints)
@@ -168,10 +179,15 @@ func fitDrafts(s *Snapshot, drafts []draft) {
 		if c.To[d.r] == d.To {
 			continue
 		}
-		d.guard, d.To, d.blocker = c.Notes[d.r].Pass, c.To[d.r], c.Notes[d.r].Reason
-		d.step(d.blocker)
+		note := c.Notes[d.r]
+		d.guard, d.To = note.Pass, c.To[d.r]
+		d.step(note.Reason)
+		// One unit under the limit is not what holds a size back.
+		if d.blocker.IsZero() || !c.JustUnderLimit(d.r) {
+			d.blocker = note.Reason
+		}
 		if d.Cause == CauseNone || d.Reason.IsZero() {
-			d.Cause, d.Reason = CauseStrategy, d.blocker
+			d.Cause, d.Reason = CauseStrategy, note.Reason
 		}
 	}
 }

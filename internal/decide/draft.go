@@ -32,13 +32,25 @@ type draft struct {
 	base       size.Pair
 	baseCause  Cause
 	baseReason reason.Reason
-	// tied is true where request and limit move as one.
-	tied bool
+	// guaranteed is true if the pods are meant to be of that QoS class, and tied where request and limit move as one.
+	guaranteed, tied bool
 	// equalizing is true for the change that first makes them equal.
 	equalizing bool
 	guard      string
 	// blocker is the last step that took away from the proposal.
 	blocker reason.Reason
+	rescue  rescue
+}
+
+// rescue is a kill's demand for more memory.
+type rescue struct {
+	asked bool
+	// blocker is what made it futile.
+	blocker reason.Reason
+	// request, cause and why are what was proposed before it.
+	request int64
+	cause   Cause
+	why     reason.Reason
 }
 
 func (d *draft) step(why reason.Reason) {

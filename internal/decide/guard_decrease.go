@@ -136,11 +136,11 @@ func limitFloor(d *draft) int64 {
 // limitRefusal says why the limit cannot be lowered at all now, or returns the zero Reason.
 func limitRefusal(d *draft) reason.Reason {
 	week, covered := d.weekOfHistory(), d.memory.Usage.Covered()
-	exactRule := d.tied && d.rules.Strategy.Type != v1alpha1.StrategyAdaptive
+	exactRule := (d.tied || d.equalizing) && d.rules.Strategy.Type != v1alpha1.StrategyAdaptive
 	switch {
 	case d.r == size.Memory && d.s.Replicas < 2 && d.base.Limit != 0:
 		return reason.New(LoneReplica, "A lone replica's memory limit is never lowered; with a second replica it could be.")
-	case exactRule || d.equalizing:
+	case exactRule:
 		return reason.Reason{}
 	case covered < week:
 		return reason.New(LimitNeedsHistory, "A limit is lowered after %s of history, to have seen the weekly peak; there is %s.", reason.Span(week), reason.Span(covered))
@@ -160,11 +160,7 @@ func guardLowerLimit(d *draft) {
 		d.keepLimit(func() reason.Reason { return why })
 		return
 	}
-	floor := d.peakLimit()
-	if d.rules.Strategy.Type != v1alpha1.StrategyAdaptive {
-		latest, _ := d.memory.Usage.Latest()
-		floor = d.scale(d.r.Ceil(latest.Peak[d.r]), usageMargin)
-	}
+	floor := d.neededLimit()
 	// Lowering a limit by a hair is a risk with no gain.
 	if d.base.Limit != 0 && !d.equalizing && float64(floor)*usageMargin > float64(d.base.Limit) {
 		floor = d.base.Limit

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -33,7 +34,12 @@ func guardUnchangedLimits(d *draft) {
 		return
 	}
 	wanted := max(d.To.Request, d.To.Limit)
+	lowers := d.To.LimitBelow(d.base)
 	d.narrow(size.Pair{Request: d.To.Request, Limit: d.base.Limit}, func() reason.Reason {
+		if lowers {
+			return reason.New(LimitIsBlocker, "The pod is Guaranteed, so its %s request cannot fall to %s without the limit, and the policy %s has limits: Unchanged.",
+				d.r, d.text(wanted), d.rules.Name)
+		}
 		return reason.New(LimitIsBlocker, "The %s limit of %s is in the way of %s, and the policy %s has limits: Unchanged; change the limit in the template, or set limits: Auto.",
 			d.r, d.text(d.base.Limit), d.text(wanted), d.rules.Name)
 	})
@@ -49,13 +55,24 @@ func (d *draft) declaredLimit() int64 {
 	return d.base.Limit
 }
 
+// runsUnlimited reports whether a pod still runs without the limit that new pods get. What it uses is no chase of that limit.
+func (d *draft) runsUnlimited() bool {
+	return d.c.Admitted[d.r].Limit == 0 && slices.ContainsFunc(d.s.Pods, func(p Pod) bool {
+		c := &p.Containers[d.index]
+		return c.Running && !p.Finished && c.Actual[d.r].Limit == 0
+	})
+}
+
 // guardBusyLoop stops CPU limits from chasing a loop that would use any amount.
 func guardBusyLoop(d *draft) {
-	if d.r != size.CPU || !d.raisesLimit() || d.Cause == CauseUndo {
+	if d.r != size.CPU || !d.raisesLimit() || d.Cause == CauseUndo || d.runsUnlimited() {
 		return
 	}
 	factor, declared := d.rules.Thresholds.BusyLoopFactor, d.declaredLimit()
 	d.capLimit(max(factor*declared, d.rules.Max[d.r]), func() reason.Reason {
+		if d.rules.Max[d.r] > factor*declared {
+			return maximumReason(d)
+		}
 		return reason.New(BusyLoopBrake, "The CPU limit stops at %d times the declared %s, in case this is a busy loop; raise the declared limit or the policy's bounds.max.",
 			factor, d.text(declared))
 	})
@@ -63,25 +80,35 @@ func guardBusyLoop(d *draft) {
 
 // guardFileCache stops memory limits from chasing file cache, which fills any limit and kills nothing.
 func guardFileCache(d *draft) {
-	if d.r != size.Memory || !d.raisesLimit() || d.Cause == CauseRescue || d.Cause == CauseUndo {
+	if d.r != size.Memory || !d.raisesLimit() || d.Cause == CauseRescue || d.Cause == CauseUndo || d.runsUnlimited() {
 		return
 	}
 	factor, needed := d.rules.Thresholds.FileCacheFactor, max(d.declaredLimit(), d.decisions.RescuedLimit)
 	d.capLimit(factor*needed, func() reason.Reason {
-		return reason.New(FileCacheBrake, "Without a real kill the memory limit stops at %d times %s, because file cache looks like need.", factor, d.text(needed))
+		return reason.New(FileCacheBrake, "Without a real kill the memory limit stops at %d times %s, because file cache looks like need; raise the declared limit if the need is real.", factor, d.text(needed))
 	})
 }
 
-func leakReason(d *draft) reason.Reason {
-	return reason.New(LeakSuspected, "Memory grows by about %s an hour and was raised %d times in a day, so it stays at %s; fix the leak, or set the memory yourself.",
-		d.usageText(d.decisions.Leak.BytesPerHour), d.rules.Thresholds.LeakRaises, d.r.PairText(d.To))
+func leakReason(d *draft, stopsAt int64) reason.Reason {
+	return reason.New(LeakSuspected, "Memory grows by about %s an hour and was raised %d times in a day, so it stops at %s; fix the leak, or set the memory yourself.",
+		d.usageText(d.decisions.Leak.BytesPerHour), d.rules.Thresholds.LeakRaises, d.text(stopsAt))
+}
+
+// leakRoom is the value that a leak drives up: the limit, or without one the request.
+func leakRoom(p size.Pair) int64 { return cmp.Or(p.Limit, p.Request) }
+
+// feedsLeak reports whether the proposal gives more than was declared. Without a limit, only the answer to a kill counts.
+func (d *draft) feedsLeak() bool {
+	if d.base.Limit == 0 {
+		return d.Cause == CauseRescue && d.To.Request > d.base.Request
+	}
+	return d.raisesLimit() && d.To.Limit > d.c.Admitted[d.r].Limit && d.Cause != CauseUndo
 }
 
 func guardLeak(d *draft) {
-	if d.r == size.Memory && d.raisesLimit() && d.Cause != CauseUndo && within(d.decisions.Leak.GrowingAt, leakDay, d.now) {
-		d.To = d.base
-		d.blocker = leakReason(d)
-		d.step(d.blocker)
+	if d.r == size.Memory && d.feedsLeak() && within(d.decisions.Leak.GrowingAt, leakDay, d.now) {
+		most := max(leakRoom(d.base), d.c.Admitted[d.r].Limit)
+		d.capBoth(most, func() reason.Reason { return leakReason(d, most) })
 	}
 }
 
@@ -99,15 +126,28 @@ func followLeak(d *draft) {
 		return
 	case growing && braked:
 		leak.GrowingAt = d.now
-	case growing && d.raisesLimit() && d.Cause != CauseUndo:
-		recent := slices.DeleteFunc(slices.Clone(leak.Raises), func(t time.Time) bool { return !within(t, leakDay, d.now) })
-		leak.Raises = append(recent, d.now) //nolint:gocritic // recent is a copy: the committed slice must not change.
-		if len(leak.Raises) >= d.rules.Thresholds.LeakRaises {
-			leak.GrowingAt = d.now
-		}
+	case growing && d.feedsLeak():
+		countLeakRaise(d)
+	case !growing:
+		leak.From = 0
 	}
 	if !leak.GrowingAt.IsZero() {
-		d.alert(v1alpha1.SeverityCritical, leakReason(d))
+		d.alert(v1alpha1.SeverityCritical, leakReason(d, leakRoom(d.To)))
+	}
+}
+
+// countLeakRaise counts routine raises once they add up to a preventive one, or a cache that warms would set the brake within an hour.
+func countLeakRaise(d *draft) {
+	leak := &d.decisions.Leak
+	leak.From = cmp.Or(leak.From, leakRoom(d.base))
+	if !d.Cause.Urgent() && float64(d.To.Limit) < preventionFactor*float64(leak.From) {
+		return
+	}
+	// The committed slice must not change.
+	leak.Raises = append(slices.DeleteFunc(slices.Clone(leak.Raises), func(t time.Time) bool { return !within(t, leakDay, d.now) }), d.now)
+	leak.From = 0
+	if len(leak.Raises) >= d.rules.Thresholds.LeakRaises {
+		leak.GrowingAt = d.now
 	}
 }
 

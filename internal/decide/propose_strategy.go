@@ -95,6 +95,8 @@ func proposeByStrategy(d *draft) {
 	d.step(d.Reason)
 	d.guard = "minimum"
 	applyMinimum(d)
+	d.guard = "maximum"
+	clampDecrease(d)
 	d.guard = "limits"
 	equalize(d)
 	returnLimit(d)
@@ -140,6 +142,14 @@ func applyMinimum(d *draft) {
 	d.step(why())
 }
 
+// clampDecrease takes a decrease by Headroom, which is an exact rule, all the way to the policy's maximum.
+func clampDecrease(d *draft) {
+	if most := d.rules.Max[d.r]; d.rules.Strategy.Type == v1alpha1.StrategyHeadroom && most != 0 && most < d.To.Request && d.To.Request < d.base.Request {
+		d.To, d.blocker = d.withLimit(most), maximumReason(d)
+		d.step(d.blocker)
+	}
+}
+
 // peakLimit is the limit that the recorded peak calls for.
 func (d *draft) peakLimit() int64 {
 	return d.r.Ceil(d.memory.Usage.Peak(d.r, d.weekOfHistory()) * limitMargin)
@@ -150,13 +160,36 @@ func equalize(d *draft) {
 	if d.rules.Limits != v1alpha1.LimitsEqualRequests || d.tied || !d.owner.automatic() {
 		return
 	}
-	if covered, warmUp := d.memory.Usage.Covered(), d.rules.Strategy.WarmUp; covered < warmUp {
-		d.step(reason.New(LimitNeedsHistory, "The %s limit will equal the request after %s of history; there is %s.", d.r, reason.Span(warmUp), reason.Span(covered)))
+	both := max(d.To.Request, d.neededLimit(), strategy.Floor(d.r))
+	to := size.Pair{Request: both, Limit: both}
+	covered, week := d.memory.Usage.Covered(), d.weekOfHistory()
+	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive && to.LimitBelow(d.base) && covered < week {
+		d.step(reason.New(LimitNeedsHistory, "The %s limit will equal the request after %s of history, to have seen the weekly peak; there is %s.",
+			d.r, reason.Span(week), reason.Span(covered)))
 		return
 	}
-	both := max(d.To.Request, d.peakLimit(), strategy.Floor(d.r))
-	d.To, d.equalizing = size.Pair{Request: both, Limit: both}, true
+	d.To, d.equalizing = to, true
 	d.Cause, d.Reason = CauseStrategy, reason.New(LimitsEqualized, "The policy wants limits equal to requests, and %s covers the recorded %s peak.", d.text(both), d.r)
+	d.step(d.Reason)
+}
+
+// neededLimit is the least limit that usage allows: Adaptive looks at a week, and the exact rules at the latest reading.
+func (d *draft) neededLimit() int64 {
+	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
+		return d.peakLimit()
+	}
+	latest, _ := d.memory.Usage.Latest()
+	return d.scale(d.r.Ceil(latest.Peak[d.r]), usageMargin)
+}
+
+// proposeDeclaredLimit gives a Burstable pod back the limit that was lowered while it was Guaranteed.
+func proposeDeclaredLimit(d *draft) {
+	declared := d.c.Admitted[d.r].Limit
+	if d.tied || !d.owner.automatic() || d.rules.Limits != v1alpha1.LimitsAuto || d.To.Limit == 0 || d.To.Limit >= declared {
+		return
+	}
+	d.To.Limit, d.Cause = declared, CauseStrategy
+	d.Reason = reason.New(LimitReturned, "The pod is not Guaranteed, so its %s limit returns to the declared %s.", d.r, d.text(declared))
 	d.step(d.Reason)
 }
 

@@ -16,7 +16,7 @@ const (
 	ProfileStart reason.Code = "ProfileStart"
 	// LimitsEqualized means that the limit was made equal to the request, as limits: EqualRequests asks.
 	LimitsEqualized reason.Code = "LimitsEqualized"
-	// LimitReturned means that a raised limit came back toward the declared one.
+	// LimitReturned means that a limit came back toward the declared one.
 	LimitReturned reason.Code = "LimitReturned"
 	// Saturated means that a container was pinned at its CPU limit, so CPU grew by half.
 	Saturated reason.Code = "Saturated"

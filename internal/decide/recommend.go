@@ -74,8 +74,8 @@ func startSize(s *Snapshot, container int, r size.Resource, memory *state.Contai
 	to := inForce
 	if need := startup.Need(r); need > startupNoise*float64(inForce.Request) {
 		request := r.Ceil(need)
-		if r == size.CPU {
-			// A boot takes whatever CPU is idle. The declared request is known to be enough, and to be schedulable.
+		if r == size.CPU && (!s.resizesRunningPods() || s.InPlace.Unsupported || c.RestartsOnResize[r]) {
+			// A boot takes whatever CPU is idle, and this pod would keep it for good. The declared request is known to be enough.
 			request = min(request, admitted.Request)
 		}
 		if most := s.Rules.Max[r]; most != 0 {

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"slices"
 	"time"
 
 	"trimtab.dev/trimtab/internal/history"
@@ -19,6 +20,9 @@ const (
 
 // Record adds the snapshot's readings, kills and evictions to the state. Recording a snapshot twice changes nothing more.
 func Record(s *Snapshot, w *state.Workload, now time.Time) {
+	if slices.ContainsFunc(w.Containers, func(c *state.Container) bool { return c.SeenAt.Sub(now) > clockSkew }) {
+		w.SetBack(now)
+	}
 	proveRaises(s, w, now)
 	noticeUnsized(s, w, now)
 	for i := range s.Containers {
@@ -37,10 +41,10 @@ func (p *Pod) reading(s *Snapshot, container int, now time.Time) (size.Usage, bo
 	if age := now.Sub(p.SampledAt); !c.Sampled || p.Finished || age > s.Rules.Timing.StaleAfter || age < -clockSkew {
 		return size.Usage{}, false
 	}
+	justResized := within(p.ResizedAt, s.Rules.Timing.StaleAfter, p.SampledAt)
 	for _, r := range size.Resources {
 		beyond := func(most int64) bool { return most != 0 && c.Usage[r] > absurdFactor*float64(most) }
-		justResized := p.ResizedAt.After(p.SampledAt.Add(-s.Rules.Timing.StaleAfter))
-		if !(c.Usage[r] >= 0) || beyond(p.Node[r]) || beyond(size.Ceiling) || (r == size.Memory && !justResized && beyond(c.Actual[r].Limit)) {
+		if !(c.Usage[r] >= 0) || beyond(p.Node[r]) || c.Usage[r] > float64(size.Ceiling) || (r == size.Memory && !justResized && beyond(c.Actual[r].Limit)) {
 			return size.Usage{}, false
 		}
 	}
@@ -99,7 +103,7 @@ func recordReadings(s *Snapshot, container int, memory *state.Container, now tim
 }
 
 func exceedsRequest(usage size.Usage, s size.Size) bool {
-	saturated := s[size.CPU].Limit != 0 && usage[size.CPU] > 0.9*float64(s[size.CPU].Limit)
+	saturated := s[size.CPU].Limit != 0 && usage[size.CPU]*usageMargin > float64(s[size.CPU].Limit)
 	return saturated || usage[size.CPU] > float64(s[size.CPU].Request) || usage[size.Memory] > float64(s[size.Memory].Request)
 }
 

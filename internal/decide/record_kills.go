@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"trimtab.dev/trimtab/internal/size"
@@ -15,17 +16,22 @@ const (
 	proofTime = 5 * time.Second
 )
 
-// isNew notes an incident and reports whether it had not been seen before.
-func isNew(last *state.Incident, pod string, at time.Time) bool {
+// isNew notes an incident and reports whether it had not been seen before. Each pod has its own, since nodes' clocks differ.
+func isNew(seen *[]state.Incident, uid string, at time.Time) bool {
+	i := slices.IndexFunc(*seen, func(known state.Incident) bool { return known.UID == uid })
 	switch {
-	case at.After(last.At):
-		*last = state.Incident{At: at, Pods: []string{pod}}
-	case at.Equal(last.At) && !slices.Contains(last.Pods, pod):
-		last.Pods = append(last.Pods, pod)
+	case i < 0:
+		*seen = append(*seen, state.Incident{UID: uid, At: at})
+	case !at.Equal((*seen)[i].At):
+		(*seen)[i].At = at
 	default:
 		return false
 	}
 	return true
+}
+
+func expire(seen []state.Incident, now time.Time) []state.Incident {
+	return slices.DeleteFunc(seen, func(known state.Incident) bool { return !within(known.At, incidentLife, now) })
 }
 
 func (c *PodContainer) killedLately(now time.Time) bool {
@@ -33,45 +39,37 @@ func (c *PodContainer) killedLately(now time.Time) bool {
 }
 
 func recordKills(s *Snapshot, container int, w *state.Workload, memory *state.Container, now time.Time) {
-	var killed []*Pod
-	for i := range s.Pods {
-		if s.Pods[i].Containers[container].killedLately(now) {
-			killed = append(killed, &s.Pods[i])
-		}
-	}
-	if len(killed) == 0 {
-		return
-	}
-	slices.SortFunc(killed, func(a, b *Pod) int {
-		return a.Containers[container].Ended.FinishedAt.Compare(b.Containers[container].Ended.FinishedAt)
-	})
 	signs := &memory.Signs
-	if signs.LastKill.At.After(now.Add(incidentLife)) {
-		signs.LastKill = state.Incident{} // The clock was set back.
-	}
-	for _, p := range killed {
+	signs.SeenKills = expire(signs.SeenKills, now)
+	for i := range s.Pods {
+		p := &s.Pods[i]
 		c := &p.Containers[container]
-		if !isNew(&signs.LastKill, p.UID, c.Ended.FinishedAt) {
+		if !c.killedLately(now) || !isNew(&signs.SeenKills, p.UID, c.Ended.FinishedAt) {
 			continue
 		}
 		memory.ChartKill(c.Ended.FinishedAt)
-		if !killedAtItsSize(p, c, w.Note(p.UID).Raise) || atOldSize(c.Actual[size.Memory], &memory.Decisions) {
+		// A node whose clock is ahead must not make a kill outlast the rescue that answers it.
+		at, actual := earlier(c.Ended.FinishedAt, now), c.Actual[size.Memory]
+		outranked := at.Before(signs.Kill.At) && !signs.Kill.Memory.Below(actual)
+		if outranked || !killedAtItsSize(p, c, w.Note(p.UID).Raise, now) || atOldSize(actual, &memory.Decisions) {
 			continue
 		}
 		signs.Kill = state.Kill{
-			At: c.Ended.FinishedAt, Pod: p.Name, Memory: c.Actual[size.Memory],
+			At: at, Pod: p.Name, Memory: actual,
 			AtStartup:   c.Ended.length() < s.Rules.Timing.StartupGrace,
-			AfterGrowth: steady(s, &signs.Growth, c.Ended.FinishedAt),
+			AfterGrowth: steady(s, &signs.Growth, at),
 		}
 	}
 }
 
 // killedAtItsSize reports whether the container really had the limit that its status now shows.
-func killedAtItsSize(p *Pod, c *PodContainer, raise state.Raise) bool {
+func killedAtItsSize(p *Pod, c *PodContainer, raise state.Raise, now time.Time) bool {
 	if raise.At.IsZero() {
-		return !c.Ended.FinishedAt.Before(p.ResizedAt)
+		// The resize may have been a raise whose note a restart lost.
+		return c.Ended.FinishedAt.After(p.resizedAt(now))
 	}
-	return c.Ended.FinishedAt.After(raise.At) && (raise.Proven || !p.CgroupTrap)
+	ranUnderIt := c.Ended.StartedAt.After(raise.At) || c.Ended.FinishedAt.Sub(raise.At) >= proofTime
+	return ranUnderIt && (raise.Proven || !p.CgroupTrap)
 }
 
 // atOldSize reports whether more memory than this is already in force.
@@ -86,37 +84,50 @@ func atOldSize(memory size.Pair, decisions *state.Decisions) bool {
 	return memory.LimitBelow(inForce)
 }
 
-// proveRaises notes the pods in which a container ran through a raise of a memory limit, so that the pod's cgroup got it too.
+// proveRaises notes the pods in which a container ran through a change of its own memory limit,
+// which is when the kubelet writes the pod's cgroup too.
 func proveRaises(s *Snapshot, w *state.Workload, now time.Time) {
 	for n := range w.Pods {
 		raise := &w.Pods[n].Raise
-		if raise.At.IsZero() || raise.Proven {
+		if raise.Witnesses == "" || raise.Proven {
 			continue
 		}
 		i := slices.IndexFunc(s.Pods, func(p Pod) bool { return p.UID == w.Pods[n].UID })
-		if i < 0 || s.Pods[i].Resize.State != StateDone {
+		if i < 0 || s.Pods[i].Resize.State != StateDone || s.Pods[i].Generation < w.Pods[n].Sent.Generation {
 			continue
 		}
 		spans := func(start, end time.Time) bool { return !start.After(raise.At) && end.Sub(raise.At) >= proofTime }
-		for _, c := range s.Pods[i].Containers {
-			if (c.Running && spans(c.StartedAt, now)) || spans(c.Ended.StartedAt, c.Ended.FinishedAt) {
-				raise.Proven = true
-			}
+		raise.Proven = s.Pods[i].anyWitness(s, raise, func(c *PodContainer) bool {
+			return (c.Running && spans(c.StartedAt, now)) || spans(c.Ended.StartedAt, c.Ended.FinishedAt)
+		})
+	}
+}
+
+func (p *Pod) anyWitness(s *Snapshot, raise *state.Raise, test func(*PodContainer) bool) bool {
+	for name := range strings.SplitSeq(raise.Witnesses, ",") {
+		if i := slices.IndexFunc(s.Containers, func(c Container) bool { return c.Name == name }); i >= 0 && test(&p.Containers[i]) {
+			return true
 		}
 	}
+	return false
 }
 
 // recordEvictions blames a pod's eviction on the containers that the kubelet found above their request.
 func recordEvictions(s *Snapshot, container int, memory *state.Container, now time.Time) {
+	signs := &memory.Signs
+	signs.SeenEvictions = expire(signs.SeenEvictions, now)
 	for i := range s.Pods {
 		p := &s.Pods[i]
 		c := &p.Containers[container]
-		request := c.Spec[size.Memory].Request
-		if !within(p.EvictedAt, incidentLife, now) || c.Usage[size.Memory] <= float64(request) {
+		request, usage := c.Spec[size.Memory].Request, c.Usage[size.Memory]
+		plausible := usage > float64(request) && usage <= float64(size.Ceiling)
+		if !within(p.EvictedAt, incidentLife, now) || !plausible || !isNew(&signs.SeenEvictions, p.UID, p.EvictedAt) {
 			continue
 		}
-		if isNew(&memory.Signs.LastEviction, p.UID, p.EvictedAt) {
-			memory.Signs.Eviction = state.Eviction{At: p.EvictedAt, Pod: p.Name, Request: request, Usage: c.Usage[size.Memory]}
+		if within(signs.Eviction.At, incidentLife, now) && signs.Eviction.Usage > usage {
+			signs.Eviction.At = later(signs.Eviction.At, p.EvictedAt)
+			continue
 		}
+		signs.Eviction = state.Eviction{At: p.EvictedAt, Pod: p.Name, Request: request, Usage: usage}
 	}
 }

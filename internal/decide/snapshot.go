@@ -203,20 +203,19 @@ func (p *Pod) age(timing *policy.Timing, at time.Time) time.Duration {
 	if start.IsZero() {
 		start = p.CreatedAt
 	}
-	return at.Sub(start)
+	return at.Sub(start).Abs()
+}
+
+// resizedAt is ResizedAt, unless a clock that was ahead wrote it.
+func (p *Pod) resizedAt(now time.Time) time.Time {
+	if p.ResizedAt.Sub(now) > clockSkew {
+		return time.Time{}
+	}
+	return p.ResizedAt
 }
 
 func (p *Pod) inGrace(s *Snapshot, at time.Time) bool {
 	return !s.Batch && p.age(&s.Rules.Timing, at) < s.Rules.Timing.StartupGrace
-}
-
-func (p *Pod) anyRunning() bool {
-	for i := range p.Containers {
-		if p.Containers[i].Running {
-			return true
-		}
-	}
-	return false
 }
 
 // within reports whether t is set and less than span ago. A time ahead of now
@@ -227,6 +226,13 @@ func within(t time.Time, span time.Duration, now time.Time) bool {
 
 func later(a, b time.Time) time.Time {
 	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
 		return a
 	}
 	return b

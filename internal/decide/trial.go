@@ -43,8 +43,11 @@ func proposeUndo(d *draft) {
 
 func harmTo(d *draft, p *Pod, c *PodContainer) string {
 	began := d.track.Trial.At
-	got := later(began, later(p.ResizedAt, p.CreatedAt))
-	soonAfter := func(t time.Time) bool { return t.After(began) && t.Sub(got) <= d.rules.Timing.UndoWindow }
+	got := later(began, later(p.resizedAt(d.now), p.CreatedAt))
+	// Pod status counts whole seconds.
+	soonAfter := func(t time.Time) bool {
+		return !t.Before(got.Truncate(time.Second)) && t.Sub(got) <= d.rules.Timing.UndoWindow
+	}
 	// A container that restarts on a resize was stopped by the decrease itself, which is no harm.
 	restartedByResize := d.c.RestartsOnResize != [len(size.Resources)]bool{} && c.Ended.StartedAt.Before(p.ResizedAt) && !c.Ended.OOMKilled
 	saturation := &d.memory.Signs.Saturation
@@ -99,8 +102,11 @@ func followTrial(d *draft) {
 	case trial.At.IsZero():
 	case !d.To.Below(trial.Before):
 		*trial = state.Trial{}
-	case lowersLimit(d.track) && trial.CanaryAt.IsZero():
-		if findCanary(d.s, d.index, d.r, d.To) != nil {
+	case awaitsCanary(d.track, window, d.now):
+		// The window counts only while a pod really runs under the limit.
+		if !hasCanary(d.s, d.index, func(c *PodContainer) bool { return c.Running && !d.To.LimitBelow(c.Actual[d.r]) }) {
+			trial.CanaryAt = time.Time{}
+		} else if trial.CanaryAt.IsZero() {
 			trial.CanaryAt = d.now
 		}
 	case !within(later(trial.At, trial.CanaryAt), trialWindows*window, d.now):
@@ -108,13 +114,12 @@ func followTrial(d *draft) {
 	}
 }
 
-// findCanary returns a live pod that has been given the limit in force.
-func findCanary(s *Snapshot, container int, r size.Resource, inForce size.Pair) *Pod {
+// hasCanary reports whether the container passes a test in any live pod of the present template.
+func hasCanary(s *Snapshot, container int, test func(*PodContainer) bool) bool {
 	for i := range s.Pods {
-		p := &s.Pods[i]
-		if c := &p.Containers[container]; c.Present && !p.Finished && !p.Outdated && !inForce.LimitBelow(c.Spec[r]) {
-			return p
+		if p := &s.Pods[i]; p.Containers[container].Present && !p.Finished && !p.Outdated && test(&p.Containers[container]) {
+			return true
 		}
 	}
-	return nil
+	return false
 }

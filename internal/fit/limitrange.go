@@ -99,6 +99,15 @@ func (g Range) refusal(r size.Resource, p size.Pair, scope string) reason.Reason
 	}
 }
 
+// Clamp returns the nearest size that the range allows, and why it differs.
+func (g Range) Clamp(r size.Resource, p size.Pair) (size.Pair, reason.Reason) {
+	why := g.refusal(r, p, "container")
+	if why.IsZero() {
+		return p, why
+	}
+	return g.clamp(r, p), why
+}
+
 func (g Range) clamp(r size.Resource, p size.Pair) size.Pair {
 	p.Request = max(p.Request, g.Min)
 	if p.Limit == 0 {
@@ -123,8 +132,9 @@ func adjustForLimitRanges(pod *Pod, constraints *Constraints) {
 	for _, r := range size.Resources {
 		for i := range pod.Containers {
 			c := &pod.Containers[i]
-			if why := ranges.Container[r].refusal(r, c.To[r], "container"); !why.IsZero() && c.To[r] != c.From[r] {
-				pod.Set(c, r, ranges.Container[r].clamp(r, c.To[r]), why)
+			// The API server checks untouched containers too. They may grow to pass, but no limit is lowered unasked.
+			if to, why := ranges.Container[r].Clamp(r, c.To[r]); !to.LimitBelow(c.To[r]) || !to.LimitBelow(c.From[r]) || c.From[r].Limit == 0 {
+				pod.Set(c, r, to, why)
 			}
 		}
 		whole := ranges.Pod[r]

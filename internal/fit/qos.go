@@ -68,3 +68,9 @@ func qosRefusal(pod *Pod) reason.Reason {
 	return reason.New(QoSClass, "This size would make a %s pod %s, which cannot be done in place; only a new pod can have another QoS class.",
 		pod.QoS(Before), pod.QoS(After))
 }
+
+// JustUnderLimit reports whether all that Fit did to a value was to keep the pod Burstable.
+func (c *Container) JustUnderLimit(r size.Resource) bool {
+	gap := c.To[r].Limit - c.To[r].Request
+	return c.Notes[r].Reason.Code == QoSClass && !c.Pinned[r] && gap > 0 && gap <= r.Unit()
+}

@@ -30,13 +30,16 @@ const (
 
 const goMemoryLimit = "GOMEMLIMIT"
 
+// maxVariable is the longest value that is filled in for a reference, as in -Xmx$(HEAP). A whole flag is found in the variable itself.
+const maxVariable = 32
+
 var (
 	jvmMaxHeap    = regexp.MustCompile(`-(?:Xmx|XX:MaxHeapSize=)([0-9]{1,18})([kKmMgGtT]?)\b`)
 	jvmPercentage = regexp.MustCompile(`MaxRAM(?:Percentage|Fraction)=[0-9.]+`)
 	nodeOldSpace  = regexp.MustCompile(`--max[-_]old[-_]space[-_]size[= ]([0-9]{1,18})()\b`)
 	nodePercent   = regexp.MustCompile(`--max[-_]old[-_]space[-_]size[-_]percentage[= ][0-9.]+`)
 	goLimit       = regexp.MustCompile(goMemoryLimit + `=["']?([0-9]{1,18})(?:([KMGT])iB|B)?\b`)
-	variable      = regexp.MustCompile(`\$[({]([A-Za-z_][A-Za-z0-9_]*)[)}]`)
+	variable      = regexp.MustCompile(`\$(?:\(\w+\)|\{\w+\}|\w+)`)
 )
 
 // ReadHeap finds heap settings in a container's command, args and env. Of several, the largest counts.
@@ -72,14 +75,16 @@ func heapText(c *corev1.Container) string {
 	words := slices.Concat(c.Command, c.Args)
 	values := map[string]string{}
 	for _, env := range c.Env {
-		values[env.Name] = env.Value
+		if len(env.Value) <= maxVariable {
+			values[env.Name] = env.Value
+		}
 		words = append(words, env.Name+"="+env.Value)
 	}
 	text := strings.Join(words, " ")
 	if !strings.Contains(text, "$") {
 		return text
 	}
-	return variable.ReplaceAllStringFunc(text, func(reference string) string { return values[reference[2:len(reference)-1]] })
+	return variable.ReplaceAllStringFunc(text, func(reference string) string { return values[strings.Trim(reference, "$(){}")] })
 }
 
 // limitVariable names a variable that hands the container its own memory limit.

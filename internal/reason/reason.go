@@ -28,6 +28,14 @@ func New(code Code, format string, args ...any) Reason {
 // IsZero reports whether there is no reason.
 func (r Reason) IsZero() bool { return r.Code == "" }
 
+// Then adds another reason's sentence, if there is one, and keeps the code.
+func (r Reason) Then(next Reason) Reason {
+	if next.IsZero() {
+		return r
+	}
+	return New(r.Code, "%s %s", r, next)
+}
+
 // Message is the sentence.
 func (r Reason) Message() string { return fmt.Sprintf(r.format, r.args...) }
 

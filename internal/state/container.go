@@ -34,15 +34,15 @@ type Signs struct {
 	Kill Kill `json:"kill,omitzero"`
 	// Eviction is the latest eviction for using more memory than requested.
 	Eviction Eviction `json:"eviction,omitzero"`
-	// LastKill and LastEviction identify the newest records seen, which linger in pod status.
-	LastKill     Incident `json:"lastKill,omitzero"`
-	LastEviction Incident `json:"lastEviction,omitzero"`
+	// SeenKills and SeenEvictions identify the records already handled, which linger in pod status.
+	SeenKills     []Incident `json:"seenKills,omitempty"`
+	SeenEvictions []Incident `json:"seenEvictions,omitempty"`
 }
 
-// Incident is a moment, and the pods in which something happened at that moment. Pod status counts whole seconds.
+// Incident is the latest time at which something happened to a pod.
 type Incident struct {
-	At   time.Time `json:"at"`
-	Pods []string  `json:"pods,omitempty"`
+	UID string    `json:"uid"`
+	At  time.Time `json:"at"`
 }
 
 // Startup is what the container needed to boot. It holds two generations, so that
@@ -125,6 +125,9 @@ type Track struct {
 	Declared   size.Pair `json:"declared,omitzero"`
 	DeclaredAt time.Time `json:"declaredAt,omitzero"`
 	Owner      size.Pair `json:"owner,omitzero"`
+	OwnerAt    time.Time `json:"ownerAt,omitzero"`
+	// Urgent is the size that the latest rescue, prevention or undo called for. A pod below it is in danger.
+	Urgent size.Pair `json:"urgent,omitzero"`
 	// FirstLimit stands in for the declared limit where the template has none.
 	FirstLimit    int64         `json:"firstLimit,omitempty"`
 	LimitRaisedAt time.Time     `json:"limitRaisedAt,omitzero"`
@@ -150,6 +153,8 @@ type Undo struct {
 // Leak counts the memory raises that followed steady growth.
 type Leak struct {
 	Raises []time.Time `json:"raises,omitempty"`
+	// From is the size at which a run of small raises began, which together count as one.
+	From int64 `json:"from,omitempty"`
 	// GrowingAt is the latest sign of growth since the brake was set; zero while it is off.
 	GrowingAt    time.Time `json:"growingAt,omitzero"`
 	BytesPerHour float64   `json:"bytesPerHour,omitempty"`

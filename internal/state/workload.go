@@ -51,8 +51,10 @@ type Sent struct {
 
 // Raise is an in-place raise of a memory limit. Until it is proven, the pod's own cgroup may still have the old limit.
 type Raise struct {
-	At     time.Time `json:"at"`
-	Proven bool      `json:"proven,omitempty"`
+	At time.Time `json:"at"`
+	// Witnesses names, with commas between, the containers that were running and whose memory limit changed.
+	Witnesses string `json:"witnesses,omitempty"`
+	Proven    bool   `json:"proven,omitempty"`
 }
 
 // Failure is a resize that was refused or withdrawn.
@@ -62,6 +64,8 @@ type Failure struct {
 	Message string    `json:"message"`
 	// ForRoom is true if only the increases were at fault, so that decreases may still be sent.
 	ForRoom bool `json:"forRoom,omitempty"`
+	// ForLowerLimit is true if a lower memory limit was at fault, so that everything else may still be sent.
+	ForLowerLimit bool `json:"forLowerLimit,omitempty"`
 }
 
 // Replacements remembers evictions, to limit them and to notice one that did not help.
@@ -74,6 +78,8 @@ type Replacements struct {
 	UnsizedAt time.Time `json:"unsizedAt,omitzero"`
 	// Evicted lists pods whose eviction the cache may not show yet.
 	Evicted []string `json:"evicted,omitempty"`
+	// Restarted is the lone pod that a rolling restart has yet to replace.
+	Restarted string `json:"restarted,omitempty"`
 	// Stuck lists the evictions of stuck pods in the last hour.
 	Stuck []time.Time `json:"stuck,omitempty"`
 }
@@ -130,6 +136,9 @@ func (w *Workload) EditNote(uid string, edit func(*PodNote)) {
 func (w *Workload) Forget(exists func(uid string) bool, now time.Time) {
 	w.Pods = slices.DeleteFunc(w.Pods, func(n PodNote) bool { return !exists(n.UID) })
 	w.Replacements.Evicted = slices.DeleteFunc(w.Replacements.Evicted, func(uid string) bool { return !exists(uid) })
+	if uid := w.Replacements.Restarted; uid != "" && !exists(uid) {
+		w.Replacements.Restarted = ""
+	}
 	latest := time.Time{}
 	for _, c := range w.Containers {
 		if c.SeenAt.After(latest) && !c.SeenAt.After(now) {

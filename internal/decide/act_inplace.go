@@ -1,0 +1,87 @@
+package decide
+
+import (
+	"trimtab.dev/trimtab/internal/fit"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
+)
+
+// attempt is as much of a change as can be made in place.
+type attempt struct {
+	pod *fit.Pod
+	// restarts is true if it restarts a container.
+	restarts bool
+	// refusal says why the rest cannot be made.
+	refusal reason.Reason
+}
+
+func (a *actor) inPlace(p *Pod, note *state.PodNote, wanted []size.Size, restartOK bool) attempt {
+	var result attempt
+	result.pod = a.podToFit(p, func(i int) size.Size {
+		to := wanted[i]
+		for _, r := range size.Resources {
+			have := p.Containers[i].Spec[r]
+			if to[r] == have {
+				continue
+			}
+			if why := a.refuseInPlace(p, note, i, r, to[r], restartOK); !why.IsZero() {
+				// A higher limit takes no room on the node, so it may pass where the request did not.
+				limitOnly := size.Pair{Request: have.Request, Limit: to[r].Limit}
+				to[r], result.refusal = have, why
+				if have.Request < have.Limit && have.LimitBelow(limitOnly) && !a.s.Containers[i].Owner[r].inSizing() &&
+					a.refuseInPlace(p, note, i, r, limitOnly, restartOK).IsZero() {
+					to[r] = limitOnly
+				}
+			}
+			result.restarts = result.restarts || (to[r] != have && a.s.Containers[i].RestartsOnResize[r])
+		}
+		return to
+	})
+	constraints := a.s.Constraints
+	constraints.Quota = a.s.Quota.Caps.Unpromised()
+	if p.Node != (size.Amounts{}) {
+		constraints.Node = p.Node
+	}
+	fit.Fit(result.pod, &constraints)
+	for i := range result.pod.Containers {
+		c := &result.pod.Containers[i]
+		for _, r := range size.Resources {
+			// Staying one unit under the limit is as near as a Burstable pod gets, and no obstacle.
+			if why := c.Notes[r].Reason; !why.IsZero() && !c.JustUnderLimit(r) && !c.Notes[r].RaisedByClass() {
+				result.refusal = why
+			}
+		}
+	}
+	return result
+}
+
+func (a *actor) refuseInPlace(p *Pod, note *state.PodNote, container int, r size.Resource, to size.Pair, restartOK bool) reason.Reason {
+	c, failure := &p.Containers[container], &note.Failure
+	lowersMemoryLimit := r == size.Memory && to.LimitBelow(c.Spec[r])
+	remembered := within(failure.At, a.s.Rules.Timing.RetryAfter, a.now)
+	switch {
+	case failure.ForRoom:
+		remembered = remembered && to.Request > c.Spec[r].Request
+	case failure.ForLowerLimit:
+		remembered = remembered && lowersMemoryLimit
+	case r == size.Memory && c.Ended.OOMKilled && c.Ended.FinishedAt.After(failure.At):
+		remembered = false // Each new kill is worth another try.
+	}
+	switch {
+	case a.s.InPlace.Unsupported:
+		return reason.New(InPlaceUnsupported, "This cluster cannot resize running pods, so only new pods get the size.")
+	case p.NotResizable != "":
+		return reason.New(PodNotResizable, "%s cannot be resized: %s.", p.Name, p.NotResizable)
+	case remembered:
+		return reason.New(reason.Code(failure.Code), "%s It is tried again at %s.", failure.Message, reason.Moment(failure.At.Add(a.s.Rules.Timing.RetryAfter)))
+	case lowersMemoryLimit && a.s.Containers[container].Heap.FollowsLimit && !p.Unscheduled:
+		return reason.New(RuntimeHeap, "The heap of %s was sized from its limit at start (%s), so only a new pod gets a lower limit.", p.Name, a.s.Containers[container].Heap.Setting)
+	case lowersMemoryLimit && a.s.InPlace.NoLowerMemoryLimit:
+		return reason.New(PodNotResizable, "%s cannot be resized: Kubernetes 1.33 cannot lower or add a memory limit in place.", p.Name)
+	case a.s.Containers[container].RestartsOnResize[r] && !restartOK && !p.Unscheduled:
+		return reason.New(WouldRestart, "Resizing the %s of %s would restart it (resizePolicy), which needs disruption: Allowed and every other pod ready.", r, p.Name)
+	default:
+		return reason.Reason{}
+	}
+}
