@@ -180,9 +180,9 @@ func (d *draft) refuseForQuota(to size.Pair, shortfall quota.Shortfall) {
 	}
 }
 
-// QuotaRefusal says why the owner's values in a snapshot do not fit the quota, or returns the zero
-// Reason. It needs no history: sizes in force are read from the published status and the pods.
-func QuotaRefusal(s *Snapshot, now time.Time) (why reason.Reason, r size.Resource) {
+// QuotaRefusals says, for each resource, why the owner's values in a snapshot do not fit the quota, or
+// gives the zero Reason. It needs no history: sizes in force are read from the published status and the pods.
+func QuotaRefusals(s *Snapshot, now time.Time) (refusals [len(size.Resources)]reason.Reason) {
 	quiet := *s
 	quiet.Rollout = Rollout{} // Values that would wait for a rollout are judged now.
 	plan := &Plan{Containers: make([]ContainerPlan, len(s.Containers))}
@@ -198,11 +198,11 @@ func QuotaRefusal(s *Snapshot, now time.Time) (why reason.Reason, r size.Resourc
 	}
 	fitDrafts(&quiet, drafts)
 	for _, shortfall := range quotaShortfalls(&quiet, drafts) {
-		if !shortfall.Uncounted {
-			return shortfall.Reason(), shortfall.Dimension.Resource
+		if r := shortfall.Dimension.Resource; !shortfall.Uncounted && refusals[r].IsZero() {
+			refusals[r] = shortfall.Reason()
 		}
 	}
-	return reason.Reason{}, r
+	return refusals
 }
 
 // startWithinQuota gives new pods the size in force where a rollout at the start-up size would not fit.

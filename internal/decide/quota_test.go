@@ -189,7 +189,7 @@ func TestQuotaRefusalOfAnOwnersValues(t *testing.T) {
 					pod.Spec, pod.Actual = container.Published.InForce, container.Published.InForce
 				}
 			}
-			why, _ := QuotaRefusal(&w.Snapshot, w.now)
+			why := QuotaRefusals(&w.Snapshot, w.now)[size.Memory]
 			if why.IsZero() == c.refused {
 				t.Errorf("%s, in %s: got %q", name, mode, why)
 			}

@@ -31,7 +31,8 @@ func (o *Observer) Quotas(ctx context.Context, namespace string) ([]corev1.Resou
 	return quotas.Items, nil
 }
 
-func (o *Observer) describeQuota(ctx context.Context, w *Workload, now time.Time) (decide.Quota, error) {
+// Quota returns the budget that a workload has now. It makes no API call.
+func (o *Observer) Quota(ctx context.Context, w *Workload, now time.Time) (decide.Quota, error) {
 	quotas, err := o.Quotas(ctx, w.Namespace)
 	if len(quotas) == 0 {
 		return decide.Quota{}, err

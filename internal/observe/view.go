@@ -87,7 +87,7 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 		return nil, err
 	}
 	s.Constraints.Node = o.nodeFor(w)
-	if s.Quota, err = o.describeQuota(ctx, w, now); err != nil {
+	if s.Quota, err = o.Quota(ctx, w, now); err != nil {
 		return nil, err
 	}
 	if v.LeftAlone, err = o.leftAlone(ctx, w); err != nil {

@@ -55,18 +55,14 @@ func (l *Ledger) Set(namespace, workload string, claim Claim) (beginsWaiting boo
 	return beginsWaiting
 }
 
-// Waiting lists, in order, the workloads of a namespace that wait for room.
-func (l *Ledger) Waiting(namespace string) []string {
+// Drop removes a workload's claim.
+func (l *Ledger) Drop(namespace, workload string) { l.Set(namespace, workload, Claim{}) }
+
+// Claimants lists, in order, the workloads of a namespace that wait for room, or have yet to take what they were granted.
+func (l *Ledger) Claimants(namespace string) []string {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	var waiting []string
-	for workload, claim := range l.claims[namespace] {
-		if len(claim.Shortfalls) > 0 {
-			waiting = append(waiting, workload)
-		}
-	}
-	slices.Sort(waiting)
-	return waiting
+	return slices.Sorted(maps.Keys(l.claims[namespace]))
 }
 
 // Annotate fills in Promised and AwaitedBy from the claims of the other workloads. held gives what a

@@ -53,14 +53,14 @@ func TestNeighboursLearnWhoWaits(t *testing.T) {
 	if !ledger.Set("shop", "api", claim) || ledger.Set("shop", "api", claim) {
 		t.Error("a wait must begin exactly once")
 	}
-	if got := ledger.Waiting("shop"); awaitedBy() != "api" || !slices.Equal(got, []string{"api"}) {
+	if got := ledger.Claimants("shop"); awaitedBy() != "api" || !slices.Equal(got, []string{"api"}) {
 		t.Errorf("awaited by %q; waiting: %v", awaitedBy(), got)
 	}
 	claim.Shortfalls[0].Uncounted = true
 	if ledger.Set("shop", "api", claim); awaitedBy() != "" {
 		t.Error("no decrease helps a quota that is not yet counted")
 	}
-	if ledger.Set("shop", "api", Claim{}); len(ledger.claims) != 0 {
+	if ledger.Drop("shop", "api"); len(ledger.claims) != 0 {
 		t.Errorf("claims are left: %v", ledger.claims)
 	}
 }
