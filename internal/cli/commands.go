@@ -11,6 +11,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/installcmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/cli/logcmd"
+	"trimtab.dev/trimtab/internal/cli/operatorcmd"
 	"trimtab.dev/trimtab/internal/cli/ownercmd"
 	"trimtab.dev/trimtab/internal/cli/projectcmd"
 	"trimtab.dev/trimtab/internal/cli/statuscmd"
@@ -60,7 +61,7 @@ func groups() []group {
 		{"Other", []func(*kit.Env) *cobra.Command{
 			installcmd.NewVersion,
 			newOptions,
-			// operator
+			operatorcmd.NewOperator,
 		}},
 	}
 }

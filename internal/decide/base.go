@@ -195,6 +195,22 @@ func ownersSize(d *draft, guaranteed bool) (values size.Pair, caveat reason.Reas
 	return values, caveat
 }
 
+// OwnersFirstSize is what an owner's values give a pod that is created before the first decision.
+func OwnersFirstSize(values, admitted size.Pair, most int64, guaranteed bool) size.Pair {
+	if most != 0 {
+		values = size.Pair{Request: min(values.Request, most), Limit: min(values.Limit, most)}
+	}
+	switch {
+	case values.Limit != 0:
+		values = values.Defaulted()
+	case guaranteed:
+		values.Limit = values.Request
+	case admitted.Limit != 0:
+		values.Limit = max(admitted.Limit, values.Request)
+	}
+	return values
+}
+
 // releaseOwner lets tuning resume from the owner's request, under a limit no tighter than the template's.
 func releaseOwner(d *draft, guaranteed bool) {
 	to := d.base.AtLeast(size.Pair{Limit: d.c.Admitted[d.r].Limit})

@@ -35,6 +35,11 @@ func Record(s *Snapshot, w *state.Workload, now time.Time) {
 	}
 }
 
+// Reading returns a container's usage in one of the pods, if it is fresh and can be true.
+func (s *Snapshot) Reading(pod, container int, now time.Time) (size.Usage, bool) {
+	return s.Pods[pod].reading(s, container, now)
+}
+
 // reading returns a container's usage in one pod, if it is fresh and can be true.
 func (p *Pod) reading(s *Snapshot, container int, now time.Time) (size.Usage, bool) {
 	c := &p.Containers[container]

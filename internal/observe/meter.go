@@ -22,8 +22,6 @@ type Meter struct {
 
 	mutex      sync.RWMutex
 	namespaces map[string]*readings
-	lastError  error
-	asked      bool
 }
 
 // readings is one answer for one namespace. It never changes.
@@ -77,7 +75,6 @@ func (m *Meter) Refresh(ctx context.Context, namespace string) error {
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	m.lastError, m.asked = err, true
 	if namespace == metav1.NamespaceAll {
 		m.namespaces = fresh
 	} else {
@@ -91,13 +88,6 @@ func (m *Meter) Forget(namespace string) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	delete(m.namespaces, namespace)
-}
-
-// Health returns whether the metrics API has been asked yet, and the error of the latest call.
-func (m *Meter) Health() (asked bool, err error) {
-	m.mutex.RLock()
-	defer m.mutex.RUnlock()
-	return m.asked, m.lastError
 }
 
 func (m *Meter) of(namespace string) *readings {

@@ -62,6 +62,14 @@ func WorkloadKinds() []client.Object {
 	}
 }
 
+// WorkloadLists returns an empty list for each of the WorkloadKinds.
+func WorkloadLists() []client.ObjectList {
+	return []client.ObjectList{
+		&appsv1.DeploymentList{}, &appsv1.ReplicaSetList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{},
+		&batchv1.CronJobList{}, &batchv1.JobList{}, &corev1.ReplicationControllerList{},
+	}
+}
+
 // New registers the informers and indexes for Kubernetes' own kinds.
 func New(ctx context.Context, options Options) (*Observer, error) {
 	o := &Observer{cache: options.Cache, live: options.Live, meter: options.Meter, ownNamespace: options.OwnNamespace}

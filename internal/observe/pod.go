@@ -22,6 +22,9 @@ const (
 	podInitializing   = "PodInitializing"
 )
 
+// OOMKilled is the kubelet's reason for a container that was killed for memory.
+const OOMKilled = "OOMKilled"
+
 // doNotDisrupt holds the annotations, each with its value, by which users forbid evictions.
 var doNotDisrupt = map[string]string{
 	v1alpha1.AnnotationDoNotDisrupt:                  "true",
@@ -125,7 +128,7 @@ func describePodContainer(spec size.Size, status *corev1.ContainerStatus, readin
 	for _, ended := range []*corev1.ContainerStateTerminated{status.LastTerminationState.Terminated, status.State.Terminated} {
 		if ended != nil && !ended.FinishedAt.IsZero() {
 			// Exit code 137 alone is no kill: a failed probe gives it too.
-			c.Ended = decide.Run{StartedAt: ended.StartedAt.Time, FinishedAt: ended.FinishedAt.Time, OOMKilled: ended.Reason == "OOMKilled"}
+			c.Ended = decide.Run{StartedAt: ended.StartedAt.Time, FinishedAt: ended.FinishedAt.Time, OOMKilled: ended.Reason == OOMKilled}
 			if c.Ended.StartedAt.Unix() <= 0 {
 				c.Ended.StartedAt = c.Ended.FinishedAt // It was killed before it could start.
 			}

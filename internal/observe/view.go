@@ -59,7 +59,16 @@ type View struct {
 
 // Rules returns the rules that a workload follows, or nil if no policy selects it. sizing may be nil.
 func (o *Observer) Rules(ctx context.Context, config *Config, w *Workload, sizing *v1alpha1.Sizing) (*policy.Rules, error) {
-	namespace, err := o.Namespace(ctx, w.Namespace)
+	labels := w.Example().Labels
+	if pod := w.newest(); pod != nil {
+		labels = pod.Labels
+	}
+	return o.RulesFor(ctx, config, w.Namespace, labels, sizing)
+}
+
+// RulesFor is Rules for a pod with these labels.
+func (o *Observer) RulesFor(ctx context.Context, config *Config, namespaceName string, labels map[string]string, sizing *v1alpha1.Sizing) (*policy.Rules, error) {
+	namespace, err := o.Namespace(ctx, namespaceName)
 	if namespace == nil {
 		return nil, err
 	}
@@ -67,11 +76,7 @@ func (o *Observer) Rules(ctx context.Context, config *Config, w *Workload, sizin
 		// Falling back on another policy would drop sizes that rescues put in force.
 		return policy.NewRules(sizing.Status.Policy, &v1alpha1.SizingPolicySpec{Mode: sizing.Status.Mode, Disruption: v1alpha1.DisruptionNever}), nil
 	}
-	labels := w.Example().Labels
-	if pod := w.newest(); pod != nil {
-		labels = pod.Labels
-	}
-	return config.Policies.Select(w.Namespace, namespace.Labels, labels), nil
+	return config.Policies.Select(namespaceName, namespace.Labels, labels), nil
 }
 
 // Describe gathers everything that a decision on a workload needs. sizing may be nil.

@@ -52,11 +52,10 @@ func (o *Observer) Find(ctx context.Context, namespace string, ref v1alpha1.Work
 		return w, nil
 	}
 	owner, err := o.WorkloadOf(ctx, object)
-	if err != nil && !errors.Is(err, ErrOwnerNotCached) {
-		return nil, err
-	}
-	if owner.String() != ref.String() {
+	if errors.Is(err, ErrOwnerNotCached) || (err == nil && owner.String() != ref.String()) {
 		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
 	w.Object = object
 	if pod, ok := object.(*corev1.Pod); ok {
@@ -199,6 +198,21 @@ func (w *Workload) Example() *corev1.PodTemplateSpec {
 		return w.Template
 	}
 	return templateOf(w.newest())
+}
+
+// ContainerNames lists the containers that can be sized, injected ones included.
+func (w *Workload) ContainerNames() []string {
+	containers := sizable(&w.Example().Spec)
+	if pod := w.newest(); pod != nil {
+		containers = append(containers, sizable(&pod.Spec)...)
+	}
+	var names []string
+	for _, c := range containers {
+		if !slices.Contains(names, c.Name) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 // LivePods counts the pods that have not finished and are not being deleted.

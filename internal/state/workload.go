@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/size"
 )
 
@@ -20,6 +21,8 @@ type Workload struct {
 	// Pods holds notes on pods with a resize under way, unproven or failed.
 	Pods         []PodNote    `json:"pods,omitempty"`
 	Replacements Replacements `json:"replacements,omitzero"`
+	// Unannounced holds the latest journal entries, which a crash may have kept from the Journal.
+	Unannounced []v1alpha1.JournalEntry `json:"unannounced,omitempty"`
 }
 
 // Episode is a lasting condition that has been alerted once.

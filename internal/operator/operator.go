@@ -1,0 +1,144 @@
+// Package operator puts the controllers and the webhooks together in one process.
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/client-go/discovery"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/record"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/controller/autoscale"
+	"trimtab.dev/trimtab/internal/controller/policy"
+	"trimtab.dev/trimtab/internal/controller/project"
+	"trimtab.dev/trimtab/internal/controller/settings"
+	"trimtab.dev/trimtab/internal/controller/sizing"
+	"trimtab.dev/trimtab/internal/journal"
+	"trimtab.dev/trimtab/internal/notify"
+	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/scheme"
+	"trimtab.dev/trimtab/internal/webhook"
+)
+
+// name is that of the Lease, the webhook configurations, the field manager and the source of events.
+const name = "trimtab"
+
+// Options configures the operator.
+type Options struct {
+	// Namespace is the operator's own.
+	Namespace string
+	// The addresses are HOST:PORT. "0" turns the metrics, the probes or the profiler off.
+	WebhookAddress, MetricsAddress, HealthAddress, ProfilerAddress string
+	// CertDir holds tls.crt and tls.key. With ManageCertificates, the operator makes and renews them.
+	CertDir            string
+	ManageCertificates bool
+	LeaderElect        bool
+}
+
+// Run runs the operator until ctx ends, or it loses the leadership.
+func Run(ctx context.Context, config *rest.Config, options Options, log logr.Logger) error {
+	certificates := &certificates{options: options}
+	webhookServer, err := certificates.webhookServer()
+	if err != nil {
+		return err
+	}
+	mgr, err := ctrl.NewManager(config, ctrl.Options{
+		Scheme: scheme.New(), Logger: log, WebhookServer: webhookServer,
+		Metrics:                server.Options{BindAddress: options.MetricsAddress},
+		HealthProbeBindAddress: options.HealthAddress, PprofBindAddress: options.ProfilerAddress,
+		LeaderElection: options.LeaderElect, LeaderElectionID: name, LeaderElectionNamespace: options.Namespace,
+		LeaderElectionReleaseOnCancel: true, GracefulShutdownTimeout: new(25 * time.Second),
+		Client: client.Options{FieldOwner: name},
+		Cache: cache.Options{DefaultTransform: observe.Trim(), ByObject: map[client.Object]cache.ByObject{
+			&corev1.Secret{}: {Namespaces: map[string]cache.Config{options.Namespace: {}}, Field: fields.OneTermEqualSelector("metadata.name", certificateSecret)},
+		}},
+	})
+	if err != nil {
+		return fmt.Errorf("connecting to the cluster: %w", err)
+	}
+	if err := errors.Join(certificates.setup(ctx, mgr), setup(ctx, mgr, options), addProbes(mgr, certificates)); meta.IsNoMatchError(err) {
+		return fmt.Errorf("the cluster lacks one of Trimtab's kinds; run `trimtab install`: %w", err)
+	} else if err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
+	config, httpClient := mgr.GetConfig(), mgr.GetHTTPClient()
+	live, errLive := client.New(config, client.Options{HTTPClient: httpClient, Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), FieldOwner: name})
+	core, errCore := corev1client.NewForConfigAndClient(config, httpClient)
+	kinds, errKinds := discovery.NewDiscoveryClientForConfig(config)
+	meter, errMeter := observe.NewMeter(config)
+	if err := errors.Join(errLive, errCore, errKinds, errMeter); err != nil {
+		return err
+	}
+	observer, err := observe.New(ctx, observe.Options{Cache: mgr.GetCache(), Live: live, Meter: meter, OwnNamespace: options.Namespace})
+	if err != nil {
+		return err
+	}
+	// A standby runs no controller, and its webhook reads these all the same.
+	for _, kind := range []client.Object{&v1alpha1.Sizing{}, &v1alpha1.SizingPolicy{}, &v1alpha1.Settings{}} {
+		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
+			return err
+		}
+	}
+	webhook.Register(mgr.GetWebhookServer(), observer)
+
+	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 256}))
+	broadcaster.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: core.Events("")})
+	events := broadcaster.NewRecorder(mgr.GetScheme(), corev1.EventSource{Component: name})
+	entries := journal.NewWriter(live, events, mgr.GetLogger().WithName("journal"))
+	return errors.Join(
+		mgr.Add(entries),
+		settings.Setup(mgr, settings.Options{Observer: observer, Meter: meter, Discovery: kinds, Namespace: options.Namespace}),
+		policy.Setup(mgr),
+		sizing.Setup(mgr, sizing.Options{Observer: observer, Meter: meter, Journal: entries, Events: events, Live: live}),
+		autoscale.Setup(mgr, observer, entries),
+		project.Setup(mgr, options.Namespace),
+		notify.Setup(mgr, notify.Options{Namespace: options.Namespace}),
+	)
+}
+
+// onEveryReplica runs once the caches are filled, whether or not the replica leads.
+type onEveryReplica func(context.Context) error
+
+func (f onEveryReplica) Start(ctx context.Context) error { return f(ctx) }
+
+func (onEveryReplica) NeedLeaderElection() bool { return false }
+
+// addProbes makes a replica ready when its webhook can answer.
+func addProbes(mgr ctrl.Manager, certificates *certificates) error {
+	var filled atomic.Bool
+	return errors.Join(
+		mgr.Add(onEveryReplica(func(context.Context) error {
+			filled.Store(true)
+			return nil
+		})),
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("cache", func(*http.Request) error {
+			if !filled.Load() {
+				return errors.New("the cache is still filling")
+			}
+			return nil
+		}),
+		mgr.AddReadyzCheck("certificate", certificates.check),
+		mgr.AddReadyzCheck("webhook", mgr.GetWebhookServer().StartedChecker()),
+	)
+}

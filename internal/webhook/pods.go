@@ -1,0 +1,90 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/fit"
+	"trimtab.dev/trimtab/internal/observe"
+)
+
+// mutatePod fails open: whatever goes wrong, the pod is admitted as it came.
+func (h handlers) mutatePod(ctx context.Context, request admission.Request) admission.Response {
+	pod := &corev1.Pod{}
+	err := json.Unmarshal(request.Object.Raw, pod)
+	pod.Namespace = request.Namespace
+	before := snapshotOf(pod)
+	if err == nil {
+		err = h.sizePod(ctx, pod)
+	}
+	if err != nil {
+		podAdmissions.WithLabelValues(resultFailed).Inc()
+		log.FromContext(ctx).Error(err, "A pod was admitted as declared")
+		return admission.Allowed("")
+	}
+	patches := before.patchesTo(pod)
+	result := resultSized
+	if len(patches) == 0 {
+		result = resultUnchanged
+	}
+	if request.DryRun == nil || !*request.DryRun {
+		podAdmissions.WithLabelValues(result).Inc()
+	}
+	return admission.Patched("", patches...)
+}
+
+// sizePod gives a pod the sizes that its workload's Sizing has for new pods.
+func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
+	template := &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}
+	sizing, err := h.sizingOf(ctx, pod)
+	if sizing == nil || !observe.Unsizable(template).IsZero() {
+		return err
+	}
+	config, err := h.observer.Config(ctx)
+	if err != nil {
+		return err
+	}
+	rules, err := h.observer.RulesFor(ctx, config, pod.Namespace, pod.Labels, sizing)
+	if rules == nil {
+		return err
+	}
+	constraints, err := h.observer.Constraints(ctx, pod.Namespace, template)
+	if err != nil {
+		return err
+	}
+	declared := observe.DeclaredOf(pod.Annotations)
+	sized := newPodSizes(&pod.Spec, declared, sizing, rules, &constraints)
+	if fit.Fit(sized, &constraints); !sized.Changed() {
+		return nil
+	}
+	for _, c := range sized.Containers {
+		if c.To != c.From {
+			declared.Keep(c.Name, c.From)
+			c.To.WriteTo(&fit.Find(&pod.Spec, c.Name).Resources)
+		}
+	}
+	if pod.Annotations == nil {
+		pod.Annotations = map[string]string{}
+	}
+	pod.Annotations[v1alpha1.AnnotationDeclared] = declared.Annotation()
+	return nil
+}
+
+func (h handlers) sizingOf(ctx context.Context, pod *corev1.Pod) (*v1alpha1.Sizing, error) {
+	for _, workload := range h.observer.Candidates(ctx, pod.Namespace, pod) {
+		sizing, err := h.observer.Sizing(ctx, pod.Namespace, workload.SizingName())
+		if err != nil {
+			return nil, fmt.Errorf("reading the Sizing of %s: %w", workload, err)
+		}
+		if sizing != nil && sizing.Spec.Workload.String() == workload.String() {
+			return sizing, nil
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,60 @@
+package webhook
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/fit"
+	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/policy"
+	"trimtab.dev/trimtab/internal/size"
+)
+
+// newPodSizes takes each container of a new pod from the size it came with to the one published for it.
+// Containers in declared were sized by an earlier call, and stay.
+func newPodSizes(spec *corev1.PodSpec, declared observe.Declared, sizing *v1alpha1.Sizing, rules *policy.Rules, constraints *fit.Constraints) *fit.Pod {
+	pod := fit.FromSpec(spec)
+	guaranteed := pod.QoS(fit.Before) == corev1.PodQOSGuaranteed
+	// The status lags behind a change of mode by a moment, so both must allow it.
+	acting := sizing.Status.Mode != v1alpha1.ModeRecommend && cmp.Or(sizing.Spec.Mode, rules.Mode) != v1alpha1.ModeRecommend
+	pod.KeepQoS = rules.Limits != v1alpha1.LimitsEqualRequests
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		if _, sized := declared[c.Name]; sized {
+			c.Pinned = [len(size.Resources)]bool{true, true}
+			continue
+		}
+		status, owned := observe.StatusOf(sizing, c.Name), observe.SpecOf(sizing, c.Name)
+		for _, r := range size.Resources {
+			values := r.FromValues(r.Spec(owned).Values)
+			pod.KeepQoS = pod.KeepQoS && values.IsZero()
+			if status != nil {
+				takePublished(c, r, r.Status(status), !values.IsZero(), acting, constraints)
+			} else if !values.IsZero() {
+				// The Sizing came with its workload, whose first pods may get a QoS class that no resize could give them.
+				c.To[r], c.Pinned[r] = decide.OwnersFirstSize(values, c.From[r], rules.Max[r], guaranteed), true
+			}
+		}
+	}
+	return pod
+}
+
+func takePublished(c *fit.Container, r size.Resource, status *v1alpha1.ResourceStatus, owned, acting bool, constraints *fit.Constraints) {
+	var declared size.Size
+	declared[r] = r.FromValues(status.Declared)
+	// Other values than those decided on come from a changed template, and pods get them as they are.
+	asDecided := constraints.LimitRanges.Admitted(declared)[r] == c.From[r]
+	if to := cmp.Or(r.FromValues(status.AtCreation), r.FromValues(status.InForce)); !to.IsZero() && (owned || (acting && asDecided)) {
+		c.To[r] = to
+	}
+	switch status.Control {
+	case v1alpha1.ControlBounded:
+		c.MinRequest[r] = r.FromValues(status.Owner).Request
+	case v1alpha1.ControlFixed, v1alpha1.ControlHeld, v1alpha1.ControlExcluded:
+		c.Pinned[r] = true
+	case v1alpha1.ControlAutomatic:
+	}
+}
