@@ -7,6 +7,14 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - events
+  verbs:
+  - create
+  - list
+  - patch
+- apiGroups:
+  - ""
+  resources:
   - limitranges
   - resourcequotas
   verbs:
@@ -20,6 +28,7 @@ rules:
   - ""
   resources:
   - namespaces
+  - pods
   verbs:
   - create
   - get
@@ -29,10 +38,24 @@ rules:
 - apiGroups:
   - ""
   resources:
-  - pods
+  - nodes
+  - replicationcontrollers
   verbs:
+  - get
   - list
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods/eviction
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resources:
+  - pods/resize
+  verbs:
+  - patch
 - apiGroups:
   - '*'
   resources:
@@ -44,11 +67,21 @@ rules:
   - apps
   resources:
   - daemonsets
-  - deployments
   - replicasets
   - statefulsets
   verbs:
+  - get
   - list
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
 - apiGroups:
   - autoscaling
   resources:
@@ -61,11 +94,22 @@ rules:
   - update
   - watch
 - apiGroups:
+  - autoscaling.k8s.io
+  resources:
+  - verticalpodautoscalers
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
   - batch
   resources:
   - cronjobs
+  - jobs
   verbs:
+  - get
   - list
+  - watch
 - apiGroups:
   - events.k8s.io
   resources:
@@ -106,10 +150,11 @@ rules:
   - trimtab.dev
   resources:
   - journals
-  - settings
   verbs:
+  - create
   - get
   - list
+  - update
   - watch
 - apiGroups:
   - trimtab.dev
@@ -126,21 +171,59 @@ rules:
   - trimtab.dev
   resources:
   - projects/status
+  - sizeclasses/status
+  - sizingpolicies/status
   verbs:
   - update
 - apiGroups:
   - trimtab.dev
   resources:
+  - settings
+  verbs:
+  - create
+  - get
+  - list
+  - watch
+- apiGroups:
+  - trimtab.dev
+  resources:
   - settings/status
-  - sizings/status
   verbs:
   - patch
 - apiGroups:
   - trimtab.dev
   resources:
+  - sizeclasses
+  - sizingpolicies
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - trimtab.dev
+  resources:
   - sizings
   verbs:
+  - create
+  - delete
   - get
   - list
   - patch
   - watch
+- apiGroups:
+  - trimtab.dev
+  resources:
+  - sizings/status
+  verbs:
+  - patch
+  - update
+- apiGroups:
+  - trimtab.dev
+  resources:
+  - usagehistories
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
