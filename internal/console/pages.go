@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strconv"
@@ -21,6 +22,7 @@ func (s *Server) page(draw pageFunc) http.Handler {
 		r, err := s.newRequest(w, raw)
 		if err == nil {
 			frame.Session, err = r.read.Session(ctx, cookie(raw, r.readCookie))
+			frame.Cluster = cmp.Or(frame.Session.Cluster, frame.Cluster)
 		}
 		var page templ.Component
 		if err == nil {

@@ -54,10 +54,16 @@ func run(ctx context.Context, file string, stayUp bool) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, box.Stop()) }()
+	web, err := serveConsole(ctx, box, file == "")
+	if err != nil {
+		return err
+	}
+	defer web.server.Close()
 	if err := deploy(ctx, box, play); err != nil {
 		return err
 	}
 	fmt.Printf(invitation, time.Since(start).Round(time.Second), box.Kubeconfig, box.Binary, play.namespace, play.apps[0].name)
+	web.printLink()
 
 	w := newWatcher(box, operator, play)
 	if err := w.follow(ctx, play.length, play.endsEarly); err != nil {
@@ -66,6 +72,7 @@ func run(ctx context.Context, file string, stayUp bool) (err error) {
 	fixed := w.summarize()
 	if stayUp {
 		fmt.Println("\nThe sandbox stays up. Ctrl-C stops it and removes everything.")
+		web.offerLinks()
 		if err := w.follow(ctx, 1<<62, false); ctx.Err() == nil {
 			return err
 		}
@@ -90,7 +97,6 @@ const invitation = `Ready after %[1]s. While it runs, try this in another termin
   export KUBECONFIG=%[2]s
   %[3]s status -n %[4]s
   %[3]s explain deploy/%[5]s -n %[4]s
-  %[3]s console
 
 `
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/console"
@@ -78,7 +79,7 @@ func (o *options) run(ctx context.Context, env *kit.Env) (err error) {
 		return err
 	}
 	o.Namespace, o.Cluster = env.Namespace(), clusterName(env, o.Config.Host)
-	listener, origin, err := o.listen(ctx)
+	listener, origin, err := o.listen(ctx, env)
 	if err != nil {
 		return err
 	}
@@ -105,10 +106,10 @@ func (o *options) run(ctx context.Context, env *kit.Env) (err error) {
 	return nil
 }
 
-func (o *options) listen(ctx context.Context) (listener net.Listener, origin string, err error) {
-	var certificate tls.Certificate
+func (o *options) listen(ctx context.Context, env *kit.Env) (listener net.Listener, origin string, err error) {
+	var certificate *certwatcher.CertWatcher
 	if o.certFile != "" {
-		if certificate, err = tls.LoadX509KeyPair(o.certFile, o.keyFile); err != nil {
+		if certificate, err = certwatcher.New(o.certFile, o.keyFile); err != nil {
 			return nil, "", fmt.Errorf("reading the certificate: %w", err)
 		}
 	}
@@ -128,7 +129,12 @@ func (o *options) listen(ctx context.Context) (listener net.Listener, origin str
 	if o.certFile == "" {
 		return listener, "http://" + net.JoinHostPort(host, port), nil
 	}
-	listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12})
+	go func() {
+		if err := certificate.Start(ctx); err != nil {
+			env.Progressf("A renewed certificate will need a restart: %v", err)
+		}
+	}()
+	listener = tls.NewListener(listener, &tls.Config{GetCertificate: certificate.GetCertificate, MinVersion: tls.VersionTLS12})
 	return listener, "https://" + net.JoinHostPort(host, port), nil
 }
 

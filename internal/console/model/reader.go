@@ -42,6 +42,8 @@ func (r *Reader) settingsSpec(ctx context.Context) (v1alpha1.SettingsSpec, error
 // Session is who is signed in, and what every page shows around its content.
 type Session struct {
 	User string `json:"user"`
+	// Cluster is the name that Settings gives the cluster, if any.
+	Cluster string `json:"cluster,omitempty"`
 	// Mode is auto or expert. It is empty for a user who may not read Settings.
 	Mode   string `json:"mode,omitempty"`
 	Alerts Alerts `json:"alerts"`
@@ -56,7 +58,7 @@ func (r *Reader) Session(ctx context.Context, lastRead string) (session Session,
 	if err != nil {
 		return session, err
 	}
-	session.Mode = ModeOf(&spec).Mode
+	session.Mode, session.Cluster = ModeOf(&spec).Mode, NotificationsOf(&spec).ClusterName
 	session.Alerts, err = r.Alerts(ctx, lastRead)
 	return session, err
 }

@@ -43,7 +43,7 @@ var (
 // words spells a reason code for people: OOMKilledAtYourLimit is "OOM killed at your limit".
 func words(code string) string {
 	spaced := wordStart.ReplaceAllString(code, "$1$3 $2$4")
-	return plainWord.ReplaceAllStringFunc(strings.Replace(spaced, "Qo S", "QoS", 1), strings.ToLower)
+	return plainWord.ReplaceAllStringFunc(strings.TrimSpace(strings.NewReplacer("Qo S ", "QoS ", "Qo S", "QoS ").Replace(spaced)), strings.ToLower)
 }
 
 func count[N int | int32](n N, noun string) string {
