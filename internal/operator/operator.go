@@ -34,6 +34,7 @@ import (
 	"trimtab.dev/trimtab/internal/observe"
 	"trimtab.dev/trimtab/internal/scheme"
 	"trimtab.dev/trimtab/internal/webhook"
+	"trimtab.dev/trimtab/internal/webhook/projects"
 )
 
 // name is that of the Lease, the webhook configurations, the field manager and the source of events.
@@ -100,6 +101,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		}
 	}
 	webhook.Register(mgr.GetWebhookServer(), observer)
+	projects.Setup(mgr)
 
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 256}))
 	broadcaster.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: core.Events("")})

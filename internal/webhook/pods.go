@@ -12,6 +12,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/fit"
 	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/quota"
 )
 
 // mutatePod fails open: whatever goes wrong, the pod is admitted as it came.
@@ -58,6 +59,11 @@ func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
 	if err != nil {
 		return err
 	}
+	quotas, err := h.observer.Quotas(ctx, pod.Namespace)
+	if err != nil {
+		return err
+	}
+	constraints.Quota = quota.CapsFor(quotas, &pod.Spec)
 	declared := observe.DeclaredOf(pod.Annotations)
 	sized := newPodSizes(&pod.Spec, declared, sizing, rules, &constraints)
 	if fit.Fit(sized, &constraints); !sized.Changed() {

@@ -53,12 +53,13 @@ type key struct {
 
 type reconciler struct {
 	Options
-	cached    client.Reader
-	applier   apply.Applier
-	histories historyStore
-	tracker   tracker
-	budgets   budgets
-	log       logr.Logger
+	cached     client.Reader
+	applier    apply.Applier
+	histories  historyStore
+	tracker    tracker
+	budgets    budgets
+	quotaLocks quotaLocks
+	log        logr.Logger
 	// wake passes workloads from the checks to the queue.
 	wake chan event.TypedGenericEvent[key]
 }

@@ -126,7 +126,10 @@ func (p *pass) ensureHistory(ctx context.Context, rules *policy.Rules) error {
 // size decides, and then stores, publishes and acts, in that order: whatever a crash cuts short, the next pass takes up.
 func (p *pass) size(ctx context.Context, view *observe.View) error {
 	h := p.entry.history
-	decision := p.decide(view)
+	decision, err := p.decideWithinQuota(ctx, view)
+	if err != nil {
+		return err
+	}
 	p.budgets.admit(p.key, decision)
 
 	entries := slices.Concat(decision.Changes(p.key.Workload), report.Notices(p.key.Workload, decide.OpenEpisodes(h.Workload, p.alerts(decision), p.now), p.now))
@@ -207,6 +210,7 @@ func (p *pass) remember(ctx context.Context, rules *policy.Rules, entries []v1al
 // forget drops what the controller holds for the workload.
 func (p *pass) forget() {
 	p.budgets.forget(p.key)
+	p.Observer.Ledger().Drop(p.key.Namespace, p.entry.name.Name)
 	if p.tracker.drop(p.entry) {
 		p.Meter.Forget(p.key.Namespace)
 	}

@@ -1,0 +1,73 @@
+package sizing
+
+import (
+	"context"
+	"hash/crc32"
+	"sync"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/report"
+)
+
+// claimChecks is how many checks a claim on a quota outlives the decision that made it.
+const claimChecks = 3
+
+// quotaLocks let one workload of a namespace at a time read the room in its quotas and claim it.
+// No API call is made under one, so namespaces can share them.
+type quotaLocks [64]sync.Mutex
+
+func (l *quotaLocks) of(namespace string) *sync.Mutex {
+	return &l[int(crc32.ChecksumIEEE([]byte(namespace)))%len(l)]
+}
+
+// decideWithinQuota decides, and tells the workload's neighbours what it was granted and what it waits for.
+func (p *pass) decideWithinQuota(ctx context.Context, view *observe.View) (*report.Decision, error) {
+	if len(view.Snapshot.Quota.Caps) == 0 {
+		p.Observer.Ledger().Drop(p.key.Namespace, p.entry.name.Name)
+		return p.decide(view), nil
+	}
+	decision, beginsWaiting, err := p.claimQuota(ctx, view)
+	if beginsWaiting {
+		// Decreases that are already safe need not wait for their next check.
+		for _, neighbour := range p.workloadsIn(ctx, p.key.Namespace) {
+			if neighbour != p.key {
+				p.enqueue(ctx, neighbour)
+			}
+		}
+	}
+	return decision, err
+}
+
+func (p *pass) claimQuota(ctx context.Context, view *observe.View) (decision *report.Decision, beginsWaiting bool, err error) {
+	lock, s := p.quotaLocks.of(p.key.Namespace), &view.Snapshot
+	lock.Lock()
+	defer lock.Unlock()
+	// A neighbour may have claimed room since the view was made.
+	if s.Quota, err = p.Observer.Quota(ctx, view.Workload, p.now); err != nil {
+		return nil, false, err
+	}
+	decision = p.decide(view)
+	claim := decide.QuotaClaim(s, decision.Plan)
+	claim.Until = p.now.Add(claimChecks * s.Rules.Timing.Interval)
+	return decision, p.Observer.Ledger().Set(p.key.Namespace, p.entry.name.Name, claim), nil
+}
+
+// claimantsOf lists the workloads that a change of a quota, or of its use, may let grow.
+func (r *reconciler) claimantsOf(ctx context.Context, quota client.Object) []key {
+	namespace := quota.GetNamespace()
+	// A decision that has read the quota as it was must first make its claim.
+	lock := r.quotaLocks.of(namespace)
+	lock.Lock()
+	names := r.Observer.Ledger().Claimants(namespace)
+	lock.Unlock()
+	var keys []key
+	for _, name := range names {
+		if sizing, _ := r.Observer.Sizing(ctx, namespace, name); sizing != nil { // A new Sizing brings an event of its own.
+			keys = append(keys, keyOf(sizing))
+		}
+	}
+	return keys
+}
