@@ -29,8 +29,8 @@ func Trimtab(ctx context.Context) (string, error) {
 	return Build(ctx, ".", "./cmd/trimtab", "trimtab")
 }
 
-// Build compiles a package of one of the checkout's modules to the static binary bin/NAME.
-// It is quick when the binary is up to date.
+// Build compiles a package of the module in a folder, absolute or within the checkout, to the static
+// binary bin/NAME. It is quick when the binary is up to date.
 func Build(ctx context.Context, module, pkg, name string, flags ...string) (string, error) {
 	root, err := Root()
 	if err != nil {
@@ -47,7 +47,9 @@ func Build(ctx context.Context, module, pkg, name string, flags ...string) (stri
 	defer unlock()
 	args := append(append([]string{"build", "-o", binary}, flags...), pkg)
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Dir = filepath.Join(root, module)
+	if cmd.Dir = module; !filepath.IsAbs(module) {
+		cmd.Dir = filepath.Join(root, module)
+	}
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
