@@ -8,12 +8,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
+	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
 )
 
 // The limits of one file. A cluster stores no object above 1.5 MiB.
@@ -216,5 +221,24 @@ func kindOf(file string, n *node, implied schema.GroupVersionKind) (schema.Group
 	if err != nil {
 		return implied, errorAt(file, n.field("apiVersion").line, "%q is not an apiVersion, such as v1 or apps/v1", apiVersion)
 	}
+	if meant := misspelledKind(version.Group, kind); meant != "" {
+		return implied, errorAt(file, n.field("kind").line, "unknown kind %q; did you mean %s?", kind, meant)
+	}
 	return version.WithKind(kind), nil
+}
+
+// otherKinds are those without a pod template that bear on a pod's size.
+var otherKinds = []schema.GroupKind{
+	{Kind: "List"}, {Kind: "LimitRange"}, {Kind: "Namespace"}, {Group: v1alpha1.GroupVersion.Group, Kind: "SizeClass"}, {Group: v1alpha1.GroupVersion.Group, Kind: "Settings"},
+}
+
+// misspelledKind returns the kind that was meant. Such an object would otherwise be passed over, or get another kind's rules.
+func misspelledKind(group, kind string) string {
+	letters := strings.TrimFunc(norm.NFKC.String(kind), func(r rune) bool { return !unicode.IsLetter(r) })
+	for _, known := range slices.AppendSeq(slices.Clip(otherKinds), maps.Keys(templatePaths)) {
+		if known.Group == group && known.Kind != kind && strings.EqualFold(known.Kind, letters) {
+			return known.Kind
+		}
+	}
+	return ""
 }

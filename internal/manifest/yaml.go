@@ -170,7 +170,10 @@ func scalar(y *yaml.Node) *node {
 	return n
 }
 
-const noBreakSpaces = "the line is indented with no-break spaces, as text copied from a web page can be; use plain spaces"
+const (
+	noBreakSpaces     = "the line is indented with no-break spaces, as text copied from a web page can be; use plain spaces"
+	noBreakAfterColon = "a no-break space follows the colon, as in text copied from a web page; use a plain space"
+)
 
 var yamlErrorShape = regexp.MustCompile(`^(?:yaml: )?(?:line ([0-9]+): )?(.*)`)
 
@@ -195,6 +198,10 @@ func yamlSyntaxError(file string, text []byte, err error) error {
 			return errorAt(file, number, "the line is indented with a tab; YAML takes only spaces")
 		case bytes.HasPrefix(trimmed, []byte("\u00a0")):
 			return errorAt(file, number, noBreakSpaces)
+		case bytes.Contains(trimmed, []byte(":\u00a0")):
+			return errorAt(file, number, noBreakAfterColon)
+		case bytes.HasPrefix(trimmed, []byte("```")):
+			return errorAt(file, number, "the line is a Markdown code fence; remove it")
 		case bytes.HasPrefix(trimmed, []byte("{{")):
 			return errorAt(file, number, "this is a template; render it first, as with helm template")
 		}
