@@ -59,6 +59,11 @@ func NeverRestarted(pod *corev1.Pod) error {
 	return Expect(!ended, "a container has ended: %s", summary(pod))
 }
 
+// OtherThan checks that a pod is not an earlier one.
+func OtherThan(earlier corev1.Pod) func(*corev1.Pod) error {
+	return func(pod *corev1.Pod) error { return Expect(pod.UID != earlier.UID, "it is still the same pod") }
+}
+
 // HasRequests checks the requests that the kubelet reports for the container "app". An empty string is not checked.
 func HasRequests(cpu, memory string) func(*corev1.Pod) error {
 	return func(pod *corev1.Pod) error {

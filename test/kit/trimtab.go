@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -71,6 +73,31 @@ func (c *Cluster) Journal(t testing.TB, namespace string) []v1alpha1.JournalEntr
 	var journal v1alpha1.Journal
 	Must(t, client.IgnoreNotFound(c.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: v1alpha1.JournalName}, &journal)))
 	return journal.Entries
+}
+
+// Entries returns a namespace's entries with one reason, newest first.
+func (c *Cluster) Entries(t testing.TB, namespace, reason string) []v1alpha1.JournalEntry {
+	t.Helper()
+	return slices.DeleteFunc(c.Journal(t, namespace), func(e v1alpha1.JournalEntry) bool { return e.Reason != reason })
+}
+
+// AwaitEntry waits until a namespace's journal has an entry with a reason, and returns the newest.
+func (c *Cluster) AwaitEntry(t testing.TB, namespace, reason string) v1alpha1.JournalEntry {
+	t.Helper()
+	var entries []v1alpha1.JournalEntry
+	Eventually(t, "the journal has an entry for "+reason, func() error {
+		entries = c.Entries(t, namespace, reason)
+		return Expect(len(entries) > 0, "it has none")
+	})
+	return entries[0]
+}
+
+// HasCondition checks the reason of one of a Sizing's conditions.
+func HasCondition(kind, reason string) func(*v1alpha1.Sizing) error {
+	return func(sizing *v1alpha1.Sizing) error {
+		found := meta.FindStatusCondition(sizing.Status.Conditions, kind)
+		return Expect(found != nil && found.Reason == reason, "%s is not %s but %v", kind, reason, found)
+	}
 }
 
 // CheckOperatorLog fails on the first line that shows a panic, or a right that the chart does not give.
