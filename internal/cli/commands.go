@@ -27,6 +27,7 @@ type group struct {
 func groups() []group {
 	return []group{
 		{"Look before you install", []func(*kit.Env) *cobra.Command{
+			backtestcmd.NewScan,
 			backtestcmd.NewReplay,
 		}},
 		{"Set up", []func(*kit.Env) *cobra.Command{

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -101,6 +102,9 @@ func (c *replayCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.check(args); err != nil {
 		return kit.UsageError(cmd, err)
 	}
+	if err := c.source.checkUnused(cmd); err != nil {
+		return err
+	}
 	rules, err := c.sizing.rules(c.env)
 	if err != nil {
 		return err
@@ -144,7 +148,15 @@ func (c *replayCommand) load(ctx context.Context, b *backtest, args []string) (e
 		b.source = args[0]
 		b.trace, err = trace.ReadFile(b.source)
 	}
-	return err
+	namespace := c.env.NamespaceFlag()
+	if err != nil || namespace == "" || *c.source.all {
+		return err
+	}
+	b.trace = trace.New(slices.DeleteFunc(b.trace.Series, func(s *trace.Series) bool { return s.Namespace != namespace }))
+	if b.trace.Rows == 0 {
+		return kit.Hint(fmt.Errorf("%s has no rows with the namespace %s", b.source, namespace), "Without -n, every row is replayed.")
+	}
+	return nil
 }
 
 func outlasts(t *trace.Trace, settle time.Duration) bool {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/prometheus"
@@ -36,6 +37,16 @@ func (f *sourceFlags) add(cmd *cobra.Command, since time.Duration) {
 }
 
 func (f *sourceFlags) given() bool { return f.config.URL != "" }
+
+// checkUnused refuses flags that would silently do nothing.
+func (f *sourceFlags) checkUnused(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if !f.given() && (flag.Name == "since" || flag.Name == "step" || strings.HasPrefix(flag.Name, "prometheus")) {
+			err = kit.UsageError(cmd, fmt.Errorf("--%s needs the URL of a Prometheus, in --prometheus", flag.Name))
+		}
+	})
+	return err
+}
 
 func (f *sourceFlags) connect(env *kit.Env) (*prometheus.Client, prometheus.Window, error) {
 	window := prometheus.Last(time.Duration(f.since), time.Duration(f.step), env.Now())

@@ -1,0 +1,160 @@
+package backtestcmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/scan"
+)
+
+// sampleEvery is how often metrics-server has a new reading, with its usual settings.
+const sampleEvery = 15 * time.Second
+
+type scanCommand struct {
+	env       *kit.Env
+	format    *kit.Format
+	sizing    sizingFlags
+	source    sourceFlags
+	sampleFor span
+	prices    v1alpha1.Prices
+	order     string
+}
+
+// NewScan returns the scan command.
+func NewScan(env *kit.Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "scan",
+		Short: "Show sizes, savings and risks, with nothing installed",
+		Long: `Show what each container declares, what Trimtab would give it, what that saves, and what
+can harm it now. A scan only reads, and needs nothing installed in the cluster.
+
+With --prometheus it learns from a week of history, that of pods which are gone too.
+Without, it samples the metrics API, which shows the present and none of the peaks.`,
+		Example: `  # A first look at every namespace
+  trimtab scan -A
+
+  # From history, after 'kubectl -n monitoring port-forward svc/prometheus 9090'
+  trimtab scan -A --prometheus http://localhost:9090
+
+  # As a page with charts, and with savings in money
+  trimtab scan -n shop --prometheus http://localhost:9090 --core-price 23 --gib-price 3 -o html > scan.html`,
+		Args: kit.Args(),
+	}
+	c := &scanCommand{env: env, sampleFor: span(sampleEvery), order: "name"}
+	c.format = outputFlag(cmd)
+	c.sizing.add(cmd)
+	c.source.add(cmd, 7*day)
+	kit.ChoiceFlag(cmd, &c.order, "sort-by", "", "Order by name, or by savings", "name", "cpu", "memory")
+	cmd.Flags().Var(&c.sampleFor, "sample-for", "How long to sample the metrics API; 0 takes one reading")
+	cmd.Flags().StringVar(&c.prices.CoreMonth, "core-price", "", "What one CPU core costs for a month")
+	cmd.Flags().StringVar(&c.prices.GiBMonth, "gib-price", "", "What one GiB of memory costs for a month")
+	cmd.Flags().StringVar(&c.prices.Currency, "currency", "USD", "The currency of the prices")
+	cmd.RunE = c.run
+	return cmd
+}
+
+var price = regexp.MustCompile(`^[0-9]{1,9}(\.[0-9]+)?$`)
+
+func (c *scanCommand) run(cmd *cobra.Command, _ []string) error {
+	if core, gib := c.prices.CoreMonth, c.prices.GiBMonth; core+gib != "" && (!price.MatchString(core) || !price.MatchString(gib)) {
+		return kit.UsageError(cmd, errors.New("--core-price and --gib-price go together, as numbers such as 23.5"))
+	}
+	if err := c.source.checkUnused(cmd); err != nil {
+		return err
+	}
+	scanner, err := c.open(cmd.Context())
+	if err != nil {
+		return err
+	}
+	gather := c.sample
+	if c.source.given() {
+		gather = c.learn
+	}
+	result, err := gather(cmd.Context(), scanner)
+	if err != nil {
+		return err
+	}
+	for _, warning := range result.Warnings {
+		c.env.Warnf("%s", warning)
+	}
+	return c.print(result)
+}
+
+func (c *scanCommand) open(ctx context.Context) (*scan.Scanner, error) {
+	rules, err := c.sizing.rules(c.env)
+	if err != nil {
+		return nil, err
+	}
+	options := scan.Options{Namespace: c.env.Scope(*c.source.all), Rules: rules[0], Now: c.env.Now}
+	config, err := c.env.RESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	if options.Meter, err = observe.NewMeter(config); err != nil {
+		return nil, err
+	}
+	if options.Client, err = c.env.Client(); err != nil {
+		return nil, err
+	}
+	return scan.New(ctx, options)
+}
+
+func (c *scanCommand) learn(ctx context.Context, scanner *scan.Scanner) (*scan.Result, error) {
+	client, window, err := c.source.connect(c.env)
+	if err != nil {
+		return nil, err
+	}
+	progress := newProgress(c.env, "Reading Prometheus", scanner.Namespaces())
+	partial, err := scanner.Learn(ctx, client, window, func() { progress.add(1) })
+	progress.end()
+	if err != nil {
+		return nil, err
+	}
+	result := scanner.Result(client.String(), &c.prices)
+	if len(result.Workloads) > 0 && !result.Measured() {
+		return nil, c.source.noUsage(client, scanner.Namespace)
+	}
+	result.Warnings = append(result.Warnings, partialWarning(partial)...)
+	if seen := time.Duration(result.HistorySeconds) * time.Second; result.Measured() && seen < 6*day {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("There is only %s of history, so weekly peaks may be missing.", reason.Span(seen)))
+	}
+	return result, nil
+}
+
+func (c *scanCommand) sample(ctx context.Context, scanner *scan.Scanner) (*scan.Result, error) {
+	length := time.Duration(c.sampleFor)
+	waits := int((length + sampleEvery - 1) / sampleEvery)
+	progress := newProgress(c.env, "Sampling the metrics API", waits+1)
+	defer progress.end()
+	for reading := 0; reading <= waits && scanner.Namespaces() > 0; reading++ {
+		if reading > 0 {
+			select {
+			case <-time.After(length / time.Duration(waits)):
+			case <-ctx.Done():
+				return nil, ctx.Err()
+			}
+		}
+		if err := scanner.Sample(ctx); err != nil {
+			return nil, kit.Hint(err, "A scan needs metrics-server and the right to list pods.metrics.k8s.io, or else --prometheus URL.")
+		}
+		progress.add(1)
+	}
+	result, basis := scanner.Result("the metrics API", &c.prices), "one reading"
+	if length > 0 {
+		basis = fmt.Sprintf("%s of readings", reason.Span(length))
+	}
+	if len(result.Workloads) > 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("This rests on %s, which proves little: start-ups and daily and weekly peaks are missing, "+
+			"so real savings are smaller. Do not copy these sizes. With --prometheus URL a scan uses a week of history.", basis))
+	}
+	return result, nil
+}

@@ -1,0 +1,238 @@
+package backtestcmd
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/report"
+	"trimtab.dev/trimtab/internal/scan"
+	"trimtab.dev/trimtab/internal/size"
+)
+
+const (
+	scanLegend = "Each size is the declared request, then the typical one under Trimtab, which follows demand. " +
+		"Savings are over all pods and net. They are in reserved resources, and become money only when nodes are removed."
+	// chartsPerResource is how many containers a page draws: those whose requests would change most.
+	chartsPerResource = 6
+)
+
+// line is one container of a scan.
+type line struct {
+	*scan.Workload
+	*scan.Container
+}
+
+func (l line) workload() string {
+	return strings.ToLower(l.Workload.Workload.Kind) + "/" + l.Workload.Workload.Name
+}
+
+func (l line) path() string { return l.Namespace + "/" + l.Workload.Workload.Name + "/" + l.Name }
+
+func (l line) codes() string {
+	var codes []string
+	for _, finding := range l.Findings() {
+		codes = append(codes, string(finding.Reason))
+	}
+	return strings.Join(slices.Compact(codes), ",")
+}
+
+func linesOf(result *scan.Result) (lines []line) {
+	for i := range result.Workloads {
+		for j := range result.Workloads[i].Containers {
+			lines = append(lines, line{&result.Workloads[i], &result.Workloads[i].Containers[j]})
+		}
+	}
+	return lines
+}
+
+func (c *scanCommand) print(result *scan.Result) error {
+	for _, r := range size.Resources {
+		if c.order == string(r.Name()) {
+			slices.SortStableFunc(result.Workloads, func(a, b scan.Workload) int { return cmp.Compare(b.Savings.Size()[r], a.Savings.Size()[r]) })
+		}
+	}
+	lines, format := linesOf(result), *c.format
+	switch {
+	case format.IsData():
+		return c.env.PrintData(format, result)
+	case format == kit.FormatCSV:
+		return scanCSV(lines).WriteCSV(c.env.Out)
+	case format == kit.FormatHTML:
+		return scanPage(result, lines).WriteHTML(c.env.Out)
+	case len(lines) == 0 && *c.source.all:
+		c.env.Progressf("No workload was found outside kube-system.")
+		return nil
+	case len(lines) == 0:
+		c.env.Progressf("No workload was found in namespace %s. -A covers every namespace.", c.env.Namespace())
+		return nil
+	}
+	if err := printTable(c.env, scanTable(lines, *c.source.all, format == kit.FormatWide)); err != nil {
+		return err
+	}
+	if findings := findingsTable(lines); format == kit.FormatWide && len(findings.Rows) > 0 {
+		c.env.Heading("Findings")
+		if err := printTable(c.env, findings); err != nil {
+			return err
+		}
+	}
+	c.env.Resultf("\n%s", scanLead(result))
+	for _, figure := range scanFigures(result, lines) {
+		c.env.Resultf("  %s: %s (%s)", figure.Label, figure.Value, figure.Note)
+	}
+	c.env.Resultf("\n%s", wrap(scanLegend))
+	return nil
+}
+
+func scanLead(result *scan.Result) string {
+	lead := fmt.Sprintf("%s, with usage from %s", kit.Count(len(result.Workloads), "workload"), result.Source)
+	if result.HistorySeconds > 0 {
+		lead += fmt.Sprintf(" over %s", reason.Span(time.Duration(result.HistorySeconds)*time.Second))
+	}
+	return lead + "."
+}
+
+func scanFigures(result *scan.Result, lines []line) (figures []report.Figure) {
+	for _, r := range size.Resources {
+		saved, declared := result.Savings.Size()[r], result.Declared.Size()[r]
+		figure := report.Figure{Label: fmt.Sprintf("Less %s reserved", r), Value: r.Text(max(saved, -saved)).String(), Note: "none is declared"}
+		if saved < 0 {
+			figure.Label = fmt.Sprintf("More %s needed", r)
+		}
+		if declared > 0 {
+			figure.Note = fmt.Sprintf("%.0f%% of the declared %s", math.Abs(100*float64(saved)/float64(declared)), r.Text(declared))
+		}
+		figures = append(figures, figure)
+	}
+	if money := result.SavingsPerMonth; money != nil {
+		figures = append(figures, report.Figure{Label: "Net savings", Value: money.String(), Note: "a month"})
+	}
+	atRisk := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return len(l.Risks) == 0 || l.Risks[0].Reason == scan.Unmeasured })
+	return append(figures, report.Figure{Label: "Containers at risk", Value: strconv.Itoa(len(atRisk)), Note: fmt.Sprintf("of %d", len(lines))})
+}
+
+func scanTable(lines []line, namespaces, wide bool) *report.Table {
+	table := &report.Table{Header: []string{"NAMESPACE", "WORKLOAD", "CONTAINER", "PODS", "CPU", "MEMORY", "CPU SAVED", "MEMORY SAVED"}}
+	if wide {
+		table.Header = append(table.Header, "CPU NOW", "MEMORY NOW", "CPU MEAN/PEAK", "MEMORY MEAN/PEAK", "HISTORY")
+	}
+	table.Header = append(table.Header, "FINDINGS")
+	for _, l := range lines {
+		row := []string{l.Namespace, l.workload(), l.Name, strconv.Itoa(l.Pods)}
+		both := func(cell func(size.Resource, *scan.Resource) string) {
+			row = append(row, cell(size.CPU, &l.CPU), cell(size.Memory, &l.Memory))
+		}
+		both(change)
+		both(func(r size.Resource, part *scan.Resource) string { return kit.Amount(r, part.Savings) })
+		if wide {
+			both(func(r size.Resource, part *scan.Resource) string { return kit.Values(r, r.Values(part.Recommended)) })
+			both(func(r size.Resource, part *scan.Resource) string {
+				return kit.Amount(r, part.Mean) + " / " + kit.Amount(r, part.Peak)
+			})
+			row = append(row, reason.Span(time.Duration(l.HistorySeconds)*time.Second).String())
+		}
+		table.Add(append(row, l.codes())...)
+	}
+	if !namespaces {
+		table.Header = table.Header[1:]
+		for i := range table.Rows {
+			table.Rows[i] = table.Rows[i][1:]
+		}
+	}
+	return table
+}
+
+func change(r size.Resource, part *scan.Resource) string {
+	declared := r.PairText(size.Pair{Request: part.Declared.Request}).String()
+	switch {
+	case part.Kept != nil:
+		return declared + " (kept)"
+	case part.Typical == 0:
+		return declared
+	default:
+		return fmt.Sprintf("%s -> %s", declared, r.Text(part.Typical))
+	}
+}
+
+func findingsTable(lines []line) *report.Table {
+	table := &report.Table{Header: []string{"CONTAINER", "REASON", "MESSAGE"}}
+	for _, l := range lines {
+		for _, finding := range l.Findings() {
+			table.Add(l.path(), string(finding.Reason), finding.Message)
+		}
+	}
+	return table
+}
+
+func scanCSV(lines []line) *report.Table {
+	table := &report.Table{Header: []string{"namespace", "kind", "workload", "container", "pods", "history_seconds"}}
+	units := [...]struct {
+		name string
+		per  int64
+	}{size.CPU: {"cores", size.Core}, size.Memory: {"bytes", 1}}
+	for _, r := range size.Resources {
+		for _, column := range []string{"request", "limit", "recommended_request", "recommended_limit", "typical_request", "mean", "peak", "savings"} {
+			table.Header = append(table.Header, fmt.Sprintf("%s_%s_%s", r.Name(), column, units[r].name))
+		}
+	}
+	table.Header = append(table.Header, "findings")
+	for _, l := range lines {
+		row := []string{l.Namespace, l.Workload.Workload.Kind, l.Workload.Workload.Name, l.Name, strconv.Itoa(l.Pods), strconv.FormatInt(l.HistorySeconds, 10)}
+		for _, r := range size.Resources {
+			p := l.Of(r)
+			for _, amount := range []int64{p.Declared.Request, p.Declared.Limit, p.Recommended.Request, p.Recommended.Limit, p.Typical, p.Mean, p.Peak, p.Savings} {
+				row = append(row, report.Number(float64(amount)/float64(units[r].per)))
+			}
+		}
+		table.Add(append(row, l.codes())...)
+	}
+	return table
+}
+
+func scanPage(result *scan.Result, lines []line) *report.Page {
+	page := &report.Page{Title: "Trimtab scan", Lead: scanLead(result), Warnings: result.Warnings, Figures: scanFigures(result, lines)}
+	page.Sections = append(page.Sections, report.Section{Heading: "Workloads", Text: scanLegend, Table: scanTable(lines, true, false)})
+	if findings := findingsTable(lines); len(findings.Rows) > 0 {
+		page.Sections = append(page.Sections, report.Section{Heading: "Findings", Table: findings})
+	}
+	largest := report.Section{Heading: "Largest changes", Text: "One pod's usage, hour by hour. Times are in UTC."}
+	for _, r := range size.Resources {
+		change := func(l line) int64 { return max(l.Of(r).Savings, -l.Of(r).Savings) }
+		changed := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return change(l) == 0 || len(l.Hours) == 0 })
+		slices.SortStableFunc(changed, func(a, b line) int { return cmp.Compare(change(b), change(a)) })
+		for _, l := range changed[:min(len(changed), chartsPerResource)] {
+			largest.Charts = append(largest.Charts, containerChart(l, r))
+		}
+	}
+	if len(largest.Charts) > 0 {
+		page.Sections = append(page.Sections, largest)
+	}
+	return page
+}
+
+func containerChart(l line, r size.Resource) *report.Chart {
+	var (
+		times []time.Time
+		peaks []float64
+	)
+	for i, hour := range l.Hours {
+		if i > 0 && hour.Start.After(times[len(times)-1]) {
+			times, peaks = append(times, hour.Start), append(peaks, math.NaN())
+		}
+		times, peaks = append(times, hour.Start, hour.Start.Add(time.Hour)), append(peaks, hour.Peak[r], hour.Peak[r])
+	}
+	ends, part, chart := []time.Time{times[0], times[len(times)-1]}, l.Of(r), timeChart(l.path(), r)
+	level := func(amount int64) []float64 { return []float64{float64(amount), float64(amount)} }
+	chart.Series = []report.Series{
+		report.OverTime("Peak usage", report.Area, 0, times, peaks),
+		report.OverTime("Typical request", report.Line, 1, ends, level(part.Typical)),
+		report.OverTime("Declared request", report.Dashed, 5, ends, level(part.Declared.Request)),
+	}
+	return chart
+}
