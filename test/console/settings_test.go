@@ -111,6 +111,8 @@ func TestARescueRingsTheBellAndReachesAReceiverThatWasDown(t *testing.T) {
 		t.Errorf("trimtab alerts printed %s", out)
 	}
 
+	t.Run("every metric that monitoring names exists", checkMonitoring)
+
 	tab.Click("#bell summary", "")
 	tab.See(".bell-panel", "hungry")
 	tab.Click("#bell button", "Mark all as read")

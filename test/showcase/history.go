@@ -12,6 +12,7 @@ import (
 	"trimtab.dev/trimtab/internal/decide"
 	"trimtab.dev/trimtab/internal/policy"
 	"trimtab.dev/trimtab/internal/profile"
+	"trimtab.dev/trimtab/internal/report"
 	"trimtab.dev/trimtab/internal/size"
 	"trimtab.dev/trimtab/internal/state"
 )
@@ -40,8 +41,9 @@ func playWeek(a *app, start time.Time) *past {
 			c := &plan.Containers[i]
 			p.running[i].Spec, p.running[i].Actual = c.Size(), c.Size()
 			p.state.Ensure(c.Name).Chart(state.Point{At: at, Declared: a.containers[i].declared, InForce: c.Size(), Pods: p.snapshot.Replicas})
-			p.record(c, at)
 		}
+		decision := report.Decision{Snapshot: &p.snapshot, Plan: &plan, Now: at}
+		p.entries = append(p.entries, decision.Changes(p.reference())...)
 	}
 	return p
 }
@@ -96,29 +98,6 @@ func (p *past) observe(at, start time.Time) {
 		p.snapshot.Pods = append(p.snapshot.Pods, decide.Pod{
 			Name: name, UID: name, CreatedAt: start.Add(-8 * day), Ready: true, SampledAt: at, Containers: p.running,
 		})
-	}
-}
-
-func (p *past) record(c *decide.ContainerPlan, at time.Time) {
-	for _, r := range size.Resources {
-		outcome := &c.Resources[r]
-		if outcome.From == outcome.To || outcome.Cause == decide.CauseNone {
-			continue
-		}
-		entry := v1alpha1.JournalEntry{
-			Time: metav1.NewTime(at), Severity: v1alpha1.SeverityInfo, Action: v1alpha1.ActionIncrease,
-			Workload: p.reference(), Container: c.Name, Resource: v1alpha1.ResourceName(r.Name()),
-			From: r.Values(outcome.From), To: r.Values(outcome.To), Reason: string(outcome.Reason.Code), Message: outcome.Reason.String(),
-		}
-		switch {
-		case outcome.Cause == decide.CauseRescue:
-			entry.Severity, entry.Action = v1alpha1.SeverityCritical, v1alpha1.ActionRescue
-		case outcome.Cause >= decide.CauseSaturation:
-			entry.Severity = v1alpha1.SeverityWarning
-		case outcome.To.Request < outcome.From.Request:
-			entry.Action = v1alpha1.ActionDecrease
-		}
-		p.entries = append(p.entries, entry)
 	}
 }
 
