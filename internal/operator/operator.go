@@ -28,12 +28,14 @@ import (
 	"trimtab.dev/trimtab/internal/controller/policy"
 	"trimtab.dev/trimtab/internal/controller/project"
 	"trimtab.dev/trimtab/internal/controller/settings"
+	"trimtab.dev/trimtab/internal/controller/sizeclass"
 	"trimtab.dev/trimtab/internal/controller/sizing"
 	"trimtab.dev/trimtab/internal/journal"
 	"trimtab.dev/trimtab/internal/notify"
 	"trimtab.dev/trimtab/internal/observe"
 	"trimtab.dev/trimtab/internal/scheme"
 	"trimtab.dev/trimtab/internal/webhook"
+	"trimtab.dev/trimtab/internal/webhook/classes"
 	"trimtab.dev/trimtab/internal/webhook/projects"
 )
 
@@ -111,6 +113,8 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		mgr.Add(entries),
 		settings.Setup(mgr, settings.Options{Observer: observer, Meter: meter, Discovery: kinds, Namespace: options.Namespace}),
 		policy.Setup(mgr),
+		classes.Setup(ctx, mgr, observer),
+		sizeclass.Setup(mgr),
 		sizing.Setup(mgr, sizing.Options{Observer: observer, Meter: meter, Journal: entries, Events: events, Live: live}),
 		autoscale.Setup(mgr, observer, entries),
 		project.Setup(mgr, options.Namespace),

@@ -35,8 +35,8 @@ type AdjustmentReason struct {
 // sizing, has changed the pod: then a size must not be divided twice, and derived init requests must follow the change.
 // Anyone can write the annotation, so it exempts nothing from the minimums, the ratio or the maximums.
 func recall(pod *corev1.Pod, class string, members []*member) Adjustment {
-	var stored Adjustment
-	if json.Unmarshal([]byte(pod.Annotations[v1alpha1.AnnotationAdjustment]), &stored) != nil || stored.Class != class {
+	stored := adjustmentOf(pod)
+	if stored.Class != class {
 		stored = Adjustment{}
 	}
 	var sized map[string]json.RawMessage
@@ -64,12 +64,27 @@ func recall(pod *corev1.Pod, class string, members []*member) Adjustment {
 	return earlier
 }
 
+// adjustmentOf reads a pod's annotation. A damaged one counts as absent.
+func adjustmentOf(pod *corev1.Pod) Adjustment {
+	var stored Adjustment
+	if text, found := pod.Annotations[v1alpha1.AnnotationAdjustment]; !found || json.Unmarshal([]byte(text), &stored) != nil {
+		return Adjustment{}
+	}
+	return stored
+}
+
+// Inputs returns, by container, the sizes with which a pod reached its class. It is empty if no class adjusted the pod.
+func Inputs(pod *corev1.Pod) map[string]size.Size {
+	inputs := map[string]size.Size{}
+	for name, resources := range adjustmentOf(pod).Input {
+		inputs[name] = size.FromRequirements(resources).Defaulted()
+	}
+	return inputs
+}
+
 // DerivedRequests tells, by init container of an admitted pod, which requests are the sum of the application containers'.
 func DerivedRequests(pod *corev1.Pod) map[string][len(size.Resources)]bool {
-	var stored Adjustment
-	if json.Unmarshal([]byte(pod.Annotations[v1alpha1.AnnotationAdjustment]), &stored) != nil {
-		return nil
-	}
+	stored := adjustmentOf(pod)
 	derived := map[string][len(size.Resources)]bool{}
 	for _, r := range stored.Reasons {
 		if r.Code == InitRequestDerived {

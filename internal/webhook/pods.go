@@ -65,7 +65,7 @@ func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
 	}
 	constraints.Quota = quota.CapsFor(quotas, &pod.Spec)
 	declared := observe.DeclaredOf(pod.Annotations)
-	sized := newPodSizes(&pod.Spec, declared, sizing, rules, &constraints)
+	sized := newPodSizes(pod, declared, sizing, rules, &constraints)
 	if fit.Fit(sized, &constraints); !sized.Changed() {
 		return nil
 	}

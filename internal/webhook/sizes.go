@@ -11,12 +11,13 @@ import (
 	"trimtab.dev/trimtab/internal/observe"
 	"trimtab.dev/trimtab/internal/policy"
 	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/sizeclass"
 )
 
 // newPodSizes takes each container of a new pod from the size it came with to the one published for it.
 // Containers in declared were sized by an earlier call, and stay.
-func newPodSizes(spec *corev1.PodSpec, declared observe.Declared, sizing *v1alpha1.Sizing, rules *policy.Rules, constraints *fit.Constraints) *fit.Pod {
-	pod := fit.FromSpec(spec)
+func newPodSizes(arrived *corev1.Pod, declared observe.Declared, sizing *v1alpha1.Sizing, rules *policy.Rules, constraints *fit.Constraints) *fit.Pod {
+	pod, beforeClass := fit.FromSpec(&arrived.Spec), sizeclass.Inputs(arrived)
 	guaranteed := pod.QoS(fit.Before) == corev1.PodQOSGuaranteed
 	// The status lags behind a change of mode by a moment, so both must allow it.
 	acting := sizing.Status.Mode != v1alpha1.ModeRecommend && cmp.Or(sizing.Spec.Mode, rules.Mode) != v1alpha1.ModeRecommend
@@ -32,7 +33,13 @@ func newPodSizes(spec *corev1.PodSpec, declared observe.Declared, sizing *v1alph
 			values := r.FromValues(r.Spec(owned).Values)
 			pod.KeepQoS = pod.KeepQoS && values.IsZero()
 			if status != nil {
-				takePublished(c, r, r.Status(status), !values.IsZero(), acting, constraints)
+				// Other values than those decided on come from a changed template, and pods get them as they are.
+				var decided size.Size
+				decided[r] = r.FromValues(r.Status(status).Declared)
+				expected := constraints.LimitRanges.Admitted(decided)[r]
+				input, adjusted := beforeClass[c.Name]
+				asDecided := expected == c.From[r] || (adjusted && expected == input[r])
+				takePublished(c, r, r.Status(status), !values.IsZero() || (acting && asDecided))
 			} else if !values.IsZero() {
 				// The Sizing came with its workload, whose first pods may get a QoS class that no resize could give them.
 				c.To[r], c.Pinned[r] = decide.OwnersFirstSize(values, c.From[r], rules.Max[r], guaranteed), true
@@ -42,12 +49,8 @@ func newPodSizes(spec *corev1.PodSpec, declared observe.Declared, sizing *v1alph
 	return pod
 }
 
-func takePublished(c *fit.Container, r size.Resource, status *v1alpha1.ResourceStatus, owned, acting bool, constraints *fit.Constraints) {
-	var declared size.Size
-	declared[r] = r.FromValues(status.Declared)
-	// Other values than those decided on come from a changed template, and pods get them as they are.
-	asDecided := constraints.LimitRanges.Admitted(declared)[r] == c.From[r]
-	if to := cmp.Or(r.FromValues(status.AtCreation), r.FromValues(status.InForce)); !to.IsZero() && (owned || (acting && asDecided)) {
+func takePublished(c *fit.Container, r size.Resource, status *v1alpha1.ResourceStatus, applies bool) {
+	if to := cmp.Or(r.FromValues(status.AtCreation), r.FromValues(status.InForce)); !to.IsZero() && applies {
 		c.To[r] = to
 	}
 	switch status.Control {

@@ -36,6 +36,7 @@ type review struct {
 var sizingChecks = []func(handlers, context.Context, *review) field.ErrorList{
 	handlers.checkProfile,
 	handlers.checkMaximum,
+	handlers.checkClass,
 	handlers.checkQuota,
 	handlers.checkNames,
 }

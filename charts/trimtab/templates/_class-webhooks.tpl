@@ -9,11 +9,6 @@ namespaceSelector:
     - {key: trimtab.dev/size-class, operator: NotIn, values: [""]}
 {{- end }}
 
-{{- define "trimtab.notTheOperator" -}}
-- name: not-the-operator
-  expression: request.userInfo.username != '{{ include "trimtab.operatorUser" . }}'
-{{- end }}
-
 {{- define "trimtab.mutatingClassWebhooks" -}}
 - name: pods.classes.trimtab.dev
   {{- include "trimtab.classClient" (list . "pods") | nindent 2 }}
@@ -30,7 +25,8 @@ namespaceSelector:
   {{- include "trimtab.classClient" (list . "resizes") | nindent 2 }}
   failurePolicy: {{ .Values.sizeClasses.failurePolicy }}
   matchConditions:
-    {{- include "trimtab.notTheOperator" . | nindent 4 }}
+    - name: not-the-operator
+      expression: request.userInfo.username != '{{ include "trimtab.operatorUser" . }}'
   rules:
     - {apiGroups: [""], apiVersions: [v1], resources: [pods/resize], operations: [UPDATE], scope: Namespaced}
 - name: workloads.classes.trimtab.dev
@@ -50,13 +46,6 @@ namespaceSelector:
     {{- range .Values.customWorkloads }}
     - {apiGroups: [{{ .apiGroup | quote }}], apiVersions: ["*"], resources: {{ toJson .resources }}, operations: [CREATE, UPDATE], scope: Namespaced}
     {{- end }}
-- name: sizings.classes.trimtab.dev
-  {{- include "trimtab.classClient" (list . "sizings") | nindent 2 }}
-  failurePolicy: Ignore
-  matchConditions:
-    {{- include "trimtab.notTheOperator" . | nindent 4 }}
-  rules:
-    - {apiGroups: [trimtab.dev], apiVersions: [v1alpha1], resources: [sizings], operations: [CREATE, UPDATE], scope: Namespaced}
 - name: namespaces.classes.trimtab.dev
   {{- include "trimtab.classClient" (list . "namespaces") | nindent 2 }}
   failurePolicy: Ignore

@@ -10,7 +10,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -25,20 +24,17 @@ const (
 	cachePoll = 10 * time.Millisecond
 )
 
-// cluster is the part of the Observer that the webhooks read. Only Find may call the API server.
+// cluster is the part of the Observer that the webhooks read. It answers from the cache.
 type cluster interface {
 	Admission(ctx context.Context, namespace string) (*sizeclass.Namespace, reason.Reason, error)
 	SizeClasses(ctx context.Context) (sizeclass.Catalog, error)
-	Find(ctx context.Context, namespace string, ref v1alpha1.WorkloadReference) (*observe.Workload, error)
 }
 
 // Setup adds the webhooks to a manager's server.
 func Setup(ctx context.Context, mgr ctrl.Manager, observer *observe.Observer) error {
 	// An informer that started with the first request would make it wait for the API server.
-	for _, kind := range []client.Object{&v1alpha1.SizeClass{}, &v1alpha1.Settings{}} {
-		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
-			return fmt.Errorf("watching %T: %w", kind, err)
-		}
+	if _, err := mgr.GetCache().GetInformer(ctx, &v1alpha1.SizeClass{}); err != nil {
+		return fmt.Errorf("watching size classes: %w", err)
 	}
 	for path, handle := range routes(observer) {
 		mgr.GetWebhookServer().Register(path, &admission.Webhook{Handler: handle})
@@ -53,7 +49,6 @@ func routes(c cluster) map[string]admission.HandlerFunc {
 		routes["/classes/"+policy+"/pods"] = h.admitPod
 		routes["/classes/"+policy+"/resizes"] = h.checkResize
 		routes["/classes/"+policy+"/workloads"] = h.checkWorkload
-		routes["/classes/"+policy+"/sizings"] = h.checkSizing
 		routes["/classes/"+policy+"/namespaces"] = h.checkNamespace
 	}
 	return routes

@@ -14,7 +14,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/observe"
 	"trimtab.dev/trimtab/internal/ratio"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/sizeclass"
@@ -44,10 +43,6 @@ func (c *cached) Admission(_ context.Context, namespace string) (*sizeclass.Name
 
 func (c *cached) SizeClasses(context.Context) (sizeclass.Catalog, error) { return c.classes, nil }
 
-func (*cached) Find(context.Context, string, v1alpha1.WorkloadReference) (*observe.Workload, error) {
-	return nil, nil
-}
-
 func requestFor(t testing.TB, namespace, object, old string) admission.Request {
 	t.Helper()
 	raw := func(text string) runtime.RawExtension {
@@ -69,7 +64,6 @@ func TestAnswers(t *testing.T) {
 	rollout := func(cpu string) string {
 		return "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web}, spec: {template: " + pod("", cpu) + "}}"
 	}
-	sizing := func(cpu string) string { return "spec: {containers: [{name: app, cpu: {" + cpu + "}}]}" }
 	for _, c := range []struct{ name, path, namespace, object, old, want, unwanted string }{
 		{"fields of a newer Kubernetes are left alone", "ignore/pods", general, pod("", "30m"), "", `"path":"/spec/containers/0/resources/requests/cpu","value":"50m"`, "future"},
 		{"a person is warned", "ignore/pods", general, pod("", "30m"), "", "warnings [container app: the pod's CPU is raised", "refused"},
@@ -86,9 +80,6 @@ func TestAnswers(t *testing.T) {
 		{"a custom workload is judged", "ignore/workloads", general, rollout("64"), "", "refused: the pod's CPU request of 64", "gets the"},
 		{"one with no template is not", "fail/workloads", general, "{apiVersion: argoproj.io/v1alpha1, kind: Rollout, spec: {workloadRef: {name: web}}}", "", "warnings []", "refused"},
 		{"a workload can be scaled while its class is missing", "fail/workloads", "tiny", rollout("1"), rollout("1"), "warnings [new pods are refused", ", refused:"},
-		{"a Sizing is checked before its workload exists", "ignore/sizings", general, sizing("limit: 31"), "", "refused: with these values, the pod's CPU request of 31", "path"},
-		{"a range may reach above the maximum", "ignore/sizings", general, sizing("request: 1, limit: 31"), "", "warnings []", "refused"},
-		{"values from before the class block no other edit", "fail/sizings", general, sizing("limit: 31"), sizing("limit: 31"), "warnings []", "refused"},
 		{"a namespace hears what an unknown class means", "fail/namespaces", "", "metadata: {labels: {trimtab.dev/size-class: tiny}}", "", "new pods here are refused]", "refused:"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
