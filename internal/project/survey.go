@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
+	"trimtab.dev/trimtab/internal/fit"
 	"trimtab.dev/trimtab/internal/quota"
 	"trimtab.dev/trimtab/internal/size"
 )
@@ -35,9 +37,25 @@ type Survey struct {
 
 // Workload is something that creates pods.
 type Workload struct {
-	Template *corev1.PodSpec
+	Template *corev1.PodTemplateSpec
 	// Missing is how many pods it has yet to create, and Surge how many more its rollout needs.
 	Missing, Surge int
+}
+
+// makes reports whether a pod has the labels of the workload's pods.
+func (w Workload) makes(pod *corev1.Pod) bool {
+	return len(w.Template.Labels) > 0 && labels.ValidatedSetSelector(w.Template.Labels).Matches(labels.Set(pod.Labels))
+}
+
+// declared is what a pod's container has in its template, which sizing or a webhook may have
+// changed since. Without a template it is what the pod has.
+func (s *Survey) declared(pod *corev1.Pod, container string) size.Size {
+	for _, workload := range s.Workloads {
+		if c := fit.Find(&workload.Template.Spec, container); c != nil && workload.makes(pod) {
+			return size.FromRequirements(c.Resources)
+		}
+	}
+	return size.FromRequirements(fit.Find(&pod.Spec, container).Resources)
 }
 
 // Unmeasured lists, as POD/CONTAINER, the running containers that lack a limit and have no reading.
@@ -58,27 +76,32 @@ func (s *Survey) Unmeasured() []string {
 // default limit is below the request of a container that would get it, nor close to its use.
 func (s *Survey) Defaults() size.Size {
 	defaults := StandardDefaults()
-	fit := func(c corev1.Container, usage size.Amounts) {
-		declared := size.FromRequirements(c.Resources)
+	cover := func(declared, present size.Size, usage size.Amounts) {
 		for _, r := range size.Resources {
-			if declared[r].Limit == 0 {
-				defaults[r].Limit = max(defaults[r].Limit, declared[r].Request, r.Ceil(float64(usageHeadroom*usage[r])))
+			switch {
+			case present[r].Limit == 0:
+				defaults[r].Limit = max(defaults[r].Limit, present[r].Request, r.Ceil(float64(usageHeadroom*usage[r])))
+			case declared[r].Limit == 0:
+				// A default comes before any webhook, so it takes the place of the limit that one gave.
+				defaults[r].Limit = max(defaults[r].Limit, present[r].Limit)
 			}
 		}
 	}
 	for i := range s.Pods {
 		pod := &s.Pods[i]
 		for _, c := range containers(&pod.Spec) {
+			present := size.FromRequirements(c.Resources)
 			usage, measured := s.Usage[pod.Name][c.Name]
 			if !measured && running(pod, c.Name) {
-				usage = assumedUsage().Max(size.FromRequirements(c.Resources).Requests())
+				usage = assumedUsage().Max(present.Requests())
 			}
-			fit(c, usage)
+			cover(s.declared(pod, c.Name), present, usage)
 		}
 	}
 	for _, workload := range s.Workloads {
-		for _, c := range containers(workload.Template) {
-			fit(c, size.Amounts{})
+		for _, c := range containers(&workload.Template.Spec) {
+			declared := size.FromRequirements(c.Resources)
+			cover(declared, declared, size.Amounts{})
 		}
 	}
 	return s.agreeWithLimitRanges(defaults)
@@ -108,21 +131,7 @@ func (s *Survey) agreeWithLimitRanges(defaults size.Size) size.Size {
 // them to use plus a quarter, or plus that surge if it is more. Use counts the defaults that each
 // pod gets when it is next created.
 func (s *Survey) Caps(tier, defaults size.Size) size.Size {
-	withDefaults := func(_ string, declared size.Size) size.Size {
-		for _, d := range quota.Dimensions {
-			*d.In(&declared) = cmp.Or(d.Of(declared), d.Of(defaults))
-		}
-		return declared
-	}
-	var use, surge size.Size
-	for i := range s.Pods {
-		use = quota.Sum(use, quota.Held(&s.Pods[i], withDefaults))
-	}
-	for _, workload := range s.Workloads {
-		cost := quota.Cost(workload.Template, withDefaults)
-		use = quota.Sum(use, quota.Times(cost, workload.Missing))
-		surge = quota.Max(surge, quota.Times(cost, workload.Surge))
-	}
+	use, surge := s.demand(defaults)
 	if quota.Excess(quota.Sum(use, surge), tier).IsZero() {
 		return tier
 	}
@@ -135,6 +144,42 @@ func (s *Survey) Caps(tier, defaults size.Size) size.Size {
 		caps[r].Limit = max(caps[r].Limit, caps[r].Request)
 	}
 	return caps
+}
+
+// demand adds up what the pods count once each has been created again, and finds the largest surge.
+func (s *Survey) demand(defaults size.Size) (use, surge size.Size) {
+	withDefaults := func(_ string, declared size.Size) size.Size {
+		for _, d := range quota.Dimensions {
+			*d.In(&declared) = cmp.Or(d.Of(declared), d.Of(defaults))
+		}
+		return declared
+	}
+	costs := make([]size.Size, len(s.Pods))
+	for i := range s.Pods {
+		pod := &s.Pods[i]
+		costs[i] = quota.Held(pod, func(name string, present size.Size) size.Size {
+			next, declared := withDefaults(name, present), s.declared(pod, name)
+			for _, r := range size.Resources {
+				// Sizing starts again from the template where a resource gains a default.
+				if declared[r].Limit == 0 {
+					next[r] = next[r].AtLeast(withDefaults(name, declared)[r])
+				}
+			}
+			return next
+		})
+		use = quota.Sum(use, costs[i])
+	}
+	for _, workload := range s.Workloads {
+		cost := quota.Cost(&workload.Template.Spec, withDefaults)
+		for i := range s.Pods {
+			if workload.makes(&s.Pods[i]) {
+				cost = quota.Max(cost, costs[i])
+			}
+		}
+		use = quota.Sum(use, quota.Times(cost, workload.Missing))
+		surge = quota.Max(surge, quota.Times(cost, workload.Surge))
+	}
+	return use, surge
 }
 
 func containers(spec *corev1.PodSpec) []corev1.Container {

@@ -19,13 +19,22 @@ func (s *Survey) run(declared size.Size, replicas, surge int, usage *size.Amount
 		Status: corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "app", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}}},
 	}
 	declared.WriteTo(&pod.Spec.Containers[0].Resources)
-	s.Workloads = append(s.Workloads, Workload{Template: &pod.Spec, Surge: surge})
+	pod.Labels = map[string]string{"app": fmt.Sprint(len(s.Workloads))}
+	s.Workloads = append(s.Workloads, Workload{Template: &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: *pod.Spec.DeepCopy()}, Surge: surge})
 	for range replicas {
 		pod.Name = fmt.Sprint("pod-", len(s.Pods))
 		s.Pods = append(s.Pods, pod)
 		if usage != nil {
 			s.Usage[pod.Name] = map[string]size.Amounts{"app": *usage}
 		}
+	}
+	return s
+}
+
+// resized gives every pod another size than its template has.
+func (s *Survey) resized(to size.Size) *Survey {
+	for i := range s.Pods {
+		to.WriteTo(&s.Pods[i].Spec.Containers[0].Resources)
 	}
 	return s
 }
@@ -57,6 +66,16 @@ func TestAFirstQuota(t *testing.T) {
 		"raised defaults are counted": {
 			survey: newSurvey().run(size.Size{}, 8, 1, &size.Amounts{10, size.Gi}),
 			caps:   "CPU 2 (limit 6), memory 6Gi (limit 20Gi) overridden", defaults: "CPU 25m (limit 100m), memory 32Mi (limit 2Gi)",
+		},
+		"pods that were sized up surge at their own size": {
+			survey: newSurvey().run(half, 2, 2, nil).resized(size.Size{{Request: 1000, Limit: 1000}}), caps: "CPU 4 (limit 6), memory 6Gi (limit 12Gi) overridden",
+		},
+		"pods that were sized down, and gain a default limit": {
+			survey: newSurvey().run(size.Size{{Request: 1000}}, 4, 1, &size.Amounts{}).resized(size.Size{{Request: 50}}),
+			caps:   "CPU 5 (limit 6), memory 6Gi (limit 12Gi) overridden", defaults: "CPU 25m (limit 1), memory 32Mi (limit 128Mi)",
+		},
+		"a limit that a webhook gave": {
+			survey: newSurvey().run(size.Size{}, 1, 1, nil).resized(half), caps: small, defaults: "CPU 25m (limit 500m), memory 32Mi (limit 1Gi)",
 		},
 		"a workload that has no pod at present": {
 			survey: newSurvey().run(size.Size{{Request: 300}}, 0, 0, nil), caps: small, defaults: "CPU 25m (limit 300m), memory 32Mi (limit 128Mi)",
@@ -130,7 +149,7 @@ func TestEveryWorkloadCanRollOutUnderItsFirstQuota(t *testing.T) {
 		plan := adopting(t).reconcile(survey)
 		var use, surge size.Size
 		for i, workload := range survey.Workloads {
-			admitted := size.FromRequirements(workload.Template.Containers[0].Resources)
+			admitted := size.FromRequirements(workload.Template.Spec.Containers[0].Resources)
 			for _, d := range quota.Dimensions {
 				if d.Of(admitted) == 0 {
 					*d.In(&admitted) = d.Of(plan[0].Defaults())

@@ -149,7 +149,7 @@ func TestQuotaRefusesAnOwnersValuesButNeverASizedPod(t *testing.T) {
 	bed.CLI(t, "set", "deployment/api", "-n", ns, "--memory-request=400Mi", "--memory-limit=500Mi")
 	bed.AwaitPods(t, ns, "api", 1, kit.HasRequests("", "400Mi"))
 	// There is room for a third replica as it is declared, and not at the owner's size.
-	bed.CLI(t, "scale", "deployment/api", "-n", ns, "--replicas=3")
+	bed.CLI(t, "scale", "deployment/api", "3", "-n", ns)
 	bed.AwaitPods(t, ns, "api", 3, kit.Ready)
 	// With the quota full, what asks for no more room still passes.
 	bed.CLI(t, "pause", "deployment/api", "-n", ns)

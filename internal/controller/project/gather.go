@@ -117,7 +117,7 @@ func (r *reconciler) survey(ctx context.Context, namespace string, now time.Time
 		Usage:       r.usage(ctx, namespace),
 	}
 	add := func(template *corev1.PodTemplateSpec, wanted, existing int32, surge int) {
-		s.Workloads = append(s.Workloads, project.Workload{Template: &template.Spec, Missing: int(wanted - existing), Surge: surge})
+		s.Workloads = append(s.Workloads, project.Workload{Template: template, Missing: int(wanted - existing), Surge: surge})
 	}
 	for _, d := range deployments.Items {
 		replicas := ptr.Deref(d.Spec.Replicas, 1)
