@@ -30,7 +30,7 @@ lint: ## Run go vet and golangci-lint on every module, tests included
 
 demo: ## Watch Trimtab fix a small shop in the sandbox, or play a usage trace with TRACE=file
 	@echo "Building the demo. The first build compiles Kubernetes' libraries and takes a few minutes." >&2
-	@go build -o bin/demo ./test/demo && exec bin/demo $(if $(TRACE),-trace "$$TRACE")
+	@go build -o bin/ ./cmd/trimtab ./test/demo && exec bin/demo $(if $(TRACE),-trace "$$TRACE")
 
 image: ## Build the image IMAGE into dist/trimtab.tar without Docker; PUSH=1 pushes it, ARCH=arm64 cross-builds
 	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w' -o dist/trimtab ./cmd/trimtab

@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -60,10 +59,6 @@ func installAndTest(ctx context.Context, m *testing.M) (err error) {
 	image, err := bed.AddImage(ctx, "trimtab", bed.Binary+":/trimtab")
 	if err != nil {
 		return err
-	}
-	if help, _ := bed.Command(ctx, "--help").Output(); !strings.Contains(string(help), "\n  operator ") {
-		m.Run()
-		return nil
 	}
 	if err = trimtab(ctx, "install", "--image", image); err != nil {
 		err = fmt.Errorf("%w\n%s", err, bed.Describe(ctx, operatorNamespace))

@@ -33,11 +33,9 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	code := m.Run()
-	if operator != nil {
-		if err := checkOperator(code != 0); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			code = 1
-		}
+	if err := checkOperator(code != 0); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		code = 1
 	}
 	if kit.Keep() {
 		fmt.Fprintf(os.Stderr, "export KUBECONFIG=%s\nThe logs are in %s. Ctrl-C, or kill %d, stops the sandbox.\n", bed.Kubeconfig, bed.Dir, os.Getpid())

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -42,19 +41,14 @@ type Operator struct {
 // with installArgs, and starts the operator in place of its Deployment.
 func StartWithOperator(ctx context.Context, options Options, installArgs ...string) (*Sandbox, *Operator, error) {
 	binary, err := programs.Trimtab(ctx)
-	if err != nil && !errors.Is(err, os.ErrNotExist) && !strings.Contains(err.Error(), "directory not found") {
+	if err != nil {
 		return nil, nil, err
 	}
 	var operator *Operator
 	prepare := options.Prepare
 	options.Prepare = func(ctx context.Context, s *Sandbox) (err error) {
 		s.Binary = binary
-		if !s.has(ctx, "install") {
-			err = s.InstallCRDs(ctx)
-		} else if operator, err = s.Install(ctx, installArgs...); err == nil && !s.has(ctx, "operator") {
-			operator = nil
-		}
-		if err == nil && prepare != nil {
+		if operator, err = s.Install(ctx, installArgs...); err == nil && prepare != nil {
 			err = prepare(ctx, s)
 		}
 		return err
@@ -63,36 +57,10 @@ func StartWithOperator(ctx context.Context, options Options, installArgs ...stri
 	if err != nil {
 		return nil, nil, err
 	}
-	if operator != nil {
-		if err := operator.Start(ctx); err != nil {
-			return nil, nil, errors.Join(err, s.Stop())
-		}
+	if err := operator.Start(ctx); err != nil {
+		return nil, nil, errors.Join(err, s.Stop())
 	}
 	return s, operator, nil
-}
-
-func (s *Sandbox) has(ctx context.Context, command string) bool {
-	help, _ := s.Command(ctx, "--help").Output()
-	return strings.Contains(string(help), "\n  "+command+" ")
-}
-
-// InstallCRDs adds Trimtab's kinds and nothing else.
-func (s *Sandbox) InstallCRDs(ctx context.Context) error {
-	root, err := programs.Root()
-	if err != nil {
-		return err
-	}
-	dir := filepath.Join(root, "charts", "trimtab", "crds")
-	files, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		if err := s.ApplyFile(ctx, filepath.Join(dir, file.Name())); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Install applies what "trimtab install --export" prints with args, and returns the operator, not yet started.
