@@ -121,5 +121,5 @@ func observe(previous *v1alpha1.AutoscaleStatus, a *hpa.Autoscaler, now metav1.T
 }
 
 func entry(severity v1alpha1.Severity, action v1alpha1.Action, why reason.Reason) v1alpha1.JournalEntry {
-	return v1alpha1.JournalEntry{Severity: severity, Action: action, Reason: string(why.Code), Message: why.Message()}
+	return v1alpha1.JournalEntry{Time: metav1.Now(), Severity: severity, Action: action, Reason: string(why.Code), Message: why.Message()}
 }
