@@ -78,6 +78,20 @@ customWorkloads:
 prometheus:
   # A Prometheus from which new workloads get their history. Without it, Trimtab learns from metrics-server alone.
   url: ""
+  # A Secret in Trimtab's namespace with the key "token" for a bearer token or, with username, the key "password".
+  credentialsSecret: ""
+  # The user name for basic authentication.
+  username: ""
+  # Sends the operator's own service account token as the bearer token, for a Prometheus behind kube-rbac-proxy.
+  useServiceAccountToken: false
+  # A ConfigMap in Trimtab's namespace whose key "ca.crt" holds further authorities to trust.
+  caConfigMap: ""
+  # The tenant, for Mimir, Cortex or Thanos.
+  tenant: ""
+  # The header that carries the tenant.
+  tenantHeader: X-Scope-OrgID
+  # Reads only series with these labels, such as {cluster: prod}.
+  labels: {}
 
 webhook:
   port: 9443

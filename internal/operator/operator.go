@@ -33,6 +33,7 @@ import (
 	"trimtab.dev/trimtab/internal/journal"
 	"trimtab.dev/trimtab/internal/notify"
 	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/prometheus"
 	"trimtab.dev/trimtab/internal/scheme"
 	"trimtab.dev/trimtab/internal/webhook"
 	"trimtab.dev/trimtab/internal/webhook/classes"
@@ -52,6 +53,8 @@ type Options struct {
 	CertDir            string
 	ManageCertificates bool
 	LeaderElect        bool
+	// Prometheus, if it has a URL, spares new workloads the warm-up.
+	Prometheus prometheus.Config
 }
 
 // Run runs the operator until ctx ends, or it loses the leadership.
@@ -92,6 +95,13 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	if err := errors.Join(errLive, errCore, errKinds, errMeter); err != nil {
 		return err
 	}
+	var past *prometheus.Client
+	if options.Prometheus.URL != "" {
+		var err error
+		if past, err = prometheus.New(options.Prometheus); err != nil {
+			return err
+		}
+	}
 	observer, err := observe.New(ctx, observe.Options{Cache: mgr.GetCache(), Live: live, Meter: meter, OwnNamespace: options.Namespace})
 	if err != nil {
 		return err
@@ -115,7 +125,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		policy.Setup(mgr),
 		classes.Setup(ctx, mgr, observer),
 		sizeclass.Setup(mgr),
-		sizing.Setup(mgr, sizing.Options{Observer: observer, Meter: meter, Journal: entries, Events: events, Live: live}),
+		sizing.Setup(mgr, sizing.Options{Observer: observer, Meter: meter, Journal: entries, Events: events, Live: live, Prometheus: past}),
 		autoscale.Setup(mgr, observer, entries),
 		project.Setup(mgr, options.Namespace),
 		notify.Setup(mgr, notify.Options{Namespace: options.Namespace}),

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"trimtab.dev/trimtab/internal/report"
+	"trimtab.dev/trimtab/internal/render"
 	"trimtab.dev/trimtab/internal/size"
 	"trimtab.dev/trimtab/internal/trace"
 )
@@ -57,7 +57,7 @@ func (d *Decisions) WriteCSV(to io.Writer) error {
 	names := make([]string, len(d.trace.Series))
 	for i, s := range d.trace.Series {
 		var quoted strings.Builder
-		if err := csv.NewWriter(&quoted).WriteAll([][]string{{"", report.InertCell(s.Workload), report.InertCell(s.Container), ""}}); err != nil {
+		if err := csv.NewWriter(&quoted).WriteAll([][]string{{"", render.InertCell(s.Workload), render.InertCell(s.Container), ""}}); err != nil {
 			return err
 		}
 		names[i] = strings.TrimSuffix(quoted.String(), "\n")

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"trimtab.dev/trimtab/internal/report"
+	"trimtab.dev/trimtab/internal/render"
 	"trimtab.dev/trimtab/internal/size"
 	"trimtab.dev/trimtab/internal/trace"
 )
@@ -34,8 +34,8 @@ func (s *Score) RequestedText(r size.Resource) string {
 }
 
 // Table has a row for each strategy. A wide one adds the mean requests.
-func (s *Summary) Table(wide bool) *report.Table {
-	table := &report.Table{Header: append([]string{"STRATEGY"}, scoreHeader...)}
+func (s *Summary) Table(wide bool) *render.Table {
+	table := &render.Table{Header: append([]string{"STRATEGY"}, scoreHeader...)}
 	if wide {
 		table.Header = append(table.Header, "CPU REQUESTED", "MEMORY REQUESTED")
 	}
@@ -59,8 +59,8 @@ func (s *StrategyResult) Worst(r size.Resource) []SeriesResult {
 }
 
 // WorstTable has a row for each series that is among the worst off in either resource.
-func (s *StrategyResult) WorstTable() *report.Table {
-	table := &report.Table{Header: append([]string{"WORKLOAD"}, scoreHeader...)}
+func (s *StrategyResult) WorstTable() *render.Table {
+	table := &render.Table{Header: append([]string{"WORKLOAD"}, scoreHeader...)}
 	listed := map[trace.Key]bool{}
 	for _, r := range size.Resources {
 		for _, series := range s.Worst(r) {
@@ -74,8 +74,8 @@ func (s *StrategyResult) WorstTable() *report.Table {
 }
 
 // CSV has, for each strategy, a row of totals with no workload, and then a row for each series.
-func (s *Summary) CSV() *report.Table {
-	table := &report.Table{Header: []string{
+func (s *Summary) CSV() *render.Table {
+	table := &render.Table{Header: []string{
 		"strategy", "namespace", "workload", "container", "cpu_requested_cores", "cpu_used_cores", "cpu_reserved", "cpu_short_percent",
 		"cpu_unmet_percent", "memory_requested_bytes", "memory_used_bytes", "memory_reserved", "overruns", "resizes_per_day",
 	}}
@@ -87,7 +87,7 @@ func (s *Summary) CSV() *report.Table {
 				cpu.Requested, cpu.Used, cpu.Reserved, cpu.ShortPercent, cpu.UnmetPercent,
 				float64(int64(memory.Requested)), float64(int64(memory.Used)), memory.Reserved, float64(series.Overruns), series.ResizesPerDay,
 			} {
-				row = append(row, report.Number(value))
+				row = append(row, render.Number(value))
 			}
 			table.Add(row...)
 		}
@@ -96,16 +96,16 @@ func (s *Summary) CSV() *report.Table {
 }
 
 // TradeOffCharts plots what each strategy reserves against the harm that it allows, for CPU and for memory.
-func (s *Summary) TradeOffCharts() []*report.Chart {
-	reserved := report.NumberAxis("reserved: requests over usage", "x", 1)
-	cpu := &report.Chart{Title: "CPU: reserved against short", X: reserved, Y: report.NumberAxis("short", "%", 0)}
-	memory := &report.Chart{Title: "Memory: reserved against overruns", X: reserved, Y: report.NumberAxis("overruns", "", 0)}
+func (s *Summary) TradeOffCharts() []*render.Chart {
+	reserved := render.NumberAxis("reserved: requests over usage", "x", 1)
+	cpu := &render.Chart{Title: "CPU: reserved against short", X: reserved, Y: render.NumberAxis("short", "%", 0)}
+	memory := &render.Chart{Title: "Memory: reserved against overruns", X: reserved, Y: render.NumberAxis("overruns", "", 0)}
 	for i, result := range s.Strategies {
-		dot := func(x, y float64) report.Series {
-			return report.Series{Name: result.Name, Shape: report.Dots, Color: i + 1, X: []float64{x}, Y: []float64{y}}
+		dot := func(x, y float64) render.Series {
+			return render.Series{Name: result.Name, Shape: render.Dots, Color: i + 1, X: []float64{x}, Y: []float64{y}}
 		}
 		cpu.Series = append(cpu.Series, dot(result.CPU.Reserved, result.CPU.ShortPercent))
 		memory.Series = append(memory.Series, dot(result.Memory.Reserved, float64(result.Overruns)))
 	}
-	return []*report.Chart{cpu, memory}
+	return []*render.Chart{cpu, memory}
 }

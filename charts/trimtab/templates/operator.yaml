@@ -67,8 +67,32 @@ spec:
             {{- if .Values.webhook.certManager.enabled }}
             - --manage-certificates=false
             {{- end }}
-            {{- with .Values.prometheus.url }}
-            - {{ printf "--prometheus-url=%s" . | quote }}
+            {{- with .Values.prometheus }}
+            {{- if .url }}
+            - {{ printf "--prometheus-url=%s" .url | quote }}
+            {{- if .username }}
+            - {{ printf "--prometheus-username=%s" .username | quote }}
+            {{- end }}
+            {{- if and .useServiceAccountToken (or .username .credentialsSecret) }}
+            {{- fail "prometheus.useServiceAccountToken rules out prometheus.username and prometheus.credentialsSecret" }}
+            {{- else if .useServiceAccountToken }}
+            - --prometheus-token-file=/var/run/secrets/kubernetes.io/serviceaccount/token
+            {{- else if and .credentialsSecret .username }}
+            - --prometheus-password-file=/var/run/trimtab/prometheus-credentials/password
+            {{- else if .credentialsSecret }}
+            - --prometheus-token-file=/var/run/trimtab/prometheus-credentials/token
+            {{- end }}
+            {{- if .caConfigMap }}
+            - --prometheus-ca-file=/var/run/trimtab/prometheus-ca/ca.crt
+            {{- end }}
+            {{- if .tenant }}
+            - {{ printf "--prometheus-tenant=%s" .tenant | quote }}
+            - --prometheus-tenant-header={{ .tenantHeader }}
+            {{- end }}
+            {{- range $name, $value := .labels }}
+            - {{ printf "--prometheus-label=%s=%s" $name $value | quote }}
+            {{- end }}
+            {{- end }}
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ . | quote }}
@@ -101,7 +125,19 @@ spec:
           volumeMounts:
             - name: certs
               mountPath: /var/run/trimtab/certs
+            {{- if .Values.prometheus.credentialsSecret }}
+            - {name: prometheus-credentials, mountPath: /var/run/trimtab/prometheus-credentials, readOnly: true}
+            {{- end }}
+            {{- if .Values.prometheus.caConfigMap }}
+            - {name: prometheus-ca, mountPath: /var/run/trimtab/prometheus-ca, readOnly: true}
+            {{- end }}
       volumes:
+        {{- with .Values.prometheus.credentialsSecret }}
+        - {name: prometheus-credentials, secret: {secretName: {{ . | quote }}}}
+        {{- end }}
+        {{- with .Values.prometheus.caConfigMap }}
+        - {name: prometheus-ca, configMap: {name: {{ . | quote }}}}
+        {{- end }}
         - name: certs
           {{- if .Values.webhook.certManager.enabled }}
           secret:

@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/report"
+	"trimtab.dev/trimtab/internal/render"
 )
 
-func printTable(env *kit.Env, from *report.Table) error {
+func printTable(env *kit.Env, from *render.Table) error {
 	table := env.Table(from.Header...)
 	for _, row := range from.Rows {
 		cells := make([]any, len(row))

@@ -22,6 +22,7 @@ import (
 	"trimtab.dev/trimtab/internal/apply"
 	"trimtab.dev/trimtab/internal/journal"
 	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/prometheus"
 )
 
 // +kubebuilder:rbac:groups=trimtab.dev,resources=sizings,verbs=get;list;watch;create;delete
@@ -43,6 +44,8 @@ type Options struct {
 	Events   record.EventRecorder
 	// Live must not read from a cache.
 	Live client.Client
+	// Prometheus, if set, has the history of workloads that are new to Trimtab.
+	Prometheus *prometheus.Client
 }
 
 // key names a workload.
@@ -61,19 +64,20 @@ type reconciler struct {
 	quotaLocks quotaLocks
 	log        logr.Logger
 	// wake passes workloads from the checks to the queue.
-	wake chan event.TypedGenericEvent[key]
+	wake      chan event.TypedGenericEvent[key]
+	backfills chan backfillRequest
 }
 
 // Setup adds the controller, its sampler and its janitor to a manager.
 func Setup(mgr ctrl.Manager, options Options) error {
 	r := &reconciler{
 		Options: options, cached: mgr.GetCache(), applier: apply.Applier{Live: options.Live}, histories: historyStore{options.Live},
-		log: mgr.GetLogger().WithName("sizing"), wake: make(chan event.TypedGenericEvent[key]),
+		log: mgr.GetLogger().WithName("sizing"), wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan backfillRequest, backfillQueue),
 	}
 	if err := metrics.Registry.Register(workloadCollector{r.cached, mgr.Elected()}); err != nil {
 		return err
 	}
-	for _, task := range []manager.RunnableFunc{r.sample, r.sweepHistories} {
+	for _, task := range []manager.RunnableFunc{r.sample, r.sweepHistories, r.serveBackfills} {
 		if err := mgr.Add(task); err != nil {
 			return err
 		}

@@ -101,6 +101,7 @@ func (p *pass) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.requestBackfill(view)
 	return p.size(ctx, view)
 }
 

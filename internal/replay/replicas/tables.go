@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"trimtab.dev/trimtab/internal/report"
+	"trimtab.dev/trimtab/internal/render"
 	"trimtab.dev/trimtab/internal/size"
 )
 
@@ -28,8 +28,8 @@ func (s *Score) cells() []string {
 }
 
 // Table has a row for each way of running.
-func (s *Summary) Table() *report.Table {
-	table := &report.Table{Header: append([]string{"STRATEGY"}, scoreHeader...)}
+func (s *Summary) Table() *render.Table {
+	table := &render.Table{Header: append([]string{"STRATEGY"}, scoreHeader...)}
 	for _, result := range s.Strategies {
 		table.Add(append([]string{result.Name}, result.cells()...)...)
 	}
@@ -37,8 +37,8 @@ func (s *Summary) Table() *report.Table {
 }
 
 // Table has a row for each workload.
-func (r *Result) Table() *report.Table {
-	table := &report.Table{Header: append([]string{"WORKLOAD"}, scoreHeader...)}
+func (r *Result) Table() *render.Table {
+	table := &render.Table{Header: append([]string{"WORKLOAD"}, scoreHeader...)}
 	for _, w := range r.Workloads {
 		table.Add(append([]string{path.Join(w.Namespace, w.Workload)}, w.cells()...)...)
 	}
@@ -46,8 +46,8 @@ func (r *Result) Table() *report.Table {
 }
 
 // CSV has, for each way of running, a row of totals with no workload, and then a row for each workload.
-func (s *Summary) CSV() *report.Table {
-	table := &report.Table{Header: []string{
+func (s *Summary) CSV() *render.Table {
+	table := &render.Table{Header: []string{
 		"strategy", "namespace", "workload", "cpu_requested_cores", "cpu_used_cores", "cpu_saved_percent", "cpu_short_percent",
 		"cpu_unmet_percent", "memory_requested_bytes", "overruns", "replicas", "replica_gap", "resizes_per_day",
 	}}
@@ -58,7 +58,7 @@ func (s *Summary) CSV() *report.Table {
 				w.CPURequested, w.CPUUsed, w.CPUSavedPercent, w.ShortPercent, w.UnmetPercent,
 				float64(int64(w.MemoryRequested)), float64(w.Overruns), w.Replicas, float64(w.ReplicaGap), w.ResizesPerDay,
 			} {
-				row = append(row, report.Number(value))
+				row = append(row, render.Number(value))
 			}
 			table.Add(row...)
 		}
@@ -72,7 +72,7 @@ const (
 )
 
 // Charts shows the CPU and the count of the busiest workloads, under the plain autoscaler and in the first policy's joint mode.
-func (s *Summary) Charts() (charts []*report.Chart) {
+func (s *Summary) Charts() (charts []*render.Chart) {
 	shown := s.Strategies[:min(len(s.Strategies), 2)]
 	plain := shown[0].Workloads
 	busiest := make([]int, len(plain))
@@ -82,15 +82,15 @@ func (s *Summary) Charts() (charts []*report.Chart) {
 	slices.SortStableFunc(busiest, func(a, b int) int { return cmp.Compare(plain[b].CPUUsed, plain[a].CPUUsed) })
 	for _, i := range busiest[:min(len(busiest), chartedWorkloads)] {
 		name := path.Join(plain[i].Namespace, plain[i].Workload)
-		cpu := &report.Chart{Title: name + ": CPU of all pods", X: report.TimeAxis(), Y: report.AmountAxis(size.CPU)}
-		count := &report.Chart{Title: name + ": replicas", X: report.TimeAxis(), Y: report.NumberAxis("", "", 0)}
+		cpu := &render.Chart{Title: name + ": CPU of all pods", X: render.TimeAxis(), Y: render.AmountAxis(size.CPU)}
+		count := &render.Chart{Title: name + ": replicas", X: render.TimeAxis(), Y: render.NumberAxis("", "", 0)}
 		times, load := plain[i].load()
-		cpu.Series = append(cpu.Series, report.OverTime("Used", report.Area, 0, times, load))
+		cpu.Series = append(cpu.Series, render.OverTime("Used", render.Area, 0, times, load))
 		for n, result := range shown {
 			requested, replicas := result.Workloads[i].at(times)
-			shape := []report.Shape{report.Dashed, report.Line}[n]
-			cpu.Series = append(cpu.Series, report.OverTime(result.Name, shape, n+1, times, requested))
-			count.Series = append(count.Series, report.OverTime(result.Name, shape, n+1, times, replicas))
+			shape := []render.Shape{render.Dashed, render.Line}[n]
+			cpu.Series = append(cpu.Series, render.OverTime(result.Name, shape, n+1, times, requested))
+			count.Series = append(count.Series, render.OverTime(result.Name, shape, n+1, times, replicas))
 		}
 		charts = append(charts, cpu, count)
 	}

@@ -1,5 +1,5 @@
-// Package report writes results as CSV, as SVG charts, and as one HTML page that needs no other file.
-package report
+// Package render writes results as CSV, as SVG charts, and as one HTML page that needs no other file.
+package render
 
 import (
 	_ "embed"
