@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,9 +33,22 @@ func (a *actor) converge(p *Pod, note *state.PodNote) bool {
 		return false
 	}
 	if !a.replaceHealthy(p, note, wanted, attempt.refusal) {
-		a.behind(lasting, attempt.refusal)
+		a.behind(lasting, attempt.refusal.Then(a.restartHint(p, wanted, attempt.refusal)))
 	}
 	return true
+}
+
+// restartHint tells an owner how to get values that only a new pod can have.
+func (a *actor) restartHint(p *Pod, wanted []size.Size, refusal reason.Reason) reason.Reason {
+	needsNewPod := slices.Contains([]reason.Code{fit.QoSClass, fit.BestEffort, RuntimeHeap, WouldRestart, InPlaceUnsupported}, refusal.Code)
+	for i := range wanted {
+		for _, r := range size.Resources {
+			if needsNewPod && wanted[i][r] != p.Containers[i].Spec[r] && a.s.Containers[i].Owner[r].inSizing() {
+				return reason.New(refusal.Code, "`trimtab set --restart` rolls the pods.")
+			}
+		}
+	}
+	return reason.Reason{}
 }
 
 // wantedSizes returns what each container of a pod should have now, or nil if that

@@ -85,7 +85,7 @@ func (a *actor) mayDisrupt(p *Pod) bool {
 // replaceHealthy replaces a pod that cannot be resized in place, where the policy allows that. It reports whether it did.
 func (a *actor) replaceHealthy(p *Pod, note *state.PodNote, wanted []size.Size, cause reason.Reason) bool {
 	if a.s.Rules.Disruption != v1alpha1.DisruptionAllowed || !a.s.resizesRunningPods() || p.Outdated ||
-		!a.mayDisrupt(p) || !a.replacementRefusal(p, note).IsZero() {
+		p.inGrace(a.s, a.now) || !a.mayDisrupt(p) || !a.replacementRefusal(p, note).IsZero() {
 		return false
 	}
 	helps, grows := false, false

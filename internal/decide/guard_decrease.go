@@ -11,10 +11,15 @@ import (
 // unknownStartupCPU is the least CPU limit for a container whose start has not been measured: probes fail below it.
 const unknownStartupCPU = 100
 
-// guardData lets nothing shrink on missing readings.
+// guardData lets nothing shrink on readings that are missing, or that a limit cuts off.
 func guardData(d *draft) {
 	if why := d.plan.Containers[d.index].Readings; !why.IsZero() {
 		d.noDecrease(func() reason.Reason { return why })
+	}
+	if run := &d.memory.Signs.Saturation; d.r == size.CPU && within(run.At, d.rules.Timing.StaleAfter, d.now) {
+		d.noDecrease(func() reason.Reason {
+			return reason.New(Throttled, "A pod is held at its CPU limit of %s, so its readings hide what it needs and CPU does not shrink.", d.text(run.Limit))
+		})
 	}
 }
 

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -30,6 +32,9 @@ func Compile(object *v1alpha1.SizingPolicy) (*Policy, error) {
 		return nil, errors.New("namespaces: name namespaces in include, or give a selector")
 	}
 	if err := checkBounds(spec.Bounds); err != nil {
+		return nil, err
+	}
+	if err := checkUnits(spec); err != nil {
 		return nil, err
 	}
 	p := &Policy{Rules: NewRules(object.Name, spec), priority: spec.Priority}
@@ -81,6 +86,19 @@ func checkBounds(bounds v1alpha1.Bounds) error {
 	return nil
 }
 
+// checkUnits refuses caps such as 512m of memory, which would stop every raise.
+func checkUnits(spec *v1alpha1.SizingPolicySpec) error {
+	for _, field := range []struct {
+		name   string
+		memory *resource.Quantity
+	}{{"thresholds.rescueCap", spec.Thresholds.RescueCap}, {"budgets.addedPerCheck.memory", spec.Budgets.AddedPerCheck.Memory}} {
+		if field.memory != nil && size.Memory.Amount(field.memory) < size.Mi {
+			return fmt.Errorf("%s is below 1Mi; check its unit", field.name)
+		}
+	}
+	return nil
+}
+
 func compilePatterns(patterns []string, syntax v1alpha1.PatternSyntax) ([]matcher, error) {
 	matchers := make([]matcher, 0, len(patterns))
 	for _, pattern := range patterns {
@@ -100,6 +118,10 @@ func compilePatterns(patterns []string, syntax v1alpha1.PatternSyntax) ([]matche
 func compileGlob(pattern string) (matcher, error) {
 	if _, err := path.Match(pattern, ""); err != nil {
 		return nil, fmt.Errorf("%q is not a valid glob: %w", pattern, err)
+	}
+	// No name of a namespace or a container has a dot, so such a glob would silently match nothing.
+	if strings.Contains(pattern, ".*") {
+		return nil, fmt.Errorf("%q looks like a regular expression, but is read as a glob; write * for .*", pattern)
 	}
 	return func(name string) bool {
 		matched, _ := path.Match(pattern, name)

@@ -34,10 +34,10 @@ const goMemoryLimit = "GOMEMLIMIT"
 const maxVariable = 32
 
 var (
-	jvmMaxHeap    = regexp.MustCompile(`-(?:Xmx|XX:MaxHeapSize=)([0-9]{1,18})([kKmMgGtT]?)\b`)
-	jvmPercentage = regexp.MustCompile(`MaxRAM(?:Percentage|Fraction)=[0-9.]+`)
+	jvmMaxHeap    = regexp.MustCompile(`(?:-Xmx|-XX:MaxHeapSize=|\bMAX_HEAP_SIZE=)([0-9]{1,18})([kKmMgGtT]?)\b`)
+	jvmPercentage = regexp.MustCompile(`MaxRAM(?:Percentage|Fraction)=[0-9.]{1,18}`)
 	nodeOldSpace  = regexp.MustCompile(`--max[-_]old[-_]space[-_]size[= ]([0-9]{1,18})()\b`)
-	nodePercent   = regexp.MustCompile(`--max[-_]old[-_]space[-_]size[-_]percentage[= ][0-9.]+`)
+	nodePercent   = regexp.MustCompile(`--max[-_]old[-_]space[-_]size[-_]percentage[= ][0-9.]{1,18}`)
 	goLimit       = regexp.MustCompile(goMemoryLimit + `=["']?([0-9]{1,18})(?:([KMGT])iB|B)?\b`)
 	variable      = regexp.MustCompile(`\$(?:\(\w+\)|\{\w+\}|\w+)`)
 )
