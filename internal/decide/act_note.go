@@ -36,12 +36,12 @@ func (a *Action) RaisesMemoryLimit() bool {
 	return false
 }
 
-// witnesses names the running containers whose memory limit changes.
+// witnesses names the runs of the containers whose memory limit changes.
 func (a *Action) witnesses(s *Snapshot) string {
 	var names []string
 	for i := range s.Containers {
-		if name := s.Containers[i].Name; a.Pod.Containers[i].Running && changesMemoryLimit(a.Sizes, name) {
-			names = append(names, name)
+		if name, c := s.Containers[i].Name, &a.Pod.Containers[i]; c.Running && changesMemoryLimit(a.Sizes, name) {
+			names = append(names, runID(name, c.StartedAt))
 		}
 	}
 	return strings.Join(names, ",")

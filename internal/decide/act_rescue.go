@@ -101,8 +101,7 @@ func (a *actor) awaitsKubelet(p *Pod, note *state.PodNote, d distress) bool {
 	if p.Resize.State == StateInProgress {
 		return within(later(note.Sent.At, p.ResizedAt), backingOff, a.now)
 	}
-	return d.trapped && within(note.Raise.At, 2*proofTime, a.now) &&
-		p.anyWitness(a.s, &note.Raise, func(c *PodContainer) bool { return c.Running && !c.StartedAt.After(note.Raise.At) })
+	return d.trapped && within(note.Raise.At, 2*proofTime, a.now) && p.witnessRuns(a.s, &note.Raise)
 }
 
 // memoryResize raises memory alone, so that no other change can hold a rescue back. It reports whether

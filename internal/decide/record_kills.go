@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -96,16 +97,27 @@ func proveRaises(s *Snapshot, w *state.Workload, now time.Time) {
 		if i < 0 || s.Pods[i].Resize.State != StateDone || s.Pods[i].Generation < w.Pods[n].Sent.Generation {
 			continue
 		}
-		spans := func(start, end time.Time) bool { return !start.After(raise.At) && end.Sub(raise.At) >= proofTime }
-		raise.Proven = s.Pods[i].anyWitness(s, raise, func(c *PodContainer) bool {
-			return (c.Running && spans(c.StartedAt, now)) || spans(c.Ended.StartedAt, c.Ended.FinishedAt)
-		})
+		p := &s.Pods[i]
+		raise.Proven = p.witnessRuns(s, raise) && now.Sub(raise.At) >= proofTime
+		for j, c := range p.Containers {
+			raise.Proven = raise.Proven || (isWitness(raise, s.Containers[j].Name, c.Ended.StartedAt) && c.Ended.FinishedAt.Sub(raise.At) >= proofTime)
+		}
 	}
 }
 
-func (p *Pod) anyWitness(s *Snapshot, raise *state.Raise, test func(*PodContainer) bool) bool {
-	for name := range strings.SplitSeq(raise.Witnesses, ",") {
-		if i := slices.IndexFunc(s.Containers, func(c Container) bool { return c.Name == name }); i >= 0 && test(&p.Containers[i]) {
+// runID names one run of a container. It is compared and never read as a time, since the node's clock wrote it.
+func runID(container string, startedAt time.Time) string {
+	return container + "@" + strconv.FormatInt(startedAt.Unix(), 10)
+}
+
+func isWitness(raise *state.Raise, container string, startedAt time.Time) bool {
+	return slices.Contains(strings.Split(raise.Witnesses, ","), runID(container, startedAt))
+}
+
+// witnessRuns reports whether a container that was running at a raise still is.
+func (p *Pod) witnessRuns(s *Snapshot, raise *state.Raise) bool {
+	for i := range p.Containers {
+		if c := &p.Containers[i]; c.Running && isWitness(raise, s.Containers[i].Name, c.StartedAt) {
 			return true
 		}
 	}

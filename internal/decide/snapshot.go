@@ -178,7 +178,7 @@ type Run struct {
 	OOMKilled             bool
 }
 
-func (r Run) length() time.Duration { return r.FinishedAt.Sub(r.StartedAt) }
+func (r Run) length() time.Duration { return r.FinishedAt.Sub(r.StartedAt).Abs() }
 
 func (s *Snapshot) acting() bool {
 	return s.Mode == v1alpha1.ModeAuto || s.Mode == v1alpha1.ModeOnCreate

@@ -46,7 +46,7 @@ func harmTo(d *draft, p *Pod, c *PodContainer) string {
 	got := later(began, later(p.resizedAt(d.now), p.CreatedAt))
 	// Pod status counts whole seconds.
 	soonAfter := func(t time.Time) bool {
-		return !t.Before(got.Truncate(time.Second)) && t.Sub(got) <= d.rules.Timing.UndoWindow
+		return !t.Before(got.Truncate(time.Second)) && t.Sub(got) <= d.rules.Timing.UndoWindow && t.Sub(d.now) <= clockSkew
 	}
 	// A container that restarts on a resize was stopped by the decrease itself, which is no harm.
 	restartedByResize := d.c.RestartsOnResize != [len(size.Resources)]bool{} && c.Ended.StartedAt.Before(p.ResizedAt) && !c.Ended.OOMKilled

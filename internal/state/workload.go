@@ -55,7 +55,7 @@ type Sent struct {
 // Raise is an in-place raise of a memory limit. Until it is proven, the pod's own cgroup may still have the old limit.
 type Raise struct {
 	At time.Time `json:"at"`
-	// Witnesses names, with commas between, the containers that were running and whose memory limit changed.
+	// Witnesses lists, as NAME@START with commas between, the running containers whose memory limit changed.
 	Witnesses string `json:"witnesses,omitempty"`
 	Proven    bool   `json:"proven,omitempty"`
 }
