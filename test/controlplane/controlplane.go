@@ -43,7 +43,9 @@ type ControlPlane struct {
 	Clientset  kubernetes.Interface
 	Kubeconfig string
 
-	children []*process.Process
+	children    []*process.Process
+	server      *process.Process
+	serverFlags []string
 }
 
 // Start returns once the API server is ready. StartControllers adds the rest.
@@ -74,7 +76,7 @@ func (c *ControlPlane) start(ctx context.Context, options Options) error {
 	if options.Address != "" {
 		listen = []string{"--advertise-address=" + options.Address}
 	}
-	server, err := c.Run(ctx, "kube-apiserver", slices.Concat(listen, []string{
+	c.serverFlags = slices.Concat(listen, []string{
 		fmt.Sprintf("--secure-port=%d", ports[2]), "--etcd-servers=" + store,
 		"--service-cluster-ip-range=" + ServiceRange, "--authorization-mode=RBAC", "--allow-privileged",
 		"--client-ca-file=" + c.Path("ca.crt"),
@@ -87,11 +89,19 @@ func (c *ControlPlane) start(ctx context.Context, options Options) error {
 		"--requestheader-username-headers=X-Remote-User", "--requestheader-group-headers=X-Remote-Group",
 		"--requestheader-extra-headers-prefix=X-Remote-Extra-",
 		"--proxy-client-cert-file=" + c.Path("front-proxy.crt"), "--proxy-client-key-file=" + c.Path("front-proxy.key"),
-	}, options.APIServerFlags)...)
-	if err != nil {
+	}, options.APIServerFlags)
+	return c.RestartAPIServer(ctx)
+}
+
+// RestartAPIServer kills the API server if it runs, and returns once a new one is ready.
+func (c *ControlPlane) RestartAPIServer(ctx context.Context) (err error) {
+	if c.server != nil {
+		c.server.Kill()
+	}
+	if c.server, err = c.Run(ctx, "kube-apiserver", c.serverFlags...); err != nil {
 		return err
 	}
-	return server.Await(ctx, func(ctx context.Context) error {
+	return c.server.Await(ctx, func(ctx context.Context) error {
 		return c.Clientset.Discovery().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
 	})
 }

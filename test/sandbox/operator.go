@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"time"
 
@@ -31,6 +30,8 @@ type Operator struct {
 	WebhookAddress string
 	// Log is the path of its log.
 	Log string
+	// Kubeconfig is the path of its credentials.
+	Kubeconfig string
 
 	binary string
 	args   []string
@@ -97,21 +98,30 @@ func (s *Sandbox) Install(ctx context.Context, args ...string) (*Operator, error
 	if err != nil {
 		return nil, err
 	}
-	certs := s.plane.Path("operator-certs")
-	if err := os.Mkdir(certs, 0o700); err != nil {
+	return s.newOperator("operator", kubeconfig, ports), nil
+}
+
+// Replica returns another operator of the same installation, not yet started. The API server does not call its webhooks.
+func (s *Sandbox) Replica(of *Operator) (*Operator, error) {
+	ports, err := process.FreePorts(3)
+	if err != nil {
 		return nil, err
 	}
+	return s.newOperator(fmt.Sprintf("operator-%d", ports[0]), of.Kubeconfig, ports), nil
+}
+
+func (s *Sandbox) newOperator(name, kubeconfig string, ports []int) *Operator {
 	address := func(i int) string { return fmt.Sprintf("127.0.0.1:%d", ports[i]) }
 	operator := &Operator{
 		MetricsURL: "http://" + address(1), HealthURL: "http://" + address(2), WebhookAddress: address(0),
-		Log: s.plane.Path("operator.log"), binary: s.Binary,
+		Log: s.plane.Path(name + ".log"), Kubeconfig: kubeconfig, binary: s.Binary,
 		args: []string{
-			"operator", "--kubeconfig", kubeconfig, "--namespace", OperatorNamespace, "--cert-dir", certs, "--leader-elect=false",
+			"operator", "--kubeconfig", kubeconfig, "--namespace", OperatorNamespace, "--cert-dir", s.plane.Path(name + "-certs"), "--leader-elect=false",
 			"--webhook-address", address(0), "--metrics-address", address(1), "--health-address", address(2),
 		},
 	}
 	s.stops = append(s.stops, operator.Kill)
-	return operator, nil
+	return operator
 }
 
 // pointAtLoopback makes the API server call the webhooks at a local port.

@@ -132,6 +132,9 @@ func (s *Sandbox) startNodes(ctx context.Context, options Options) error {
 	return s.ServeAPI(ctx, metricsv1beta1.SchemeGroupVersion, s.Nodes.Metrics())
 }
 
+// RestartAPIServer kills the API server, and returns once a new one is ready.
+func (s *Sandbox) RestartAPIServer(ctx context.Context) error { return s.plane.RestartAPIServer(ctx) }
+
 // Token returns a bearer token of an existing ServiceAccount.
 func (s *Sandbox) Token(ctx context.Context, namespace, account string) (string, error) {
 	const month = 30 * 24 * 60 * 60
