@@ -26,10 +26,12 @@ func IsMadeName(name string) bool {
 	return strings.HasPrefix(name, ObjectName) || strings.HasPrefix(name, clusterRolePrefix)
 }
 
-// NamespaceLabels returns a namespace's labels once an environment has claimed it. The mode is set
-// this once, so that `trimtab disable` lasts.
+// NamespaceLabels returns a namespace's labels once an environment has claimed it.
 func NamespaceLabels(project string, e *EnvironmentPlan, existing map[string]string) map[string]string {
-	labels := map[string]string{v1alpha1.LabelMode: "auto"}
+	labels := map[string]string{}
+	if e.StartsSizing {
+		labels[v1alpha1.LabelMode] = "auto"
+	}
 	maps.Copy(labels, existing)
 	labels[v1alpha1.LabelProject], labels[v1alpha1.LabelEnvironment] = project, e.Status.Name
 	if e.Claim == ClaimAdopt {

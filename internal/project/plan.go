@@ -60,6 +60,9 @@ type EnvironmentPlan struct {
 	// Status holds the name, the namespace, the state and the caps.
 	Status v1alpha1.EnvironmentStatus
 	Claim  Claim
+	// StartsSizing labels the namespace for automatic sizing. That happens once, so that an admin's choice
+	// lasts, and not before the quota is made, since sizes that grew meanwhile would take a rollout's room.
+	StartsSizing bool
 	// Frozen leaves the quota and the LimitRange as they are.
 	Frozen bool
 	// Recorded is what the Project must hold before the quota is made.
@@ -219,6 +222,9 @@ func (in Input) listed(environment v1alpha1.Environment, held bool, slots int) E
 			}
 		}
 		in.setQuota(&e, q)
+		previous := in.previous(environment.Name)
+		started := held && previous.State.HasNamespace() && previous.State != v1alpha1.EnvironmentMeasuring && previous.Reason != string(EnvironmentFailed)
+		e.StartsSizing = e.Status.State == v1alpha1.EnvironmentActive && !started
 	}
 	return e
 }

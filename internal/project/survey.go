@@ -38,6 +38,8 @@ type Survey struct {
 // Workload is something that creates pods.
 type Workload struct {
 	Template *corev1.PodTemplateSpec
+	// Sized is what sizing gives the containers of its new pods, by name.
+	Sized map[string]size.Size
 	// Missing is how many pods it has yet to create, and Surge how many more its rollout needs.
 	Missing, Surge int
 }
@@ -154,30 +156,29 @@ func (s *Survey) demand(defaults size.Size) (use, surge size.Size) {
 		}
 		return declared
 	}
-	costs := make([]size.Size, len(s.Pods))
-	for i := range s.Pods {
-		pod := &s.Pods[i]
-		costs[i] = quota.Held(pod, func(name string, present size.Size) size.Size {
-			next, declared := withDefaults(name, present), s.declared(pod, name)
+	next := func(w Workload) quota.Resize {
+		return func(name string, present size.Size) size.Size {
+			to := quota.Max(withDefaults(name, present), w.Sized[name])
 			for _, r := range size.Resources {
-				// Sizing starts again from the template where a resource gains a default.
-				if declared[r].Limit == 0 {
-					next[r] = next[r].AtLeast(withDefaults(name, declared)[r])
-				}
+				to[r].Limit = max(to[r].Limit, to[r].Request)
 			}
-			return next
-		})
-		use = quota.Sum(use, costs[i])
+			return to
+		}
 	}
+	costs := make([]size.Size, len(s.Pods))
 	for _, workload := range s.Workloads {
-		cost := quota.Cost(&workload.Template.Spec, withDefaults)
+		cost := quota.Cost(&workload.Template.Spec, next(workload))
 		for i := range s.Pods {
 			if workload.makes(&s.Pods[i]) {
+				costs[i] = quota.Max(costs[i], quota.Held(&s.Pods[i], next(workload)))
 				cost = quota.Max(cost, costs[i])
 			}
 		}
 		use = quota.Sum(use, quota.Times(cost, workload.Missing))
 		surge = quota.Max(surge, quota.Times(cost, workload.Surge))
+	}
+	for i := range s.Pods {
+		use = quota.Sum(use, quota.Max(costs[i], quota.Held(&s.Pods[i], withDefaults)))
 	}
 	return use, surge
 }

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/quota"
 	"trimtab.dev/trimtab/internal/size"
 )
@@ -36,6 +37,11 @@ func (s *Survey) resized(to size.Size) *Survey {
 	for i := range s.Pods {
 		to.WriteTo(&s.Pods[i].Spec.Containers[0].Resources)
 	}
+	return s
+}
+
+func (s *Survey) sized(to size.Size) *Survey {
+	s.Workloads[0].Sized = map[string]size.Size{"app": to}
 	return s
 }
 
@@ -70,9 +76,8 @@ func TestAFirstQuota(t *testing.T) {
 		"pods that were sized up surge at their own size": {
 			survey: newSurvey().run(half, 2, 2, nil).resized(size.Size{{Request: 1000, Limit: 1000}}), caps: "CPU 4 (limit 6), memory 6Gi (limit 12Gi) overridden",
 		},
-		"pods that were sized down, and gain a default limit": {
-			survey: newSurvey().run(size.Size{{Request: 1000}}, 4, 1, &size.Amounts{}).resized(size.Size{{Request: 50}}),
-			caps:   "CPU 5 (limit 6), memory 6Gi (limit 12Gi) overridden", defaults: "CPU 25m (limit 1), memory 32Mi (limit 128Mi)",
+		"pods that get their size when they are replaced": {
+			survey: newSurvey().run(size.Size{}, 8, 1, &size.Amounts{}).sized(size.Size{{Request: 700}}), caps: "CPU 7 (limit 7), memory 6Gi (limit 12Gi) overridden",
 		},
 		"a limit that a webhook gave": {
 			survey: newSurvey().run(size.Size{}, 1, 1, nil).resized(half), caps: small, defaults: "CPU 25m (limit 500m), memory 32Mi (limit 1Gi)",
@@ -122,6 +127,24 @@ func TestAFirstQuotaWaitsForReadingsButNotForEver(t *testing.T) {
 	expect(t, plan, "live Active "+small)
 	if got := plan[0].Defaults().Limits(); got != (size.Amounts{1000, size.Gi}) {
 		t.Errorf("the default limits are %v", got)
+	}
+}
+
+func TestSizingStartsOnceAndAfterTheQuota(t *testing.T) {
+	in := adopting(t)
+	mode := func(survey *Survey) string {
+		in.reconcile(survey)
+		return in.Namespaces["shop-live"].Labels[v1alpha1.LabelMode]
+	}
+	if got := mode(newSurvey().run(size.Size{}, 1, 0, nil)); got != "" {
+		t.Errorf("while it is measured, the mode is %q", got)
+	}
+	if got := mode(newSurvey()); got != "auto" {
+		t.Errorf("with its quota, the mode is %q", got)
+	}
+	delete(in.Namespaces["shop-live"].Labels, v1alpha1.LabelMode)
+	if got := mode(newSurvey()); got != "" {
+		t.Errorf("after an admin removed it, the mode is %q", got)
 	}
 }
 

@@ -173,6 +173,9 @@ func TestProjectOverItsTierKeepsItsPodsAndRollsOut(t *testing.T) {
 	awaitProject(t, name, projectEnvironment("live", func(e v1alpha1.EnvironmentStatus) bool {
 		return e.Adopted && e.Overridden && e.OverQuota != nil && !*e.OverQuota
 	}))
+	if mode := projectNamespace(t, ns).Labels[v1alpha1.LabelMode]; mode != "auto" {
+		t.Errorf("the mode is %q", mode)
+	}
 	for _, pod := range before {
 		uid := pod.UID
 		kit.Must(t, bed.Client.Get(t.Context(), client.ObjectKeyFromObject(&pod), &pod))

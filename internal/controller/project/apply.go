@@ -38,6 +38,9 @@ func (r *reconciler) apply(ctx context.Context, in project.Input, plan project.P
 		if err == nil {
 			err = r.ensure(ctx, objects...)
 		}
+		if err == nil && e.StartsSizing && e.Claim != project.ClaimCreate {
+			err = r.label(ctx, in, e)
+		}
 		if err != nil {
 			e.Fail(in, err)
 			failures = append(failures, fmt.Errorf("environment %s: %w", e.Status.Name, err))
@@ -59,13 +62,19 @@ func (r *reconciler) claim(ctx context.Context, in project.Input, e *project.Env
 			ObjectMeta: metav1.ObjectMeta{Name: e.Status.Namespace, Labels: project.NamespaceLabels(in.Project.Name, e, nil)},
 		})
 	case project.ClaimAdopt:
-		before := in.Namespaces[e.Status.Namespace].Namespace
-		after := before.DeepCopy()
-		after.Labels = project.NamespaceLabels(in.Project.Name, e, before.Labels)
-		return r.client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		notYetSized := *e
+		notYetSized.StartsSizing = false
+		return r.label(ctx, in, &notYetSized)
 	default:
 		return nil
 	}
+}
+
+func (r *reconciler) label(ctx context.Context, in project.Input, e *project.EnvironmentPlan) error {
+	namespace := in.Namespaces[e.Status.Namespace].Namespace
+	before := namespace.DeepCopy()
+	namespace.Labels = project.NamespaceLabels(in.Project.Name, e, before.Labels)
+	return r.client.Patch(ctx, namespace, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
 // leave ends the access that a deleted project gave. Its namespaces keep their quotas until they are released.

@@ -23,7 +23,7 @@ import (
 //
 // +kubebuilder:rbac:groups=trimtab.dev,resources=projects,verbs=get;list;watch;update;patch;administer
 // +kubebuilder:rbac:groups=trimtab.dev,resources=projects/status,verbs=update
-// +kubebuilder:rbac:groups=trimtab.dev,resources=settings,verbs=get;list;watch
+// +kubebuilder:rbac:groups=trimtab.dev,resources=settings;sizings,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups="",resources=resourcequotas;limitranges,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=rolebindings;clusterroles;clusterrolebindings,verbs=get;list;watch;create;update;delete

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -105,8 +106,9 @@ func (r *reconciler) survey(ctx context.Context, namespace string, now time.Time
 		statefulSets appsv1.StatefulSetList
 		daemonSets   appsv1.DaemonSetList
 		cronJobs     batchv1.CronJobList
+		sizings      v1alpha1.SizingList
 	)
-	for _, list := range []client.ObjectList{&pods, &limitRanges, &deployments, &replicaSets, &statefulSets, &daemonSets, &cronJobs} {
+	for _, list := range []client.ObjectList{&pods, &limitRanges, &deployments, &replicaSets, &statefulSets, &daemonSets, &cronJobs, &sizings} {
 		if err := r.live.List(ctx, list, client.InNamespace(namespace)); err != nil {
 			return nil, err
 		}
@@ -116,32 +118,52 @@ func (r *reconciler) survey(ctx context.Context, namespace string, now time.Time
 		LimitRanges: limitRanges.Items,
 		Usage:       r.usage(ctx, namespace),
 	}
-	add := func(template *corev1.PodTemplateSpec, wanted, existing int32, surge int) {
-		s.Workloads = append(s.Workloads, project.Workload{Template: template, Missing: int(wanted - existing), Surge: surge})
+	sized := newPodSizes(sizings.Items)
+	add := func(kind, name string, template *corev1.PodTemplateSpec, wanted, existing int32, surge int) {
+		s.Workloads = append(s.Workloads, project.Workload{Template: template, Sized: sized[kind+"/"+name], Missing: int(wanted - existing), Surge: surge})
 	}
 	for _, d := range deployments.Items {
 		replicas := ptr.Deref(d.Spec.Replicas, 1)
-		add(&d.Spec.Template, replicas, d.Status.Replicas, quota.DeploymentSurge(d.Spec.Strategy, int(replicas)))
+		add("Deployment", d.Name, &d.Spec.Template, replicas, d.Status.Replicas, quota.DeploymentSurge(d.Spec.Strategy, int(replicas)))
 	}
 	for _, rs := range replicaSets.Items {
 		// Other controllers, such as Argo Rollouts, roll ReplicaSets too.
 		owner, replicas := metav1.GetControllerOf(&rs), ptr.Deref(rs.Spec.Replicas, 1)
 		if replicas > 0 && (owner == nil || owner.Kind != "Deployment") {
-			add(&rs.Spec.Template, replicas, rs.Status.Replicas, quota.Surge(nil, int(replicas)))
+			workload := cmp.Or(owner, &metav1.OwnerReference{Kind: "ReplicaSet", Name: rs.Name})
+			add(workload.Kind, workload.Name, &rs.Spec.Template, replicas, rs.Status.Replicas, quota.Surge(nil, int(replicas)))
 		}
 	}
 	for _, set := range statefulSets.Items {
-		add(&set.Spec.Template, ptr.Deref(set.Spec.Replicas, 1), set.Status.Replicas, 0)
+		add("StatefulSet", set.Name, &set.Spec.Template, ptr.Deref(set.Spec.Replicas, 1), set.Status.Replicas, 0)
 	}
 	for _, set := range daemonSets.Items {
 		nodes := set.Status.DesiredNumberScheduled
-		add(&set.Spec.Template, nodes, set.Status.CurrentNumberScheduled, quota.DaemonSetSurge(set.Spec.UpdateStrategy, int(nodes)))
+		add("DaemonSet", set.Name, &set.Spec.Template, nodes, set.Status.CurrentNumberScheduled, quota.DaemonSetSurge(set.Spec.UpdateStrategy, int(nodes)))
 	}
 	for _, job := range cronJobs.Items {
 		// A run comes and goes, as a surge does.
-		add(&job.Spec.JobTemplate.Spec.Template, 0, 0, int(ptr.Deref(job.Spec.JobTemplate.Spec.Parallelism, 1)))
+		add("CronJob", job.Name, &job.Spec.JobTemplate.Spec.Template, 0, 0, int(ptr.Deref(job.Spec.JobTemplate.Spec.Parallelism, 1)))
 	}
 	return s, nil
+}
+
+// newPodSizes returns what new pods are given, by KIND/NAME and container.
+func newPodSizes(sizings []v1alpha1.Sizing) map[string]map[string]size.Size {
+	sizes := map[string]map[string]size.Size{}
+	for i := range sizings {
+		containers := map[string]size.Size{}
+		for _, c := range sizings[i].Status.Containers {
+			var s size.Size
+			for _, r := range size.Resources {
+				s[r] = cmp.Or(r.FromValues(r.Status(&c).AtCreation), r.FromValues(r.Status(&c).InForce))
+			}
+			containers[c.Name] = quota.Max(containers[c.Name], s)
+		}
+		workload := sizings[i].Spec.Workload
+		sizes[workload.Kind+"/"+workload.Name] = containers
+	}
+	return sizes
 }
 
 // usage returns no readings while the metrics API fails. The plan waits for those that it needs.
