@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -36,7 +37,31 @@ func Recommend(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []size
 		guardMaximum(d)
 		sizes[d.index][d.r] = d.To
 	}
+	keepInsideClass(s, plan, sizes)
 	return sizes
+}
+
+// keepInsideClass makes a recommendation one that admission would leave alone, so that it promises no saving that the class forbids.
+func keepInsideClass(s *Snapshot, plan *Plan, sizes []size.Size) {
+	if s.Constraints.Class == nil {
+		return
+	}
+	pod := &fit.Pod{Shape: s.Shape, Containers: make([]fit.Container, len(sizes))}
+	for i, recommended := range sizes {
+		c := &pod.Containers[i]
+		c.Name, c.Sidecar, c.From = s.Containers[i].Name, s.Containers[i].Sidecar, plan.Containers[i].Size()
+		for _, r := range size.Resources {
+			c.To[r] = cmp.Or(recommended[r], c.From[r])
+		}
+	}
+	fit.Fit(pod, &fit.Constraints{Class: s.Constraints.Class})
+	for i := range sizes {
+		for _, r := range size.Resources {
+			if !sizes[i][r].IsZero() {
+				sizes[i][r] = pod.Containers[i].To[r]
+			}
+		}
+	}
 }
 
 // startupNoise is how far a start-up reading may pass the request without new pods getting more.

@@ -114,6 +114,7 @@ func (d Doctor) Run(ctx context.Context) (*Report, error) {
 		{"webhook", e.checkWebhook, true},
 		{"certificate", e.checkCertificate, true},
 		{"policies", e.checkPolicies, true},
+		{"classes", e.checkClasses, true},
 		{"metrics", e.checkMetrics, false},
 		{"resize", e.checkResize, false},
 		{"autoscalers", e.checkAutoscalers, false},

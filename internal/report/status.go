@@ -108,9 +108,32 @@ func (d *Decision) usage(container int) (peak, mean size.Usage) {
 	return peak, mean
 }
 
+// reserved is what a pod reserves at the sizes in force. Where a size class derives the init containers'
+// requests, running pods keep those that they were created with, so it is the mean over them.
+func (d *Decision) reserved(pod fit.Pod) size.Amounts {
+	derived := slices.ContainsFunc(pod.Inits, func(init fit.Init) bool { return init.Derived[size.CPU] || init.Derived[size.Memory] })
+	var (
+		sum  size.Amounts
+		live int64
+	)
+	for i := range d.Snapshot.Pods {
+		if p := &d.Snapshot.Pods[i]; derived && !p.Finished {
+			pod.Shape = p.Shape
+			sum, live = sum.Plus(pod.Requests(fit.After)), live+1
+		}
+	}
+	if live == 0 {
+		return pod.Requests(fit.After)
+	}
+	for _, r := range size.Resources {
+		sum[r] = r.Ceil(float64(sum[r]) / float64(live))
+	}
+	return sum
+}
+
 func (d *Decision) podRequests(recommended []size.Size) v1alpha1.PodRequests {
 	inForce := d.Snapshot.Template(func(i int) size.Size { return d.Plan.Containers[i].Size() })
-	requests := v1alpha1.PodRequests{Declared: inForce.Requests(fit.Before).API(), InForce: inForce.Requests(fit.After).API()}
+	requests := v1alpha1.PodRequests{Declared: inForce.Requests(fit.Before).API(), InForce: d.reserved(*inForce).API()}
 
 	var used, advised size.Amounts
 	for i := range d.Snapshot.Containers {

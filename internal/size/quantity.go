@@ -30,7 +30,7 @@ func (r Resource) Quantity(amount int64) resource.Quantity {
 	switch {
 	case r == CPU:
 		return *resource.NewMilliQuantity(amount, resource.DecimalSI)
-	case amount%Mi != 0 && amount%1e6 == 0:
+	case (amount%Mi != 0 && amount%1e6 == 0) || amount%Ki != 0: // As the API server would spell it.
 		return *resource.NewQuantity(amount, resource.DecimalSI)
 	default:
 		return *resource.NewQuantity(amount, resource.BinarySI)
