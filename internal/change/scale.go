@@ -59,6 +59,11 @@ func Scale(ctx context.Context, c client.Client, target Target, count Count, opt
 	if err != nil {
 		return scaled, err
 	}
+	if scaled.Sizing.Spec.Autoscale == nil {
+		if err := refuseOrphan(ctx, c, target); err != nil {
+			return scaled, err
+		}
+	}
 	if !opts.DryRun {
 		if err := awaitRelease(ctx, c, target); err != nil {
 			return scaled, err
@@ -111,6 +116,14 @@ func (s *Scaled) write(ctx context.Context, c client.Client, target Target, want
 		return nil
 	}
 	return scaling.WriteScale(ctx, opts.writer(c), target.Workload, scale, s.To)
+}
+
+func refuseOrphan(ctx context.Context, c client.Reader, target Target) error {
+	autoscalers, err := scaling.Autoscalers(ctx, c, target.Namespace, target.Workload)
+	if len(autoscalers) == 0 || !hpa.IsOrphan(autoscalers[0]) {
+		return err
+	}
+	return refuse("replicas", "the autoscaler %s has outlived its Sizing, and would undo a fixed count; delete it first", autoscalers[0].Name)
 }
 
 // awaitRelease waits until the operator has deleted its autoscaler, which is the last step of switching off.

@@ -67,6 +67,10 @@ func IsManaged(a *Autoscaler) bool {
 	return a.Labels[LabelManagedBy] == ManagerName && a.Name == Workload(a).SizingName()
 }
 
+// IsOrphan reports whether Trimtab made an autoscaler that no Sizing owns any more, as after
+// an uninstall or a restore. The workload still relies on it, until new settings take it over.
+func IsOrphan(a *Autoscaler) bool { return IsManaged(a) && metav1.GetControllerOf(a) == nil }
+
 // IsJoint reports whether Trimtab wrote the autoscaler's targets as amounts.
 func IsJoint(a *Autoscaler) bool { return IsManaged(a) && a.Annotations[AnnotationJoint] != "" }
 

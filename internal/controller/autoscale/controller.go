@@ -127,6 +127,8 @@ func (p *pass) run(ctx context.Context) error {
 		state, err = underForeign(p.foreign, settings), p.deleteOwn(ctx)
 	case enabled:
 		state, err = p.keep(ctx, settings)
+	case p.own != nil && settings == nil && hpa.IsOrphan(p.own):
+		state = ready(hpa.ForeignAutoscaler, "The autoscaler %s has outlived the Sizing that made it, and is left as it is; `trimtab autoscale` takes it over.", p.own.Name)
 	case p.own != nil:
 		state, err = off(settings), p.switchOff(ctx)
 	default:
