@@ -52,6 +52,14 @@ func makeCgroup(dir string) error {
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return unsupported("it allows no new cgroup: %v", err)
 	}
+	// A cgroup competes for CPU as one process does. This one holds about ten, and starves beside a compiler.
+	for file, weight := range map[string]string{"cpu.shares": "10240", "cpu.weight": "1000"} {
+		if _, err := os.Stat(filepath.Join(dir, file)); err == nil {
+			if err := os.WriteFile(filepath.Join(dir, file), []byte(weight), 0o600); err != nil {
+				return err
+			}
+		}
+	}
 	// On cgroup v1, a new cpuset is empty and takes no process.
 	if _, err := os.Stat(filepath.Join(dir, "cpuset.effective_cpus")); err == nil {
 		for _, file := range []string{"cpuset.cpus", "cpuset.mems"} {

@@ -26,6 +26,7 @@ func App(namespace, name string) *Workload {
 	w := &Workload{meta: metav1.ObjectMeta{Namespace: namespace, Name: name}, replicas: 1}
 	w.template.Labels = map[string]string{"app": name}
 	w.template.Spec.TerminationGracePeriodSeconds = new(int64(2))
+	w.template.Spec.DNSPolicy = corev1.DNSDefault // no bed has cluster DNS
 	return w.Container("app")
 }
 
