@@ -174,3 +174,8 @@ securityContext:
 rbac:
   # Adds Trimtab's kinds to Kubernetes' own roles view, edit and admin.
   aggregate: true
+  # Holds the operator's account, by admission policies, to the few fields that it needs to write.
+  # Turn it off only if another webhook edits objects whenever they are updated, and so has the operator refused.
+  confineOperator: true
+  # Lets the operator make the namespaces, quotas and role bindings of projects. False needs confineOperator.
+  projects: true

@@ -104,7 +104,8 @@ func HasCondition(kind, reason string) func(*v1alpha1.Sizing) error {
 func CheckOperatorLog(log []byte) error {
 	for line := range strings.Lines(string(log)) {
 		denied := strings.Contains(line, "system:serviceaccount:trimtab-system:") && strings.Contains(line, " cannot ")
-		if denied || strings.Contains(line, "Observed a panic") {
+		confined := strings.Contains(line, "ValidatingAdmissionPolicy 'trimtab-operator-")
+		if denied || confined || strings.Contains(line, "Observed a panic") {
 			return fmt.Errorf("the operator logged: %s", line)
 		}
 	}
