@@ -5,7 +5,7 @@ IMAGE ?= localhost/trimtab:dev
 ARCH ?= $(shell go env GOARCH)
 MODULES := $(patsubst %/go.mod,%,$(wildcard ./go.mod bench/go.mod tools/go.mod))
 
-.PHONY: help build generate test e2e lint demo image sandbox cluster
+.PHONY: help build generate test e2e lint demo image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -35,6 +35,9 @@ demo: ## Watch Trimtab fix a small shop in the sandbox, or play a usage trace wi
 image: ## Build the image IMAGE into dist/trimtab.tar without Docker; PUSH=1 pushes it, ARCH=arm64 cross-builds
 	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w' -o dist/trimtab ./cmd/trimtab
 	go -C tools run ./image -tag "$(IMAGE)" -arch $(ARCH) -o ../dist/trimtab.tar $(if $(PUSH),-push) ../dist/trimtab:/trimtab
+
+dist: ## Build a release into dist/: archives, images, charts and checksums; see docs/install.md
+	tools/dist.sh
 
 sandbox: ## Keep an empty sandbox with the operator up until Ctrl-C
 	@go build -o bin/sandbox ./test/sandbox/up && exec bin/sandbox

@@ -14,33 +14,35 @@ import (
 const helpWidth = 110
 
 // usage lists commands in the order of their use, and leaves kubectl's many connection flags to the options command.
-func usage(order []*cobra.Command) func(*cobra.Command) error {
-	return func(cmd *cobra.Command) error {
-		var text strings.Builder
-		text.WriteString("Usage:\n  " + Synopsis(cmd) + "\n")
-		commands := slices.DeleteFunc(slices.Clone(cmd.Commands()), func(sub *cobra.Command) bool { return !sub.IsAvailableCommand() })
-		slices.SortStableFunc(commands, func(a, b *cobra.Command) int { return rank(order, a) - rank(order, b) })
-		for i, sub := range commands {
-			if i == 0 || sub.GroupID != commands[i-1].GroupID {
-				fmt.Fprintf(&text, "\n%s:\n", groupTitle(sub))
-			}
-			fmt.Fprintf(&text, "  %-*s  %s\n", sub.NamePadding(), sub.Name(), sub.Short)
+func usage(cmd *cobra.Command) error {
+	var text strings.Builder
+	text.WriteString("Usage:\n  " + Synopsis(cmd) + "\n")
+	commands := Subcommands(cmd)
+	for i, sub := range commands {
+		if i == 0 || sub.GroupID != commands[i-1].GroupID {
+			fmt.Fprintf(&text, "\n%s:\n", groupTitle(sub))
 		}
-		if cmd.Example != "" {
-			text.WriteString("\nExamples:\n" + cmd.Example + "\n")
-		}
-		if flags := cmd.LocalFlags(); cmd.HasParent() && flags.HasAvailableFlags() {
-			flags.SortFlags = cmd.Flags().SortFlags
-			text.WriteString("\nFlags:\n" + flags.FlagUsagesWrapped(helpWidth))
-		}
-		text.WriteString("\n")
-		if len(commands) > 0 {
-			fmt.Fprintf(&text, "'%s COMMAND --help' says more about a command.\n", cmd.CommandPath())
-		}
-		fmt.Fprintf(&text, "'%s options' lists the flags that pick the cluster and namespace, such as --context and -n.\n", cmd.Root().DisplayName())
-		_, err := io.WriteString(cmd.OutOrStderr(), text.String())
-		return err
+		fmt.Fprintf(&text, "  %-*s  %s\n", sub.NamePadding(), sub.Name(), sub.Short)
 	}
+	if cmd.Example != "" {
+		text.WriteString("\nExamples:\n" + cmd.Example + "\n")
+	}
+	if flags := cmd.LocalFlags(); cmd.HasParent() && flags.HasAvailableFlags() {
+		flags.SortFlags = cmd.Flags().SortFlags
+		text.WriteString("\nFlags:\n" + flags.FlagUsagesWrapped(helpWidth))
+	}
+	text.WriteString("\n")
+	if len(commands) > 0 {
+		fmt.Fprintf(&text, "'%s COMMAND --help' says more about a command.\n", cmd.CommandPath())
+	}
+	fmt.Fprintf(&text, "'%s options' lists the flags that pick the cluster and namespace, such as --context and -n.\n", cmd.Root().DisplayName())
+	_, err := io.WriteString(cmd.OutOrStderr(), text.String())
+	return err
+}
+
+// Subcommands lists a command's visible subcommands in the order in which they were added.
+func Subcommands(cmd *cobra.Command) []*cobra.Command {
+	return slices.DeleteFunc(slices.Clone(cmd.Commands()), func(sub *cobra.Command) bool { return !sub.IsAvailableCommand() })
 }
 
 // Synopsis is a command's line of usage.
@@ -53,13 +55,6 @@ func Synopsis(cmd *cobra.Command) string {
 		return before + " [flags] [--" + after
 	}
 	return line + " [flags]"
-}
-
-func rank(order []*cobra.Command, cmd *cobra.Command) int {
-	if i := slices.Index(order, cmd); i >= 0 {
-		return i
-	}
-	return len(order)
 }
 
 func groupTitle(cmd *cobra.Command) string {

@@ -15,6 +15,9 @@ import (
 	"trimtab.dev/trimtab/internal/version"
 )
 
+// Help lists commands in the order of their use. Cobra has only this global for it.
+func init() { cobra.EnableCommandSorting = false }
+
 // Main runs the process's command line and returns its exit code.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -60,7 +63,6 @@ pods in place and never edits a workload's template.`
   trimtab explain deploy/api -n shop`
 
 	var last string
-	var order []*cobra.Command
 	for _, g := range groups() {
 		last = g.title
 		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title + ":"})
@@ -68,12 +70,11 @@ pods in place and never edits a workload's template.`
 			cmd := newCommand(env)
 			cmd.GroupID = g.title
 			root.AddCommand(cmd)
-			order = append(order, cmd)
 		}
 	}
 	root.SetHelpCommandGroupID(last)
 	root.SetCompletionCommandGroupID(last)
-	root.SetUsageFunc(usage(order))
+	root.SetUsageFunc(usage)
 	describeCompletion(root)
 	refuseUnknownCommands(root)
 	return root

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
 )
 
@@ -65,8 +66,8 @@ type Workload struct {
 	Message string `json:"message"`
 }
 
-// ReasonUndecided stands in for a reason until the operator has written one.
-const ReasonUndecided = "Undecided"
+// Undecided means that the operator has not yet looked at the workload.
+const Undecided reason.Code = "Undecided"
 
 // NewWorkload makes the row of a Sizing. Prices may be nil.
 func NewWorkload(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time) Workload {
@@ -93,7 +94,7 @@ func NewWorkload(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time
 	return row
 }
 
-func headline(conditions []metav1.Condition) (reason, message string) {
+func headline(conditions []metav1.Condition) (code, message string) {
 	for _, kind := range []string{v1alpha1.ConditionHealthy, v1alpha1.ConditionReady, v1alpha1.ConditionApplied, v1alpha1.ConditionUsageAvailable} {
 		if c := meta.FindStatusCondition(conditions, kind); c != nil && c.Status == metav1.ConditionFalse {
 			return c.Reason, c.Message
@@ -102,7 +103,7 @@ func headline(conditions []metav1.Condition) (reason, message string) {
 	if ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); ready != nil {
 		return ready.Reason, ready.Message
 	}
-	return ReasonUndecided, "The operator has not looked at this workload yet."
+	return string(Undecided), "The operator has not looked at this workload yet."
 }
 
 func orElse(a, fallback size.Amounts) size.Amounts {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/registry"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
@@ -84,6 +85,29 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	} {
 		if err := run(args); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestAnIndexServesEachProcessorItsImage(t *testing.T) {
+	server := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))
+	defer server.Close()
+	tag, arches := strings.TrimPrefix(server.URL, "http://")+"/app:1", []string{"amd64", "arm64"}
+	args := []string{"-tag", tag, "-push", "-index"}
+	for _, arch := range arches {
+		archive := filepath.Join(t.TempDir(), arch+".tar")
+		if err := run([]string{"-tag", tag, "-o", archive, "-arch", arch, program(t) + ":/app"}); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, archive)
+	}
+	if err := run(args); err != nil {
+		t.Fatal(err)
+	}
+	for _, arch := range arches {
+		pulled := must(remote.Image(must(name.NewTag(tag)), remote.WithPlatform(v1.Platform{OS: "linux", Architecture: arch})))
+		if got := must(pulled.ConfigFile()).Architecture; got != arch {
+			t.Errorf("a node of %s gets the image for %s", arch, got)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 // Image builds a container image from files, with no Docker and no base image.
 //
 //	image -tag REF [-o FILE.tar] [-push] SOURCE:PATH...
+//	image -tag REF -push -index FILE.tar...
 //
 // The first file is the entrypoint. Folders are copied whole, and links are followed.
 package main
@@ -31,6 +32,7 @@ func run(args []string) error {
 	output := flags.String("o", "", "write an archive for docker load, kind load image-archive or ctr images import")
 	push := flags.Bool("push", false, "push the image, with the credentials of docker login")
 	arch := flags.String("arch", runtime.GOARCH, "the processor that the files are built for")
+	asIndex := flags.Bool("index", false, "push image archives, one for each processor, under the one name")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -40,6 +42,17 @@ func run(args []string) error {
 	}
 	if *output == "" && !*push {
 		return errors.New("give -o FILE, -push or both")
+	}
+	credentials := remote.WithAuthFromKeychain(authn.DefaultKeychain)
+	if *asIndex {
+		if *output != "" {
+			return errors.New("an index can only be pushed; leave out -o")
+		}
+		index, err := combine(flags.Args())
+		if err != nil {
+			return err
+		}
+		return remote.WriteIndex(tag, index, credentials)
 	}
 	image, err := build(*arch, flags.Args())
 	if err != nil {
@@ -51,7 +64,7 @@ func run(args []string) error {
 		}
 	}
 	if *push {
-		return remote.Write(tag, image, remote.WithAuthFromKeychain(authn.DefaultKeychain))
+		return remote.Write(tag, image, credentials)
 	}
 	return nil
 }
