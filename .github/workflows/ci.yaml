@@ -14,23 +14,21 @@ concurrency:
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
-  # make generate, test, demo, lint and e2e, in the Debian that .ci/run expects. The kubelet needs privileges.
+  # make generate, test, demo, lint and e2e, as root, which the kubelet needs.
   check:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
-    container:
-      image: golang:1.26-trixie
-      options: --privileged
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
           cache-dependency-path: "**/go.sum"
-      - run: bash .ci/run
+      - run: sudo --preserve-env env "PATH=$PATH" bash .ci/run
+      - name: Hand the caches back, so that they can be saved
+        run: sudo chown -R "$USER" "$(go env GOCACHE)" "$(go env GOMODCACHE)"
 
   dist:
     if: github.ref_type != 'tag'
