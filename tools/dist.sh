@@ -3,7 +3,7 @@
 # make dist runs it, and docs/install.md lists its variables.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-export CGO_ENABLED=0
+export CGO_ENABLED=0 LC_ALL=C
 
 chart=charts/trimtab
 version=${VERSION:-$(sed -n 's/^version: //p' $chart/Chart.yaml)}
@@ -29,7 +29,7 @@ mkdir "$out"
 
 # The licences of the modules that a platform's binary contains.
 licences() {
-  go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/trimtab | LC_ALL=C sort -u |
+  go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/trimtab | sort -u |
     { echo "Go $(go env GOROOT)" && cat; } |
     while read -r module dir; do
       for file in "$dir"/{LICEN[CS]E,COPYING,NOTICE}*; do
