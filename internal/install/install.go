@@ -19,7 +19,7 @@ import (
 
 const (
 	pollInterval = 250 * time.Millisecond
-	// servingTimeout is how long the API server may take to serve a new kind.
+	// servingTimeout is how long the API server may take to serve a new kind, or to finish a deletion.
 	servingTimeout = time.Minute
 )
 
@@ -106,12 +106,7 @@ func (in Installer) checkKindsExist(objects []*unstructured.Unstructured) error 
 
 // ensureNamespace labels only a namespace that it creates, which is how uninstall tells it from the user's.
 func (in Installer) ensureNamespace(ctx context.Context, namespace *unstructured.Unstructured) error {
-	found := namespace.DeepCopy()
-	err := in.Client.Get(ctx, client.ObjectKeyFromObject(found), found)
-	if err == nil && found.GetDeletionTimestamp() != nil {
-		return fmt.Errorf("namespace %s is still being deleted; try again when it is gone", found.GetName())
-	}
-	if !apierrors.IsNotFound(err) {
+	if _, err := in.read(ctx, referenceTo(namespace)); !apierrors.IsNotFound(err) {
 		return err
 	}
 	namespace.SetLabels(map[string]string{managedByLabel: manager})
@@ -143,8 +138,7 @@ func (in Installer) apply(ctx context.Context, object *unstructured.Unstructured
 			return "", err
 		}
 	}
-	before := referenceTo(object).object()
-	err = in.Client.Get(ctx, client.ObjectKeyFromObject(before), before)
+	before, err := in.read(ctx, referenceTo(object))
 	isNew := isAbsent(err)
 	if err != nil && !isNew {
 		return "", err
@@ -165,6 +159,25 @@ func (in Installer) apply(ctx context.Context, object *unstructured.Unstructured
 		return "configured", nil
 	}
 	return "", nil
+}
+
+// read waits for an object that is being deleted to go, as after a purge: whatever was applied to it would go with it.
+func (in Installer) read(ctx context.Context, target reference) (*unstructured.Unstructured, error) {
+	object, told := target.object(), false
+	err := wait.PollUntilContextTimeout(ctx, pollInterval, servingTimeout, true, func(ctx context.Context) (bool, error) {
+		if err := in.Client.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil || object.GetDeletionTimestamp() == nil {
+			return true, err
+		}
+		if !told {
+			in.Progress("Waiting for the earlier %s to be deleted...", target)
+		}
+		told = true
+		return false, nil
+	})
+	if told && wait.Interrupted(err) && ctx.Err() == nil {
+		err = fmt.Errorf("%s is still being deleted; install again when it is gone", target)
+	}
+	return object, err
 }
 
 func isAbsent(err error) bool { return apierrors.IsNotFound(err) || meta.IsNoMatchError(err) }

@@ -240,7 +240,18 @@ func (c *Cluster) addLoadImage(ctx context.Context) error {
 // returns its reference. The first file is the entrypoint.
 func (c *Cluster) AddImage(ctx context.Context, name string, files ...string) (string, error) {
 	// A new tag for each run keeps a cluster from using an image that it pulled before.
-	return c.addImage(ctx, fmt.Sprintf("%s/%s:e2e-%d", cmp.Or(c.registry, "localhost"), name, time.Now().Unix()), files...)
+	return c.addImage(ctx, fmt.Sprintf("%s:e2e-%d", c.Repository(name), time.Now().Unix()), files...)
+}
+
+// Repository is the name, without a tag, under which the cluster can get an image.
+func (c *Cluster) Repository(name string) string { return cmp.Or(c.registry, "localhost") + "/" + name }
+
+// DeliverImage gives the cluster the archive of an image, whose reference is in a Repository.
+func (c *Cluster) DeliverImage(ctx context.Context, reference, archive string) error {
+	if c.registry != "" {
+		return run(ctx, "", c.imageTool, "-tag", reference, "-push", "-index", archive)
+	}
+	return run(ctx, "", c.load[0], slices.Concat(c.load[1:], []string{archive})...)
 }
 
 func (c *Cluster) addImage(ctx context.Context, reference string, files ...string) (_ string, err error) {
@@ -249,15 +260,12 @@ func (c *Cluster) addImage(ctx context.Context, reference string, files ...strin
 			return "", err
 		}
 	}
-	if c.registry != "" {
-		return reference, run(ctx, "", c.imageTool, append([]string{"-tag", reference, "-push"}, files...)...)
-	}
 	archive := c.path(strings.NewReplacer("/", "-", ":", "-").Replace(reference) + ".tar")
 	defer os.Remove(archive)
 	if err := run(ctx, "", c.imageTool, append([]string{"-tag", reference, "-o", archive}, files...)...); err != nil {
 		return "", err
 	}
-	return reference, run(ctx, "", c.load[0], slices.Concat(c.load[1:], []string{archive})...)
+	return reference, c.DeliverImage(ctx, reference, archive)
 }
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.Dir, name) }
