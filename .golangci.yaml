@@ -29,6 +29,7 @@ linters:
         pure:
           list-mode: strict
           files:
+          - "**/internal/budget/**"
           - "**/internal/decide/**"
           - "**/internal/fit/**"
           - "**/internal/history/**"
@@ -38,6 +39,7 @@ linters:
           - "**/internal/quota/**"
           - "**/internal/ratio/**"
           - "**/internal/reason/**"
+          - "**/internal/report/**"
           - "**/internal/size/**"
           - "**/internal/sizeclass/**"
           - "**/internal/state/**"
@@ -68,7 +70,7 @@ linters:
           - trimtab.dev/trimtab/internal/strategy
         offline:
           files:
-          - "**/internal/{decide,fit,history,hpa,policy,profile,quota,ratio,reason,size,sizeclass,state,strategy}/**"
+          - "**/internal/{budget,decide,fit,history,hpa,policy,profile,quota,ratio,reason,report,size,sizeclass,state,strategy}/**"
           - "!$test"
           deny:
           - {pkg: net, desc: pure packages reach no network}

@@ -68,12 +68,16 @@ type reconciler struct {
 	backfills chan backfillRequest
 }
 
+func newReconciler(options Options, cached client.Reader, log logr.Logger) *reconciler {
+	return &reconciler{
+		Options: options, cached: cached, applier: apply.Applier{Live: options.Live}, histories: historyStore{options.Live},
+		log: log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan backfillRequest, backfillQueue),
+	}
+}
+
 // Setup adds the controller, its sampler and its janitor to a manager.
 func Setup(mgr ctrl.Manager, options Options) error {
-	r := &reconciler{
-		Options: options, cached: mgr.GetCache(), applier: apply.Applier{Live: options.Live}, histories: historyStore{options.Live},
-		log: mgr.GetLogger().WithName("sizing"), wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan backfillRequest, backfillQueue),
-	}
+	r := newReconciler(options, mgr.GetCache(), mgr.GetLogger().WithName("sizing"))
 	if err := metrics.Registry.Register(workloadCollector{r.cached, mgr.Elected()}); err != nil {
 		return err
 	}

@@ -35,8 +35,8 @@ const (
 // errHistoryReplaced means that someone else wrote the stored history, which must be read before anything more is decided.
 var errHistoryReplaced = errors.New("the stored history was replaced")
 
-// history is a workload's state, and how it stands to its UsageHistory.
-type history struct {
+// storedState is a workload's state, and how it stands to its UsageHistory.
+type storedState struct {
 	*state.Workload
 	key key
 	// version and checksum are the stored object's; version is empty if there is none.
@@ -50,10 +50,10 @@ type history struct {
 	unreadable error
 }
 
-func (h *history) tooNew() bool { return errors.Is(h.unreadable, state.ErrNewerFormat) }
+func (h *storedState) tooNew() bool { return errors.Is(h.unreadable, state.ErrNewerFormat) }
 
 // checkpointDue gives each workload its own moment in the period, so that saves are spread evenly.
-func (h *history) checkpointDue(rules *policy.Rules, now time.Time) bool {
+func (h *storedState) checkpointDue(rules *policy.Rules, now time.Time) bool {
 	period := max(min(longestCheckpoint, rules.Strategy.WarmUp/checkpointsPerWarmUp), checkpointsPerWarmUp*rules.Timing.Interval)
 	period = min(period, longestCheckpoint)
 	share := float64(crc32.ChecksumIEEE([]byte(h.key.Namespace+"/"+h.key.Workload.String()))) / (1 << 32)
@@ -69,8 +69,8 @@ func historyObject(k key) *v1alpha1.UsageHistory {
 }
 
 // load returns an empty state where none is stored or it cannot be used.
-func (s historyStore) load(ctx context.Context, k key, now time.Time) (*history, error) {
-	h := &history{Workload: &state.Workload{}, key: k, syncedAt: now}
+func (s historyStore) load(ctx context.Context, k key, now time.Time) (*storedState, error) {
+	h := &storedState{Workload: &state.Workload{}, key: k, syncedAt: now}
 	stored := historyObject(k)
 	if err := s.live.Get(ctx, client.ObjectKeyFromObject(stored), stored); apierrors.IsNotFound(err) {
 		return h, nil
@@ -90,7 +90,7 @@ func checksumOf(stored *v1alpha1.UsageHistory) uint32 {
 }
 
 // save writes a history, but only over the data that it was loaded from.
-func (s historyStore) save(ctx context.Context, h *history, now time.Time) error {
+func (s historyStore) save(ctx context.Context, h *storedState, now time.Time) error {
 	if h.tooNew() {
 		return nil
 	}

@@ -17,7 +17,7 @@ type tracked struct {
 	dropped bool
 
 	// history is nil until it has been loaded.
-	history  *history
+	history  *storedState
 	backfill backfillState
 	// written is the version of the Sizing as last written, until the cache has caught up with it.
 	written   string
