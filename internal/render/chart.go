@@ -71,7 +71,12 @@ func (c *canvas) place(x, y float64) (float64, float64) {
 	return left + c.x.share(x)*(chartWidth-left-right), top + (1-c.y.share(y))*plotHeight
 }
 
-// SVG draws the chart, as a whole file or as a part of a page.
+// File is the chart as an SVG file. It brings its own background, since it cannot know that of the page it is shown on.
+func (c *Chart) File() string {
+	return strings.Replace(string(c.SVG()), "<svg ", `<svg style="background:#fff;color:#1c2330;border:12px solid #fff;box-sizing:border-box" `, 1) + "\n"
+}
+
+// SVG draws the chart as a part of a page.
 func (c *Chart) SVG() template.HTML {
 	var body canvas
 	body.x, body.y = c.scales()

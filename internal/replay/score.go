@@ -30,7 +30,7 @@ type ResourceScore struct {
 	Reserved float64 `json:"reserved"`
 	// ShortPercent is the share of samples with usage above the request, with series weighted by Used.
 	ShortPercent float64 `json:"shortPercent"`
-	// UnmetPercent is the share of all usage that lay above the request.
+	// UnmetPercent is the share of Used that lay above the request.
 	UnmetPercent float64 `json:"unmetPercent"`
 }
 
@@ -107,7 +107,7 @@ func (s *scorer) add(rows []trace.Row, requests size.Amounts) {
 // Sum scores any number of series together.
 func Sum(tallies ...Tally) Score {
 	var score Score
-	var short, unmet, used size.Usage
+	var short, unmet size.Usage
 	for i := range tallies {
 		t := &tallies[i]
 		if t.sweeps == 0 {
@@ -121,8 +121,7 @@ func Sum(tallies ...Tally) Score {
 			score.Of(r).Used += mean
 			score.Of(r).Requested += t.requested[r] / t.sweeps / perUnit[r]
 			short[r] += mean * t.short[r] / t.rows
-			unmet[r] += t.unmet[r]
-			used[r] += t.used[r]
+			unmet[r] += t.unmet[r] / t.sweeps / perUnit[r]
 		}
 	}
 	score.ResizesPerDay = ratio(score.ResizesPerDay, float64(score.Series))
@@ -130,7 +129,7 @@ func Sum(tallies ...Tally) Score {
 		part := score.Of(r)
 		part.Reserved = ratio(part.Requested, part.Used)
 		part.ShortPercent = 100 * ratio(short[r], part.Used)
-		part.UnmetPercent = 100 * ratio(unmet[r], used[r])
+		part.UnmetPercent = 100 * ratio(unmet[r], part.Used)
 	}
 	return score
 }

@@ -1,0 +1,121 @@
+// Package promtest runs a real Prometheus, filled by promtool with the metrics of made-up pods.
+package promtest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/test/process"
+)
+
+// Metrics is what Prometheus is to hold. The zero value is empty.
+type Metrics struct{ text strings.Builder }
+
+// Container is one run of a container.
+type Container struct {
+	Namespace, Pod, Name string
+	From, To             time.Time
+	// Scrape is the time between scrapes; the default is a minute.
+	Scrape time.Duration
+	// Usage is in millicores and bytes.
+	Usage func(time.Time) size.Usage
+	// Requests, if set, adds kube-state-metrics' series for them.
+	Requests size.Amounts
+	// Labels, such as `cluster="prod"`, are added to each series.
+	Labels string
+}
+
+// Steady is usage that never changes.
+func Steady(millicores, mebibytes float64) func(time.Time) size.Usage {
+	return func(time.Time) size.Usage { return size.Usage{millicores, mebibytes * float64(size.Mi)} }
+}
+
+// Add writes a container's series as cAdvisor and kube-state-metrics would.
+func (m *Metrics) Add(c Container) {
+	labels := strings.TrimSuffix(fmt.Sprintf(`namespace=%q,pod=%q,container=%q,%s`, c.Namespace, c.Pod, c.Name, c.Labels), ",")
+	run, scrape, seconds := fmt.Sprintf(`%s,id="%d"`, labels, c.From.Unix()), cmp.Or(c.Scrape, time.Minute), 0.0
+	for at := c.From; !at.After(c.To); at = at.Add(scrape) {
+		usage := c.Usage(at)
+		seconds += usage[size.CPU] / 1000 * scrape.Seconds()
+		m.sample("container_cpu_usage_seconds_total", run, seconds, at)
+		m.sample("container_memory_working_set_bytes", run, usage[size.Memory], at)
+		if c.Requests != (size.Amounts{}) {
+			m.sample("kube_pod_container_resource_requests", labels+`,resource="cpu"`, float64(c.Requests[size.CPU])/1000, at)
+			m.sample("kube_pod_container_resource_requests", labels+`,resource="memory"`, float64(c.Requests[size.Memory]), at)
+		}
+	}
+}
+
+// Owner records the controller of a "pod", a "replicaset" or a "job", as kube-state-metrics would.
+func (m *Metrics) Owner(namespace, kind, name, ownerKind, ownerName string, at time.Time) {
+	label := strings.Replace(kind, "job", "job_name", 1)
+	m.sample("kube_"+kind+"_owner", fmt.Sprintf(`namespace=%q,%s=%q,owner_kind=%q,owner_name=%q,owner_is_controller="true"`, namespace, label, name, ownerKind, ownerName), 1, at)
+}
+
+func (m *Metrics) sample(metric, labels string, value float64, at time.Time) {
+	fmt.Fprintf(&m.text, "%s{%s} %g %d\n", metric, labels, value, at.Unix())
+}
+
+// Serve runs Prometheus on the metrics until the test ends, and returns its URL. It skips the test where Prometheus is missing.
+func (m *Metrics) Serve(t testing.TB, flags ...string) string {
+	t.Helper()
+	for _, program := range []string{"prometheus", "promtool"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skipf("%s is not on PATH; Debian's package prometheus has it", program)
+		}
+	}
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	dir := t.TempDir()
+	input, config, data := filepath.Join(dir, "metrics.txt"), filepath.Join(dir, "prometheus.yml"), filepath.Join(dir, "data")
+	must(os.WriteFile(input, []byte(m.text.String()+"# EOF\n"), 0o600))
+	must(os.WriteFile(config, nil, 0o600))
+	// promtool reads all of its input once for each block.
+	fill := exec.CommandContext(t.Context(), "promtool", "tsdb", "create-blocks-from", "openmetrics", "--max-block-duration=500h", input, data)
+	if output, err := fill.CombinedOutput(); err != nil {
+		t.Fatalf("promtool: %v\n%s", err, output)
+	}
+	ports, err := process.FreePorts(1)
+	must(err)
+	address := net.JoinHostPort("127.0.0.1", strconv.Itoa(ports[0]))
+	server, err := process.Start(filepath.Join(dir, "log"), "prometheus", append([]string{
+		"--config.file=" + config, "--storage.tsdb.path=" + data, "--storage.tsdb.retention.time=10y", "--web.listen-address=" + address,
+	}, flags...)...)
+	must(err)
+	t.Cleanup(server.Kill)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	must(server.Await(ctx, func(ctx context.Context) error { return ready(ctx, "http://"+address) }))
+	return "http://" + address
+}
+
+func ready(ctx context.Context, url string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+"/-/ready", nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("/-/ready answers %s", response.Status)
+	}
+	return nil
+}
