@@ -89,8 +89,12 @@ func scalePage(ctx context.Context, r *request, frame ui.Frame) (templ.Component
 	if err != nil {
 		return nil, err
 	}
+	history, err := r.read.History(ctx, w)
+	if err != nil {
+		return nil, err
+	}
 	scale, err := r.read.Scale(ctx, w)
-	return ui.Scale(frame, w, scale), err
+	return ui.Scale(frame, w, scale, history), err
 }
 
 func projectsPage(ctx context.Context, r *request, frame ui.Frame) (templ.Component, error) {

@@ -49,7 +49,7 @@ func TestAQuotaBelowUseAsksFirst(t *testing.T) {
 	t.Parallel()
 	name, namespace := newProject(t, v1alpha1.ProjectSpec{})
 	tab, _ := asAdmin(t, "/projects?q="+name)
-	tab.See(".bars", "400m")
+	tab.See(".bars", "0.4 of 2 cores")
 
 	tab.Click("button", "Edit quota")
 	expectRefusal(t, tab, "dialog[open]", "cpuRequest", "7", "above the cap on limits")

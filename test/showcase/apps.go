@@ -53,7 +53,7 @@ var apps = []app{
 	}},
 	{namespace: "market-live", name: "web", replicas: 3, cpuTarget: 70, containers: one("web", sized(400, core, gi, 2*gi), 1300, 340*mi)},
 	{namespace: "market-live", name: "thumbnails", replicas: 2, containers: []container{
-		{name: "worker", declared: sized(core, 1500, 640*mi, 768*mi), typical: size.Amounts{380, 500 * mi}, growsAgo: 62 * time.Hour},
+		{name: "worker", declared: sized(core, 1500, 640*mi, 768*mi), typical: size.Amounts{380, 500 * mi}, growsAgo: 51 * time.Hour},
 	}},
 	{namespace: "market-live", name: "postgres", replicas: 2, stateful: true, containers: []container{
 		{name: "postgres", declared: sized(core, 2*core, 4*gi, 4*gi), owner: sized(0, 0, 3*gi, 3*gi), typical: size.Amounts{420, 2200 * mi}},
@@ -64,7 +64,7 @@ var apps = []app{
 	}},
 	{namespace: "billing-live", name: "ledger", replicas: 2, held: true, containers: one("ledger", sized(250, 500, gi, gi), 90, 520*mi)},
 	{namespace: "billing-live", name: "statements", replicas: 1, killedOnce: true, containers: []container{
-		{name: "renderer", declared: sized(200, 500, 512*mi, 512*mi), owner: sized(0, 0, 512*mi, 512*mi), typical: size.Amounts{110, 400 * mi}},
+		{name: "renderer", declared: sized(200, 200, 512*mi, 512*mi), owner: sized(200, 200, 512*mi, 512*mi), typical: size.Amounts{110, 400 * mi}},
 	}},
 	{namespace: "billing-staging", name: "invoices", replicas: 1, containers: one("invoices", sized(400, core, gi, 1536*mi), 30, 260*mi)},
 	{namespace: recommendOnly, name: "warehouse", replicas: 2, stateful: true, containers: one("warehouse", sized(2*core, 4*core, 6*gi, 8*gi), 900, 3300*mi)},

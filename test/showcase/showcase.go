@@ -158,6 +158,10 @@ func (p *past) deploy(ctx context.Context, box *sandbox.Sandbox, start time.Time
 func (a *app) load(c *container, start time.Time) simnode.Load {
 	return func(at simnode.Moment) simnode.Usage {
 		usage := a.need(c, at.Now, start, at.Replicas)
+		// The first pods may start at the declared size, which the week has outgrown.
+		if limit := c.declared[size.Memory].Limit; kit.Actual(at.Pod, c.name).Limits.Memory().Value() <= limit {
+			usage[size.Memory] = min(usage[size.Memory], 0.85*float64(limit))
+		}
 		if a.killedOnce && at.Restarts == 0 && at.Age > 3*time.Second {
 			usage[size.Memory] *= 2
 		}

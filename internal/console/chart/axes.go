@@ -29,6 +29,15 @@ func valueTicks(r size.Resource, highest float64) (top float64, ticks []Label) {
 	return top, ticks
 }
 
+func countTicks(highest float64) (top float64, ticks []Label) {
+	const steps = 4
+	step := math.Floor(highest/steps) + 1
+	for i := range steps + 1 {
+		ticks = append(ticks, Label{At: percent(100 - 100*float64(i)/steps), Text: number(float64(i) * step)})
+	}
+	return steps * step, ticks
+}
+
 // tickText keeps one unit along the axis.
 func tickText(r size.Resource, value, top float64) string {
 	switch {

@@ -40,6 +40,8 @@ type Mark struct {
 // Spec is what to draw.
 type Spec struct {
 	Resource size.Resource
+	// Counts is true for whole numbers of things, in place of amounts of the resource.
+	Counts   bool
 	From, To time.Time
 	Zone     *time.Location
 	Series   []Series
@@ -94,6 +96,9 @@ func Layout(spec Spec) Chart {
 		}
 	}
 	top, yTicks := valueTicks(spec.Resource, highest)
+	if spec.Counts {
+		top, yTicks = countTicks(highest)
+	}
 	chart := Chart{XTicks: spec.timeTicks(), YTicks: yTicks, Columns: spec.columns(series)}
 	for _, s := range series {
 		chart.Lines = append(chart.Lines, spec.line(s, top))
@@ -176,15 +181,22 @@ func (spec Spec) columns(series []Series) []Column {
 	for _, t := range slices.CompactFunc(times, time.Time.Equal) {
 		column := Column{X: math.Round(100*spec.x(t)) / 100, Title: spec.moment(t)}
 		for _, s := range series {
-			text := ""
-			if value := spec.valueAt(s, t); !math.IsNaN(value) {
-				text = spec.Resource.UsageText(value).String()
-			}
-			column.Values = append(column.Values, text)
+			column.Values = append(column.Values, spec.text(spec.valueAt(s, t)))
 		}
 		columns = append(columns, column)
 	}
 	return columns
+}
+
+func (spec Spec) text(value float64) string {
+	switch {
+	case math.IsNaN(value):
+		return ""
+	case spec.Counts:
+		return number(value)
+	default:
+		return spec.Resource.UsageText(value).String()
+	}
 }
 
 func (spec Spec) valueAt(s Series, t time.Time) float64 {

@@ -17,6 +17,7 @@ type History struct {
 	// SavedAt is when the operator last stored its readings.
 	SavedAt    time.Time            `json:"savedAt,omitzero"`
 	Containers []timeline.Container `json:"containers"`
+	Pods       []timeline.Count     `json:"pods"`
 	// Problem says why the stored readings are missing, if they could not be read.
 	Problem string `json:"problem,omitempty"`
 }
@@ -49,6 +50,7 @@ func (r *Reader) History(ctx context.Context, w *Workload) (History, error) {
 	if w.DecidedAt != nil {
 		sources.DecidedAt = w.DecidedAt.Time
 	}
+	history.Pods = sources.Counts(int(w.Pods))
 	for i := range w.sizing.Status.Containers {
 		if status := &w.sizing.Status.Containers[i]; status.Variant == v1alpha1.DefaultVariant {
 			history.Containers = append(history.Containers, sources.Container(status))

@@ -40,6 +40,12 @@ func WorkloadPath(namespace, sizingName string) string {
 // Path is the row's WorkloadPath.
 func (r *Row) Path() string { return WorkloadPath(r.Namespace, r.Name) }
 
+// Settled reports whether the row is sized automatically and has nothing more to save.
+// Its recommendation may still be a little above its size, within the strategy's band.
+func (r *Row) Settled() bool {
+	return r.Mode == v1alpha1.ModeAuto && worth(r.Possible, r.PossiblePerMonth) <= 0
+}
+
 func newRow(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time) *Row {
 	row := &Row{Name: sizing.Name, Workload: overview.NewWorkload(sizing, prices, now)}
 	autoscale := cmp.Or(sizing.Status.Autoscale, &v1alpha1.AutoscaleStatus{})

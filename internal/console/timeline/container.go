@@ -58,6 +58,29 @@ type Sources struct {
 	DecidedAt time.Time
 }
 
+// Count is the number of pods from a time on.
+type Count struct {
+	Time time.Time `json:"time"`
+	Pods int       `json:"pods"`
+}
+
+// Counts lists the changes in the number of pods, up to the present number.
+func (s Sources) Counts(present int) []Count {
+	var points []state.Point
+	for _, c := range s.Saved.Containers {
+		if len(c.Timeline) > 0 && (points == nil || c.Timeline[0].At.Before(points[0].At)) && !c.SeenAt.Before(s.SavedAt.Add(-SaveInterval)) {
+			points = c.Timeline
+		}
+	}
+	counts := []Count{}
+	for _, point := range slices.Concat(points, []state.Point{{At: s.DecidedAt, Pods: present}}) {
+		if n := len(counts); !point.At.IsZero() && (n == 0 || (counts[n-1].Pods != point.Pods && point.At.After(counts[n-1].Time))) {
+			counts = append(counts, Count{point.At, point.Pods})
+		}
+	}
+	return counts
+}
+
 var killReasons = []reason.Code{decide.OOMKilled, decide.OOMKilledAtYourLimit, decide.RescueBlocked}
 
 // Container joins the sources for one container.

@@ -66,3 +66,10 @@ func TestTheJournalFillsTheTimeSinceTheLastSave(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestCountsListOnlyChanges(t *testing.T) {
+	got := Sources{Saved: sixHours(), SavedAt: hour(6), DecidedAt: hour(7)}.Counts(3)
+	if diff := cmp.Diff([]Count{{start, 2}, {hour(7), 3}}, got); diff != "" {
+		t.Error(diff)
+	}
+}

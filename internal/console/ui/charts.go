@@ -69,6 +69,16 @@ func (f Frame) containerChart(r size.Resource, containers []timeline.Container, 
 	return chart.Layout(spec)
 }
 
+func (f Frame) podChart(counts []timeline.Count) chart.Chart {
+	pods := chart.Series{Name: "Pods", Class: "request", Steps: true, Filled: true}
+	for _, count := range counts {
+		pods.Points = append(pods.Points, chart.Point{Time: count.Time, Value: float64(count.Pods)})
+	}
+	spec := f.chartSpec(size.CPU, []chart.Series{pods})
+	spec.Counts = true
+	return chart.Layout(spec)
+}
+
 const (
 	markResize = "request"
 	markKill   = "critical"

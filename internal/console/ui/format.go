@@ -103,11 +103,24 @@ func bulkText(r size.Resource, amount int64) string {
 	return number + " " + unit
 }
 
-func amountText(r size.Resource, amount int64) string {
-	if amount == 0 {
-		return none
+// againstCap writes a use and its cap, and a unit that they share only once.
+func againstCap(r size.Resource, used, hard int64) (usedText, hardText string) {
+	number, unit := bulk(r, used)
+	if _, hardUnit := bulk(r, hard); hard > 0 && (r == size.CPU || unit == hardUnit) {
+		return number, bulkText(r, hard)
 	}
-	return r.Text(amount).String()
+	return number + " " + unit, bulkText(r, hard)
+}
+
+func amountText(r size.Resource, amount int64) string {
+	switch text := r.Text(amount).String(); {
+	case amount == 0:
+		return none
+	case r == size.CPU && !strings.HasSuffix(text, "m"):
+		return bulkText(r, amount)
+	default:
+		return text
+	}
 }
 
 func quantityText(r size.Resource, q *resource.Quantity) string { return amountText(r, r.Amount(q)) }

@@ -20,7 +20,7 @@ function show(chart, index) {
   const text = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   const tooltip = Object.assign(document.createElement("div"), { className: "tooltip", role: "status" });
   tooltip.append(text("strong", column.title));
-  chart.querySelectorAll(".key:not(.dot)").forEach((key, line) => {
+  chart.querySelectorAll(".key:not(.dot, .tick)").forEach((key, line) => {
     if (!column.values[line]) return;
     const row = document.createElement("div");
     row.append(Object.assign(text("span", key.textContent), { className: key.className }), text("b", column.values[line]));

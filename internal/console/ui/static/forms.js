@@ -1,7 +1,7 @@
 // Sends forms to the JSON API.
 //
 //   form[data-api]    "METHOD PATH"; data-body holds fixed JSON, and data-done the message for success
-//   name="a.b"        a field's place in the body; data-type is number, list or json
+//   name="a.b"        a field's place in the body; data-type is number or list
 //   [data-group]      its fields are sent only if one of them was edited
 //   [data-when="a=b"] shown, and sent, only while the field a has the value b
 import { refresh } from "./live.js";
@@ -44,8 +44,6 @@ function valueOf(field) {
   const text = field.type === "password" ? field.value : field.value.trim();
   if (field.type === "checkbox") return field.checked;
   switch (field.dataset.type) {
-    case "json":
-      return JSON.parse(text);
     case "list":
       return text.split(/[\s,]+/).filter(Boolean);
     case "number":
