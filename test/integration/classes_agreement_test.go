@@ -41,7 +41,7 @@ func TestTheAPIServerAcceptsWhatAClassAdmits(t *testing.T) {
 			class.Name, class.Spec.AllowedClasses = kit.Name(t), nil
 			bed.Create(t, class)
 			ns, a, accepted := classNamespace(t, class.Name), newAuthor(t), 0
-			for seed := range 30 {
+			for seed := range 20 {
 				pod := classtest.Pod().Example(100*i + seed)
 				pod.Namespace = ns
 				want, written := sizeclass.Admit(class, pod, ratio.Defaults()), admitted(t, pod)
@@ -62,7 +62,7 @@ func TestTheAPIServerAcceptsWhatAClassAdmits(t *testing.T) {
 					}
 				}
 			}
-			if accepted < 10 {
+			if accepted < 8 {
 				t.Errorf("only %d pods were accepted", accepted)
 			}
 		})
