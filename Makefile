@@ -3,9 +3,9 @@ export CGO_ENABLED := 0
 
 IMAGE ?= localhost/trimtab:dev
 ARCH ?= $(shell go env GOARCH)
-MODULES := $(patsubst %/go.mod,%,$(wildcard ./go.mod bench/go.mod tools/go.mod))
+MODULES := . bench tools
 
-.PHONY: help build generate test e2e lint demo image dist sandbox cluster
+.PHONY: help build generate test e2e lint demo bench bench-live image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -19,6 +19,7 @@ generate: ## Rewrite the generated files
 test: ## Run the pure tests and the sandbox tests
 	go test -timeout 20m ./...
 	go -C tools test ./...
+	go -C bench test ./...
 
 e2e: ## Run the tests on a real kubelet (root on Linux, or E2E_KUBECONFIG=file)
 	go test -tags e2e -count 1 -timeout 30m -v ./test/e2e
@@ -31,6 +32,11 @@ lint: ## Run go vet and golangci-lint on every module, tests included
 demo: ## Watch Trimtab fix a small shop in the sandbox, or play a usage trace with TRACE=file
 	@echo "Building the demo. The first build compiles Kubernetes' libraries and takes a few minutes." >&2
 	@go build -o bin/ ./cmd/trimtab ./test/demo && exec bin/demo $(if $(TRACE),-trace "$$TRACE")
+
+bench: bench-live ## Run every benchmark
+
+bench-live: ## Run Trimtab and VPA in turn on 10,000 simulated pods; FLAGS=-h lists the sizes
+	@go -C bench build -o ../bin/bench-live ./live && exec bin/bench-live $(FLAGS)
 
 image: ## Build the image IMAGE into dist/trimtab.tar without Docker; PUSH=1 pushes it, ARCH=arm64 cross-builds
 	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w' -o dist/trimtab ./cmd/trimtab
