@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -22,6 +23,8 @@ import (
 	"trimtab.dev/trimtab/test/programs"
 	"trimtab.dev/trimtab/test/sandbox"
 )
+
+const sizingWebhook = "pods.trimtab.dev"
 
 // calmResize is how often a calm workload's size changes, and so how dense the timeline of a week is.
 const calmResize = 6 * time.Hour
@@ -102,7 +105,11 @@ func (t *trimtab) start(ctx context.Context) (*running, error) {
 	if err != nil {
 		return nil, err
 	}
-	pods := hooks.Webhooks[0].ClientConfig
+	i := slices.IndexFunc(hooks.Webhooks, func(w admissionregistrationv1.MutatingWebhook) bool { return w.Name == sizingWebhook })
+	if i < 0 {
+		return nil, fmt.Errorf("the chart has no webhook %s", sizingWebhook)
+	}
+	pods := hooks.Webhooks[i].ClientConfig
 	return &running{
 		pids: []int{t.operator.PID()}, metricsURL: t.operator.MetricsURL + "/metrics", loopMetric: "trimtab_loop_duration_seconds",
 		webhook: webhook{
