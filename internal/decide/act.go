@@ -168,7 +168,14 @@ func (a *actor) withdraw(p *Pod, sent state.Sent) bool {
 	if p.Resize.State == StateDone || !ours || (patient && within(later(sent.At, p.resizedAt(a.now)), a.s.Rules.Timing.ResizeTimeout, a.now)) {
 		return false
 	}
-	pod := a.podToFit(p, func(i int) size.Size { return p.Containers[i].Actual })
+	pod := a.podToFit(p, func(i int) size.Size {
+		c := &p.Containers[i]
+		to := c.Actual
+		if a.s.InPlace.NoLowerMemoryLimit && to[size.Memory].LimitBelow(c.Spec[size.Memory]) {
+			to[size.Memory].Limit = c.Spec[size.Memory].Limit
+		}
+		return to
+	})
 	for i := range pod.Containers {
 		pod.Containers[i].Pinned, pod.Containers[i].MinRequest = [len(size.Resources)]bool{}, size.Amounts{}
 	}

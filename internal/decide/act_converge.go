@@ -138,6 +138,10 @@ func (a *actor) wantedPair(p *Pod, container int, r size.Resource) (size.Pair, r
 	if !c.Present || to == have || to.IsZero() || (leftAlone && !owner.inSizing()) {
 		return have, reason.Reason{}
 	}
+	// The rollout that a changed template begins shows a moment later.
+	if p.Outdated && within(a.plan.Containers[container].decisions.Resources[r].DeclaredAt, cacheLag, a.now) {
+		return have, reason.New(PodOutdated, "%s comes from the earlier template.", p.Name)
+	}
 	if !owner.inSizing() {
 		to = a.keepLimitInPlace(p, r, have, to)
 	}

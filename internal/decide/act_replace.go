@@ -25,8 +25,14 @@ func noticeUnsized(s *Snapshot, w *state.Workload, now time.Time) {
 	if !within(replacements.At, arrivalTime, now) || replacements.UnsizedAt.After(replacements.At) {
 		return
 	}
-	if slices.ContainsFunc(s.Pods, func(p Pod) bool { return p.Unsized && p.CreatedAt.After(replacements.Newest) }) {
-		replacements.UnsizedAt = now
+	for i := range s.Containers {
+		memory := w.Find(s.Containers[i].Name)
+		// The webhook leaves no mark on a pod whose declared size is the one in force.
+		if memory != nil && slices.ContainsFunc(s.Pods, func(p Pod) bool {
+			return p.Unsized && p.CreatedAt.After(replacements.Newest) && p.Containers[i].Present && p.Containers[i].Spec != memory.Decisions.InForce()
+		}) {
+			replacements.UnsizedAt = now
+		}
 	}
 }
 

@@ -68,15 +68,15 @@ func reportKill(d *draft) {
 func remember(d *draft) {
 	d.decisions.Sized, d.decisions.Acting = true, d.s.acting()
 	d.track.InForce = d.To
+	if d.c.Admitted[d.r].Limit == 0 && d.owner.automatic() && (d.track.FirstLimit == 0 || d.From.Limit == 0 || d.runsUnlimited()) {
+		d.track.FirstLimit = d.To.Limit
+	}
 	if d.To == d.From {
 		return
 	}
 	d.decisions.ChangedAt = d.now
 	if d.baseCause == CauseOwner {
 		d.track.OwnerAt = d.now
-	}
-	if d.c.Admitted[d.r].Limit == 0 && d.owner.automatic() && (d.From.Limit == 0 || d.runsUnlimited()) {
-		d.track.FirstLimit = d.To.Limit
 	}
 	switch {
 	case d.Cause.Urgent():

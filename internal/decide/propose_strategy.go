@@ -92,6 +92,9 @@ func proposeByStrategy(d *draft) {
 		d.Cause = CauseStrategy
 	}
 	d.To = d.withLimit(wanted)
+	if margin != 1 {
+		d.Reason = d.Reason.Then(reason.New(d.Reason.Code, "Those figures leave out the 25%% that a hard limit adds, with which it is %s.", d.text(wanted)))
+	}
 	d.step(d.Reason)
 	d.guard = "minimum"
 	applyMinimum(d)

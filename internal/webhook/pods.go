@@ -1,8 +1,10 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -44,7 +46,7 @@ func (h handlers) mutatePod(ctx context.Context, request admission.Request) admi
 func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
 	template := &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}
 	sizing, err := h.sizingOf(ctx, pod)
-	if sizing == nil || !observe.Unsizable(template).IsZero() {
+	if err != nil || !observe.Unsizable(template).IsZero() {
 		return err
 	}
 	config, err := h.observer.Config(ctx)
@@ -53,6 +55,11 @@ func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
 	}
 	rules, err := h.observer.RulesFor(ctx, config, pod.Namespace, pod.Labels, sizing)
 	if rules == nil {
+		return err
+	}
+	decided := cmp.Or(sizing, &v1alpha1.Sizing{})
+	start, err := h.observer.StartSizes(ctx, config, rules, pod, decided, time.Now())
+	if err != nil || (sizing == nil && len(start) == 0) {
 		return err
 	}
 	constraints, err := h.observer.Constraints(ctx, pod.Namespace, template)
@@ -65,7 +72,8 @@ func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
 	}
 	constraints.Quota = quota.CapsFor(quotas, &pod.Spec)
 	declared := observe.DeclaredOf(pod.Annotations)
-	sized := newPodSizes(pod, declared, sizing, rules, &constraints)
+	sized := newPodSizes(pod, declared, decided, rules, &constraints)
+	takeStart(sized, start)
 	if fit.Fit(sized, &constraints); !sized.Changed() {
 		return nil
 	}

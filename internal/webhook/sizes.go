@@ -61,3 +61,15 @@ func takePublished(c *fit.Container, r size.Resource, status *v1alpha1.ResourceS
 	case v1alpha1.ControlAutomatic:
 	}
 }
+
+// takeStart fills in start values where nothing else has given one.
+func takeStart(pod *fit.Pod, start map[string]size.Size) {
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		for _, r := range size.Resources {
+			if c.To[r].IsZero() && !c.Pinned[r] {
+				c.To[r] = start[c.Name][r]
+			}
+		}
+	}
+}
