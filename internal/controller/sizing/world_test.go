@@ -32,6 +32,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/history"
@@ -64,6 +65,7 @@ type world struct {
 }
 
 func newWorld(t testing.TB) *world {
+	log.SetLogger(logr.Discard())
 	w := &world{scheme: scheme.New(), mapper: meta.NewDefaultRESTMapper(nil), trim: observe.Trim(), week: weekOfHistory(t)}
 	for kind := range w.scheme.AllKnownTypes() {
 		scope := meta.RESTScopeNamespace
