@@ -164,7 +164,7 @@ func (p *Pod) Changed() bool { return p.Changes(size.CPU) || p.Changes(size.Memo
 
 // FromSpec describes a pod or a template with no change proposed yet. Regular containers come first, then sidecars.
 func FromSpec(spec *corev1.PodSpec) *Pod {
-	pod := &Pod{Shape: Shape{Overhead: size.FromList(spec.Overhead)}}
+	pod := &Pod{Shape: Shape{Overhead: size.FromList(spec.Overhead)}, Containers: make([]Container, 0, len(spec.Containers))}
 	add := func(c *corev1.Container, sidecar bool) {
 		s := size.FromRequirements(c.Resources).Defaulted()
 		pod.Containers = append(pod.Containers, Container{Name: c.Name, Sidecar: sidecar, From: s, To: s})

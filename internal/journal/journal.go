@@ -158,6 +158,11 @@ func (w *Writer) flush(ctx context.Context, namespace string) error {
 	if err == nil || apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 		return nil
 	}
+	if apierrors.IsInvalid(err) {
+		// Trying again would hold up every later entry. These are still in the log and the events.
+		w.log.Error(err, "The API server refused entries", "namespace", namespace)
+		return nil
+	}
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.pending[namespace] = bounded(append(entries, w.pending[namespace]...))

@@ -8,10 +8,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // internLimit bounds each table, so that churn cannot grow it. A full table starts again.
-const internLimit = 1 << 14
+const internLimit = 1 << 13
 
 // interner lets cached objects share equal maps and slices: the pods of a workload differ in little but their names.
 type interner struct {
@@ -19,6 +20,10 @@ type interner struct {
 	resourceLists   table[corev1.ResourceList]
 	containerLists  table[[]corev1.Container]
 	tolerationLists table[[]corev1.Toleration]
+	ownerLists      table[[]metav1.OwnerReference]
+	requirements    table[*corev1.ResourceRequirements]
+	quantities      table[*resource.Quantity]
+	words           table[string]
 }
 
 func newInterner() *interner { return &interner{} }
@@ -86,4 +91,33 @@ func (i *interner) containers(list []corev1.Container) []corev1.Container {
 
 func (i *interner) tolerations(list []corev1.Toleration) []corev1.Toleration {
 	return shareSlice(&i.tolerationLists, list)
+}
+
+func (i *interner) owners(list []metav1.OwnerReference) []metav1.OwnerReference {
+	return shareSlice(&i.ownerLists, list)
+}
+
+func (i *interner) whole(r *corev1.ResourceRequirements) *corev1.ResourceRequirements {
+	content, err := r.Marshal()
+	if err != nil {
+		return r
+	}
+	return i.requirements.share(content, r)
+}
+
+func (i *interner) amounts(fields ...**resource.Quantity) {
+	for _, field := range fields {
+		if *field != nil {
+			*field = i.quantities.share([]byte((*field).String()), *field)
+		}
+	}
+}
+
+// shareWord is for strings that many objects repeat, such as a node's name or a reason.
+func shareWord[S ~string](i *interner, fields ...*S) {
+	for _, field := range fields {
+		if *field != "" {
+			*field = S(i.words.share([]byte(*field), string(*field)))
+		}
+	}
 }

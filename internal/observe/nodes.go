@@ -71,6 +71,8 @@ func (x *nodeIndex) remove(object any) {
 	x.largestFirst = nil
 }
 
+var unknownNode = &node{Node: &corev1.Node{}}
+
 // named returns a node, or an empty one if it is unknown.
 func (x *nodeIndex) named(name string) *node {
 	x.mutex.RLock()
@@ -78,7 +80,7 @@ func (x *nodeIndex) named(name string) *node {
 	if n, ok := x.byName[name]; ok {
 		return n
 	}
-	return &node{Node: &corev1.Node{}}
+	return unknownNode
 }
 
 func (x *nodeIndex) sorted() *[len(size.Resources)][]*node {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	toolscache "k8s.io/client-go/tools/cache"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/profile"
 )
 
@@ -61,6 +62,8 @@ func (t trimmer) trim(object any) {
 		if o.Spec.Template != nil {
 			t.workload(&o.ObjectMeta, o.Spec.Template)
 		}
+	case *v1alpha1.Sizing:
+		t.sizingStatus(&o.Status)
 	case *unstructured.Unstructured:
 		if template := customTemplate(o); template != nil {
 			o.SetAnnotations(withManagers(keptAnnotations(o.GetAnnotations()), o.GetManagedFields()))
@@ -78,7 +81,8 @@ func (t trimmer) workload(meta *metav1.ObjectMeta, template *corev1.PodTemplateS
 func (t trimmer) meta(meta *metav1.ObjectMeta) {
 	meta.Labels = t.shared.strings(meta.Labels)
 	meta.Annotations = t.shared.strings(keptAnnotations(meta.Annotations))
-	meta.GenerateName, meta.Finalizers = "", nil
+	meta.GenerateName, meta.Finalizers, meta.OwnerReferences = "", nil, t.shared.owners(meta.OwnerReferences)
+	shareWord(t.shared, &meta.Namespace)
 }
 
 func keptAnnotations(annotations map[string]string) map[string]string {
@@ -102,6 +106,7 @@ func (t trimmer) podSpec(spec *corev1.PodSpec) {
 		Tolerations:       t.shared.tolerations(spec.Tolerations),
 		PriorityClassName: spec.PriorityClassName, ActiveDeadlineSeconds: spec.ActiveDeadlineSeconds,
 	}
+	shareWord(t.shared, &spec.NodeName, &spec.PriorityClassName)
 }
 
 func (t trimmer) containers(containers []corev1.Container) []corev1.Container {
@@ -124,7 +129,8 @@ func (t trimmer) requirements(r *corev1.ResourceRequirements) {
 
 func (t trimmer) podStatus(status *corev1.PodStatus) {
 	conditions := slices.DeleteFunc(status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodInitialized || c.Type == corev1.ContainersReady || c.Type == corev1.PodReadyToStartContainers
+		started := c.Type == corev1.PodScheduled && status.Phase == corev1.PodRunning
+		return started || c.Type == corev1.PodInitialized || c.Type == corev1.ContainersReady || c.Type == corev1.PodReadyToStartContainers
 	})
 	*status = corev1.PodStatus{
 		ObservedGeneration: status.ObservedGeneration, Phase: status.Phase, Reason: status.Reason, Message: status.Message,
@@ -142,6 +148,7 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 		}
 		if s.Resources != nil {
 			t.requirements(s.Resources)
+			s.Resources = t.shared.whole(s.Resources)
 		}
 		for _, ended := range []*corev1.ContainerStateTerminated{s.State.Terminated, s.LastTerminationState.Terminated} {
 			if ended != nil {
@@ -150,4 +157,31 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 		}
 	}
 	return statuses
+}
+
+// sizingStatus drops nothing, since controllers write a status back.
+func (t trimmer) sizingStatus(status *v1alpha1.SizingStatus) {
+	pod := &status.PodRequests
+	for _, a := range []*v1alpha1.Amounts{&pod.Declared, &pod.InForce, &pod.Recommended, &pod.Used} {
+		t.shared.amounts(&a.CPU, &a.Memory)
+	}
+	for i := range status.Conditions {
+		c := &status.Conditions[i]
+		shareWord(t.shared, &c.Type, &c.Reason, &c.Message)
+	}
+	for i := range status.Containers {
+		for _, r := range []*v1alpha1.ResourceStatus{&status.Containers[i].CPU, &status.Containers[i].Memory} {
+			for _, v := range []*v1alpha1.Values{&r.Owner, &r.Declared, &r.InForce, &r.AtCreation, &r.Recommended} {
+				t.shared.amounts(&v.Request, &v.Limit)
+			}
+			t.shared.amounts(&r.Usage)
+			for j := range r.Steps {
+				step := &r.Steps[j]
+				t.shared.amounts(&step.Result.Request, &step.Result.Limit)
+				if step.Message == r.Message {
+					step.Message = r.Message // One copy.
+				}
+			}
+		}
+	}
 }
