@@ -11,7 +11,11 @@ import (
 // chartSpan is how far back charts go, and how long a container that is gone is remembered.
 const chartSpan = 7 * 24 * time.Hour
 
-const maxChartKills = 64
+const (
+	maxChartKills = 64
+	// maxGone is how many containers that are gone are remembered.
+	maxGone = 16
+)
 
 // Workload is the memory of one workload. The zero value is an empty one.
 type Workload struct {
@@ -149,6 +153,13 @@ func (w *Workload) Forget(exists func(uid string) bool, now time.Time) {
 		}
 	}
 	w.Containers = slices.DeleteFunc(w.Containers, func(c *Container) bool { return latest.Sub(c.SeenAt) > chartSpan })
+	// Runners name their containers anew for each pod.
+	if len(w.Containers) > maxGone {
+		slices.SortStableFunc(w.Containers, func(a, b *Container) int { return b.SeenAt.Compare(a.SeenAt) })
+		if gone := slices.IndexFunc(w.Containers, func(c *Container) bool { return c.SeenAt.Before(latest) }); gone >= 0 {
+			w.Containers = slices.Delete(w.Containers, min(gone+maxGone, len(w.Containers)), len(w.Containers))
+		}
+	}
 }
 
 // Chart adds a point to the timeline if it differs from the last. An hour keeps only its latest point.
