@@ -62,7 +62,11 @@ func (a Applier) Do(ctx context.Context, action *decide.Action, pod *corev1.Pod,
 }
 
 // isRefusal tells the verdict of validation or admission from a failure that may pass.
+// An API server that has just started answers Forbidden until it has read the roles and the policies.
 func isRefusal(err error) bool {
+	if text := err.Error(); strings.Contains(text, " cannot patch resource ") || strings.Contains(text, " cannot create resource ") || strings.Contains(text, "not yet ready") {
+		return false
+	}
 	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsMethodNotSupported(err)
 }
 

@@ -52,6 +52,7 @@ func TestTheAnswersToAResizeAreToldApart(t *testing.T) {
 		"old cluster":  {apierrors.NewGenericServerResponse(http.StatusNotFound, "patch", pods, pod.Name, "", 0, true), "InPlaceUnsupported"},
 		"deleted":      {apierrors.NewNotFound(pods, pod.Name), "gone"},
 		"namesake":     {invalid("metadata.uid", "field is immutable"), "gone"},
+		"starting up":  {forbidden(`User "trimtab" cannot patch resource "pods/resize"`), "retry"},
 		"throttled":    {apierrors.NewTooManyRequests("slow down", 1), "retry"},
 		"webhook down": {apierrors.NewInternalError(errors.New("failed calling webhook")), "retry"},
 	} {
