@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -91,17 +92,49 @@ func TestFlagsMeanTheSameEverywhere(t *testing.T) {
 			if flag.Name == "yes" && cmd.Flags().Lookup("dry-run") == nil {
 				t.Errorf("%s asks before it writes, but has no --dry-run", cmd.CommandPath())
 			}
-			if cmd != root && (flag.Usage == "" || strings.HasSuffix(flag.Usage, ".")) {
-				t.Errorf("%s: the usage of --%s is %q; want a phrase with no full stop", cmd.CommandPath(), flag.Name, flag.Usage)
+			if cmd != root && (flag.Usage == "" || strings.HasSuffix(flag.Usage, ".") || unicode.IsLower(rune(flag.Usage[0]))) && cmd.Parent().Name() != "completion" {
+				t.Errorf("%s: the usage of --%s is %q; want a phrase with a capital and no full stop", cmd.CommandPath(), flag.Name, flag.Usage)
 			}
 		})
+	}
+}
+
+func TestAFlagTakesTheSameKindOfValueEverywhere(t *testing.T) {
+	first := map[string]*pflag.Flag{}
+	for _, cmd := range ownCommands(newRoot()) {
+		cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+			// As in kubectl autoscale, these two are percentages there.
+			if cmd.Name() == "autoscale" && (flag.Name == "cpu" || flag.Name == "memory") {
+				return
+			}
+			if first[flag.Name] == nil {
+				first[flag.Name] = flag
+			}
+			if got, want := flag.Value.Type(), first[flag.Name].Value.Type(); got != want {
+				t.Errorf("%s: --%s takes a %s, and elsewhere a %s", cmd.CommandPath(), flag.Name, got, want)
+			}
+			if flag.Name == "output" && strings.Contains(flag.Usage, "table") && !strings.Contains(flag.Usage, "wide") {
+				t.Errorf("%s has -o table without -o wide", cmd.CommandPath())
+			}
+		})
+	}
+}
+
+func TestOnlyFilesCompleteAsFiles(t *testing.T) {
+	for line, files := range map[string]bool{
+		"replay": true, "replay a.csv": false, "replay --policy": true, "replay --since": false, "admit -f": true, "install -f": true,
+		"install": false, "install --image": false, "status --kubeconfig": true, "scan --prometheus-ca-file": true, "calc heap": false,
+	} {
+		if got := run(t, append(strings.Fields("__complete "+line), "")...); strings.Contains(got, "DirectiveDefault") != files {
+			t.Errorf("want files to be offered: %t\n%s", files, got)
+		}
 	}
 }
 
 func TestMistakesOnTheCommandLine(t *testing.T) {
 	var transcript strings.Builder
 	for _, line := range []string{
-		"stauts", "stauts -A", "import hpa", "status --bogus", "status -o xml", "explain", "explain deploy/a deploy/b",
+		"stauts", "stauts -A", "import hpa", "status --bogus", "status -o xml", "log --since yesterday", "resume api --dry-run=maybe", "explain", "explain deploy/a deploy/b",
 		"status --kubeconfig /dev/null", "__complete status -o y", "__complete tuning e",
 	} {
 		transcript.WriteString(run(t, strings.Fields(line)...))
@@ -110,5 +143,5 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 }
 
 func TestHelpOfACommand(t *testing.T) {
-	kittest.Golden(t, "help", run(t, "pause", "--help")+run(t, "import"))
+	kittest.Golden(t, "help", run(t)+run(t, "pause", "--help")+run(t, "import"))
 }

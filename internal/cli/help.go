@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
 )
@@ -26,6 +27,9 @@ func usage(cmd *cobra.Command) error {
 	}
 	if cmd.Example != "" {
 		text.WriteString("\nExamples:\n" + cmd.Example + "\n")
+	}
+	if help := cmd.Flags().Lookup("help"); help != nil {
+		help.Hidden = true
 	}
 	if flags := cmd.LocalFlags(); cmd.HasParent() && flags.HasAvailableFlags() {
 		flags.SortFlags = cmd.Flags().SortFlags
@@ -71,8 +75,7 @@ func newOptions(env *kit.Env) *cobra.Command {
 		Long:  "List the flags that pick the cluster, the user and the namespace. They are kubectl's.",
 		Example: `  # List them
   trimtab options`,
-		Args:              kit.Args(),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: kit.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := io.WriteString(env.Out, cmd.Root().PersistentFlags().FlagUsagesWrapped(helpWidth))
 			return err
@@ -110,6 +113,18 @@ func unknownCommand(parent *cobra.Command, typed string) error {
 		return kit.Hint(err, "Did you mean %s?", strings.Join(suggestions, " or "))
 	}
 	return kit.UsageError(parent, err)
+}
+
+// completeFiles offers file names for the flags whose placeholder in the help is "file", and for no others.
+func completeFiles(cmd *cobra.Command) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if placeholder, _ := pflag.UnquoteUsage(flag); placeholder == "file" {
+			kit.CompleteFlag(cmd, flag.Name, kit.CompleteFiles)
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		completeFiles(sub)
+	}
 }
 
 // describeCompletion gives cobra's completion command the examples that every command has.

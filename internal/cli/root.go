@@ -76,6 +76,7 @@ pods in place and never edits a workload's template.`
 	root.SetCompletionCommandGroupID(last)
 	root.SetUsageFunc(usage)
 	describeCompletion(root)
+	completeFiles(root)
 	refuseUnknownCommands(root)
 	return root
 }

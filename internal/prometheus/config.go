@@ -44,17 +44,17 @@ type Config struct {
 	Timeout time.Duration
 }
 
-// AddFlags adds the flags, with the address under the given name.
-func (c *Config) AddFlags(flags *pflag.FlagSet, urlFlag string) {
-	flags.StringVar(&c.URL, urlFlag, "", "URL of a Prometheus that scrapes the kubelets' cAdvisor")
-	flags.StringVar(&c.TokenFile, "prometheus-token-file", "", "File with a bearer token (or set "+TokenVariable+")")
+// AddFlags adds --prometheus, and the flags that go with it.
+func (c *Config) AddFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&c.URL, "prometheus", "", "The `URL` of a Prometheus that scrapes the kubelets' cAdvisor")
+	flags.StringVar(&c.TokenFile, "prometheus-token-file", "", "A `file` with a bearer token (or set "+TokenVariable+")")
 	flags.StringVar(&c.Username, "prometheus-username", "", "User name for basic authentication")
-	flags.StringVar(&c.PasswordFile, "prometheus-password-file", "", "File with that user's password (or set "+PasswordVariable+")")
-	flags.StringVar(&c.CAFile, "prometheus-ca-file", "", "PEM file with further authorities to trust")
+	flags.StringVar(&c.PasswordFile, "prometheus-password-file", "", "A `file` with that user's password (or set "+PasswordVariable+")")
+	flags.StringVar(&c.CAFile, "prometheus-ca-file", "", "A PEM `file` with further authorities to trust")
 	flags.BoolVar(&c.InsecureSkipTLSVerify, "prometheus-insecure-skip-tls-verify", false, "Do not check the certificate of Prometheus")
 	flags.StringVar(&c.Tenant, "prometheus-tenant", "", "Tenant, for Mimir, Cortex or Thanos")
 	flags.StringVar(&c.TenantHeader, "prometheus-tenant-header", defaultTenantHeader, "Header that carries the tenant")
-	flags.StringToStringVar(&c.Labels, "prometheus-label", nil, "Read only series with these labels, such as cluster=prod")
+	flags.StringToStringVar(&c.Labels, "prometheus-label", nil, "Read only series with these `labels`, such as cluster=prod")
 	flags.DurationVar(&c.Timeout, "prometheus-timeout", defaultTimeout, "How long one query may take")
 }
 

@@ -25,7 +25,7 @@ import (
 func projectFor(t *testing.T, flags ...string) (name string, owner *kit.Cluster) {
 	t.Helper()
 	name = kit.Name(t)
-	bed.CLI(t, append([]string{"project", "create", name, "--wait=2m", "--owner=user:" + name + "-owner", "--member=user:" + name + "-member"}, flags...)...)
+	bed.CLI(t, append([]string{"project", "create", name, "--timeout=2m", "--owner=user:" + name + "-owner", "--member=user:" + name + "-member"}, flags...)...)
 	t.Cleanup(func() {
 		kit.Must(t, client.IgnoreNotFound(bed.Client.Delete(context.WithoutCancel(t.Context()), &v1alpha1.Project{ObjectMeta: metav1.ObjectMeta{Name: name}})))
 	})
@@ -96,13 +96,13 @@ func TestProjectOwnerAddsEnvironmentsUpToTheCap(t *testing.T) {
 	other, _ := projectFor(t)
 	bed.Create(t, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name + "-taken"}})
 
-	projectRefuses(t, owner, "already exists, and only an admin may adopt it", "add-env", name, "taken", "--wait=2m")
+	projectRefuses(t, owner, "already exists, and only an admin may adopt it", "add-env", name, "taken", "--timeout=2m")
 	projectRefuses(t, owner, "only an admin may adopt", "add-env", name, "taken", "--adopt")
 	if labels := projectNamespace(t, name+"-taken").Labels; len(labels) != 1 {
 		t.Errorf("the other namespace was changed: %v", labels)
 	}
-	owner.CLI(t, "project", "add-env", name, "c", "--wait=2m")
-	owner.CLI(t, "project", "add-env", name, "d", "--wait=2m")
+	owner.CLI(t, "project", "add-env", name, "c", "--timeout=2m")
+	owner.CLI(t, "project", "add-env", name, "d", "--timeout=2m")
 	awaitProjectQuota(t, name+"-d", smallTier)
 	projectRefuses(t, owner, "may have 4 environments", "add-env", name, "e")
 	projectRefuses(t, owner, "only an admin may change a quota", "override", name, "a", "--cpu-limit=60")
@@ -126,17 +126,17 @@ func TestProjectOwnerAddsEnvironmentsUpToTheCap(t *testing.T) {
 		t.Errorf("a member deployed: %v", err)
 	}
 
-	owner.CLI(t, "project", "remove-env", name, "d", "--wait=2m")
+	owner.CLI(t, "project", "remove-env", name, "d", "--timeout=2m")
 	projectRefuses(t, owner, "left behind by d", "add-env", name, "e")
 	projectRefuses(t, owner, "only an admin may release", "release", name, "d", "--yes")
 	projectRefuses(t, owner, "--yes", "remove-env", name, "c", "--delete-namespace")
 	awaitProjectQuota(t, name+"-d", smallTier)
 	projectNamespace(t, name+"-c")
-	owner.CLI(t, "project", "remove-env", name, "c", "--delete-namespace", "--yes", "--wait=2m")
-	owner.CLI(t, "project", "add-env", name, "e", "--wait=2m")
+	owner.CLI(t, "project", "remove-env", name, "c", "--delete-namespace", "--yes", "--timeout=2m")
+	owner.CLI(t, "project", "add-env", name, "e", "--timeout=2m")
 
-	bed.CLI(t, "project", "release", name, "d", "--yes", "--wait=2m")
-	owner.CLI(t, "project", "add-env", name, "f", "--wait=2m")
+	bed.CLI(t, "project", "release", name, "d", "--yes", "--timeout=2m")
+	owner.CLI(t, "project", "add-env", name, "f", "--timeout=2m")
 	kit.Eventually(t, "the released namespace has no quota, and the owner no access", func() error {
 		err := bed.Client.Get(t.Context(), client.ObjectKey{Namespace: name + "-d", Name: project.ObjectName}, &corev1.ResourceQuota{})
 		denial := owner.Client.List(t.Context(), &corev1.PodList{}, client.InNamespace(name+"-d"))
@@ -243,7 +243,7 @@ func TestProjectQuotasFollowTheSpecAndAreRepaired(t *testing.T) {
 	awaitProjectQuota(t, name+"-a", medium)
 	projectRefuses(t, bed.Cluster, "this would make 3", "add-env", name, "c")
 
-	owner.CLI(t, "project", "remove-env", name, "b", "--wait=2m")
+	owner.CLI(t, "project", "remove-env", name, "b", "--timeout=2m")
 	projectRefuses(t, owner, "has a quota of its own", "add-env", name, "b")
 	awaitProject(t, name, exceeded(true))
 	bed.CLI(t, "project", "set", name, "--tier=none")

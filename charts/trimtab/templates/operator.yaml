@@ -69,7 +69,7 @@ spec:
             {{- end }}
             {{- with .Values.prometheus }}
             {{- if .url }}
-            - {{ printf "--prometheus-url=%s" .url | quote }}
+            - {{ printf "--prometheus=%s" .url | quote }}
             {{- if .username }}
             - {{ printf "--prometheus-username=%s" .username | quote }}
             {{- end }}

@@ -52,13 +52,14 @@ Custom and external metrics, and scaling behavior, are set in the Sizing's spec.
 		RunE:              a.run,
 	}
 	flags := cmd.Flags()
-	flags.Var(number{&a.change.MinReplicas, false}, "min", "least number of pods (1 at first)")
-	flags.Var(number{&a.change.MaxReplicas, false}, "max", "greatest number of pods")
+	flags.SortFlags = false
+	flags.Var(number{&a.change.MinReplicas, false}, "min", "Least number of pods (1 at first)")
+	flags.Var(number{&a.change.MaxReplicas, false}, "max", "Greatest number of pods")
 	flags.Var(number{&a.change.CPUTarget, true}, "cpu", "CPU usage to hold, in percent of the request; 0 is off (70 at first)")
-	flags.Var(number{&a.change.MemoryTarget, true}, "memory", "memory usage to hold, in percent of the request; 0 is off")
-	flags.BoolVar(&a.joint, "joint", false, "size the request too, at an unchanged scaling point; --joint=false ends that")
-	flags.BoolVar(&a.off, "off", false, "switch off: keep the count, within the bounds, and delete the autoscaler")
-	flags.BoolVar(&a.remove, "remove", false, "drop the bounds and targets, while autoscaling is off")
+	flags.Var(number{&a.change.MemoryTarget, true}, "memory", "Memory usage to hold, in percent of the request; 0 is off")
+	flags.BoolVar(&a.joint, "joint", false, "Size the request too, at an unchanged scaling point; --joint=false ends that")
+	flags.BoolVar(&a.off, "off", false, "Switch off: keep the count, within the bounds, and delete the autoscaler")
+	flags.BoolVar(&a.remove, "remove", false, "Drop the bounds and targets, while autoscaling is off")
 	a.dryRun = kit.DryRunFlag(cmd)
 	return cmd
 }

@@ -53,15 +53,15 @@ The last word printed is the count that it heads for; a line before it says if t
 		Args: kit.Args(),
 	}
 	flags := cmd.Flags()
-	flags.Var(number{&q.current, false}, "current", "number of pods now")
-	flags.StringVar(&q.utilization, "utilization", "", "usage of the ready pods, in percent of their requests")
-	flags.Var(number{&q.target, true}, "target", "the autoscaler's target, in percent")
-	flags.Var(number{&q.unready, false}, "unready", "how many of the pods are still starting")
-	flags.Var(number{&q.missing, false}, "missing", "how many of the pods have no metrics")
-	flags.Var(number{&q.least, false}, "min", "the autoscaler's minimum (default 1)")
-	flags.Var(number{&q.most, false}, "max", "the autoscaler's maximum (default none)")
-	flags.Float64Var(&q.tolerance, "tolerance", hpa.DefaultTolerance, "share of the target within which nothing changes")
-	format := kit.OutputFlag(cmd, kit.FormatTable, kit.FormatJSON, kit.FormatYAML)
+	flags.Var(number{&q.current, false}, "current", "Number of pods now")
+	flags.StringVar(&q.utilization, "utilization", "", "Usage of the ready pods, in percent of their requests")
+	flags.Var(number{&q.target, true}, "target", "The autoscaler's target, in percent")
+	flags.Var(number{&q.unready, false}, "unready", "How many of the pods are still starting")
+	flags.Var(number{&q.missing, false}, "missing", "How many of the pods have no metrics")
+	flags.Var(number{&q.least, false}, "min", "The autoscaler's minimum (default 1)")
+	flags.Var(number{&q.most, false}, "max", "The autoscaler's maximum (default none)")
+	flags.Float64Var(&q.tolerance, "tolerance", hpa.DefaultTolerance, "Share of the target within which nothing changes")
+	format := kit.OutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		utilization, err := q.check()
 		if err != nil {

@@ -26,7 +26,7 @@ type replayCommand struct {
 	sizing    sizingFlags
 	source    sourceFlags
 	autoscale autoscaleFlags
-	skip      span
+	skip      kit.Duration
 	replicas  int
 	decisions string
 }
@@ -39,7 +39,7 @@ func NewReplay(env *kit.Env) *cobra.Command {
 		Long: `Run the operator's own decision code over recorded usage, and compare the strategies
 with the declared sizes. The request at each sample is decided from earlier samples alone.
 
-FILE is CSV, plain or gzip, or - for standard input. It has the columns
+FILE is CSV, plain or gzip, or - for stdin. It has the columns
 timestamp,workload,container,cpu_cores,memory_bytes and may have namespace, pod,
 cpu_request_cores and memory_request_bytes. A series that declares no requests starts at
 twice its first sample.
@@ -60,16 +60,17 @@ or of how pods pack onto nodes.`,
 
   # A policy, before it is applied
   trimtab replay usage.csv --policy policy.yaml`,
-		Args: kit.Args("[FILE]"),
+		Args:              kit.Args("[FILE]"),
+		ValidArgsFunction: kit.FirstArg(kit.CompleteFiles),
 	}
-	c := &replayCommand{env: env, skip: span(day)}
+	c := &replayCommand{env: env, skip: kit.Duration(day)}
 	c.format = outputFlag(cmd)
 	c.sizing.add(cmd)
 	c.autoscale.add(cmd)
 	c.source.add(cmd, 14*day)
 	cmd.Flags().Var(&c.skip, "skip", "How much of the start of each series is not scored")
 	cmd.Flags().IntVar(&c.replicas, "replicas", 0, "Replicas of each workload (default: its pods, or 2 if no pod is named)")
-	cmd.Flags().StringVar(&c.decisions, "decisions", "", "Write the first strategy's requests at each row to this CSV file")
+	cmd.Flags().StringVar(&c.decisions, "decisions", "", "Write the first strategy's requests at each row to this CSV `file`")
 	cmd.RunE = c.run
 	return cmd
 }

@@ -24,7 +24,7 @@ type scanCommand struct {
 	format    *kit.Format
 	sizing    sizingFlags
 	source    sourceFlags
-	sampleFor span
+	sampleFor kit.Duration
 	prices    v1alpha1.Prices
 	order     string
 }
@@ -49,14 +49,14 @@ Without, it samples the metrics API, which shows the present and none of the pea
   trimtab scan -n shop --prometheus http://localhost:9090 --core-price 23 --gib-price 3 -o html > scan.html`,
 		Args: kit.Args(),
 	}
-	c := &scanCommand{env: env, sampleFor: span(sampleEvery), order: "name"}
+	c := &scanCommand{env: env, sampleFor: kit.Duration(sampleEvery), order: "name"}
 	c.format = outputFlag(cmd)
 	c.sizing.add(cmd)
 	c.source.add(cmd, 7*day)
 	kit.ChoiceFlag(cmd, &c.order, "sort-by", "", "Order by name, or by savings", "name", "cpu", "memory")
 	cmd.Flags().Var(&c.sampleFor, "sample-for", "How long to sample the metrics API; 0 takes one reading")
-	cmd.Flags().StringVar(&c.prices.CoreMonth, "core-price", "", "What one CPU core costs for a month")
-	cmd.Flags().StringVar(&c.prices.GiBMonth, "gib-price", "", "What one GiB of memory costs for a month")
+	cmd.Flags().StringVar(&c.prices.CoreMonth, "core-price", "", "The `price` of one CPU core for a month")
+	cmd.Flags().StringVar(&c.prices.GiBMonth, "gib-price", "", "The `price` of one GiB of memory for a month")
 	cmd.Flags().StringVar(&c.prices.Currency, "currency", "USD", "The currency of the prices")
 	cmd.RunE = c.run
 	return cmd

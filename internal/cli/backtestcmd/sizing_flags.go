@@ -2,11 +2,8 @@ package backtestcmd
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"time"
 
-	"github.com/prometheus/common/model"
 	"github.com/spf13/cobra"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -14,25 +11,6 @@ import (
 	"trimtab.dev/trimtab/internal/manifest"
 	"trimtab.dev/trimtab/internal/policy"
 )
-
-// span is a flag's duration, which may be in days or weeks.
-type span time.Duration
-
-func (s *span) String() string { return model.Duration(*s).String() }
-func (s *span) Type() string   { return "duration" }
-
-func (s *span) Set(text string) error {
-	if parsed, err := model.ParseDuration(text); err == nil {
-		*s = span(parsed)
-		return nil
-	}
-	parsed, err := time.ParseDuration(text)
-	if err != nil || parsed < 0 {
-		return errors.New("write a duration such as 90s, 5m, 12h or 7d")
-	}
-	*s = span(parsed)
-	return nil
-}
 
 // sizingFlags choose how to size.
 type sizingFlags struct {
@@ -44,7 +22,7 @@ type sizingFlags struct {
 func (f *sizingFlags) add(cmd *cobra.Command) {
 	kit.ChoiceFlag(cmd, &f.strategy, "strategy", "", "The strategy", v1alpha1.StrategyAdaptive, v1alpha1.StrategyStep, v1alpha1.StrategyHeadroom)
 	kit.ChoiceFlag(cmd, &f.pace, "pace", "", "The pace of Adaptive", v1alpha1.PaceCalm, v1alpha1.PaceResponsive)
-	cmd.Flags().StringVar(&f.policy, "policy", "", "A file with the SizingPolicy whose strategy, bounds and timing to use")
+	cmd.Flags().StringVar(&f.policy, "policy", "", "A `file` with the SizingPolicy whose strategy, bounds and timing to use")
 }
 
 // rules returns what the flags choose. With no flag that is every strategy, the default one first.

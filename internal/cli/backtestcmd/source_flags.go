@@ -25,13 +25,13 @@ const (
 // sourceFlags choose what to read from Prometheus.
 type sourceFlags struct {
 	config      prometheus.Config
-	since, step span
+	since, step kit.Duration
 	all         *bool
 }
 
 func (f *sourceFlags) add(cmd *cobra.Command, since time.Duration) {
-	f.since, f.step, f.all = span(since), span(prometheus.DefaultStep), kit.AllNamespacesFlag(cmd)
-	f.config.AddFlags(cmd.Flags(), "prometheus")
+	f.since, f.step, f.all = kit.Duration(since), kit.Duration(prometheus.DefaultStep), kit.AllNamespacesFlag(cmd)
+	f.config.AddFlags(cmd.Flags())
 	cmd.Flags().Var(&f.since, "since", "How much history to read from Prometheus")
 	cmd.Flags().Var(&f.step, "step", "The time between two readings from Prometheus")
 }

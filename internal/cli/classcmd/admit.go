@@ -56,7 +56,7 @@ the labels of its Namespaces where --class is not given.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, env) },
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&o.paths, "filename", "f", nil, "File or folder of manifests, or - for standard input; may be repeated")
+	flags.StringArrayVarP(&o.paths, "filename", "f", nil, "A `file` or folder of manifests, or - for stdin; can be repeated")
 	flags.StringVar(&o.class, "class", "", "Size class of every namespace")
 	flags.BoolVar(&o.bursting, "bursting", true, "Let limits stay above requests; if not given, as each class says")
 	flags.BoolVar(&o.warningsAsErrors, "warnings-as-errors", false, "Exit with 1 on a warning too; an adjustment is no warning")

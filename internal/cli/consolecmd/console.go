@@ -55,10 +55,10 @@ Kubernetes token instead, and may listen on any address.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.address, "address", "", "Host and port to listen on (default "+defaultAddress+", or a free port if that is taken)")
 	kit.ChoiceFlag(cmd, &o.Auth, "auth", "", "How users sign in", console.AuthKubeconfig, console.AuthToken)
-	flags.StringSliceVar(&o.Hosts, "host", nil, "Host name that browsers use to reach the console, besides localhost; may be repeated")
+	flags.StringSliceVar(&o.Hosts, "host", nil, "Host name that browsers use to reach the console, besides localhost; can be repeated")
 	flags.StringVar(&o.Banner, "banner", "", "Text to show at the top of every page")
-	flags.StringVar(&o.certFile, "tls-cert", "", "Certificate file, to serve HTTPS")
-	flags.StringVar(&o.keyFile, "tls-key", "", "Key file for --tls-cert")
+	flags.StringVar(&o.certFile, "tls-cert", "", "The certificate's `file`, to serve HTTPS")
+	flags.StringVar(&o.keyFile, "tls-key", "", "The key's `file`, for --tls-cert")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }

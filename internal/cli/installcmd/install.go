@@ -30,7 +30,7 @@ type installOptions struct {
 	auto, autoGiven           bool
 	export, reset, wait, back bool
 	dryRun                    *bool
-	timeout                   time.Duration
+	timeout                   *time.Duration
 }
 
 // NewInstall returns the install command.
@@ -58,8 +58,7 @@ remembered. Settings, and shipped policies that were edited in the cluster, stay
 
   # Write the manifests for Git
   trimtab install --export > trimtab.yaml`,
-		Args:              kit.Args(),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: kit.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.autoGiven = cmd.Flags().Changed("auto")
 			return o.run(cmd.Context(), env)
@@ -74,7 +73,7 @@ remembered. Settings, and shipped policies that were edited in the cluster, stay
 	flags.BoolVar(&o.reset, "reset-values", false, "Forget the values of earlier installs")
 	flags.BoolVar(&o.back, "allow-downgrade", false, "Install over a newer version")
 	flags.BoolVar(&o.wait, "wait", true, "Wait until the operator is ready")
-	flags.DurationVar(&o.timeout, "timeout", defaultTimeout, "How long to wait")
+	o.timeout = kit.DurationFlag(cmd, "timeout", defaultTimeout, "How long to wait for the operator to be ready")
 	o.dryRun = kit.DryRunFlag(cmd)
 	return cmd
 }
@@ -114,9 +113,9 @@ func (o installOptions) run(ctx context.Context, env *kit.Env) error {
 	if err := installer.Install(ctx, install.Release{Namespace: existing.Namespace, Values: values}, existing); err != nil {
 		return err
 	}
-	if o.wait && !*o.dryRun {
+	if o.wait && *o.timeout > 0 && !*o.dryRun {
 		env.Progressf("Waiting for the operator...")
-		if err := installer.AwaitHealthy(ctx, existing.Namespace, o.timeout); err != nil {
+		if err := installer.AwaitHealthy(ctx, existing.Namespace, *o.timeout); err != nil {
 			return kit.Hint(err, "See 'kubectl -n %s describe pods' and its logs. Installing again is safe.", existing.Namespace)
 		}
 	}

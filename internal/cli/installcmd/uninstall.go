@@ -18,7 +18,7 @@ const namesShown = 5
 type uninstallOptions struct {
 	restore, restoreGiven, purge bool
 	yes, dryRun                  *bool
-	timeout                      time.Duration
+	timeout                      *time.Duration
 }
 
 // NewUninstall returns the uninstall command.
@@ -42,8 +42,7 @@ you pass --purge. Your namespaces, quotas and autoscalers always stay.`,
 
   # The same for real, in a script
   trimtab uninstall --restore --purge --yes`,
-		Args:              kit.Args(),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: kit.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.restoreGiven = cmd.Flags().Changed("restore")
 			return o.run(cmd.Context(), env)
@@ -51,7 +50,7 @@ you pass --purge. Your namespaces, quotas and autoscalers always stay.`,
 	}
 	cmd.Flags().BoolVar(&o.restore, "restore", false, "Resize running pods to their declared sizes")
 	cmd.Flags().BoolVar(&o.purge, "purge", false, "Also delete Trimtab's kinds, with all owners' values, history, policies and projects")
-	cmd.Flags().DurationVar(&o.timeout, "timeout", defaultTimeout, "How long to wait for the operator to stop")
+	o.timeout = kit.DurationFlag(cmd, "timeout", defaultTimeout, "How long to wait for the operator to stop")
 	o.yes, o.dryRun = kit.YesFlag(cmd), kit.DryRunFlag(cmd)
 	return cmd
 }
@@ -78,7 +77,7 @@ func (o uninstallOptions) run(ctx context.Context, env *kit.Env) error {
 	}
 
 	installer := install.Installer{Client: c, DryRun: *o.dryRun, Progress: env.Progressf}
-	if err := installer.Uninstall(ctx, existing, o.timeout); err != nil {
+	if err := installer.Uninstall(ctx, existing, *o.timeout); err != nil {
 		return err
 	}
 	if err := o.restorePods(ctx, env, installer); err != nil {

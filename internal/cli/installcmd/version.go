@@ -33,8 +33,7 @@ func NewVersion(env *kit.Env) *cobra.Command {
 
   # This program's alone, for a script
   trimtab version --client -o json`,
-		Args:              kit.Args(),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: kit.Args(),
 	}
 	clientOnly := cmd.Flags().Bool("client", false, "Do not ask the cluster")
 	format := kit.OutputFlag(cmd)

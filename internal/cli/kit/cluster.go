@@ -37,7 +37,7 @@ func newCluster(warnings io.Writer) *Cluster {
 
 // AddFlags adds kubectl's connection flags, and -n.
 func (c *Cluster) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&c.rules.ExplicitPath, clientcmd.RecommendedConfigPathFlag, "", "Path to the kubeconfig file")
+	flags.StringVar(&c.rules.ExplicitPath, clientcmd.RecommendedConfigPathFlag, "", "The kubeconfig `file`")
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ContextOverrideFlags.Namespace.Description = "Namespace, in place of the current context's"
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"

@@ -35,6 +35,11 @@ func Complete(list func(ctx context.Context, args []string) ([]string, error)) c
 	}
 }
 
+// CompleteFiles leaves completing to the shell.
+func CompleteFiles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
+}
+
 // FirstArg confines a completion to the first argument.
 func FirstArg(complete cobra.CompletionFunc) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -2,12 +2,14 @@ package kit
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"trimtab.dev/trimtab/internal/quantity"
@@ -21,7 +23,22 @@ func AllNamespacesFlag(cmd *cobra.Command) *bool {
 
 // DryRunFlag adds --dry-run.
 func DryRunFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("dry-run", false, "Check and show the change, but write nothing")
+	dryRun := cmd.Flags().Bool("dry-run", false, "Check and show the change, but write nothing")
+	flag := cmd.Flags().Lookup("dry-run")
+	flag.Value = dryRunValue{flag.Value}
+	return dryRun
+}
+
+// dryRunValue also takes kubectl's words.
+type dryRunValue struct{ pflag.Value }
+
+func (dryRunValue) IsBoolFlag() bool { return true }
+
+func (v dryRunValue) Set(text string) error {
+	if v.Value.Set(cmp.Or(map[string]string{"client": "true", "server": "true", "none": "false"}[text], text)) != nil {
+		return errors.New("give it no value")
+	}
+	return nil
 }
 
 // DryRunNote is what ends a result line: " (dry run)" or nothing.

@@ -12,10 +12,14 @@ func Root(env *Env) *cobra.Command {
 	root.SetIn(env.In)
 	root.SetOut(env.Out)
 	root.SetErr(env.Err)
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.SetFlagErrorFunc(UsageError)
 	env.AddFlags(root.PersistentFlags())
 	CompleteFlag(root, "namespace", env.CompleteNamespaces())
 	CompleteFlag(root, "context", env.CompleteContexts())
+	for _, name := range []string{"certificate-authority", "client-certificate", "client-key"} {
+		CompleteFlag(root, name, CompleteFiles)
+	}
 	return root
 }
 

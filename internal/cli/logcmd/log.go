@@ -56,12 +56,12 @@ func WithJournal(env *kit.Env, filter overview.LogFilter, cmd *cobra.Command) *c
 	cmd.Args, cmd.ValidArgsFunction = kit.Args("[WORKLOAD]"), env.CompleteWorkload()
 	all, format := kit.AllNamespacesFlag(cmd), kit.OutputFlag(cmd)
 	follow := cmd.Flags().BoolP("follow", "f", false, "Go on printing new entries; JSON is then one entry a line")
-	since := cmd.Flags().Duration("since", 0, "Show only entries younger than this, such as 30m")
+	since := kit.DurationFlag(cmd, "since", 0, "Show only entries younger than this, such as 30m or 2d")
 	cmd.Flags().IntVar(&filter.Limit, "tail", defaultTail, "How many of the newest entries to show; 0 shows all")
 	kit.ChoiceFlag(cmd, &filter.Severity, "severity", "", "Least severity to show", v1alpha1.SeverityInfo, v1alpha1.SeverityWarning, v1alpha1.SeverityCritical)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if filter.Limit < 0 || *since < 0 {
-			return kit.UsageError(cmd, errors.New("--tail and --since cannot be negative"))
+		if filter.Limit < 0 {
+			return kit.UsageError(cmd, errors.New("--tail cannot be negative"))
 		}
 		if *since > 0 {
 			filter.Since = env.Now().Add(-*since)

@@ -53,12 +53,11 @@ No VPA is changed. Trimtab leaves a workload alone until its VPA is deleted or s
 
   # Convert files for Git; with the workloads among them, no cluster is needed
   trimtab import vpa -f deploy/ --export > sizings.yaml`,
-		Args:              kit.Args(),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: kit.Args(),
 	}
 	files := cmd.Flags().StringArrayP("filename", "f", nil, "Read this `file` or folder in place of the cluster, or - for stdin; can be repeated")
 	export := cmd.Flags().Bool("export", false, "Print the manifests, and write nothing")
-	all, dryRun, format := kit.AllNamespacesFlag(cmd), kit.DryRunFlag(cmd), kit.OutputFlag(cmd, kit.FormatTable, kit.FormatJSON, kit.FormatYAML)
+	all, dryRun, format := kit.AllNamespacesFlag(cmd), kit.DryRunFlag(cmd), kit.OutputFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		in := importer{env: env, format: *format, export: *export, dryRun: *dryRun, seen: map[client.ObjectKey]string{}}
 		if in.export && !format.IsData() {

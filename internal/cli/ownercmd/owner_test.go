@@ -56,8 +56,8 @@ func TestSetRefusesBadInputAndWritesNothing(t *testing.T) {
 func TestPauseAndResume(t *testing.T) {
 	c := kittest.Cluster(t, kittest.Shop)
 	kittest.Golden(t, "pause", kittest.Command{New: NewPause, Client: c}.Transcript(t,
-		"pause -n shop api", "pause -n shop api --for 90m --dry-run", "pause -n shop api --until 2026-03-03T09:00:00+01:00",
-		"pause -n shop api --until tomorrow", "pause -n shop api --for -1h", "pause -n shop api --for 1h -- true", "pause -n shop api --",
+		"pause -n shop api", "pause -n shop api --for 2d --dry-run=server", "pause -n shop api --until 2026-03-03T09:00:00+01:00",
+		"pause -n shop api --until tomorrow", "pause -n shop api --for 0", "pause -n shop api --for 1h -- true", "pause -n shop api --",
 		"pause -n shop -- true", "pause -n shop api true", "pause -n shop api --dry-run -- true",
 	)+"\n"+kittest.Command{New: NewResume, Client: c}.Transcript(t, "resume -n shop api", "resume -n shop api", "resume -n shop deploy/nope"))
 }

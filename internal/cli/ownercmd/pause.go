@@ -32,7 +32,7 @@ every 5, so it ends by itself if this program is killed. The exit code is the co
   trimtab pause sts/db -- pg_restore -d shop shop.dump`,
 		ValidArgsFunction: env.CompleteWorkload(),
 	}
-	length := cmd.Flags().Duration("for", time.Hour, "How long to pause")
+	length := kit.DurationFlag(cmd, "for", time.Hour, "How long to pause")
 	untilText := cmd.Flags().String("until", "", "When to resume, as an RFC 3339 `time`")
 	dryRun := kit.DryRunFlag(cmd)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {

@@ -53,7 +53,7 @@ CPU and memory are independent. What you give replaces that resource's earlier v
 	}
 	flags := addEditFlags(env, cmd)
 	restart := cmd.Flags().Bool("restart", false, "Roll the pods, for a change that cannot be made in place")
-	timeout := cmd.Flags().Duration("timeout", answerTimeout, "How long to wait for the operator's decision")
+	timeout := kit.DurationFlag(cmd, "timeout", answerTimeout, "How long to wait for the operator's decision")
 	format, dryRun := kit.OutputFlag(cmd), kit.DryRunFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		edit, err := flags.edit(env, cmd)

@@ -29,7 +29,7 @@ already exists: its pods keep running, and its quota is raised if they need more
 		ValidArgsFunction: completeProject(env, false),
 	}
 	w := newWriter(env, cmd)
-	adopt := cmd.Flags().Bool("adopt", false, "take the namespace if it already exists")
+	adopt := cmd.Flags().Bool("adopt", false, "Take the namespace if it already exists")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		result := fmt.Sprintf("environment %s added, in namespace %s", args[1], project.NamespaceName(args[0], args[1]))
 		return w.update(cmd.Context(), args[0], result, manage.AddEnvironment(args[1], *adopt))
@@ -52,7 +52,7 @@ against the cap. Deleting the namespace frees that slot at once.`,
 		ValidArgsFunction: completeProject(env, true),
 	}
 	w := newWriter(env, cmd)
-	remove := cmd.Flags().Bool("delete-namespace", false, "delete the namespace, with everything in it")
+	remove := cmd.Flags().Bool("delete-namespace", false, "Delete the namespace, with everything in it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		disposal, note := manage.KeepNamespace, "; no namespace was deleted"
 		if *remove {
@@ -105,19 +105,19 @@ use evicts nothing, and is confirmed first. It is for admins.`,
 		resource    size.Resource
 		target      **resource.Quantity
 	}{
-		{"cpu-request", "the cap on CPU requests", size.CPU, &override.CPURequest},
-		{"cpu-limit", "the cap on CPU limits", size.CPU, &override.CPULimit},
-		{"memory-request", "the cap on memory requests", size.Memory, &override.MemoryRequest},
-		{"memory-limit", "the cap on memory limits", size.Memory, &override.MemoryLimit},
-		{"cpu", "a flat size's CPU", size.CPU, &override.CPU},
-		{"memory", "a flat size's memory", size.Memory, &override.Memory},
-		{"dedicated-cpu", "a flat size's pinned cores, which no ratio divides", size.CPU, &override.DedicatedCPU},
+		{"cpu-request", "The cap on CPU requests", size.CPU, &override.CPURequest},
+		{"cpu-limit", "The cap on CPU limits", size.CPU, &override.CPULimit},
+		{"memory-request", "The cap on memory requests", size.Memory, &override.MemoryRequest},
+		{"memory-limit", "The cap on memory limits", size.Memory, &override.MemoryLimit},
+		{"cpu", "A flat size's CPU", size.CPU, &override.CPU},
+		{"memory", "A flat size's memory", size.Memory, &override.Memory},
+		{"dedicated-cpu", "A flat size's pinned cores, which no ratio divides", size.CPU, &override.DedicatedCPU},
 	}
 	texts := make([]string, len(fields))
 	for i, field := range fields {
 		cmd.Flags().StringVar(&texts[i], field.flag, "", field.usage)
 	}
-	reset := cmd.Flags().Bool("reset", false, "return to the tier's quota")
+	reset := cmd.Flags().Bool("reset", false, "Return to the tier's quota")
 	w := newWriter(env, cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		for i, field := range fields {

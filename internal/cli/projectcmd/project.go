@@ -38,13 +38,13 @@ remove environments up to the cap.`,
 type writer struct {
 	env         *kit.Env
 	yes, dryRun *bool
-	wait        *time.Duration
+	timeout     *time.Duration
 }
 
 func newWriter(env *kit.Env, cmd *cobra.Command) writer {
 	return writer{
 		env: env, yes: kit.YesFlag(cmd), dryRun: kit.DryRunFlag(cmd),
-		wait: cmd.Flags().Duration("wait", 20*time.Second, "how long to wait for the operator to act; 0 returns once the change is saved"),
+		timeout: kit.DurationFlag(cmd, "timeout", 20*time.Second, "How long to wait for the operator to act; 0 returns once the change is saved"),
 	}
 }
 
@@ -76,7 +76,7 @@ func (w writer) run(ctx context.Context, result string, prepare func(client.Clie
 	if err := change.Apply(ctx); err != nil {
 		return err
 	}
-	if *w.wait > 0 {
+	if *w.timeout > 0 {
 		if err := w.await(ctx, change); err != nil {
 			return err
 		}
@@ -88,7 +88,7 @@ func (w writer) run(ctx context.Context, result string, prepare func(client.Clie
 // await reports what the operator made of the change.
 func (w writer) await(ctx context.Context, change *manage.Change) error {
 	before := change.Project.DeepCopy()
-	err := change.Await(ctx, *w.wait)
+	err := change.Await(ctx, *w.timeout)
 	if errors.Is(err, manage.ErrNotYet) {
 		w.env.Warnf("%v; trimtab doctor checks that it runs", err)
 		return nil

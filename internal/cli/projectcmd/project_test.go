@@ -131,13 +131,13 @@ func TestReading(t *testing.T) {
 
 func TestChanges(t *testing.T) {
 	kittest.Golden(t, "change", transcript(t, kittest.Command{},
-		"create shop --tier small --owner group:leads --member serviceaccount:ci/reader --env qa,live --wait 0",
-		"add-env billing taken --adopt --wait 0",
-		"override billing staging --cpu-limit 16 --wait 0",
-		"override billing new --cpu 20 --memory 32Gi --wait 0",
-		"remove-env billing staging --wait 0",
-		"remove-env billing old --delete-namespace --yes --wait 0",
-		"release billing old --yes --wait 0",
+		"create shop --tier small --owner group:leads --member serviceaccount:ci/reader --env qa,live --timeout 0",
+		"add-env billing taken --adopt --timeout 0",
+		"override billing staging --cpu-limit 16 --timeout 0",
+		"override billing new --cpu 20 --memory 32Gi --timeout 0",
+		"remove-env billing staging --timeout 0",
+		"remove-env billing old --delete-namespace --yes --timeout 0",
+		"release billing old --yes --timeout 0",
 		"delete billing --yes",
 		"delete billing --delete-namespaces --yes",
 		"delete billing --delete-namespaces --dry-run",
@@ -145,7 +145,7 @@ func TestChanges(t *testing.T) {
 }
 
 func TestRiskyChangesAreConfirmedFirst(t *testing.T) {
-	lines := []string{"set billing --tier small --wait 0", "override billing live --reset --wait 0", "remove-env billing staging --delete-namespace --wait 0", "delete billing"}
+	lines := []string{"set billing --tier small --timeout 0", "override billing live --reset --timeout 0", "remove-env billing staging --delete-namespace --timeout 0", "delete billing"}
 	kittest.Golden(t, "confirm", transcript(t, kittest.Command{}, lines...)+
 		transcript(t, kittest.Command{Interactive: true, Stdin: "n\n"}, lines[0])+
 		transcript(t, kittest.Command{Interactive: true, Stdin: "y\n"}, lines[0]))

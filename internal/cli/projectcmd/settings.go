@@ -25,11 +25,11 @@ type specFlags struct {
 func addSpecFlags(env *kit.Env, cmd *cobra.Command) *specFlags {
 	var f specFlags
 	flags := cmd.Flags()
-	flags.StringVar(&f.tier, "tier", "", "none, small, medium, large, or a tier in Settings")
-	flags.StringVar(&f.displayName, "display-name", "", "the project's name for people")
-	flags.StringVar(&f.maxEnvironments, "max-environments", "", `the cap on environments, or "tier" for the tier's`)
-	flags.StringArrayVar(&f.owners, "owner", nil, "an owner, as "+subjectForms+"; repeat it for more")
-	flags.StringArrayVar(&f.members, "member", nil, "a member, who only reads, in the same form")
+	flags.StringVar(&f.tier, "tier", "", "The tier: none, small, medium, large, or a tier in Settings")
+	flags.StringVar(&f.displayName, "display-name", "", "The project's name for people")
+	flags.StringVar(&f.maxEnvironments, "max-environments", "", `The cap on environments, or "tier" for the tier's`)
+	flags.StringArrayVar(&f.owners, "owner", nil, "An owner, as "+subjectForms+"; can be repeated")
+	flags.StringArrayVar(&f.members, "member", nil, "A member, who only reads, in the same form")
 	kit.CompleteFlag(cmd, "tier", completeTier(env))
 	return &f
 }
@@ -109,12 +109,11 @@ func newCreate(env *kit.Env) *cobra.Command {
 
   # Take over the namespace shop-live, which already has pods
   trimtab project create shop --tier medium --env live --adopt`,
-		Args:              kit.Args("PROJECT"),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: kit.Args("PROJECT"),
 	}
 	flags, w := addSpecFlags(env, cmd), newWriter(env, cmd)
-	environments := cmd.Flags().StringSlice("env", nil, "an environment; repeat it for more")
-	adopt := cmd.Flags().Bool("adopt", false, "take the environments' namespaces if they already exist")
+	environments := cmd.Flags().StringSlice("env", nil, "An environment; can be repeated")
+	adopt := cmd.Flags().Bool("adopt", false, "Take the environments' namespaces if they already exist")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		edits, err := flags.edits(cmd)
 		if err != nil {
@@ -174,8 +173,8 @@ namespaces of a project that is already gone.`,
 		ValidArgsFunction: completeProject(env, false),
 	}
 	w := newWriter(env, cmd)
-	remove := cmd.Flags().Bool("delete-namespaces", false, "delete its namespaces, with everything in them")
-	release := cmd.Flags().Bool("release-namespaces", false, "make its namespaces ordinary ones, without its quotas")
+	remove := cmd.Flags().Bool("delete-namespaces", false, "Delete its namespaces, with everything in them")
+	release := cmd.Flags().Bool("release-namespaces", false, "Make its namespaces ordinary ones, without its quotas")
 	cmd.MarkFlagsMutuallyExclusive("delete-namespaces", "release-namespaces")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		disposal := manage.KeepNamespace
