@@ -204,6 +204,8 @@ func (a *actor) decreaseMustWait(p *Pod, container int, r size.Resource, to size
 		return reason.Reason{}
 	case p.Unscheduled || p.inGrace(a.s, a.now):
 		return reason.New(StartupGrace, "%s keeps its size for %s after a start.", p.Name, reason.Span(a.s.Rules.Timing.StartupGrace))
+	case !a.s.Rules.DecreaseWindows.Open(a.now):
+		return windowReason(a.s)
 	case !sampled || !p.Ready:
 		return reason.New(MetricsMissing, "%s is not ready or has no fresh reading, so it is not made smaller.", p.Name)
 	case to.LimitBelow(have) && awaitsCanary(track, a.s.Rules.Timing.UndoWindow, a.now):

@@ -85,6 +85,8 @@ func Decide(s *Snapshot, w *state.Workload, now time.Time) Plan {
 // newDrafts returns a draft for each resource of each container, in that order, with its base worked out.
 func newDrafts(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []draft {
 	drafts := make([]draft, len(s.Containers)*len(size.Resources))
+	// Most outcomes have one step, the strategy's.
+	steps := make([]Step, len(drafts))
 	declaredClass := s.admittedQoS()
 	for i := range s.Containers {
 		c, cp := &s.Containers[i], &plan.Containers[i]
@@ -94,7 +96,9 @@ func newDrafts(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []draf
 		}
 		cp.Name, cp.decisions, cp.Readings = c.Name, memory.Decisions, missingReadings(s, i, memory, now)
 		for _, r := range size.Resources {
-			d := &drafts[i*len(size.Resources)+int(r)]
+			n := i*len(size.Resources) + int(r)
+			d := &drafts[n]
+			cp.Resources[r].Steps = steps[n : n : n+1]
 			d.Outcome, d.s, d.rules, d.now, d.plan = &cp.Resources[r], s, s.Rules, now, plan
 			d.index, d.c, d.r, d.owner = i, c, r, c.Owner[r]
 			d.memory, d.decisions, d.track = memory, &cp.decisions, &cp.decisions.Resources[r]

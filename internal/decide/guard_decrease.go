@@ -60,10 +60,12 @@ func guardHold(d *draft) {
 
 func guardWindow(d *draft) {
 	if d.decreases() && !d.rules.DecreaseWindows.Open(d.now) {
-		d.noDecrease(func() reason.Reason {
-			return reason.New(OutsideWindow, "Decreases wait for the policy's window: %s.", d.rules.DecreaseWindows)
-		})
+		d.noDecrease(func() reason.Reason { return windowReason(d.s) })
 	}
+}
+
+func windowReason(s *Snapshot) reason.Reason {
+	return reason.New(OutsideWindow, "Decreases wait for the policy's window: %s.", s.Rules.DecreaseWindows)
 }
 
 // startupLimit is the least limit under which the container can boot again.

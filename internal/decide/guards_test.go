@@ -205,6 +205,14 @@ func TestDecreasesWaitForTheirWindowAndIncreasesDoNot(t *testing.T) {
 	w.expectReason(memory, decide.OutsideWindow, "Mon 23:00-02:00 Europe/Berlin")
 	w.run(time.Hour)
 	w.expectSize(memory, "100Mi..150Mi")
+
+	// A pod that missed the window waits for the next.
+	w.run(3 * time.Hour)
+	w.webhookDown = true
+	w.replacePods()
+	w.run(time.Hour)
+	w.expectPods(memory, "1Gi")
+	w.expectSays(w.work.Obstacle, decide.OutsideWindow)
 }
 
 func TestALimitIsLoweredOnlyAfterAWeekOfHistory(t *testing.T) {

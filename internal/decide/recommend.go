@@ -69,21 +69,24 @@ const startupNoise = 1.1
 
 // AtCreation returns, for each container, the size that a new pod gets: the size in force, or more where booting takes more.
 func AtCreation(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []size.Size {
-	pod := s.Template(func(i int) size.Size {
-		to := plan.Containers[i].Size()
+	sizes, boosted := plan.sizes(), false
+	for i := range sizes {
 		if memory := w.Find(s.Containers[i].Name); memory != nil && s.acting() {
 			for _, r := range size.Resources {
-				to[r] = startSize(s, i, r, memory, &plan.Containers[i], now)
+				sizes[i][r] = startSize(s, i, r, memory, &plan.Containers[i], now)
 			}
 		}
-		return to
-	})
+		boosted = boosted || sizes[i] != plan.Containers[i].Size()
+	}
+	if !boosted {
+		return sizes
+	}
+	pod := s.Template(func(i int) size.Size { return sizes[i] })
 	pod.KeepQoS = true
 	for i := range pod.Containers {
 		pod.Containers[i].From = plan.Containers[i].Size()
 	}
 	fit.Fit(pod, &s.Constraints)
-	sizes := make([]size.Size, len(pod.Containers))
 	for i := range sizes {
 		sizes[i] = pod.Containers[i].To
 	}
