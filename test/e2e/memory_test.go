@@ -71,15 +71,15 @@ func TestAnEndlessLeakEndsInTheBrakeAndOneAlert(t *testing.T) {
 	braked := bed.AwaitSizing(t, ns, "deployment-leaker", func(s *v1alpha1.Sizing) error {
 		healthy := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionHealthy)
 		return kit.Expect(healthy != nil && healthy.Reason == string(decide.LeakSuspected), "Healthy is %v", healthy)
-	}).Status.Containers[0].Memory.InForce.Limit.String()
+	}).Status.Containers[0].Memory.InForce.Limit
 	t.Logf("braked at %s: %s", braked, entries(t, ns, decide.LeakSuspected)[0].Message)
 
 	// Skip ahead to where the leak reaches the limit.
-	pod := &bed.AwaitPods(t, ns, "leaker", 1, kit.Ready, kit.HasLimits("", braked), bed.InCgroup(t))[0]
+	pod := &bed.AwaitPods(t, ns, "leaker", 1, kit.Ready, hasLimitNear(braked.Value()), bed.InCgroup(t))[0]
 	bed.Use(t, pod, 0, 4096)
 	bed.AwaitPods(t, ns, "leaker", 1, killedSince(pod), kit.Ready)
 	kit.Consistently(t, 15*time.Second, "the kill raises nothing", func() error {
-		return kit.CheckPods(bed.Pods(t, ns, "leaker"), 1, kit.HasLimits("", braked))
+		return kit.CheckPods(bed.Pods(t, ns, "leaker"), 1, hasLimitNear(braked.Value()))
 	})
 	if alerts := entries(t, ns, decide.LeakSuspected); len(alerts) != 1 || alerts[0].Severity != v1alpha1.SeverityCritical {
 		t.Errorf("want one critical leak alert, got %+v", alerts)
@@ -129,10 +129,7 @@ func TestAHarmfulDecreaseIsUndone(t *testing.T) {
 	t.Logf("the canary's limit is %s", memoryLimit(&canary))
 
 	bed.Use(t, &canary, 0, 150)
-	restored := func(pod *corev1.Pod) error {
-		// One Mi more is how Trimtab makes the kubelet rewrite the pod's own cgroup.
-		return kit.Expect(memoryLimit(pod).Value() >= 256<<20 && memoryLimit(pod).Value() <= 257<<20, "the limit is %s", memoryLimit(pod))
-	}
+	restored := hasLimitNear(256 << 20)
 	kit.Eventually(t, "the journal has the undo", func() error {
 		return kit.Expect(len(entries(t, ns, decide.DecreaseUndone)) == 1, "it has not")
 	})
@@ -164,6 +161,14 @@ func entries(t *testing.T, namespace string, code reason.Code) []v1alpha1.Journa
 }
 
 func memoryLimit(pod *corev1.Pod) *resource.Quantity { return kit.Actual(pod, "app").Limits.Memory() }
+
+// hasLimitNear allows for the few Mi that Trimtab adds to make the kubelet rewrite the pod's own cgroup.
+func hasLimitNear(bytes int64) func(*corev1.Pod) error {
+	return func(pod *corev1.Pod) error {
+		limit := memoryLimit(pod)
+		return kit.Expect(limit.Value() >= bytes && limit.Value() <= bytes+8<<20, "the memory limit is %s, not %dMi", limit, bytes>>20)
+	}
+}
 
 func sameRunAs(earlier *corev1.Pod) func(*corev1.Pod) error {
 	return func(pod *corev1.Pod) error {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,15 +29,26 @@ func (c *Cluster) Namespace(t testing.TB) string {
 	t.Helper()
 	name := Name(t)
 	c.Create(t, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
-	t.Cleanup(func() {
-		if t.Failed() {
-			t.Log(c.Describe(context.WithoutCancel(t.Context()), name))
-		}
-	})
+	earlier, _ := undescribed.Load(t)
+	names, _ := earlier.([]string)
+	undescribed.Store(t, append(names, name))
 	Eventually(t, "the namespace has its service account", func() error {
 		return c.Client.Get(t.Context(), client.ObjectKey{Namespace: name, Name: "default"}, &corev1.ServiceAccount{})
 	})
 	return name
+}
+
+// undescribed holds the namespaces of each test.
+var undescribed sync.Map
+
+// describeIfFailed must run before the test's policies are deleted, which changes every status.
+func (c *Cluster) describeIfFailed(t testing.TB) {
+	stored, _ := undescribed.LoadAndDelete(t)
+	if names, ok := stored.([]string); ok && t.Failed() {
+		for _, name := range names {
+			t.Log(c.Describe(context.WithoutCancel(t.Context()), name))
+		}
+	}
 }
 
 // Create creates objects. Those that belong to no namespace are deleted after the test.
@@ -79,7 +91,7 @@ func Keep() bool { return os.Getenv("TRIMTAB_KEEP") != "" }
 
 func (c *Cluster) deleteAfter(t testing.TB, object client.Object) {
 	t.Cleanup(func() {
-		if Keep() {
+		if c.describeIfFailed(t); Keep() {
 			return
 		}
 		if err := c.Client.Delete(context.WithoutCancel(t.Context()), object); client.IgnoreNotFound(err) != nil {

@@ -33,7 +33,7 @@ func run(ctx context.Context, dir, address, cni string) error {
 	if err := configure(plane, address, cni); err != nil {
 		return err
 	}
-	if err := plane.StartControllers(ctx); err != nil {
+	if err := plane.StartControllers(ctx, "--horizontal-pod-autoscaler-sync-period=5s"); err != nil {
 		return err
 	}
 	ended := make(chan error)
