@@ -32,6 +32,14 @@ type Installer struct {
 	Progress func(format string, args ...any)
 }
 
+// report tells what happened to an object.
+func (in Installer) report(target reference, outcome string) {
+	if in.DryRun {
+		outcome += " (dry run)"
+	}
+	in.Progress("%s %s", target, outcome)
+}
+
 func (in Installer) writer() client.Client {
 	c := client.WithFieldOwner(in.Client, manager)
 	if in.DryRun {
@@ -72,7 +80,7 @@ func (in Installer) Install(ctx context.Context, release Release, existing Exist
 			return fmt.Errorf("applying %s: %w", referenceTo(object), err)
 		}
 		if outcome != "" {
-			in.Progress("%s %s", referenceTo(object), outcome)
+			in.report(referenceTo(object), outcome)
 		}
 	}
 	for _, old := range slices.Backward(obsolete) {
@@ -113,7 +121,7 @@ func (in Installer) ensureNamespace(ctx context.Context, namespace *unstructured
 	if err := in.writer().Create(ctx, namespace); err != nil {
 		return fmt.Errorf("creating namespace %s: %w", namespace.GetName(), err)
 	}
-	in.Progress("%s created", referenceTo(namespace))
+	in.report(referenceTo(namespace), "created")
 	return nil
 }
 
@@ -210,7 +218,7 @@ func (in Installer) awaitKind(ctx context.Context, object *unstructured.Unstruct
 func (in Installer) remove(ctx context.Context, target reference) error {
 	switch err := in.writer().Delete(ctx, target.object()); {
 	case err == nil:
-		in.Progress("%s deleted", target)
+		in.report(target, "deleted")
 	case !isAbsent(err):
 		return fmt.Errorf("deleting %s: %w", target, err)
 	}

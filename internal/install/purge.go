@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/notify"
 )
 
 // dependents are the kinds that the operator makes for users, who go on relying on them without it.
@@ -27,7 +28,7 @@ func dependents() []schema.GroupVersionKind {
 	}
 }
 
-// Purge deletes Trimtab's kinds with every object of theirs, and its namespace if an install made it.
+// Purge deletes Trimtab's kinds with every object of theirs, the addresses for alerts, and its namespace if an install made it.
 // The operator must have stopped. Autoscalers, namespaces, quotas and role bindings that it made stay.
 func (in Installer) Purge(ctx context.Context, namespace string) error {
 	objects, err := Release{Namespace: namespace}.Render()
@@ -45,8 +46,12 @@ func (in Installer) Purge(ctx context.Context, namespace string) error {
 			return fmt.Errorf("releasing each %s: %w", kind.Kind, err)
 		}
 	}
+	stores := []reference{{"v1", "Secret", namespace, v1alpha1.NotificationSecretName}, {"v1", "ConfigMap", namespace, notify.CursorConfigMapName}}
 	for _, crd := range crds {
-		if err := in.remove(ctx, referenceTo(crd)); err != nil {
+		stores = append(stores, referenceTo(crd))
+	}
+	for _, store := range stores {
+		if err := in.remove(ctx, store); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -99,6 +100,8 @@ func (in Installer) Restore(ctx context.Context, pods []SizedPod) (restored int,
 		err := in.writer().SubResource("resize").Patch(ctx, p.restored.DeepCopy(), client.StrategicMergeFrom(p.pod))
 		switch {
 		case apierrors.IsNotFound(err):
+		case apierrors.IsInvalid(err) && strings.Contains(err.Error(), "QOS Class"):
+			in.Progress("pod %s keeps its size, because the declared one has another QoS class", p)
 		case apierrors.IsInvalid(err) || apierrors.IsForbidden(err):
 			in.Progress("pod %s keeps its size: %v", p, err)
 		case err != nil:

@@ -13,8 +13,8 @@ import (
 )
 
 // Uninstall removes the operator, its webhooks and its rights, and waits until its pods are gone.
-// Trimtab's kinds stay with all their objects, but for shipped ones that nobody edited.
-func (in Installer) Uninstall(ctx context.Context, existing Existing, timeout time.Duration) error {
+// Trimtab's kinds stay with all their objects, but for shipped ones that nobody edited or, unless keepEdited, all shipped ones.
+func (in Installer) Uninstall(ctx context.Context, existing Existing, keepEdited bool, timeout time.Duration) error {
 	installed, err := existing.objects()
 	if err != nil {
 		return err
@@ -34,11 +34,15 @@ func (in Installer) Uninstall(ctx context.Context, existing Existing, timeout ti
 	if err := in.awaitStopped(ctx, existing.Namespace, timeout); err != nil {
 		return err
 	}
+	remove := in.remove
+	if keepEdited {
+		remove = in.removeUnlessEdited
+	}
 	for _, target := range slices.Backward(installed) {
 		if stopsOperator(target) {
 			continue
 		}
-		if err := in.removeUnlessEdited(ctx, target); err != nil {
+		if err := remove(ctx, target); err != nil {
 			return err
 		}
 	}

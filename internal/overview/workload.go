@@ -59,6 +59,8 @@ type Workload struct {
 	// PerPod holds the effective requests of one pod.
 	PerPod Sizes `json:"perPod"`
 	Savings
+	// Pending is true while running pods lack the size in force, so that its savings are not yet real.
+	Pending bool `json:"pending,omitempty"`
 	// Attention is true while a problem needs a person.
 	Attention bool `json:"attention"`
 	// Reason and Message are the most pressing thing to know.
@@ -89,6 +91,7 @@ func NewWorkload(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time
 	for _, container := range status.Containers {
 		row.Held = row.Held || container.CPU.Control == v1alpha1.ControlHeld || container.Memory.Control == v1alpha1.ControlHeld
 	}
+	row.Pending = meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionApplied)
 	row.Attention = meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionHealthy)
 	row.Reason, row.Message = headline(status.Conditions)
 	return row
@@ -125,6 +128,8 @@ type Totals struct {
 	Pods      int `json:"pods"`
 	// Attention counts the workloads that need a person.
 	Attention int `json:"attention"`
+	// Pending counts those whose running pods lack the size in force.
+	Pending int `json:"pending,omitempty"`
 	Sizes
 	Savings
 }
@@ -138,6 +143,9 @@ func Total(rows []Workload, prices *v1alpha1.Prices) Totals {
 		totals.Pods += int(pods)
 		if rows[i].Attention {
 			totals.Attention++
+		}
+		if rows[i].Pending {
+			totals.Pending++
 		}
 		declared = declared.Plus(pod.Declared.Size().Times(pods))
 		inForce = inForce.Plus(pod.InForce.Size().Times(pods))

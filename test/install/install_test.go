@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/notify"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/sandbox"
 )
@@ -65,6 +66,9 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 		t.Errorf("the edit of a shipped policy is lost: %+v", auto.Spec)
 	}
 
+	bed.Create(t,
+		&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: home.Name, Name: v1alpha1.NotificationSecretName}},
+		&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: home.Name, Name: notify.CursorConfigMapName}})
 	wantOutput(t, "uninstall --restore --purge --yes", 0, "namespace/trimtab-system deleted")
 	bed.AwaitPods(t, ns, "web", 1, kit.HasRequests("400m", "512Mi"), kit.NeverRestarted)
 	expectNothingActs(t)

@@ -77,7 +77,7 @@ func (o uninstallOptions) run(ctx context.Context, env *kit.Env) error {
 	}
 
 	installer := install.Installer{Client: c, DryRun: *o.dryRun, Progress: env.Progressf}
-	if err := installer.Uninstall(ctx, existing, *o.timeout); err != nil {
+	if err := installer.Uninstall(ctx, existing, !o.purge, *o.timeout); err != nil {
 		return err
 	}
 	if err := o.restorePods(ctx, env, installer); err != nil {

@@ -83,7 +83,7 @@ func findOperator(ctx context.Context, env *kit.Env) *install.Existing {
 		case got.err != nil:
 			env.Progressf("The operator's version is unknown: %v", got.err)
 		case got.existing.Image == "":
-			env.Progressf("Trimtab is not installed in this cluster.")
+			env.Progressf("This cluster has no Deployment of the operator.")
 		default:
 			return &got.existing
 		}

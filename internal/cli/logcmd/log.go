@@ -105,7 +105,7 @@ func (p *printer) once(ctx context.Context, filter overview.LogFilter) error {
 	case len(entries) == 0 && p.all:
 		p.env.Progressf("No entries.")
 	case len(entries) == 0:
-		p.env.Progressf("No entries in namespace %s. -A covers every namespace.", p.env.Namespace())
+		p.env.NoteEmpty(ctx, "No entries")
 	}
 	return p.print(entries)
 }

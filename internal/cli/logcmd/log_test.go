@@ -24,7 +24,7 @@ func TestLog(t *testing.T) {
 	log := kittest.Command{New: NewLog, Client: kittest.Cluster(t, kittest.Shop)}
 	kittest.Golden(t, "log", log.Transcript(t,
 		"log -n shop", "log -A --tail 3 -o wide", "log -n shop deploy/api --since 1h -o json", "log -A --severity critical",
-		"log", "log -o json", "log --tail -1", "log --severity loud",
+		"log -n shop --since 1s", "log -o json", "log --tail -1", "log --severity loud",
 	))
 }
 

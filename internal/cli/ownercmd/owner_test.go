@@ -12,6 +12,7 @@ func TestSet(t *testing.T) {
 	var lines []string
 	for _, args := range []string{
 		"deploy/api --memory 1Gi --dry-run",
+		"deploy/api --cpu 100m --memory 256Mi --dry-run",
 		"deploy/api --cpu-request 100m --cpu-limit 2 --profile jvm",
 		"deploy/api --memory 1Gi -o yaml",
 		"deploy/api --memory 1024Mi",

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -95,6 +96,7 @@ func (s setter) run(ctx context.Context, edit change.Edit) error {
 	} else if err != nil {
 		return err
 	}
+	s.warnOfLowLimits(result.Sizing)
 	if err := s.print(result); err != nil || s.dryRun || (!result.Changed && !s.restart) {
 		return err
 	}
@@ -131,10 +133,29 @@ func (s setter) print(result change.Result) error {
 	return nil
 }
 
+// warnOfLowLimits says where an owner's limit is below the latest reading.
+func (s setter) warnOfLowLimits(sizing *v1alpha1.Sizing) {
+	harm := [...]string{size.CPU: "it will be throttled", size.Memory: "it is likely to be killed"}
+	for _, spec := range sizing.Spec.Containers {
+		i := slices.IndexFunc(sizing.Status.Containers, func(c v1alpha1.ContainerStatus) bool { return c.Name == spec.Name })
+		if i < 0 {
+			continue
+		}
+		for _, r := range size.Resources {
+			limit, used := r.Amount(r.Spec(&spec).Limit), r.Amount(r.Status(&sizing.Status.Containers[i]).Usage)
+			if limit != 0 && used > limit {
+				s.env.Warnf("container %s last used %s of %s, which is above the limit of %s; %s.", spec.Name, r.Text(used), r, r.Text(limit), harm[r])
+			}
+		}
+	}
+}
+
 // reportDecision passes on whatever keeps the owner's values from the pods.
 func (s setter) reportDecision(sizing *v1alpha1.Sizing) {
 	for _, kind := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionApplied} {
-		if condition := meta.FindStatusCondition(sizing.Status.Conditions, kind); condition != nil && condition.Status == metav1.ConditionFalse {
+		// What keeps running pods from their size is no news when they are about to be replaced.
+		moot := s.restart && kind == v1alpha1.ConditionApplied
+		if condition := meta.FindStatusCondition(sizing.Status.Conditions, kind); condition != nil && condition.Status == metav1.ConditionFalse && !moot {
 			s.env.Progressf("%s", kit.Plain(condition.Message))
 			break
 		}

@@ -102,6 +102,9 @@ func (e explanation) print(env *kit.Env) error {
 	}
 	facts.Row("Decided:", env.Age(e.DecidedAt.Time)+" ago")
 	facts.Row("Net savings:", savings(e.Saved, overview.Amounts{}, e.SavedPerMonth))
+	if e.Possible != (overview.Amounts{}) {
+		facts.Row("Still possible:", savings(e.Possible, overview.Amounts{}, e.PossiblePerMonth))
+	}
 	if err := facts.Print(); err != nil {
 		return err
 	}
@@ -210,6 +213,9 @@ func printSteps(env *kit.Env, r size.Resource, s *v1alpha1.ResourceStatus) error
 	env.Resultf("\n  %s: %s [%s]", r, kit.Plain(s.Message), kit.Plain(s.Reason))
 	if !r.FromValues(s.AtCreation).IsZero() {
 		env.Resultf("    New pods start at %s.", kit.Values(r, s.AtCreation))
+	}
+	if len(s.Steps) == 1 && s.Steps[0].Message == s.Message {
+		return nil
 	}
 	steps := env.Table()
 	steps.Indent = "    "

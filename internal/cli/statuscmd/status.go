@@ -57,7 +57,7 @@ resources, which become money only when a node autoscaler removes nodes.`,
 		case len(view.Workloads) == 0 && *all:
 			env.Progressf("No workload is known yet. 'trimtab doctor' checks the installation.")
 		case len(view.Workloads) == 0:
-			env.Progressf("No workload is known in namespace %s. -A covers every namespace.", env.Namespace())
+			env.NoteEmpty(cmd.Context(), "No workload is known")
 		default:
 			return printStatus(env, view, *all, *format == kit.FormatWide)
 		}
@@ -158,6 +158,9 @@ func printTotals(env *kit.Env, totals overview.Totals) {
 	env.Resultf("\n%s, %s.", kit.Count(totals.Workloads, "workload"), kit.Count(totals.Pods, "pod"))
 	env.Resultf("Net savings:      %s", savings(totals.Saved, totals.Declared, totals.SavedPerMonth))
 	env.Resultf("Still possible:   %s", savings(totals.Possible, totals.Declared, totals.PossiblePerMonth))
+	if totals.Pending > 0 {
+		env.Resultf("Not yet applied:  %s, counted above at the size in force", kit.Count(totals.Pending, "workload"))
+	}
 	if totals.Attention > 0 {
 		env.Resultf("Needs attention:  %s; see 'trimtab explain WORKLOAD'", kit.Count(totals.Attention, "workload"))
 	}

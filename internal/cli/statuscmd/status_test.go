@@ -10,7 +10,7 @@ func TestStatus(t *testing.T) {
 	status := kittest.Command{New: NewStatus, Client: kittest.Cluster(t, kittest.Shop)}
 	kittest.Golden(t, "status", status.Transcript(t,
 		"status -n shop", "status -A --sort-by memory", "status -n shop db -o wide", "status -n shop deploy/api api -o yaml",
-		"status", "status -o json", "status -A deploy/api", "__complete status -n shop sts/", "__complete status -n shop dep",
+		"status -n shpo", "status -o json", "status -A deploy/api", "__complete status -n shop sts/", "__complete status -n shop dep",
 	))
 }
 

@@ -71,7 +71,11 @@ func enable(ctx context.Context, env *kit.Env, wish change.NamespaceWish, yes, d
 	if err := plan.Apply(ctx, c, change.Options{DryRun: dryRun}); err != nil {
 		return err
 	}
-	env.Resultf("Namespace %s is now sized %s%s.", wish.Namespace, how, kit.DryRunNote(dryRun))
+	verb := "is now"
+	if dryRun {
+		verb = "would be"
+	}
+	env.Resultf("Namespace %s %s sized %s%s.", wish.Namespace, verb, how, kit.DryRunNote(dryRun))
 	if settings, _ := overview.Settings(ctx, c); settings != nil && settings.Spec.Tuning == v1alpha1.TuningExpert {
 		env.Warnf("tuning is set to expert, so nothing changes until 'trimtab tuning auto'.")
 	}

@@ -25,11 +25,12 @@ func preview(env *kit.Env, sizings []v1alpha1.Sizing, rules *policy.Rules) error
 				from, to := heading(r, container, rules)
 				cell := kit.Amount(r, from)
 				if to != from {
-					cell, changes = fmt.Sprintf("%s -> %s", cell, r.Text(to)), true
+					cell, changes = fmt.Sprintf("%s -> %s", r.PairText(size.Pair{Request: from}), r.Text(to)), true
 				}
 				row = append(row, cell)
 				saved[r] += (from - to) * int64(sizing.Status.Pods)
 			}
+			warnOfKeptLimit(env, sizing, container, rules)
 			if changes {
 				table.Row(row...)
 				rows++
@@ -37,7 +38,7 @@ func preview(env *kit.Env, sizings []v1alpha1.Sizing, rules *policy.Rules) error
 		}
 	}
 	if rows == 0 {
-		env.Resultf("No request would change yet: Trimtab has no recommendation here that differs from it.")
+		env.Resultf("No request would change yet. Sizes follow as Trimtab learns the usage.")
 		return nil
 	}
 	if err := table.Print(); err != nil {
@@ -46,6 +47,20 @@ func preview(env *kit.Env, sizings []v1alpha1.Sizing, rules *policy.Rules) error
 	env.Resultf("\nAt today's recommendations, the net savings would be CPU %s, memory %s.", size.CPU.Text(saved[size.CPU]), size.Memory.Text(saved[size.Memory]))
 	env.Resultf("Increases come at once, and decreases once there is enough history. Guards, such as that for autoscalers, still apply.")
 	return nil
+}
+
+// warnOfKeptLimit names a container that needs more memory than the declared limit, which would stop being raised.
+func warnOfKeptLimit(env *kit.Env, sizing *v1alpha1.Sizing, container *v1alpha1.ContainerStatus, rules *policy.Rules) {
+	status := &container.Memory
+	if rules.Declared != v1alpha1.DeclaredBounds || status.Control != v1alpha1.ControlAutomatic {
+		return
+	}
+	limit := size.Memory.Amount(status.Declared.Limit)
+	needed := max(size.Memory.Amount(status.Recommended.Request), size.Memory.Amount(status.InForce.Limit))
+	if limit != 0 && needed > limit {
+		env.Warnf("%s, container %s, needs %s of memory. It would be held to its declared limit of %s, and may be killed: first give it more with 'trimtab set'.",
+			sizing.Spec.Workload, container.Name, size.Memory.Text(needed), size.Memory.Text(limit))
+	}
 }
 
 // followsMode is false for a workload that stays with recommendations whatever its policy says.

@@ -32,6 +32,24 @@ func TestEnableShowsWhatWouldChangeAndDisableGoesBack(t *testing.T) {
 	kittest.Golden(t, "enable", transcript)
 }
 
+func TestKeepingDeclaredValuesWarnsOfALimitThatIsTooLow(t *testing.T) {
+	c := kittest.Cluster(t, kittest.Shop, `
+apiVersion: trimtab.dev/v1alpha1
+kind: Sizing
+metadata: {name: deployment-hungry, namespace: shop}
+spec: {workload: {apiVersion: apps/v1, kind: Deployment, name: hungry}}
+status:
+  containers:
+  - name: app
+    memory: {control: Automatic, declared: {limit: 64Mi}, recommended: {request: 128Mi}}`)
+	for line, warns := range map[string]bool{"enable shop --dry-run": false, "enable shop --dry-run --keep-declared": true} {
+		result := kittest.Command{New: NewEnable, Client: c}.Run(t, strings.Fields(line)...)
+		if strings.Contains(result.Stderr, "hungry, container app, needs 128Mi of memory") != warns {
+			t.Errorf("want a warning: %t\n%s", warns, result)
+		}
+	}
+}
+
 func TestEnableAsksOnATerminal(t *testing.T) {
 	for answer, want := range map[string]map[string]string{"n\n": nil, "": nil, "yes please\n": nil, "Y\r\n": {v1alpha1.LabelMode: "auto"}} {
 		c := kittest.Cluster(t, kittest.Shop)
