@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -82,8 +83,9 @@ func (r *request) resourceEdit(of size.Resource, body *resourceBody) (edit chang
 
 func patchContainer(ctx context.Context, r *request) (any, error) {
 	var body struct {
-		CPU    *resourceBody `json:"cpu"`
-		Memory *resourceBody `json:"memory"`
+		CPU     *resourceBody `json:"cpu"`
+		Memory  *resourceBody `json:"memory"`
+		Confirm bool          `json:"confirm"`
 	}
 	if err := r.decode(&body); err != nil {
 		return nil, err
@@ -114,9 +116,26 @@ func patchContainer(ctx context.Context, r *request) (any, error) {
 				}
 			}
 		}
+		if usage := memoryUsage(sizing, edit.Name); !body.Confirm && edit.Memory.Limit != nil && size.Memory.Amount(edit.Memory.Limit) <= usage {
+			// The dry run lets a wrong value be refused before anything is asked.
+			options.DryRun = true
+			_, err := change.Set(ctx, r.client, target, change.Edit{Containers: []change.ContainerEdit{edit}}, options)
+			return change.Result{}, cmp.Or[error](err, needsConfirmation(fmt.Sprintf(
+				"%s uses %s of memory now. With a limit of %s it may be killed, and your limit is never raised for it.", edit.Name, size.Memory.Text(usage), edit.Memory.Limit)))
+		}
 		return change.Set(ctx, r.client, target, change.Edit{Containers: []change.ContainerEdit{edit}}, options)
 	})
 	return result, blaming(blamed, err)
+}
+
+// memoryUsage is the busiest pod's, or zero if it is unknown.
+func memoryUsage(sizing *v1alpha1.Sizing, container string) (usage int64) {
+	for i := range sizing.Status.Containers {
+		if status := &sizing.Status.Containers[i]; status.Name == container {
+			usage = max(usage, size.Memory.Amount(status.Memory.Usage))
+		}
+	}
+	return usage
 }
 
 func describeOwner(of size.Resource, values v1alpha1.OwnerValues) string {

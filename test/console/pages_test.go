@@ -59,7 +59,9 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 	}
 
 	tab.Open(s.url + "/workloads")
-	tab.Press("/", "market api")
+	tab.Press("/")
+	tab.See("input[type=search]:focus", "")
+	tab.Type("input[type=search]", "market api")
 	tab.See("#rows", "2 workloads")
 	tab.Click("th a", "CPU")
 	tab.See("th[aria-sort=descending]", "CPU")

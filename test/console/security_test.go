@@ -114,6 +114,9 @@ func TestMarkupStaysTextInThePageAndInCSV(t *testing.T) {
 func TestTheAPINamesWhatIsWrongWithARequest(t *testing.T) {
 	t.Parallel()
 	namespace, path := deployAPI(t)
+	bed.AwaitSizing(t, namespace, apiSizing, func(s *v1alpha1.Sizing) error {
+		return kit.Expect(s.Status.Containers[0].Memory.Usage != nil, "no usage yet")
+	})
 	admin, container := adminCaller(t), "PATCH /api/v1"+path+"/containers/app"
 	for _, c := range []struct {
 		route, body string
@@ -127,6 +130,7 @@ func TestTheAPINamesWhatIsWrongWithARequest(t *testing.T) {
 		{container, `{"cpu":{"fixed":"-1"}}`, 422, `"field":"cpu.fixed"`},
 		{container, `{"cpu":{"fixed":"1","limit":"2"}}`, 422, "not both"},
 		{container, `{"cpu":{"fixed":"1","version":"old"}}`, 409, "CPU is now automatic"},
+		{container, `{"memory":{"fixed":"64Mi"}}`, 428, "may be killed"},
 		{container, strings.Repeat(" ", 300<<10), 413, "256 KiB"},
 		{container + "x", `{"cpu":{"fixed":"1"}}`, 422, "appx"},
 		{"PATCH /api/v1" + path + "/options", `{"profile":"none-such"}`, 422, "none-such"},
