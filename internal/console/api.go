@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -17,7 +18,7 @@ func (s *Server) api(handle apiFunc) http.Handler {
 		}
 		var result any
 		if err == nil {
-			result, err = handle(raw.Context(), r)
+			result, err = handle(context.WithValue(raw.Context(), warningRouter{}, r), r)
 		}
 		if t, isTable := result.(table); err != nil {
 			writeProblem(w, asProblem(err))
@@ -27,6 +28,23 @@ func (s *Server) api(handle apiFunc) http.Handler {
 			writeJSON(w, http.StatusOK, result)
 		}
 	})
+}
+
+// warningRouter hands the API server's warnings to the write that caused them. It is also the context's key for that request.
+type warningRouter struct{}
+
+func (key warningRouter) HandleWarningHeaderWithContext(ctx context.Context, _ int, _, text string) {
+	if r, ok := ctx.Value(key).(*request); ok && r.Method != http.MethodGet {
+		r.warn(text)
+	}
+}
+
+func (r *request) warn(texts ...string) {
+	for _, text := range texts {
+		if !slices.Contains(r.warnings, text) {
+			r.warnings = append(r.warnings, text)
+		}
+	}
 }
 
 // saved is the answer to a write that has nothing else to return.

@@ -60,7 +60,7 @@ func (r *request) applyProject(ctx context.Context, prepared *manage.Change, con
 	}
 	defer r.read.Viewer.ForgetRights()
 	if err := prepared.Await(ctx, projectWait); errors.Is(err, manage.ErrNotYet) {
-		r.warnings = append(r.warnings, err.Error())
+		r.warn(err.Error())
 	} else if err != nil {
 		return nil, err
 	}

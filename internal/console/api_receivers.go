@@ -82,7 +82,7 @@ func deleteReceiver(ctx context.Context, r *request) (any, error) {
 		return nil, err
 	}
 	if err := notify.RemoveAddress(ctx, r.client, notify.SecretKey(settings), name); err != nil {
-		r.warnings = append(r.warnings, "the receiver is gone, but its address is still in the Secret: "+err.Error())
+		r.warn("the receiver is gone, but its address is still in the Secret: " + err.Error())
 	}
 	return r.saved(), nil
 }

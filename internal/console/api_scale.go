@@ -77,7 +77,7 @@ func putScale(ctx context.Context, r *request) (any, error) {
 			scaled, err = change.Scale(ctx, r.client, target, change.Count{Replicas: body.Replicas, SwitchOff: true}, options)
 			advised = scaled.Advised
 		}
-		r.warnings = advised.Warnings
+		r.warn(advised.Warnings...)
 		return advised.Result, err
 	})
 }

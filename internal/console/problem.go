@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -66,6 +67,8 @@ func asProblem(err error) *problem {
 	_, refused := errors.AsType[*manage.RefusedError](err)
 	_, undelivered := errors.AsType[*notify.TestError](err)
 	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		p.Message = "the cluster did not answer in time; if this was a change, check whether it was saved"
 	case undelivered:
 		p.Code = "NotDelivered"
 	case refused || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err):

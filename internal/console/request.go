@@ -95,7 +95,7 @@ func (r *request) quantity(field string, of size.Resource, text string) (*resour
 		return nil, invalid(field, "%v", err)
 	}
 	if warning != "" {
-		r.warnings = append(r.warnings, warning)
+		r.warn(warning)
 	}
 	return &q, nil
 }

@@ -57,7 +57,7 @@ type Server struct {
 // New returns a console. It reaches the cluster only once someone signs in.
 func New(ctx context.Context, options Options) *Server {
 	config := rest.CopyConfig(options.Config)
-	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	config.QPS, config.WarningHandler, config.WarningHandlerWithContext = -1, nil, warningRouter{}
 	s := &Server{
 		options: options, links: newTickets(linkLife), sessions: newTickets(sessionLife),
 		viewers: viewer.NewPool(ctx, viewer.Options{Config: config, Namespace: options.Namespace, Recheck: cmp.Or(options.Recheck, 15*time.Second)}),

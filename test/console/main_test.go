@@ -44,7 +44,7 @@ var chromium = sync.OnceValues(func() (*browser.Browser, error) {
 })
 
 func TestMain(m *testing.M) {
-	kit.Parallel(6)
+	kit.Parallel(4)
 	var err error
 	if bed, operator, err = sandbox.StartWithOperator(context.Background(), sandbox.Defaults()); err != nil {
 		fmt.Fprintln(os.Stderr, err)

@@ -98,7 +98,7 @@ func TestAnOwnerAddsEnvironmentsUpToTheCapAndSetsNoQuota(t *testing.T) {
 	stored[corev1.Namespace](t, "", name+"-test")
 
 	owner := caller{t, s.url, token}
-	owner.expect("POST /api/v1/projects/"+name+"/environments", `{"name":"more"}`, http.StatusUnprocessableEntity, "2")
+	owner.expect("POST /api/v1/projects/"+name+"/environments", `{"name":"more"}`, http.StatusForbidden, "may have 2 environments")
 	if got := owner.call("PUT /api/v1/projects/"+name+"/tier", `{"tier":"large","confirm":true}`); got.status/100 != 4 {
 		t.Errorf("an owner's change of tier got %d %s", got.status, got.body)
 	}

@@ -91,7 +91,7 @@ async function submit(form, body = bodyOf(form)) {
   form.closest("dialog")?.close();
   await refresh(form);
   if (form.dataset.done) toast("good", form.dataset.done);
-  for (const warning of answer.warnings ?? []) toast("warning", warning);
+  for (const warning of answer.warnings ?? []) toast("warning", sentence(warning));
 }
 
 function settle(form) {

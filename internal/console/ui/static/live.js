@@ -1,7 +1,9 @@
 // Keeps the page current: fetches it again, and swaps the regions marked data-live that changed.
 const INTERVAL = 5000;
 const served = new WeakMap();
+const outdated = new WeakMap();
 let latestRequest = 0;
+let latestShown = 0;
 
 export function startLive() {
   for (const region of document.querySelectorAll("[data-live]")) served.set(region, region.outerHTML);
@@ -36,22 +38,26 @@ function filter(form) {
 // refresh leaves alone what the user is working in, but for the region around `finished`.
 export async function refresh(finished) {
   const request = ++latestRequest;
+  // The mark outlives a fetch that fails, or a saved form would keep its old version and conflict with itself.
+  if (finished) outdated.set(finished.closest("[data-live]") ?? finished, request);
+  const address = location.href;
   let page;
   try {
-    const response = await fetch(location.href, { signal: AbortSignal.timeout(30000) });
+    const response = await fetch(address, { signal: AbortSignal.timeout(30000) });
     if (response.status === 401 && !document.querySelector(".gate")) return showPulse("critical", "Signed out");
     if (!response.ok) return showPulse("warning", "Not updating");
     page = new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
     return showPulse("warning", "Offline");
   }
-  if (request !== latestRequest && !finished) return;
+  if (request < latestShown || location.href !== address) return;
+  latestShown = request;
   showPulse("good", "Live");
   const ids = (root) => [...root.querySelectorAll("[data-live]")].map((region) => region.id).join();
   if (ids(page) !== ids(document) && !inUse(document.body)) return location.reload();
   for (const region of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(region.id);
-    const forced = region.contains(finished ?? null);
+    const forced = outdated.get(region) <= request;
     if (fresh && (forced || (served.get(region) !== fresh.outerHTML && !inUse(region)))) swap(region, fresh);
   }
   announce();
