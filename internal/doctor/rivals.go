@@ -157,10 +157,10 @@ func (p *patient) turns() int {
 			continue
 		}
 		up := strings.Contains(e.Message, "above target") || strings.Contains(e.Message, "below Spec.MinReplicas")
-		repeats := time.Duration(min(max(e.Count, 1), int32(flapSpan/hpa.SyncPeriod)))
+		repeats := min(max(e.Count, 1), int32(flapSpan/hpa.SyncPeriod))
 		gap := e.LastTimestamp.Sub(e.FirstTimestamp.Time) / time.Duration(max(e.Count-1, 1))
 		for i := range repeats {
-			if at := e.LastTimestamp.Add(-i * gap); p.now.Sub(at) <= flapSpan {
+			if at := e.LastTimestamp.Add(-time.Duration(i) * gap); p.now.Sub(at) <= flapSpan {
 				moves = append(moves, move{at, up})
 			}
 		}
