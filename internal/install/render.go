@@ -122,7 +122,10 @@ func renderTemplates(scope map[string]any) ([]string, error) {
 	}
 	documents := make([]string, len(manifests))
 	for i, file := range manifests {
-		if documents[i], err = execute(set, file, scope); err != nil {
+		documents[i], err = execute(set, file, scope)
+		if refusal, ok := errors.AsType[valuesError](err); ok {
+			return nil, refusal
+		} else if err != nil {
 			return nil, fmt.Errorf("rendering the chart: %w", err)
 		}
 	}
@@ -134,6 +137,11 @@ func execute(set *template.Template, name string, scope any) (string, error) {
 	err := set.ExecuteTemplate(&text, name, scope)
 	return strings.ReplaceAll(text.String(), "<no value>", ""), err
 }
+
+// valuesError is a template's refusal of the values. It is shown without the template's name and line.
+type valuesError string
+
+func (e valuesError) Error() string { return string(e) }
 
 // helmFuncs are the few functions that the chart uses beyond sprig's. Helm's own engine would add its
 // dependencies to the operator's memory; a test holds the result to that of the helm program.
@@ -148,9 +156,10 @@ func helmFuncs(set *template.Template) template.FuncMap {
 			value := map[string]any{}
 			return value, yaml.Unmarshal([]byte(text), &value)
 		},
+		"fail": func(message string) (string, error) { return "", valuesError(message) },
 		"required": func(message string, value any) (any, error) {
 			if value == nil || value == "" {
-				return nil, errors.New(message)
+				return nil, valuesError(message)
 			}
 			return value, nil
 		},

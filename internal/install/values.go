@@ -1,13 +1,16 @@
 package install
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
 
+	goyaml "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/kube-openapi/pkg/validation/spec"
@@ -27,6 +30,9 @@ func ParseValues(text []byte) (Values, error) {
 	if err := yaml.UnmarshalStrict(text, &document); err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "error converting YAML to JSON: "))
 	}
+	if hasLaterDocument(text) {
+		return nil, errors.New("it holds several YAML documents; give each as a file of its own")
+	}
 	values, isMap := document.(map[string]any)
 	if document != nil && !isMap {
 		return nil, errors.New("values must be a map, such as 'replicas: 2'")
@@ -34,21 +40,54 @@ func ParseValues(text []byte) (Values, error) {
 	return values, nil
 }
 
+// hasLaterDocument is true if anything follows the first document, which is the only one that Unmarshal reads.
+func hasLaterDocument(text []byte) bool {
+	decoder := goyaml.NewDecoder(bytes.NewReader(text))
+	for first := true; ; first = false {
+		var document any
+		if err := decoder.Decode(&document); err != nil || (!first && document != nil) {
+			return !errors.Is(err, io.EOF)
+		}
+	}
+}
+
 var (
+	nextPath    = regexp.MustCompile(`,(\w+)[\w.\\/-]*=`)
 	pathSegment = regexp.MustCompile(`(?:\\\.|[^.])+`)
 	imageRef    = regexp.MustCompile(`^((?:[A-Za-z0-9.-]+(?::[0-9]+)?/)?[a-z0-9][a-z0-9._/-]*)(?::(\w[\w.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}))?$`)
 )
 
-// ParseAssignment reads PATH=VALUE, such as webhook.port=10250. The value is YAML, unless the chart wants a string there.
-func ParseAssignment(text string) (Values, error) {
+// ParseAssignments reads PATH=VALUE, such as webhook.port=10250, or several with commas between them, as in Helm.
+// A comma is part of a value unless one of the chart's paths follows it.
+func ParseAssignments(text string) (Values, error) {
+	schema, err := valuesSchema()
+	if err != nil {
+		return nil, err
+	}
+	var assignments []string
+	start := 0
+	for _, at := range nextPath.FindAllStringSubmatchIndex(text, -1) {
+		if _, known := schema.Properties[text[at[2]:at[3]]]; known {
+			assignments, start = append(assignments, text[start:at[0]]), at[2]
+		}
+	}
+	values := Values{}
+	for _, assignment := range append(assignments, text[start:]) {
+		more, err := parseAssignment(schema, assignment)
+		if err != nil {
+			return nil, err
+		}
+		values = values.With(more)
+	}
+	return values, nil
+}
+
+// parseAssignment reads the value as YAML, unless the chart wants a string there.
+func parseAssignment(schema *spec.Schema, text string) (Values, error) {
 	path, literal, found := strings.Cut(text, "=")
 	keys := pathSegment.FindAllString(path, -1)
 	if !found || len(keys) == 0 {
 		return nil, fmt.Errorf("%q is not PATH=VALUE, such as replicas=2", text)
-	}
-	schema, err := valuesSchema()
-	if err != nil {
-		return nil, err
 	}
 	for i := range keys {
 		keys[i] = strings.ReplaceAll(keys[i], `\.`, ".")

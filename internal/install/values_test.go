@@ -61,7 +61,7 @@ func TestAssignmentsTakeTheTypeThatTheChartWants(t *testing.T) {
 		"policies.systemNamespaces=[a,b]": {"policies": map[string]any{"systemNamespaces": []any{"a", "b"}}},
 		"nodeSelector=null":               {"nodeSelector": nil},
 	} {
-		got, err := ParseAssignment(text)
+		got, err := ParseAssignments(text)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v %s", text, err, diff)
 		}
@@ -87,13 +87,45 @@ func TestBadValuesNameTheirCause(t *testing.T) {
 	}
 }
 
-func FuzzParseAssignment(f *testing.F) {
-	for _, seed := range []string{"replicas=2", `a\.b.c=[1,{d: e}]`, "=", "..=&a [*a]"} {
+func FuzzParseAssignments(f *testing.F) {
+	for _, seed := range []string{"replicas=2,image.tag=1", `a\.b.c=[1,{d: e}]`, "=", "..=&a [*a]"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if values, err := ParseAssignment(text); err == nil && len(Values{}.With(values)) != 1 {
+		if values, err := ParseAssignments(text); err == nil && len(Values{}.With(values)) == 0 {
 			t.Errorf("%q gave %v", text, values)
 		}
 	})
+}
+
+func TestCommasPartAssignmentsAsInHelm(t *testing.T) {
+	got, err := ParseAssignments("replicas=2,podAnnotations.note=a,b=c,extraArgs=[a,b],image.tag=1")
+	want := Values{
+		"replicas": 2.0, "podAnnotations": map[string]any{"note": "a,b=c"}, "extraArgs": []any{"a", "b"}, "image": map[string]any{"tag": "1"},
+	}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v %s", err, diff)
+	}
+}
+
+func TestNoDocumentOfAValuesFileIsIgnored(t *testing.T) {
+	for text, refused := range map[string]bool{"---\nreplicas: 2\n---\n": false, "replicas: 2\n---\nreplicas: 3": true, "---\n---\nreplicas: 3": true} {
+		if values, err := ParseValues([]byte(text)); (err != nil) != refused {
+			t.Errorf("%q gave %v, %v", text, values, err)
+		}
+	}
+}
+
+func TestATemplatesRefusalIsShownAsItIsWritten(t *testing.T) {
+	_, err := Release{Namespace: DefaultNamespace, Values: Values{"rbac": map[string]any{"projects": false, "confineOperator": false}}}.Render()
+	if err == nil || !strings.HasPrefix(err.Error(), "rbac.projects=false is enforced") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheChartHasTheProgramsVersion(t *testing.T) {
+	chart, err := ParseValues([]byte(chartFiles{}.Get("Chart.yaml")))
+	if err != nil || chart["version"] != version.Version || chart["appVersion"] != version.Version {
+		t.Errorf("the program is %s, but the chart is %v (%v)", version.Version, chart, err)
+	}
 }

@@ -69,7 +69,7 @@ remembered. Settings, and shipped policies that were edited in the cluster, stay
 	flags.BoolVar(&o.auto, "auto", false, "Size every namespace but the system's; --auto=false goes back")
 	flags.BoolVar(&o.export, "export", false, "Print the manifests, and touch no cluster")
 	flags.StringArrayVarP(&o.files, "values", "f", nil, "A `file` of chart values, or - for stdin; can be repeated")
-	flags.StringArrayVar(&o.assignments, "set", nil, "One chart value, as `PATH=VALUE`; can be repeated")
+	flags.StringArrayVar(&o.assignments, "set", nil, "A chart value, as `PATH=VALUE`; can be repeated")
 	flags.BoolVar(&o.reset, "reset-values", false, "Forget the values of earlier installs")
 	flags.BoolVar(&o.back, "allow-downgrade", false, "Install over a newer version")
 	flags.BoolVar(&o.wait, "wait", true, "Wait until the operator is ready")
@@ -156,7 +156,7 @@ func (o installOptions) values(env *kit.Env) (install.Values, error) {
 		values = values.With(more)
 	}
 	for _, assignment := range o.assignments {
-		more, err := install.ParseAssignment(assignment)
+		more, err := install.ParseAssignments(assignment)
 		if err != nil {
 			return nil, fmt.Errorf("--set: %w", err)
 		}
