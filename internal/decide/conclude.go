@@ -68,6 +68,9 @@ func reportKill(d *draft) {
 func remember(d *draft) {
 	d.decisions.Sized, d.decisions.Acting = true, d.s.acting()
 	d.track.InForce = d.To
+	if d.killStands(d.From) && !d.killStands(d.To) {
+		d.decisions.MetKill = d.memory.Signs.Kill.At
+	}
 	if d.c.Admitted[d.r].Limit == 0 && d.owner.automatic() && (d.track.FirstLimit == 0 || d.From.Limit == 0 || d.runsUnlimited()) {
 		d.track.FirstLimit = d.To.Limit
 	}

@@ -20,6 +20,7 @@ type guard struct {
 var proposers = []guard{
 	{"strategy", proposeByStrategy},
 	{"limits", proposeDeclaredLimit},
+	{"startup", proposeForStartup},
 	{"quota-room", proposeForQuotaRoom},
 	{"autoscaler", proposeForAutoscaler},
 	{"saturation", proposeForSaturation},

@@ -6,6 +6,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
 )
 
 // unknownStartupCPU is the least CPU limit for a container whose start has not been measured: probes fail below it.
@@ -81,6 +82,24 @@ func (d *draft) startupLimit() int64 {
 	return need
 }
 
+// bootLimit is the limit that a measured start calls for where a lowered one is too tight for it, or else zero.
+func bootLimit(startup *state.Startup, r size.Resource, inForce, declared int64) int64 {
+	need := startup.Need(r)
+	if inForce == 0 || inForce >= declared || need*usageMargin <= float64(inForce) {
+		return 0
+	}
+	return min(r.Ceil(need*limitMargin), declared)
+}
+
+// proposeForStartup gives back a limit that was lowered before a start had shown what the container needs to boot.
+func proposeForStartup(d *draft) {
+	startup := &d.memory.Signs.Startup
+	if limit := bootLimit(startup, d.r, d.base.Limit, d.c.Admitted[d.r].Limit); limit > d.To.Limit && d.owner.automatic() {
+		d.raise(size.Pair{Limit: limit}, CauseStrategy, reason.New(StartupNeed, "The container used %s of %s to start, so its lowered limit returns to %s.",
+			d.usageText(startup.Need(d.r)), d.r, d.text(limit)))
+	}
+}
+
 // guardStartup keeps what a restart in the same pod will need.
 func guardStartup(d *draft) {
 	if !d.decreases() {
@@ -88,7 +107,10 @@ func guardStartup(d *draft) {
 	}
 	why := func(floor int64) func() reason.Reason {
 		return func() reason.Reason {
-			return reason.New(StartupNeed, "The container needs %s of %s to start.", d.text(floor), d.r)
+			if d.r == size.CPU && !d.memory.Signs.Startup.Seen() {
+				return reason.New(StartupNeed, "The CPU limit stays at %s or more until a start of the container has been measured.", d.text(floor))
+			}
+			return reason.New(StartupNeed, "The container needs %s of %s to start; that falls once later starts do with less.", d.text(floor), d.r)
 		}
 	}
 	limit := d.startupLimit()

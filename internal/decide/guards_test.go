@@ -116,6 +116,25 @@ func TestNewPodsGetTheirStartupSizeAndComeDownAfterTheGrace(t *testing.T) {
 	})
 }
 
+func TestALimitThatWasLoweredBeforeAnyStartWasSeenReturnsAtTheFirst(t *testing.T) {
+	w := newWorld(t, 2, declares("1/1", "4Gi/4Gi"), uses("700m", "3Gi").then(3*time.Minute, uses("700m", "200Mi")))
+	w.metricsDown = true
+	w.run(10 * time.Minute)
+	w.metricsDown = false
+	w.run(2 * week)
+	w.expectSize(memory, "*/250Mi..400Mi")
+
+	w.Rollout.State = v1alpha1.RolloutInProgress
+	for range 2 {
+		w.pods = w.pods[1:]
+		w.run(10 * time.Minute)
+	}
+	w.Rollout.State = ""
+	w.run(time.Hour)
+	w.expectSize(memory, "3840Mi/3840Mi")
+	w.expectUndisturbed()
+}
+
 func TestSaturation(t *testing.T) {
 	for name, c := range map[string]struct {
 		arrange func(*world)

@@ -63,7 +63,7 @@ func (d *draft) killStands(memory size.Pair) bool {
 	if d.s.Batch {
 		life = history.Span // The next run may be days away.
 	}
-	if d.r != size.Memory || !within(kill.At, life, d.now) {
+	if d.r != size.Memory || !within(kill.At, life, d.now) || kill.At.Equal(d.decisions.MetKill) {
 		return false
 	}
 	if kill.Memory.Limit == 0 {

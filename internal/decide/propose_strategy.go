@@ -21,7 +21,7 @@ const (
 
 // missingReadings says why the workload's readings are too few to shrink on, or returns the zero Reason.
 func missingReadings(s *Snapshot, container int, memory *state.Container, now time.Time) reason.Reason {
-	var live, starting, due, missing int
+	var live, unscheduled, starting, due, missing int
 	for i := range s.Pods {
 		p := &s.Pods[i]
 		if p.Finished || !p.Containers[container].Present {
@@ -30,6 +30,8 @@ func missingReadings(s *Snapshot, container int, memory *state.Container, now ti
 		live++
 		_, sampled := p.reading(s, container, now)
 		switch {
+		case p.Unscheduled:
+			unscheduled++
 		case p.inGrace(s, now) || (sampled && p.inGrace(s, p.SampledAt)):
 			starting++
 		case p.Ready || s.Batch:
@@ -44,6 +46,8 @@ func missingReadings(s *Snapshot, container int, memory *state.Container, now ti
 		return reason.New(NoPods, "No pod is running, so the size holds.")
 	case due == 0 && starting > 0:
 		return reason.New(StartupGrace, "Routine readings are ignored for %s after a start, so the size holds.", reason.Span(s.Rules.Timing.StartupGrace))
+	case due == 0 && unscheduled > 0:
+		return reason.New(NoReadyPods, "No pod is ready, and %d of %d have no node, so nothing shrinks.", unscheduled, live)
 	case due == 0:
 		return reason.New(NoReadyPods, "No pod is ready, so nothing shrinks.")
 	case float64(missing) > missingShare*float64(due) || !fresh(s, memory, now):
@@ -93,7 +97,7 @@ func proposeByStrategy(d *draft) {
 	}
 	d.To = d.withLimit(wanted)
 	if margin != 1 {
-		d.Reason = d.Reason.Then(reason.New(d.Reason.Code, "Those figures leave out the 25%% that a hard limit adds, with which it is %s.", d.text(wanted)))
+		d.Reason = d.Reason.Then(reason.New(d.Reason.Code, "A hard limit adds 25%% to those figures, which makes %s.", d.text(wanted)))
 	}
 	d.step(d.Reason)
 	d.guard = "minimum"

@@ -120,6 +120,10 @@ func startSize(s *Snapshot, container int, r size.Resource, memory *state.Contai
 	case s.Mode == v1alpha1.ModeAuto && !track.Trial.CanaryAt.IsZero() && awaitsCanary(track, s.Rules.Timing.UndoWindow, now):
 		to.Limit = max(to.Limit, track.Trial.Before.Limit)
 	}
+	if !c.Owner[r].bounded() {
+		// The size in force follows only after the rollout.
+		to.Limit = max(to.Limit, bootLimit(startup, r, inForce.Limit, admitted.Limit))
+	}
 	to.Request = min(to.Request, to.Limit)
 	if inForce.Request == inForce.Limit {
 		to.Request = to.Limit

@@ -292,3 +292,14 @@ func TestGrowingBackToTheDeclaredLimitIsNoLeak(t *testing.T) {
 	w.expectUndisturbed()
 	w.expect(len(w.alerts) == 0, "no alert")
 }
+
+func TestAKillThatWasAnsweredDoesNotCallForMoreAfterAShortHold(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "100Mi"), uses("70m", "45Mi"), byStrategy(v1alpha1.StrategyHeadroom), func(spec *v1alpha1.SizingPolicySpec) {
+		spec.Timing.Hold = v1alpha1.NewDuration(10 * time.Minute)
+	})
+	w.run(time.Minute)
+	w.stop(w.pods[0], 0, true)
+	w.run(50 * time.Minute)
+	w.expectSize(memory, "64Mi")
+	w.expect(len(w.changesFor(decide.OOMKilled)) == 1, "one rescue")
+}

@@ -24,12 +24,12 @@ func (w *Workload) SetBack(now time.Time) {
 	}
 	for _, c := range w.Containers {
 		signs, decisions := &c.Signs, &c.Decisions
-		clamp(&c.SeenAt, &signs.Startup.Since, &signs.Kill.At, &signs.Eviction.At, &decisions.ChangedAt, &decisions.Leak.GrowingAt)
+		clamp(&c.SeenAt, &signs.Startup.Since, &signs.Kill.At, &signs.Eviction.At, &decisions.ChangedAt, &decisions.MetKill, &decisions.Leak.GrowingAt)
 		signs.Saturation, signs.Growth = Saturation{}, Growth{}
 		decisions.Leak.Raises, c.Kills = clamped(decisions.Leak.Raises), clamped(c.Kills)
 		for r := range decisions.Resources {
 			track := &decisions.Resources[r]
-			clamp(&track.DeclaredAt, &track.LimitRaisedAt, &track.Trial.At, &track.Trial.CanaryAt, &track.Undo.At)
+			clamp(&track.DeclaredAt, &track.OwnerAt, &track.LimitRaisedAt, &track.Trial.At, &track.Trial.CanaryAt, &track.Undo.At)
 		}
 		c.Timeline = slices.DeleteFunc(c.Timeline, func(p Point) bool { return p.At.After(now) })
 	}

@@ -44,7 +44,7 @@ func example() *state.Workload {
 			SeenEvictions: []state.Incident{{UID: "u2", At: at(13)}},
 		},
 		Decisions: state.Decisions{
-			Sized: true, Acting: true, ChangedAt: at(14), RescuedLimit: 512 * size.Mi, StartupLimit: 256 * size.Mi,
+			Sized: true, Acting: true, ChangedAt: at(14), MetKill: at(10), RescuedLimit: 512 * size.Mi, StartupLimit: 256 * size.Mi,
 			Leak: state.Leak{Raises: []time.Time{at(15)}, From: 300 * size.Mi, GrowingAt: at(16), BytesPerHour: 1e7},
 			Resources: [...]state.Track{{InForce: size.Pair{Request: 120}}, {
 				InForce: mi(256, 512), Declared: mi(64, 128), DeclaredAt: at(17), Owner: mi(32, 512), OwnerAt: at(18), Urgent: mi(200, 512),

@@ -107,6 +107,8 @@ type Decisions struct {
 	Acting    bool                       `json:"acting,omitempty"`
 	ChangedAt time.Time                  `json:"changedAt,omitzero"`
 	Resources [len(size.Resources)]Track `json:"resources"`
+	// MetKill is the time of the latest kill that has been answered with more memory.
+	MetKill time.Time `json:"metKill,omitzero"`
 	// RescuedLimit is the memory limit that the latest real kill called for; it stays needed for good if the kill came at start-up.
 	RescuedLimit int64 `json:"rescuedLimit,omitempty"`
 	StartupLimit int64 `json:"startupLimit,omitempty"`

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/fit"
 	"trimtab.dev/trimtab/internal/fit/fittest"
 	"trimtab.dev/trimtab/internal/size"
@@ -19,21 +20,23 @@ import (
 
 func TestTheAPIServerAcceptsEveryResizeThatFitProduces(t *testing.T) {
 	t.Parallel()
-	const namespaces, podsEach = 20, 50
+	const workers, namespaces, podsEach = 4, 20, 50
 	var resized, adjusted atomic.Int64
-	t.Run("seed", func(t *testing.T) {
-		for seed := range uint64(namespaces) {
-			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+	t.Run("worker", func(t *testing.T) {
+		for worker := range uint64(workers) {
+			t.Run(fmt.Sprint(worker), func(t *testing.T) {
 				t.Parallel()
-				draw := fittest.Source(rand.New(rand.NewPCG(seed, 0)).IntN)
-				ns := bed.Namespace(t)
-				constraints := &fit.Constraints{LimitRanges: addLimitRanges(t, ns, draw)}
-				for range podsEach {
-					pod := admittedPod(t, ns, draw, &constraints.LimitRanges)
-					sent, changed := resizeAtRandom(t, pod, draw, constraints)
-					resized.Add(sent)
-					adjusted.Add(changed)
-					kit.Must(t, bed.Client.Delete(t.Context(), pod))
+				for seed := worker; seed < namespaces; seed += workers {
+					draw := fittest.Source(rand.New(rand.NewPCG(seed, 0)).IntN)
+					ns := bed.Namespace(t)
+					constraints := &fit.Constraints{LimitRanges: addLimitRanges(t, ns, draw)}
+					for range podsEach {
+						pod := admittedPod(t, ns, draw, &constraints.LimitRanges)
+						sent, changed := resizeAtRandom(t, pod, draw, constraints)
+						resized.Add(sent)
+						adjusted.Add(changed)
+						kit.Must(t, bed.Client.Delete(t.Context(), pod))
+					}
 				}
 			})
 		}
@@ -64,7 +67,8 @@ func admittedPod(t *testing.T, ns string, draw fittest.Source, ranges *fit.Limit
 	t.Helper()
 	for {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: ns, GenerateName: "random-"}, Spec: *draw.Pod()}
-		pod.Spec.SchedulerName = "none"
+		// As one group they cost the operator one Sizing.
+		pod.Labels, pod.Spec.SchedulerName = map[string]string{v1alpha1.LabelWorkload: "random"}, "none"
 		for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 			own := fit.Find(&pod.Spec, c.Name)
 			s := ranges.Admitted(size.FromRequirements(own.Resources))
