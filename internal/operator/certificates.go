@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -95,7 +94,7 @@ func (c *certificates) take(secret *corev1.Secret) error {
 	return os.WriteFile(filepath.Join(c.options.CertDir, corev1.TLSCertKey), secret.Data[corev1.TLSCertKey], 0o600)
 }
 
-func (c *certificates) check(*http.Request) error {
+func (c *certificates) check() error {
 	if !c.options.ManageCertificates {
 		return nil
 	}

@@ -154,7 +154,11 @@ func addProbes(mgr ctrl.Manager, certificates *certificates) error {
 			}
 			return nil
 		}),
-		mgr.AddReadyzCheck("certificate", certificates.check),
-		mgr.AddReadyzCheck("webhook", mgr.GetWebhookServer().StartedChecker()),
+		mgr.AddReadyzCheck("webhook", func(request *http.Request) error {
+			if err := certificates.check(); err != nil {
+				return err
+			}
+			return mgr.GetWebhookServer().StartedChecker()(request)
+		}),
 	)
 }

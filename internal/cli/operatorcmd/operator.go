@@ -48,7 +48,9 @@ Give the namespace that Trimtab is installed in with -n. The log goes to stderr 
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(gcPercent)
 			}
-			log := logr.FromSlogHandler(slog.NewJSONHandler(env.Err, &slog.HandlerOptions{Level: least}))
+			handler := slog.NewJSONHandler(env.Err, &slog.HandlerOptions{Level: least})
+			slog.SetDefault(slog.New(handler)) // net/http reports through the standard log.
+			log := logr.FromSlogHandler(handler)
 			ctrl.SetLogger(log)
 			klog.SetLogger(log)
 			log.Info("Starting Trimtab", "version", version.Version, "namespace", options.Namespace)
