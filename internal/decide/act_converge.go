@@ -192,12 +192,19 @@ func (a *actor) decreaseMustWait(p *Pod, container int, r size.Resource, to size
 	usage, sampled := p.reading(a.s, container, a.now)
 	track := &a.plan.Containers[container].decisions.Resources[r]
 	owner := a.s.Containers[container].Owner[r]
+	var kill state.Kill
+	if memory := a.w.Find(a.s.Containers[container].Name); memory != nil {
+		kill = memory.Signs.Kill
+	}
 	outsideOwnersValues := owner.inSizing() && (owner.pinned() || to.LimitBelow(have))
 	switch {
 	case r == size.Memory && to.LimitBelow(have) && sampled && usage[r]*usageMargin > float64(to.Limit):
 		return reason.New(MemoryInUse, "%s holds %s, so a memory limit of %s waits until it holds less or is replaced.", p.Name, r.UsageText(usage[r]), r.Text(to.Limit))
 	case outsideOwnersValues:
 		return reason.Reason{}
+	case r == size.Memory && to.LimitBelow(have) && to.Limit <= kill.Memory.Limit && within(kill.At, a.s.Rules.Timing.Hold, a.now) && !p.Outdated:
+		return reason.New(HeldAfterKill, "%s keeps its memory limit until %s, because %s was killed at %s.",
+			p.Name, reason.Moment(kill.At.Add(a.s.Rules.Timing.Hold)), kill.Pod, r.Text(kill.Memory.Limit))
 	case p.Outdated:
 		return reason.New(PodOutdated, "%s comes from another template, so it is not made smaller.", p.Name)
 	case p.Unscheduled && !within(p.CreatedAt, schedulingTime, a.now):

@@ -231,3 +231,18 @@ func TestARenamedContainerStartsAfresh(t *testing.T) {
 	w.run(8 * day)
 	w.expect(w.state.Find("app") == nil, "the old name to be forgotten after a week")
 }
+
+func TestARescueOutlastsTurningSizingOffAndOnWithBounds(t *testing.T) {
+	w := newWorld(t, 2, declares("100m", "32Mi/64Mi"), uses("80m", "20Mi"))
+	w.run(10 * time.Minute)
+	w.stop(w.pods[0], 0, true)
+	w.run(10 * time.Minute)
+	w.forget()
+	w.Mode = v1alpha1.ModeRecommend
+	w.run(time.Minute)
+	w.Mode, w.app().Owner[memory] = v1alpha1.ModeAuto, decide.Owner{Control: v1alpha1.ControlBounded, Values: w.app().Declared[memory], FromTemplate: true}
+	w.run(time.Hour)
+	w.expect(len(w.alerts) == 0, "no alert for the kill that was rescued")
+	w.expectInForce(memory, "*/64Mi")
+	w.expectPods(memory, "*/128Mi")
+}

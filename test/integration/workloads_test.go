@@ -94,7 +94,7 @@ func TestEveryKindOfWorkloadIsSizedInPlace(t *testing.T) {
 	template, err := runtime.DefaultUnstructuredConverter.ToUnstructured(new(idle(ns, "canary").Template()))
 	kit.Must(t, err)
 	runRollout(t, customObject(t, ns, "argoproj.io/v1alpha1", "Rollout", "canary", map[string]any{"replicas": int64(2), "template": template}), 2)
-	// The operator may not read a Shop, and it has no /scale.
+	// The operator may not read a Shop, and it has no /scale (VictoriaMetrics/operator#2415).
 	shop := customObject(t, ns, "example.test/v1", "Shop", "corner", map[string]any{})
 	colour := func(name string) client.Object {
 		return idle(ns, name).Label(v1alpha1.LabelWorkload, "paint").Deployment()
@@ -182,6 +182,7 @@ func hasClass(class corev1.PodQOSClass) func(*corev1.Pod) error {
 	}
 }
 
+// kubernetes/autoscaler#6236
 func TestACronJobsKillIsReportedAndOptedInItsNextRunIsLarger(t *testing.T) {
 	t.Parallel()
 	ns := bed.Namespace(t)
