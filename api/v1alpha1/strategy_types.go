@@ -14,14 +14,16 @@ const (
 )
 
 // Pace is how closely Adaptive follows demand.
-// +kubebuilder:validation:Enum=Calm;Responsive
+// +kubebuilder:validation:Enum=Calm;Balanced;Responsive
 type Pace string
 
 // The paces.
 const (
 	// PaceCalm makes about 4 resizes a day.
 	PaceCalm Pace = "Calm"
-	// PaceResponsive makes up to 24.
+	// PaceBalanced makes about 7, and runs short of CPU least often.
+	PaceBalanced Pace = "Balanced"
+	// PaceResponsive makes up to 24, as a mean over workloads.
 	PaceResponsive Pace = "Responsive"
 )
 

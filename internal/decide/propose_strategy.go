@@ -70,6 +70,12 @@ func (d *draft) margin() float64 {
 	return 1
 }
 
+// ridesAlong reports whether CPU, which is decided first, resizes the pods anyway, and memory can follow at no risk to them.
+func (d *draft) ridesAlong() bool {
+	cpu := &d.plan.Containers[d.index].Resources[size.CPU]
+	return d.r == size.Memory && cpu.To != cpu.From && !d.tied && !d.c.RestartsOnResize[d.r]
+}
+
 func proposeByStrategy(d *draft) {
 	margin := d.margin()
 	request := d.base.Request
@@ -78,7 +84,7 @@ func proposeByStrategy(d *draft) {
 	}
 	proposal := strategy.Propose(d.rules.Strategy, strategy.Input{
 		Now: d.now, Resource: d.r, Usage: &d.memory.Usage, Request: request, ChangedAt: d.decisions.ChangedAt,
-		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo,
+		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(),
 	})
 	d.target = d.r.Ceil(float64(proposal.Target) * margin)
 	if d.owner.pinned() || d.baseCause != CauseNone {

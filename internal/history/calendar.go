@@ -31,8 +31,9 @@ type calendar struct {
 	samples uint64
 	// closedPeak is the peak of all kept hours but the newest.
 	closedPeak pair32
-	// ahead holds yesterday's peak in the coming hours, and in place of a mean the rise of the mean.
-	ahead hourBucket
+	// peakAhead is yesterday's peak in the coming hours, if aheadSeen says that they were all observed.
+	peakAhead pair32
+	aheadSeen bool
 }
 
 type hourBucket struct {
@@ -85,17 +86,12 @@ func (c *calendar) advance(slot int64) {
 
 func (c *calendar) lookAhead() {
 	const hoursAhead = 4
-	yesterday := c.hourBefore(24)
-	c.ahead = hourBucket{seen: true}
+	c.peakAhead, c.aheadSeen = pair32{}, true
 	for ahead := range int64(hoursAhead + 1) {
 		hour := c.hourBefore(24 - ahead)
-		if !hour.seen {
-			c.ahead = hourBucket{}
-			return
-		}
+		c.aheadSeen = c.aheadSeen && hour.seen
 		for _, r := range size.Resources {
-			c.ahead.peak[r] = max(c.ahead.peak[r], hour.peak[r])
-			c.ahead.mean[r] = max(c.ahead.mean[r], hour.mean[r]-yesterday.mean[r])
+			c.peakAhead[r] = max(c.peakAhead[r], hour.peak[r])
 		}
 	}
 }

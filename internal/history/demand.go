@@ -15,25 +15,22 @@ import (
 type Demand struct {
 	// Level is the current level, less any burst that is not expected to last.
 	Level float64
-	// Sustained is what the last two levels both reached.
+	// Sustained is what the last two levels both reached, or a clear step up that has held for a minute.
 	Sustained float64
 
 	// Moving means of Level.
-	QuarterMean, HalfHourMean, HourMean, DayMean float64
+	QuarterMean, HourMean, DayMean float64
 	// Peaks of Level.
-	HourPeak, DayPeak, WeekPeak float64
+	HalfHourPeak, HourPeak, SixHourPeak, DayPeak, WeekPeak float64
+	// UsualHourPeak, which only CPU has, and UsualDayPeak are the medians of the week's hourly and daily peaks. They are zero in the first hour.
+	UsualHourPeak, UsualDayPeak float64
+	// PeakAhead is yesterday's peak in the coming hours, or DayPeak if they were not observed.
+	PeakAhead float64
 
 	// Jitter is the mean change from one level to the next, over a day.
 	Jitter float64
-	// Surge is how far Level passes the previous hour's peak, summed over a mean hour of the week.
-	Surge float64
 	// LargestJump is the most by which Level passed the previous hour's peak. It fades over a week.
 	LargestJump float64
-
-	// PeakAhead is yesterday's peak in the coming hours, or DayPeak if they were not observed.
-	PeakAhead float64
-	// RiseAhead is how far the hourly mean rose in those hours yesterday.
-	RiseAhead float64
 }
 
 const (
@@ -45,6 +42,9 @@ const (
 	// still there one level later, and count in full from lastingShare on.
 	briefShare, lastingShare = 0.2, 0.4
 	burstMemory              = 3 * slotsPerDay
+
+	// Usage that holds at clearStep times the last level counts at once, and not only as the slot fills.
+	clearStep = 1.5
 )
 
 // learner keeps the Demand of one resource.
@@ -58,15 +58,17 @@ type learner struct {
 	// levels and hourPeaks are rings of final levels, and of the peaks of whole hours.
 	levels    [slotsPerHour]float32
 	hourPeaks [hoursPerWeek]float32
-	// Peaks of final levels: the latest 11 and 12, those of the unfinished hour, and the whole hours of a day and a week.
-	peak11, peak12, thisHour, day, week float32
+	// Peaks of final levels: the latest 5, 11 and 12, and those of the unfinished hour.
+	peak5, peak11, peak12, thisHour float32
+	// What hourPeaks comes to, worked out once an hour.
+	sixHours, day, week, usualHour, usualDay float32
 }
 
 // trend is the part of a learner that each level updates.
 type trend struct {
-	raw, previousRaw, level      float64
-	quarter, halfHour, hour, day float64
-	jitter, surge, largestJump   float64
+	raw, previousRaw, level float64
+	quarter, hour, day      float64
+	jitter, largestJump     float64
 	// jumped sums the rises from one level to the next, and lasted what was left of them a level later.
 	jumped, lasted float64
 }
@@ -74,22 +76,28 @@ type trend struct {
 // slotReadings sums up the samples of the open slot.
 type slotReadings struct {
 	count, sum, squares, peak float64
+	// step is the highest usage that was far above the last level, and held.
+	step float64
 	// share is how much of the slot they stand for.
 	share float64
 }
 
-// add takes a reading that stands for the given time. Before it, the given number of slots have ended.
-func (l *learner) add(r size.Resource, value float64, interval time.Duration, ended int64) {
+// add takes a reading that stands for the given time, and what usage has held for a while.
+// Before the reading, the given number of slots have ended.
+func (l *learner) add(r size.Resource, value, held float64, interval time.Duration, ended int64) {
 	for i := range ended {
 		if i > 0 {
 			l.open = l.next(r, l.closed.raw) // Sampling is slower than the slots.
 		}
-		l.close()
+		l.close(r)
 	}
 	s := &l.readings
 	s.count, s.sum, s.squares, s.peak = s.count+1, s.sum+value, s.squares+value*value, max(s.peak, value)
 	s.share = min(s.share+float64(interval)/float64(slotLength), 1)
-	l.open = l.next(r, l.rawLevel(r))
+	if held > clearStep*l.closed.raw {
+		s.step = max(s.step, held)
+	}
+	l.open = l.next(r, max(l.rawLevel(r), s.step))
 }
 
 // rawLevel is the peak of the open slot for memory. CPU is noisy over seconds
@@ -114,7 +122,7 @@ func (l *learner) rawLevel(r size.Resource) float64 {
 func (l *learner) next(r size.Resource, raw float64) trend {
 	t := l.closed
 	if l.slots == 0 {
-		return trend{raw: raw, previousRaw: raw, level: raw, quarter: raw, halfHour: raw, hour: raw, day: raw}
+		return trend{raw: raw, previousRaw: raw, level: raw, quarter: raw, hour: raw, day: raw}
 	}
 	level := raw
 	if r == size.CPU {
@@ -127,21 +135,20 @@ func (l *learner) next(r size.Resource, raw float64) trend {
 	}
 	// Until a window has filled, its mean is the plain mean of what there is.
 	young := 1 / float64(l.slots+1)
-	follow := func(mean *float64, value float64, slots int64) { *mean += (value - *mean) * max(young, 1/float64(slots)) }
+	follow := func(mean *float64, value float64, slots int64) {
+		*mean += (value - *mean) * max(young, 1/float64(slots))
+	}
 	follow(&t.quarter, level, slotsPerHour/4)
-	follow(&t.halfHour, level, slotsPerHour/2)
 	follow(&t.hour, level, slotsPerHour)
 	follow(&t.day, level, slotsPerDay)
 	follow(&t.jitter, math.Abs(level-t.level), slotsPerDay)
-	jump := max(level-float64(l.peak12), 0)
-	follow(&t.surge, jump*float64(slotsPerHour), slotsPerWeek)
-	t.largestJump = max(jump, t.largestJump*(1-1/float64(slotsPerWeek)))
+	t.largestJump = max(level-float64(l.peak12), t.largestJump*(1-1/float64(slotsPerWeek)))
 	t.previousRaw, t.raw, t.level = t.raw, raw, level
 	return t
 }
 
 // close makes the open slot final.
-func (l *learner) close() {
+func (l *learner) close(r size.Resource) {
 	l.closed, l.readings = l.open, slotReadings{}
 	level := ceil32(l.open.level)
 	l.levels[l.slots%slotsPerHour] = level
@@ -150,16 +157,68 @@ func (l *learner) close() {
 	oldest := &l.levels[l.slots%slotsPerHour]
 	leaving := *oldest
 	*oldest = 0
-	l.peak11 = highest(l.levels[:])
-	l.peak12, l.thisHour = max(l.peak11, leaving), max(l.thisHour, level)
-	if l.slots%slotsPerHour != 0 {
-		return
+	l.peak5, l.peak11 = 0, highest(l.levels[:])
+	for back := range min(l.slots, slotsPerHour/2-1) {
+		if level := l.levels[(l.slots-1-back)%slotsPerHour]; level > l.peak5 {
+			l.peak5 = level
+		}
 	}
+	l.peak12, l.thisHour = max(l.peak11, leaving), max(l.thisHour, level)
+	if l.slots%slotsPerHour == 0 {
+		l.closeHour(r)
+	}
+}
+
+func (l *learner) closeHour(r size.Resource) {
 	hours := l.slots / slotsPerHour
-	l.hourPeaks[(hours-1)%hoursPerWeek] = l.thisHour
-	l.thisHour, l.day, l.week = 0, 0, highest(l.hourPeaks[:])
-	for hour := max(hours-24, 0); hour < hours; hour++ {
-		l.day = max(l.day, l.hourPeaks[hour%hoursPerWeek])
+	next := int(hours % hoursPerWeek)
+	l.hourPeaks[(hours-1)%hoursPerWeek], l.thisHour = l.thisHour, 0
+
+	var inOrder [hoursPerWeek]float32
+	copy(inOrder[copy(inOrder[:], l.hourPeaks[next:]):], l.hourPeaks[:next])
+	last := func(n int64) []float32 { return inOrder[hoursPerWeek-min(n, hours, hoursPerWeek):] }
+	peaks := last(hoursPerWeek)
+	l.sixHours, l.day = highest(last(6)), highest(last(24))
+
+	var buffer [hoursPerWeek / 24]float32
+	days := buffer[:0]
+	// Hours that make no whole day count with the oldest day.
+	for rest := peaks; len(rest) > 0; {
+		from := len(rest) - 24
+		if from < 24 {
+			from = 0
+		}
+		days, rest = append(days, highest(rest[from:])), rest[:from]
+	}
+	slices.Sort(days)
+	l.week, l.usualDay = days[len(days)-1], days[len(days)/2]
+	if r == size.CPU {
+		l.usualHour = median(peaks, l.usualHour)
+	}
+}
+
+// median is the lower one of values that are never negative. It walks there from a guess,
+// which takes a step or two from the median of an hour ago, and is much faster than sorting.
+func median(values []float32, guess float32) float32 {
+	const sign = 63
+	rank, at := int64(len(values)-1)/2, int64(math.Float32bits(guess))
+	for {
+		// A difference with the wrong sign turns into a huge unsigned one, which no minimum picks.
+		var below, above int64
+		down, up := uint64(math.MaxUint64), uint64(math.MaxUint64)
+		for _, value := range values {
+			gap := int64(math.Float32bits(value)) - at
+			below, above = below-gap>>sign, above-(-gap)>>sign
+			down, up = min(down, uint64(-gap-1)), min(up, uint64(gap-1))
+		}
+		switch {
+		case below > rank:
+			at -= int64(down) + 1
+		case int64(len(values))-above <= rank:
+			at += int64(up) + 1
+		default:
+			return math.Float32frombits(uint32(at))
+		}
 	}
 }
 
@@ -176,28 +235,18 @@ func highest(values []float32) float32 {
 func (u *Usage) Demand(r size.Resource) Demand {
 	l := &u.learners[r]
 	t := &l.open
+	hours := func(peak float32) float64 { return max(t.level, max(float64(l.thisHour), float64(peak))) }
 	d := Demand{
-		Level: t.level, Sustained: min(t.raw, t.previousRaw),
-		QuarterMean: t.quarter, HalfHourMean: t.halfHour, HourMean: t.hour, DayMean: t.day,
-		HourPeak: max(t.level, float64(l.peak11)),
-		DayPeak:  max(t.level, float64(max(l.thisHour, l.day))),
-		WeekPeak: max(t.level, float64(max(l.thisHour, l.week))),
-		Jitter:   t.jitter, Surge: t.surge, LargestJump: t.largestJump,
+		Level: t.level, Sustained: max(min(t.raw, t.previousRaw), min(l.readings.step, t.level)),
+		QuarterMean: t.quarter, HourMean: t.hour, DayMean: t.day,
+		HalfHourPeak: max(t.level, float64(l.peak5)), HourPeak: max(t.level, float64(l.peak11)),
+		SixHourPeak: hours(l.sixHours), DayPeak: hours(l.day), WeekPeak: hours(l.week),
+		UsualHourPeak: float64(l.usualHour), UsualDayPeak: float64(l.usualDay),
+		Jitter: t.jitter, LargestJump: t.largestJump,
 	}
 	d.PeakAhead = d.DayPeak
-	if ahead := &u.calendar.ahead; ahead.seen {
-		d.PeakAhead, d.RiseAhead = float64(ahead.peak[r]), float64(ahead.mean[r])
+	if u.calendar.aheadSeen {
+		d.PeakAhead = float64(u.calendar.peakAhead[r])
 	}
 	return d
-}
-
-// BusyHour is the hourly peak of Demand.Level that the given share of the last week's observed hours did not pass.
-func (u *Usage) BusyHour(r size.Resource, share float64) float64 {
-	l := &u.learners[r]
-	var buffer [hoursPerWeek + 1]float32
-	peaks := append(buffer[:0], l.hourPeaks[:min(l.slots/slotsPerHour, hoursPerWeek)]...)
-	peaks = append(peaks, max(l.thisHour, ceil32(l.open.level)))
-	slices.Sort(peaks)
-	rank := int(math.Ceil(share * float64(len(peaks))))
-	return float64(peaks[min(max(rank, 1), len(peaks))-1])
 }

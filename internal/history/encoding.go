@@ -81,19 +81,19 @@ func (u *Usage) walk(c *codec) {
 	c.wide(cal.sum[:])
 	whole(c, &cal.samples, anyCount)
 	c.narrow(cal.closedPeak[:])
-	cal.ahead.walk(c)
+	c.flag(&cal.aheadSeen)
+	c.narrow(cal.peakAhead[:])
 
 	for r := range u.learners {
 		l := &u.learners[r]
 		whole(c, &l.slots, anyCount)
 		for _, t := range []*trend{&l.closed, &l.open} {
-			c.each(&t.raw, &t.previousRaw, &t.level, &t.quarter, &t.halfHour, &t.hour, &t.day,
-				&t.jitter, &t.surge, &t.largestJump, &t.jumped, &t.lasted)
+			c.each(&t.raw, &t.previousRaw, &t.level, &t.quarter, &t.hour, &t.day, &t.jitter, &t.largestJump, &t.jumped, &t.lasted)
 		}
-		c.each(&l.readings.count, &l.readings.sum, &l.readings.squares, &l.readings.peak, &l.readings.share)
+		c.each(&l.readings.count, &l.readings.sum, &l.readings.squares, &l.readings.peak, &l.readings.step, &l.readings.share)
 		c.narrow(l.levels[:])
 		c.narrow(l.hourPeaks[:])
-		for _, peak := range []*float32{&l.peak11, &l.peak12, &l.thisHour, &l.day, &l.week} {
+		for _, peak := range []*float32{&l.peak5, &l.peak11, &l.peak12, &l.thisHour, &l.sixHours, &l.day, &l.week, &l.usualHour, &l.usualDay} {
 			c.float32(peak)
 		}
 	}

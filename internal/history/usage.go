@@ -3,6 +3,7 @@
 package history
 
 import (
+	"iter"
 	"math"
 	"time"
 
@@ -20,6 +21,8 @@ const (
 	gapSteps = 3
 	// maxStep is the longest interval that can still be regular sampling.
 	maxStep = time.Hour
+	// heldFor is a little under a minute, so that two checks of the usual loop span it.
+	heldFor = 45 * time.Second
 	// rewindAfter samples in order, all well before the latest, mean that the clock was set back.
 	rewindAfter = 5
 )
@@ -86,12 +89,26 @@ func (u *Usage) Add(s Sample) {
 		standsFor, endedSlots = u.interval, at/int64(slotLength)-u.latest().at/int64(slotLength)
 	}
 	for _, r := range size.Resources {
-		u.learners[r].add(r, s.Peak[r], standsFor, endedSlots)
+		u.learners[r].add(r, s.Peak[r], u.held(r, s.Peak[r], at), standsFor, endedSlots)
 	}
 	u.calendar.add(at, s.Peak, s.Mean)
 	u.readings[u.count%MaxReadings] = reading{at, s.Peak, s.Mean}
 	u.count++
 	u.unbroken = min(u.unbroken+1, MaxReadings)
+}
+
+// held is the least of a new reading and those that reach heldFor back from it, or of as many as are kept.
+func (u *Usage) held(r size.Resource, least float64, at int64) float64 {
+	if u.unbroken == 0 {
+		return 0
+	}
+	for n := range u.unbroken {
+		earlier := &u.readings[(u.count-1-n)%MaxReadings]
+		if least = min(least, earlier.peak[r]); at-earlier.at >= int64(heldFor) {
+			break
+		}
+	}
+	return least
 }
 
 func (s *Sample) valid() bool {
@@ -158,6 +175,29 @@ func (r *reading) sample() Sample {
 
 // Latest returns the newest sample, if there is one.
 func (u *Usage) Latest() (Sample, bool) { return u.Recent(0) }
+
+// Empty reports whether there is no sample.
+func (u *Usage) Empty() bool { return u.count == 0 }
+
+// LatestPeak is the usage of the busiest pod in the newest sample, or zero.
+func (u *Usage) LatestPeak(r size.Resource) float64 { return u.latest().peak[r] }
+
+// MeansSince yields the mean usage in each sample after a time, newest first. It reaches as far as Recent.
+func (u *Usage) MeansSince(r size.Resource, since time.Time) iter.Seq[float64] {
+	after := int64(-1)
+	if second := since.Unix(); second >= latestSecond {
+		after = math.MaxInt64
+	} else if second >= earliestSecond {
+		after = since.UnixNano()
+	}
+	return func(yield func(float64) bool) {
+		for n := range u.unbroken {
+			if reading := &u.readings[(u.count-1-n)%MaxReadings]; reading.at <= after || !yield(reading.mean[r]) {
+				return
+			}
+		}
+	}
+}
 
 // Recent returns the sample that came n before the latest. It reaches neither
 // across a gap nor past MaxReadings.

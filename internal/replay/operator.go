@@ -6,6 +6,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/history"
 	"trimtab.dev/trimtab/internal/policy"
 	"trimtab.dev/trimtab/internal/profile"
 	"trimtab.dev/trimtab/internal/size"
@@ -45,6 +46,8 @@ func Operator(rules *policy.Rules, replicas int) Contender {
 			snapshot: decide.Snapshot{Rules: rules, Mode: v1alpha1.ModeAuto, Replicas: replicas, Containers: []decide.Container{container}},
 			template: declared{Start(s), s.Declared},
 			started:  s.Rows[0].Time().Add(-rules.Timing.StartupGrace),
+			// Without limits, only the strategy proposes anything.
+			shortcut: rules.Limits != v1alpha1.LimitsEqualRequests,
 		}
 		if o.countPods = replicas == 0 && len(s.Pods) > 0; replicas == 0 {
 			o.snapshot.Replicas = DefaultReplicas
@@ -63,6 +66,8 @@ type operator struct {
 	countPods bool
 	// pods keeps the pods of the largest sweep so far, for reuse.
 	pods []decide.Pod
+	// shortcut lets a sweep at which nothing can happen pass without a decision.
+	shortcut bool
 }
 
 func (o *operator) Requests(millis int64) size.Amounts {
@@ -70,12 +75,52 @@ func (o *operator) Requests(millis int64) size.Amounts {
 	if requests := o.template.Requests(millis); requests != container.Declared.Requests() {
 		container.Declared = size.Size{{Request: requests[size.CPU]}, {Request: requests[size.Memory]}}
 		container.Admitted = container.Declared
+		// With no usage to go by, this decision takes up the template and nothing else.
+		memory := o.state.Ensure(container.Name)
+		usage := memory.Usage
+		memory.Usage = history.Usage{}
 		o.decide(time.UnixMilli(millis).UTC())
+		memory.Usage = usage
 	}
 	return o.inForce.Requests()
 }
 
-func (o *operator) Observe(rows []trace.Row) {
+func (o *operator) Observe(sweep *Sweep) {
+	if o.countPods {
+		o.snapshot.Replicas = sweep.Pods
+	}
+	if o.shortcut {
+		if o.passes(sweep) {
+			return
+		}
+		o.state.Containers[0].Usage = sweep.History
+	}
+	o.describePods(sweep.Rows)
+	decide.Record(&o.snapshot, &o.state, sweep.At)
+	o.decide(sweep.At)
+}
+
+// passes reports whether the strategy keeps both requests, as it does at nearly every sweep, and then keeps its memos.
+// Leaving out those decisions makes a replay several times faster, and a test shows that it changes nothing.
+func (o *operator) passes(sweep *Sweep) bool {
+	rules, decisions := o.snapshot.Rules, &o.state.Containers[0].Decisions
+	in := strategy.Input{Now: sweep.At, Usage: &sweep.History, ChangedAt: decisions.ChangedAt, Replicas: o.snapshot.Replicas}
+	var memos [len(size.Resources)]strategy.Memo
+	for _, r := range size.Resources {
+		in.Resource, in.Request, in.Memo = r, o.inForce[r].Request, decisions.Resources[r].Memo
+		next := strategy.Next(&rules.Strategy, &in)
+		atMinimum := next.Request < in.Request && in.Request <= max(rules.Min[r], o.snapshot.Containers[0].Profile.Min[r])
+		if memos[r] = next.Memo; next.Request != in.Request && !atMinimum {
+			return false
+		}
+	}
+	for r, memo := range memos {
+		decisions.Resources[r].Memo = memo
+	}
+	return true
+}
+
+func (o *operator) describePods(rows []trace.Row) {
 	pods := 0
 	for i := range rows {
 		if i > 0 && rows[i].Repeats(&rows[i-1]) {
@@ -91,12 +136,7 @@ func (o *operator) Observe(rows []trace.Row) {
 		pod.SampledAt, container.Usage, container.Spec, container.Actual = rows[i].Time(), rows[i].Usage, o.inForce, o.inForce
 		pods++
 	}
-	if o.snapshot.Pods = o.pods[:pods]; o.countPods {
-		o.snapshot.Replicas = pods
-	}
-	now := o.pods[pods-1].SampledAt
-	decide.Record(&o.snapshot, &o.state, now)
-	o.decide(now)
+	o.snapshot.Pods = o.pods[:pods]
 }
 
 func (o *operator) decide(now time.Time) {

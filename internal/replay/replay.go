@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"trimtab.dev/trimtab/internal/history"
 	"trimtab.dev/trimtab/internal/size"
 	"trimtab.dev/trimtab/internal/strategy"
 	"trimtab.dev/trimtab/internal/trace"
@@ -19,7 +20,23 @@ type Sizer interface {
 	// Requests returns the requests in force at a time in Unix milliseconds, which never goes back.
 	Requests(millis int64) size.Amounts
 	// Observe takes one reading of each pod.
-	Observe(rows []trace.Row)
+	Observe(*Sweep)
+}
+
+// Sweep is one reading of each pod of a series. The contenders share it, so that history is learned only once.
+type Sweep struct {
+	Rows []trace.Row
+	Pods int
+	// At is the time of the last row.
+	At time.Time
+	// History includes this sweep.
+	History history.Usage
+}
+
+func (s *Sweep) advance(rows []trace.Row) {
+	sample, pods := trace.Sample(rows)
+	s.Rows, s.Pods, s.At = rows, pods, sample.Time
+	s.History.Add(sample)
 }
 
 // Contender is one way of sizing.
@@ -35,7 +52,7 @@ type Options struct {
 	Settle time.Duration
 	// Watch, if set, sees every sweep with the requests in force. It is called for several series at once.
 	Watch func(contender, series int, rows []trace.Row, requests size.Amounts)
-	// Progress, if set, is told the number of rows each time a contender finishes a series. It is called from several goroutines.
+	// Progress, if set, is told the number of rows each time a series is finished. It is called from several goroutines.
 	Progress func(rows int)
 }
 
@@ -49,43 +66,49 @@ type Outcome struct {
 // Run replays every series under every contender, on all cores.
 func Run(ctx context.Context, t *trace.Trace, contenders []Contender, options Options) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(contenders))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	for c, contender := range contenders {
 		outcomes[c] = Outcome{Name: contender.Name, Tallies: make([]Tally, len(t.Series))}
-		for i, series := range t.Series {
-			if len(series.Rows) == 0 {
-				continue
-			}
-			group.Go(func() (err error) {
-				outcomes[c].Tallies[i], err = options.play(ctx, series, contender.New(series), c, i)
-				return err
-			})
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, series := range t.Series {
+		if len(series.Rows) > 0 {
+			group.Go(func() error { return options.play(ctx, series, i, contenders, outcomes) })
 		}
 	}
 	return outcomes, group.Wait()
 }
 
-func (o *Options) play(ctx context.Context, series *trace.Series, sizer Sizer, contender, index int) (Tally, error) {
+func (o *Options) play(ctx context.Context, series *trace.Series, index int, contenders []Contender, outcomes []Outcome) error {
 	const sweepsPerCheck = 1 << 14
-	score := newScorer(series, o.Settle, sizer.Requests(series.Rows[0].Millis))
-	sweeps := 0
+	sizers, scorers := make([]Sizer, len(contenders)), make([]scorer, len(contenders))
+	for c, contender := range contenders {
+		sizers[c] = contender.New(series)
+		scorers[c] = newScorer(series, o.Settle, sizers[c].Requests(series.Rows[0].Millis))
+	}
+	sweep, sweeps := &Sweep{}, 0
 	for rows := range series.Sweeps() {
 		if sweeps%sweepsPerCheck == 0 && ctx.Err() != nil {
-			return Tally{}, ctx.Err()
+			return ctx.Err()
 		}
 		sweeps++
-		requests := sizer.Requests(rows[0].Millis)
-		score.add(rows, requests)
-		if o.Watch != nil {
-			o.Watch(contender, index, rows, requests)
+		sweep.advance(rows)
+		for c, sizer := range sizers {
+			requests := sizer.Requests(rows[0].Millis)
+			scorers[c].add(rows, requests)
+			if o.Watch != nil {
+				o.Watch(c, index, rows, requests)
+			}
+			sizer.Observe(sweep)
 		}
-		sizer.Observe(rows)
+	}
+	for c := range outcomes {
+		outcomes[c].Tallies[index] = scorers[c].Tally
 	}
 	if o.Progress != nil {
 		o.Progress(len(series.Rows))
 	}
-	return score.Tally, nil
+	return nil
 }
 
 // Start is the size at which a series begins: what it declared then, or else twice its first sample.
@@ -127,4 +150,4 @@ func (d *declared) Requests(millis int64) size.Amounts {
 	return d.requests
 }
 
-func (*declared) Observe([]trace.Row) {}
+func (*declared) Observe(*Sweep) {}

@@ -59,8 +59,8 @@ func (c *Config) Check() error {
 	switch {
 	case c.Type != v1alpha1.StrategyAdaptive && c.Type != v1alpha1.StrategyStep && c.Type != v1alpha1.StrategyHeadroom:
 		return fmt.Errorf("strategy.type is %q; choose Adaptive, Step or Headroom", c.Type)
-	case c.Pace != v1alpha1.PaceCalm && c.Pace != v1alpha1.PaceResponsive:
-		return fmt.Errorf("strategy.adaptive.pace is %q; choose Calm or Responsive", c.Pace)
+	case c.Pace != v1alpha1.PaceCalm && c.Pace != v1alpha1.PaceBalanced && c.Pace != v1alpha1.PaceResponsive:
+		return fmt.Errorf("strategy.adaptive.pace is %q; choose Calm, Balanced or Responsive", c.Pace)
 	case c.Step.DownPercent < 0 || c.Step.DownPercent >= c.Step.UpPercent:
 		return errors.New("strategy.step.downPercent must be at least 0, and below upPercent")
 	case min(h.Percent, h.UpPercent, h.DownPercent) < 0:

@@ -3,6 +3,7 @@
 package strategy
 
 import (
+	"math"
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -22,6 +23,8 @@ type Input struct {
 	ChangedAt time.Time
 	Replicas  int
 	Stateful  bool
+	// Resizing is true if the pods are about to be resized anyway, so that a change of this resource comes free.
+	Resizing bool
 	// Memo is that of the previous Proposal.
 	Memo Memo
 }
@@ -30,8 +33,11 @@ type Input struct {
 type Memo struct {
 	// Pending is the request that is waiting out its hold time.
 	Pending int64 `json:"pending,omitempty"`
-	// Since is when the wait began, in Unix milliseconds.
+	// Since is when the wait began, or when Request was first seen, in Unix milliseconds.
 	Since int64 `json:"since,omitempty"`
+	// Request is the request last seen in force, and Churn counts its changes in about the day before Since.
+	Request int64   `json:"request,omitempty"`
+	Churn   float64 `json:"churn,omitempty"`
 }
 
 // Proposal is a strategy's answer.
@@ -49,25 +55,46 @@ func Floor(r size.Resource) int64 { return size.Amounts{10, 32 * size.Mi}[r] }
 
 // Propose runs the configured strategy.
 func Propose(c Config, in Input) Proposal {
-	if in.Usage == nil {
-		return noUsage(&in)
-	}
-	latest, ok := in.Usage.Latest()
-	if !ok {
-		return noUsage(&in)
-	}
-	switch c.Type {
-	case v1alpha1.StrategyStep:
-		return c.Step.propose(&in, &latest)
-	case v1alpha1.StrategyHeadroom:
-		return c.Headroom.propose(&in, &latest)
+	p := Next(&c, &in)
+	switch {
+	case p.Reason.Code == NoUsage:
+		p.Reason = reason.New(NoUsage, "No %s usage has been recorded yet.", in.Resource)
+	case c.Type == v1alpha1.StrategyStep:
+		p.Reason = c.Step.explain(&in, &p)
+	case c.Type == v1alpha1.StrategyHeadroom:
+		p.Reason = c.Headroom.explain(&in, &p)
 	default:
-		return adaptive(&c, &in)
+		p.Reason = explainAdaptive(&c, &in, &p)
+	}
+	return p
+}
+
+// Next is Propose with a reason that has only its code. It allocates nothing.
+func Next(c *Config, in *Input) Proposal {
+	switch {
+	case in.Usage == nil || in.Usage.Empty():
+		return outcome(NoUsage, in.Request, 0)
+	case c.Type == v1alpha1.StrategyStep:
+		return c.Step.next(in)
+	case c.Type == v1alpha1.StrategyHeadroom:
+		return c.Headroom.next(in)
+	default:
+		return nextAdaptive(c, in)
 	}
 }
 
-func noUsage(in *Input) Proposal {
-	return Proposal{Request: in.Request, Reason: reason.New(NoUsage, "No %s usage has been recorded yet.", in.Resource)}
+func outcome(code reason.Code, request, target int64) Proposal {
+	return Proposal{Request: request, Target: target, Reason: reason.Reason{Code: code}}
+}
+
+const forever time.Duration = math.MaxInt64
+
+// rested is the time since the last change. One that lies ahead, by a clock that was set back, holds nothing up for longer.
+func (in *Input) rested() time.Duration {
+	if in.ChangedAt.IsZero() {
+		return forever
+	}
+	return (time.Duration(in.Now.UnixMilli()-in.ChangedAt.UnixMilli()) * time.Millisecond).Abs()
 }
 
 // coarse rounds up to 50m or 64Mi, the grid of Step and Headroom.

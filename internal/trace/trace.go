@@ -168,28 +168,29 @@ func (s *Series) closes(next, start int, seen []int) bool {
 	return false
 }
 
-// Samples yields one sample for each sweep: the busiest pod and the mean.
+// Samples yields the Sample of each sweep.
 func (s *Series) Samples() iter.Seq[history.Sample] {
 	return func(yield func(history.Sample) bool) {
 		for rows := range s.Sweeps() {
-			sample := history.Sample{Time: rows[len(rows)-1].Time()}
-			pods := 0.0
-			for i := range rows {
-				if i > 0 && rows[i].Repeats(&rows[i-1]) {
-					continue
-				}
-				pods++
-				for r, used := range rows[i].Usage {
-					sample.Peak[r] = max(sample.Peak[r], used)
-					sample.Mean[r] += used
-				}
-			}
-			for r := range sample.Mean {
-				sample.Mean[r] /= pods
-			}
-			if !yield(sample) {
+			if sample, _ := Sample(rows); !yield(sample) {
 				return
 			}
 		}
 	}
+}
+
+// Sample sums up a sweep as the operator does: the busiest pod and the mean.
+func Sample(sweep []Row) (sample history.Sample, pods int) {
+	sample.Time = sweep[len(sweep)-1].Time()
+	for i := range sweep {
+		if i > 0 && sweep[i].Repeats(&sweep[i-1]) {
+			continue
+		}
+		pods++
+		for r, used := range sweep[i].Usage {
+			sample.Peak[r] = max(sample.Peak[r], used)
+			sample.Mean[r] += (used - sample.Mean[r]) / float64(pods)
+		}
+	}
+	return sample, pods
 }

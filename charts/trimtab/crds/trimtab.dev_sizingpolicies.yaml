@@ -396,6 +396,7 @@ spec:
                           default is Calm.
                         enum:
                         - Calm
+                        - Balanced
                         - Responsive
                         type: string
                       warmUp:

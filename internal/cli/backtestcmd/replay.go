@@ -179,7 +179,7 @@ func (c *replayCommand) play(ctx context.Context, b *backtest, settle time.Durat
 			b.timelines = append(b.timelines, replay.NewTimeline(b.trace))
 		}
 	}
-	progress := newProgress(c.env, "Replaying", b.trace.Rows*len(b.contenders))
+	progress := newProgress(c.env, "Replaying", b.trace.Rows)
 	outcomes, err := replay.Run(ctx, b.trace, b.contenders, replay.Options{
 		Settle: settle, Progress: progress.add,
 		Watch: func(contender, series int, rows []trace.Row, requests size.Amounts) {

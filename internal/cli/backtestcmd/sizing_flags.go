@@ -21,7 +21,7 @@ type sizingFlags struct {
 
 func (f *sizingFlags) add(cmd *cobra.Command) {
 	kit.ChoiceFlag(cmd, &f.strategy, "strategy", "", "The strategy", v1alpha1.StrategyAdaptive, v1alpha1.StrategyStep, v1alpha1.StrategyHeadroom)
-	kit.ChoiceFlag(cmd, &f.pace, "pace", "", "The pace of Adaptive", v1alpha1.PaceCalm, v1alpha1.PaceResponsive)
+	kit.ChoiceFlag(cmd, &f.pace, "pace", "", "The pace of Adaptive", v1alpha1.PaceCalm, v1alpha1.PaceBalanced, v1alpha1.PaceResponsive)
 	cmd.Flags().StringVar(&f.policy, "policy", "", "A `file` with the SizingPolicy whose strategy, bounds and timing to use")
 }
 
