@@ -151,8 +151,8 @@ func TestQuotaRefusesAnOwnersValuesButNeverASizedPod(t *testing.T) {
 	// There is room for a third replica as it is declared, and not at the owner's size.
 	bed.CLI(t, "scale", "deployment/api", "3", "-n", ns)
 	bed.AwaitPods(t, ns, "api", 3, kit.Ready)
-	// With the quota full, what asks for no more room still passes.
+	// With the quota full, a decrease still passes, and its room lets the third replica grow.
 	bed.CLI(t, "pause", "deployment/api", "-n", ns)
-	bed.CLI(t, "set", "deployment/api", "-n", ns, "--memory-request=300Mi", "--memory-limit=500Mi")
+	bed.CLI(t, "set", "deployment/api", "-n", ns, "--memory=300Mi")
 	bed.AwaitPods(t, ns, "api", 3, kit.HasRequests("", "300Mi"))
 }
