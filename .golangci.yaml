@@ -44,6 +44,7 @@ linters:
           - "**/internal/sizeclass/**"
           - "**/internal/state/**"
           - "**/internal/strategy/**"
+          - "!**/internal/sizeclass/classtest/**"
           - "!$test"
           allow:
           - $gostd

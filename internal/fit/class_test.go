@@ -98,6 +98,20 @@ func TestADerivedInitRequestFollowsTheContainers(t *testing.T) {
 	}
 }
 
+func proposeAtRandom(t *rapid.T, sizing *fit.Pod) {
+	for i := range sizing.Containers {
+		c := &sizing.Containers[i]
+		for _, r := range size.Resources {
+			if c.Pinned[r] = rapid.IntRange(0, 5).Draw(t, "pinned") == 5; rapid.Bool().Draw(t, "moves") {
+				c.To[r].Request = rapid.Int64Range(1, 60_000).Draw(t, "request") * r.Unit()
+				if c.To[r].Limit != 0 {
+					c.To[r].Limit = c.To[r].Request * rapid.Int64Range(1, 2).Draw(t, "limit")
+				}
+			}
+		}
+	}
+}
+
 // The pod goes the way of a real one: the class, then sizing, then the class again.
 func TestAdmissionHasNothingToUndoAfterTheFit(t *testing.T) {
 	classes, sized := classtest.Classes(), 0
@@ -111,17 +125,7 @@ func TestAdmissionHasNothingToUndoAfterTheFit(t *testing.T) {
 		constraints := &fit.Constraints{Class: &rules, Node: rapid.SampledFrom([]size.Amounts{{}, {4000, 16 * size.Gi}}).Draw(t, "node")}
 		sizing := fit.FromSpec(&pod.Spec)
 		sizing.InPlace, sizing.KeepQoS = rapid.Bool().Draw(t, "in place"), rapid.Bool().Draw(t, "keep QoS")
-		for i := range sizing.Containers {
-			c := &sizing.Containers[i]
-			for _, r := range size.Resources {
-				if c.Pinned[r] = rapid.IntRange(0, 5).Draw(t, "pinned") == 5; rapid.Bool().Draw(t, "moves") {
-					c.To[r].Request = rapid.Int64Range(1, 60_000).Draw(t, "request") * r.Unit()
-					if c.To[r].Limit != 0 {
-						c.To[r].Limit = c.To[r].Request * rapid.Int64Range(1, 2).Draw(t, "limit")
-					}
-				}
-			}
-		}
+		proposeAtRandom(t, sizing)
 		fit.Fit(sizing, constraints)
 		if sizing.Changed() {
 			sized++

@@ -57,7 +57,7 @@ func (e *Error) Error() string {
 	if e.File == "" {
 		return e.Cause
 	}
-	return e.Position.String() + ": " + e.Cause
+	return e.String() + ": " + e.Cause
 }
 
 func errorAt(file string, line int, format string, args ...any) *Error {

@@ -171,15 +171,16 @@ func compareFile(t *testing.T, a *author, namespace, file string, offline kit.Re
 		pods++
 		pod.Namespace = namespace
 		err := a.Create(t.Context(), pod, client.DryRunAll)
-		if err != nil {
+		switch {
+		case err != nil:
 			refused++
 			_, cause, byClass := strings.Cut(err.Error(), "denied the request: ")
 			if byClass && !strings.Contains(offline.Stderr, "Refused: "+cause) {
 				t.Errorf("%s: %s is refused with %q, and admit says\n%s", file, pod.Name, err, offline.Stderr)
 			}
-		} else if len(list.Items) == 0 || list.Items[0].Name != pod.Name {
+		case len(list.Items) == 0 || list.Items[0].Name != pod.Name:
 			t.Fatalf("%s: the cluster takes %s, and admit says\n%s", file, pod.Name, offline.Stderr)
-		} else {
+		default:
 			if got, want := admitted(t, pod), admitted(t, &list.Items[0]); got != want {
 				t.Errorf("%s: %s\nwebhook %s\nadmit   %s", file, pod.Name, got, want)
 			}
