@@ -154,7 +154,8 @@ func helmLosesNothing(t *testing.T, r release) {
 			trial := bed.App(ns, "hungry").Requests("20m", "64Mi").Limits("", "64Mi").Pod()
 			trial.Labels, trial.OwnerReferences = pod.Labels, pod.OwnerReferences
 			kit.Must(t, bed.Client.Create(t.Context(), trial, client.DryRunAll))
-			return kit.Expect(memoryLimit(trial).String() == "128Mi", "a new pod would get %s", memoryLimit(trial))
+			limit := trial.Spec.Containers[0].Resources.Limits.Memory()
+			return kit.Expect(limit.String() == "128Mi", "a new pod would get %s", limit)
 		})
 		kit.Must(t, bed.Client.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(ns)))
 		bed.AwaitPods(t, ns, "hungry", 1, kit.Ready, kit.NeverRestarted, kit.HasLimits("", "128Mi"))
