@@ -9,6 +9,7 @@ import (
 	"trimtab.dev/trimtab/internal/profile"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/strategy"
 )
 
 // oversized is a Burstable workload that uses a tenth of its requests.
@@ -239,15 +240,16 @@ func TestALimitIsLoweredOnlyAfterAWeekOfHistory(t *testing.T) {
 	w.run(week)
 	w.expectNothingHappened()
 	w.expectReason(memory, decide.LimitNeedsHistory, "after 7h")
+	w.expectStep(memory, "strategy", strategy.DemandFell, "from 1Gi to", "25% more for a hard limit")
 	w.run(3 * time.Hour)
 	w.expectSize(cpu, "125m..200m/125m..200m")
 	w.expectSize(memory, "125Mi..200Mi/125Mi..200Mi")
 }
 
 func TestALoneReplicasMemoryLimitIsNeverLowered(t *testing.T) {
-	for _, strategy := range []v1alpha1.StrategyType{v1alpha1.StrategyAdaptive, v1alpha1.StrategyHeadroom} {
-		t.Run(string(strategy), func(t *testing.T) {
-			w := oversizedGuaranteed(t, 1, byStrategy(strategy))
+	for _, kind := range []v1alpha1.StrategyType{v1alpha1.StrategyAdaptive, v1alpha1.StrategyHeadroom} {
+		t.Run(string(kind), func(t *testing.T) {
+			w := oversizedGuaranteed(t, 1, byStrategy(kind))
 			w.run(2 * week)
 			w.expectSize(cpu, "*/125m..200m")
 			w.expectSize(memory, "1Gi/1Gi")

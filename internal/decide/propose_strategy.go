@@ -62,12 +62,12 @@ func fresh(s *Snapshot, memory *state.Container, now time.Time) bool {
 	return ok && now.Sub(latest.Time) <= s.Rules.Timing.StaleAfter && now.Sub(latest.Time) >= -clockSkew
 }
 
-// margin is the wider margin that a hard limit calls for. Step and Headroom are exact rules, and get none.
-func (d *draft) margin() float64 {
+// extra is the wider margin that a hard limit calls for. Step and Headroom are exact rules, and get none.
+func (d *draft) extra() float64 {
 	if d.tied && d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
-		return limitMargin
+		return limitMargin - 1
 	}
-	return 1
+	return 0
 }
 
 // ridesAlong reports whether CPU, which is decided first, resizes the pods anyway, and memory can follow at no risk to them.
@@ -77,16 +77,11 @@ func (d *draft) ridesAlong() bool {
 }
 
 func proposeByStrategy(d *draft) {
-	margin := d.margin()
-	request := d.base.Request
-	if margin != 1 {
-		request = int64(float64(request) / margin)
-	}
 	proposal := strategy.Propose(d.rules.Strategy, strategy.Input{
-		Now: d.now, Resource: d.r, Usage: &d.memory.Usage, Request: request, ChangedAt: d.decisions.ChangedAt,
+		Now: d.now, Resource: d.r, Usage: &d.memory.Usage, Request: d.base.Request, Extra: d.extra(), ChangedAt: d.decisions.ChangedAt,
 		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(),
 	})
-	d.target = d.r.Ceil(float64(proposal.Target) * margin)
+	d.target = proposal.Target
 	if d.owner.pinned() || d.baseCause != CauseNone {
 		return
 	}
@@ -96,15 +91,13 @@ func proposeByStrategy(d *draft) {
 		return
 	}
 	d.track.Memo, d.Reason = proposal.Memo, proposal.Reason
-	wanted := d.base.Request
-	if proposal.Request != request {
-		wanted = d.r.Ceil(float64(proposal.Request) * margin)
+	if proposal.Request != d.base.Request {
 		d.Cause = CauseStrategy
+		if d.extra() != 0 {
+			d.Reason = d.Reason.Then(reason.New(d.Reason.Code, "That includes 25%% more for a hard limit."))
+		}
 	}
-	d.To = d.withLimit(wanted)
-	if margin != 1 {
-		d.Reason = d.Reason.Then(reason.New(d.Reason.Code, "A hard limit adds 25%% to those figures, which makes %s.", d.text(wanted)))
-	}
+	d.To = d.withLimit(proposal.Request)
 	d.step(d.Reason)
 	d.guard = "minimum"
 	applyMinimum(d)

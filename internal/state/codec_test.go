@@ -49,7 +49,7 @@ func example() *state.Workload {
 			Resources: [...]state.Track{{InForce: size.Pair{Request: 120}}, {
 				InForce: mi(256, 512), Declared: mi(64, 128), DeclaredAt: at(17), Owner: mi(32, 512), OwnerAt: at(18), Urgent: mi(200, 512),
 				FirstLimit: 100 * size.Mi, LimitRaisedAt: at(19), Trial: state.Trial{At: at(20), Before: mi(300, 600), CanaryAt: at(21)},
-				Undo: state.Undo{At: at(22), Floor: mi(250, 500)}, Memo: strategy.Memo{Pending: 150, Since: at(23).UnixMilli()},
+				Undo: state.Undo{At: at(22), Floor: mi(250, 500)}, Memo: strategy.Memo{Pending: 150, Since: at(23).UnixMilli(), Request: 120, Churn: 1.5},
 			}},
 		},
 	}

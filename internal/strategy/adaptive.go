@@ -33,7 +33,8 @@ func nextAdaptive(c *Config, in *Input) Proposal {
 	} else {
 		e = pace.memory.estimate(&demand)
 	}
-	target := max(r.Ceil(e.target), Floor(r))
+	e.need *= 1 + in.Extra
+	target := r.Ceil(max(e.target, float64(Floor(r))) * (1 + in.Extra))
 	p := outcome(WithinBand, in.Request, target)
 	switch {
 	case in.Request == 0:

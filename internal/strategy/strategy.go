@@ -23,6 +23,8 @@ type Input struct {
 	ChangedAt time.Time
 	Replicas  int
 	Stateful  bool
+	// Extra is the share that Adaptive adds to its figures, for a request that is also a hard limit.
+	Extra float64
 	// Resizing is true if the pods are about to be resized anyway, so that a change of this resource comes free.
 	Resizing bool
 	// Memo is that of the previous Proposal.
