@@ -57,11 +57,11 @@ type learner struct {
 
 	// levels and hourPeaks are rings of final levels, and of the peaks of whole hours.
 	levels    [slotsPerHour]float32
-	hourPeaks [hoursPerWeek]float32
+	hourPeaks [hoursPerWeek]compact
 	// Peaks of final levels: the latest 5, 11 and 12, and those of the unfinished hour.
 	peak5, peak11, peak12, thisHour float32
 	// What hourPeaks comes to, worked out once an hour.
-	sixHours, day, week, usualHour, usualDay float32
+	sixHours, day, week, usualHour, usualDay compact
 }
 
 // trend is the part of a learner that each level updates.
@@ -172,15 +172,15 @@ func (l *learner) close(r size.Resource) {
 func (l *learner) closeHour(r size.Resource) {
 	hours := l.slots / slotsPerHour
 	next := int(hours % hoursPerWeek)
-	l.hourPeaks[(hours-1)%hoursPerWeek], l.thisHour = l.thisHour, 0
+	l.hourPeaks[(hours-1)%hoursPerWeek], l.thisHour = compactOf(float64(l.thisHour)), 0
 
-	var inOrder [hoursPerWeek]float32
+	var inOrder [hoursPerWeek]compact
 	copy(inOrder[copy(inOrder[:], l.hourPeaks[next:]):], l.hourPeaks[:next])
-	last := func(n int64) []float32 { return inOrder[hoursPerWeek-min(n, hours, hoursPerWeek):] }
+	last := func(n int64) []compact { return inOrder[hoursPerWeek-min(n, hours, hoursPerWeek):] }
 	peaks := last(hoursPerWeek)
-	l.sixHours, l.day = highest(last(6)), highest(last(24))
+	l.sixHours, l.day = slices.Max(last(6)), slices.Max(last(24))
 
-	var buffer [hoursPerWeek / 24]float32
+	var buffer [hoursPerWeek / 24]compact
 	days := buffer[:0]
 	// Hours that make no whole day count with the oldest day.
 	for rest := peaks; len(rest) > 0; {
@@ -188,7 +188,7 @@ func (l *learner) closeHour(r size.Resource) {
 		if from < 24 {
 			from = 0
 		}
-		days, rest = append(days, highest(rest[from:])), rest[:from]
+		days, rest = append(days, slices.Max(rest[from:])), rest[:from]
 	}
 	slices.Sort(days)
 	l.week, l.usualDay = days[len(days)-1], days[len(days)/2]
@@ -197,17 +197,17 @@ func (l *learner) closeHour(r size.Resource) {
 	}
 }
 
-// median is the lower one of values that are never negative. It walks there from a guess,
+// median is the lower one. It walks there from a guess,
 // which takes a step or two from the median of an hour ago, and is much faster than sorting.
-func median(values []float32, guess float32) float32 {
+func median(values []compact, guess compact) compact {
 	const sign = 63
-	rank, at := int64(len(values)-1)/2, int64(math.Float32bits(guess))
+	rank, at := int64(len(values)-1)/2, int64(guess)
 	for {
 		// A difference with the wrong sign turns into a huge unsigned one, which no minimum picks.
 		var below, above int64
 		down, up := uint64(math.MaxUint64), uint64(math.MaxUint64)
 		for _, value := range values {
-			gap := int64(math.Float32bits(value)) - at
+			gap := int64(value) - at
 			below, above = below-gap>>sign, above-(-gap)>>sign
 			down, up = min(down, uint64(-gap-1)), min(up, uint64(gap-1))
 		}
@@ -217,7 +217,7 @@ func median(values []float32, guess float32) float32 {
 		case int64(len(values))-above <= rank:
 			at += int64(up) + 1
 		default:
-			return math.Float32frombits(uint32(at))
+			return compact(at)
 		}
 	}
 }
@@ -235,18 +235,18 @@ func highest(values []float32) float32 {
 func (u *Usage) Demand(r size.Resource) Demand {
 	l := &u.learners[r]
 	t := &l.open
-	hours := func(peak float32) float64 { return max(t.level, max(float64(l.thisHour), float64(peak))) }
+	hours := func(peak compact) float64 { return max(t.level, float64(l.thisHour), peak.amount()) }
 	d := Demand{
 		Level: t.level, Sustained: max(min(t.raw, t.previousRaw), min(l.readings.step, t.level)),
 		QuarterMean: t.quarter, HourMean: t.hour, DayMean: t.day,
 		HalfHourPeak: max(t.level, float64(l.peak5)), HourPeak: max(t.level, float64(l.peak11)),
 		SixHourPeak: hours(l.sixHours), DayPeak: hours(l.day), WeekPeak: hours(l.week),
-		UsualHourPeak: float64(l.usualHour), UsualDayPeak: float64(l.usualDay),
+		UsualHourPeak: l.usualHour.amount(), UsualDayPeak: l.usualDay.amount(),
 		Jitter: t.jitter, LargestJump: t.largestJump,
 	}
 	d.PeakAhead = d.DayPeak
 	if u.calendar.aheadSeen {
-		d.PeakAhead = float64(u.calendar.peakAhead[r])
+		d.PeakAhead = u.calendar.peakAhead[r].amount()
 	}
 	return d
 }

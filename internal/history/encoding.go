@@ -14,7 +14,7 @@ const (
 	version      = 1
 	checksumSize = 4
 	// MaxEncodedSize is a bound on the length of the saved form.
-	MaxEncodedSize = 8 << 10
+	MaxEncodedSize = 4 << 10
 )
 
 // ErrCorrupt means that saved history is damaged.
@@ -73,16 +73,16 @@ func (u *Usage) walk(c *codec) {
 	whole(c, &cal.slotHead, keptSlots-1)
 	whole(c, &cal.hourHead, keptHours-1)
 	for i := range cal.slots {
-		c.narrow(cal.slots[i][:])
+		c.compacts(cal.slots[i][:])
 	}
 	for i := range cal.hours {
 		cal.hours[i].walk(c)
 	}
 	c.wide(cal.sum[:])
 	whole(c, &cal.samples, anyCount)
-	c.narrow(cal.closedPeak[:])
+	c.compacts(cal.closedPeak[:])
 	c.flag(&cal.aheadSeen)
-	c.narrow(cal.peakAhead[:])
+	c.compacts(cal.peakAhead[:])
 
 	for r := range u.learners {
 		l := &u.learners[r]
@@ -92,17 +92,20 @@ func (u *Usage) walk(c *codec) {
 		}
 		c.each(&l.readings.count, &l.readings.sum, &l.readings.squares, &l.readings.peak, &l.readings.step, &l.readings.share)
 		c.narrow(l.levels[:])
-		c.narrow(l.hourPeaks[:])
-		for _, peak := range []*float32{&l.peak5, &l.peak11, &l.peak12, &l.thisHour, &l.sixHours, &l.day, &l.week, &l.usualHour, &l.usualDay} {
+		c.compacts(l.hourPeaks[:])
+		for _, peak := range []*float32{&l.peak5, &l.peak11, &l.peak12, &l.thisHour} {
 			c.float32(peak)
+		}
+		for _, peak := range []*compact{&l.sixHours, &l.day, &l.week, &l.usualHour, &l.usualDay} {
+			c.compact(peak)
 		}
 	}
 }
 
 func (h *hourBucket) walk(c *codec) {
-	if c.flag(&h.seen); h.seen {
-		c.narrow(h.peak[:])
-		c.narrow(h.mean[:])
+	c.compacts(h.peak[:])
+	for r := range h.mean {
+		whole(c, &h.mean[r], math.MaxUint8)
 	}
 }
 
@@ -153,6 +156,20 @@ func (c *codec) float32(field *float32) {
 	} else if bytes := c.take(4); bytes != nil {
 		*field = math.Float32frombits(binary.LittleEndian.Uint32(bytes))
 		c.check(float64(*field))
+	}
+}
+
+func (c *codec) compact(field *compact) {
+	if !c.loading {
+		c.data = binary.LittleEndian.AppendUint16(c.data, uint16(*field))
+	} else if bytes := c.take(2); bytes != nil {
+		*field = compact(binary.LittleEndian.Uint16(bytes))
+	}
+}
+
+func (c *codec) compacts(fields []compact) {
+	for i := range fields {
+		c.compact(&fields[i])
 	}
 }
 

@@ -230,7 +230,7 @@ func (u *Usage) Peak(r size.Resource, window time.Duration) float64 {
 	return u.calendar.peak(r, max(from, 0))
 }
 
-// Hour sums up the samples of one hour of the clock.
+// Hour sums up the samples of one hour of the clock. Its peak is at most 0.1% too high, and its mean is off by at most 0.4% of the peak.
 type Hour struct {
 	Start      time.Time
 	Peak, Mean size.Usage
@@ -242,13 +242,4 @@ func (u *Usage) Hours() []Hour {
 		return nil
 	}
 	return u.calendar.list()
-}
-
-// ceil32 narrows a value without ever lowering it.
-func ceil32(value float64) float32 {
-	narrow := float32(value)
-	if float64(narrow) < value {
-		return math.Float32frombits(math.Float32bits(narrow) + 1)
-	}
-	return narrow
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"trimtab.dev/trimtab/internal/size"
@@ -60,7 +62,7 @@ func TestAPeakIsNeverTooLowAndNeverMuchTooOld(t *testing.T) {
 				nearby = max(nearby, s.Peak[size.Memory])
 			}
 		}
-		if got := u.Peak(size.Memory, window); got < inside || got > float64(ceil32(nearby)) {
+		if got := u.Peak(size.Memory, window); got < inside || got > max(nearby*1.001, 0.001) {
 			t.Fatalf("the peak is %v, want from %v to %v", got, inside, nearby)
 		}
 	})
@@ -91,7 +93,7 @@ func TestASaveAndALoadChangeNothing(t *testing.T) {
 func TestStateIsSmallAndAddingAllocatesNothing(t *testing.T) {
 	u := fill(&Usage{}, 0, 9*day, 5*time.Minute, 1e9)
 	data, _ := u.MarshalBinary()
-	if len(data) >= MaxEncodedSize || unsafe.Sizeof(*u) >= MaxEncodedSize {
+	if len(data) >= MaxEncodedSize || unsafe.Sizeof(*u) > 2950 {
 		t.Errorf("the state has %d bytes, and %d when saved", unsafe.Sizeof(*u), len(data))
 	}
 	since := 9 * day
@@ -139,10 +141,20 @@ func TestHoursHaveTheirPeakAndMean(t *testing.T) {
 	for _, s := range []Sample{at(0, 10), at(30*time.Minute, 30), at(5*time.Hour, 7)} {
 		u.Add(s)
 	}
+	// A finished hour's mean is rounded.
 	want := []Hour{{start, size.Usage{30, 30}, size.Usage{20, 20}}, {start.Add(5 * time.Hour), size.Usage{7, 7}, size.Usage{7, 7}}}
-	if got := u.Hours(); !slices.Equal(got, want) {
+	if got := u.Hours(); !cmp.Equal(got, want, cmpopts.EquateApprox(0, 0.004*30)) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+}
+
+func TestACompactAmountIsNeverLowerAndHardlyHigher(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		amount := rapid.Float64Range(0, float64(size.Ceiling)).Draw(t, "amount")
+		if got := compactOf(amount).amount(); got < amount || got > max(amount*1.001, 0.001) {
+			t.Fatalf("%v became %v", amount, got)
+		}
+	})
 }
 
 func TestTheUsualDailyPeakLeavesOutOneOddDay(t *testing.T) {
@@ -156,7 +168,7 @@ func TestTheUsualDailyPeakLeavesOutOneOddDay(t *testing.T) {
 
 func TestTheMedianIsFoundFromAnyGuess(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		amount := rapid.Map(rapid.IntRange(0, 40), func(n int) float32 { return float32(n*n) / 3 })
+		amount := rapid.Map(rapid.IntRange(0, 40), func(n int) compact { return compact(n * n * n) })
 		values := rapid.SliceOfN(amount, 1, int(hoursPerWeek)).Draw(t, "values")
 		if got, want := median(values, amount.Draw(t, "guess")), slices.Sorted(slices.Values(values))[(len(values)-1)/2]; got != want {
 			t.Fatalf("got %v, want %v", got, want)
