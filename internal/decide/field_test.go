@@ -114,6 +114,7 @@ func TestFieldTheStartupPeakOutlivesTheHistoryWindow(t *testing.T) {
 	w := newWorld(t, 2, declares("1/1", "8Gi/8Gi"), uses("700m", "3Gi").then(3*time.Minute, uses("700m", "1Gi")))
 	w.run(16 * day)
 	w.expectSize(memory, "3840Mi/3840Mi")
+	w.expectStep(memory, "startup", decide.StartupNeed, "3840Mi of memory to start")
 	w.stop(w.pods[0], 0, false)
 	w.run(time.Hour)
 	w.expect(w.kills == 0, "a restart that is not killed")

@@ -283,6 +283,14 @@ func TestALowerLimitGoesToOnePodFirst(t *testing.T) {
 	w.expectSize(memory, "*/125Mi..200Mi")
 }
 
+func TestALimitOnTrialGoesNoLower(t *testing.T) {
+	w := newWorld(t, 2, declares("100m/100m", "2Gi/2Gi"), uses("60m", "50Mi"), byStrategy(v1alpha1.StrategyStep))
+	w.await(time.Hour, "a canary", func() bool { return w.podsWith(memory, "1Gi/1Gi") == 1 })
+	w.run(10 * time.Minute)
+	w.expectInForce(memory, "1Gi/1Gi")
+	w.expectReason(memory, decide.CanaryRunning, "goes no lower")
+}
+
 func TestAStaleCacheMakesNoSecondCanary(t *testing.T) {
 	w := oversizedGuaranteed(t, 3)
 	w.await(2*week, "a resize", func() bool { return len(w.actions) > 0 })

@@ -7,6 +7,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/decide"
 	"trimtab.dev/trimtab/internal/fit"
+	"trimtab.dev/trimtab/internal/quota"
 	"trimtab.dev/trimtab/internal/size"
 	"trimtab.dev/trimtab/internal/state"
 )
@@ -302,4 +303,13 @@ func TestAKillThatWasAnsweredDoesNotCallForMoreAfterAShortHold(t *testing.T) {
 	w.run(50 * time.Minute)
 	w.expectSize(memory, "64Mi")
 	w.expect(len(w.changesFor(decide.OOMKilled)) == 1, "one rescue")
+}
+
+func TestARescueThatCannotRaiseTheLimitAsksNothingOfAQuota(t *testing.T) {
+	w := oomLoop(t, 1, limits(v1alpha1.LimitsUnchanged))
+	w.app().Admitted[memory].Request = 32 * size.Mi
+	w.Quota.Caps = quota.Caps{{Quota: "full", Key: "requests.memory", Dimension: quota.Dimension{Resource: memory}, Hard: 32 * size.Mi, Used: 32 * size.Mi}}
+	w.run(time.Minute)
+	w.expectAlert(v1alpha1.SeverityCritical, decide.RescueBlocked, "limits: Unchanged")
+	w.expect(len(w.plan.Shortfalls) == 0, "no neighbour to be asked for room")
 }
