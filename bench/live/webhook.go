@@ -61,11 +61,12 @@ func (t *turn) review(ctx context.Context, w *workload) ([]byte, error) {
 	}
 	pod := podOf(rs)
 	pod.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Pod"))
+	kind, resource := metav1.GroupVersionKind{Version: "v1", Kind: "Pod"}, metav1.GroupVersionResource{Version: "v1", Resource: "pods"}
 	return json.Marshal(admissionv1.AdmissionReview{
 		TypeMeta: metav1.TypeMeta{APIVersion: admissionv1.SchemeGroupVersion.String(), Kind: "AdmissionReview"},
 		Request: &admissionv1.AdmissionRequest{
 			UID: uuid.NewUUID(), Operation: admissionv1.Create, Namespace: w.namespace, Object: runtime.RawExtension{Object: pod},
-			Kind: metav1.GroupVersionKind{Version: "v1", Kind: "Pod"}, Resource: metav1.GroupVersionResource{Version: "v1", Resource: "pods"},
+			Kind: kind, RequestKind: &kind, Resource: resource, RequestResource: &resource, DryRun: new(false),
 		},
 	})
 }

@@ -129,6 +129,7 @@ func helmLosesNothing(t *testing.T, r release) {
 	helm := func(verb string, args ...string) {
 		bed.Helm(t, append([]string{verb, "trimtab", "-n", home, "--wait"}, args...)...)
 	}
+	t.Cleanup(func() { helm("uninstall", "--ignore-not-found") })
 	helm("install", chart)
 	ns := rescuedWorkload(t, bed.Cluster)
 	history := func() metav1.Object {
@@ -172,5 +173,4 @@ func helmLosesNothing(t *testing.T, r release) {
 	helm("install", chart)
 	nothingIsLost("installing again")
 	remembersTheRescue()
-	helm("uninstall")
 }

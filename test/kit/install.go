@@ -21,7 +21,7 @@ func (c *Cluster) Helm(t testing.TB, args ...string) string {
 	helm, err := programs.Find(t.Context(), "helm")
 	Must(t, err)
 	var stderr strings.Builder
-	cmd, home := exec.CommandContext(t.Context(), helm, args...), t.TempDir()
+	cmd, home := exec.Command(helm, args...), t.TempDir() // with no context, so that a clean-up can call it
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+c.Kubeconfig, "HELM_KUBECONTEXT=", "HELM_KUBEAPISERVER=",
 		"KUBECACHEDIR="+home, "HELM_CACHE_HOME="+home, "HELM_CONFIG_HOME="+home, "HELM_DATA_HOME="+home)
 	cmd.Stderr = &stderr
