@@ -8,7 +8,7 @@ MODULES := . bench tools
 .PHONY: help build generate test e2e lint demo bench bench-traces bench-live image dist sandbox cluster
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build bin/trimtab
 	go build -o bin/trimtab ./cmd/trimtab
@@ -16,17 +16,18 @@ build: ## Build bin/trimtab
 generate: ## Rewrite the generated files
 	tools/generate.sh
 
+# Vetting analyses every dependency again, so it is left to the target lint, where golangci-lint does it.
 test: ## Run the pure tests and the sandbox tests
-	go test -timeout 20m ./...
-	go -C tools test ./...
-	go -C bench test ./...
+	go test -vet=off -timeout 20m ./...
+	go -C tools test -vet=off ./...
+	go -C bench test -vet=off ./...
 
 e2e: ## Run the tests on a real kubelet (root on Linux, or E2E_KUBECONFIG=file)
-	go test -tags e2e -count 1 -timeout 30m -v ./test/e2e
+	go test -vet=off -tags e2e -count 1 -timeout 30m -v ./test/e2e
 
-lint: ## Run go vet and golangci-lint on every module, tests included
+lint: ## Run golangci-lint, with the checks of go vet, on every module, tests included
 	@lint=$$(go run ./test/programs/fetch golangci-lint) && for module in $(MODULES); do \
-		echo "lint $$module" && (cd $$module && go vet -tags e2e ./... && "$$lint" run ./...) || exit 1; \
+		echo "lint $$module" && (cd $$module && "$$lint" run ./...) || exit 1; \
 	done
 
 demo: ## Watch Trimtab fix a small shop in the sandbox, or play a usage trace with TRACE=file
