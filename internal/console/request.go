@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -207,5 +208,9 @@ func (r *request) workload(ctx context.Context) (*model.Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.read.Workload(ctx, key)
+	w, err := r.read.Workload(ctx, key)
+	if apierrors.IsNotFound(err) {
+		return nil, notFound("there is no workload %s in the namespace %s", key.Name, key.Namespace)
+	}
+	return w, err
 }
