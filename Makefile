@@ -5,7 +5,7 @@ IMAGE ?= localhost/trimtab:dev
 ARCH ?= $(shell go env GOARCH)
 MODULES := . bench tools
 
-.PHONY: help build generate test e2e lint demo bench bench-traces bench-live image dist sandbox cluster
+.PHONY: help build generate test e2e lint demo bench bench-traces bench-joint bench-live image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -34,11 +34,14 @@ demo: ## Watch Trimtab fix a small shop in the sandbox, or play a usage trace wi
 	@echo "Building the demo. The first build compiles Kubernetes' libraries and takes a few minutes." >&2
 	@go build -o bin/ ./cmd/trimtab ./test/demo && exec bin/demo $(if $(TRACE),-trace "$$TRACE")
 
-bench: bench-traces bench-live ## Run every benchmark
+bench: bench-traces bench-joint bench-live ## Run every benchmark
 
 bench-traces: ## Replay TRACES="a.csv b.csv.gz" under VPA's recommender and under Trimtab; charts go to dist/bench
 	@go -C bench build -o ../bin/bench-traces ./traces && exec bin/bench-traces -out dist/bench $(TRACES)
 	go test -run '^$$' -bench Replay -benchtime 1x ./internal/replay
+
+bench-joint: ## Compare joint mode with the plain HPA on busy mornings, and on any TRACES
+	@go -C bench build -o ../bin/bench-joint ./joint && exec bin/bench-joint $(TRACES)
 
 bench-live: ## Run Trimtab and VPA in turn on 10,000 simulated pods; FLAGS=-h lists the sizes
 	@go -C bench build -o ../bin/bench-live ./live && exec bin/bench-live $(FLAGS)

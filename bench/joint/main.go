@@ -56,7 +56,7 @@ func (m mornings) trace(seed uint64) *trace.Trace {
 
 // compare returns the plain autoscaler's result, and then joint mode's at each pace.
 func compare(ctx context.Context, t *trace.Trace) ([]replicas.Result, error) {
-	options := replicas.Options{Autoscale: v1alpha1.Autoscale{MinReplicas: new(int32(2)), MaxReplicas: new(int32(10))}, Settle: day}
+	options := replicas.Options{Autoscale: v1alpha1.Autoscale{MinReplicas: new(int32(2)), MaxReplicas: new(int32(50))}, Settle: day}
 	for _, pace := range []v1alpha1.Pace{v1alpha1.PaceCalm, v1alpha1.PaceResponsive} {
 		spec := &v1alpha1.SizingPolicySpec{Strategy: v1alpha1.Strategy{Adaptive: v1alpha1.AdaptiveStrategy{Pace: pace}}}
 		options.Rules = append(options.Rules, policy.NewRules("bench", spec))
@@ -77,15 +77,15 @@ func compare(ctx context.Context, t *trace.Trace) ([]replicas.Result, error) {
 func printRows(ctx context.Context, out io.Writer, load string, t *trace.Trace) error {
 	results, err := compare(ctx, t)
 	for _, r := range results {
-		fmt.Fprintf(out, "| %s | %s | %.2f | %.1f%% | %.2f%% | %.3f%% | %.2f | %d |\n",
-			load, r.Name, r.CPURequested, r.CPUSavedPercent, r.ShortPercent, r.UnmetPercent, r.Replicas, r.ReplicaGap)
+		fmt.Fprintf(out, "| %s | %s | %.2f | %.1f%% | %.3f%% | %.3f%% | %.2f | %d | %.1f |\n",
+			load, r.Name, r.CPURequested, r.CPUSavedPercent, r.ShortPercent, r.UnmetPercent, r.Replicas, r.ReplicaGap, r.ResizesPerDay)
 		load = ""
 	}
 	return err
 }
 
 func run(ctx context.Context, out io.Writer, files []string) error {
-	fmt.Fprintln(out, "| Load | Autoscaling | Cores reserved | Saved | Short | Unmet | Mean replicas | Largest gap |\n|---|---|--:|--:|--:|--:|--:|--:|")
+	fmt.Fprintln(out, "| Load | Autoscaling | Cores reserved | Saved | Short | Unmet | Mean replicas | Largest gap | Resizes a day |\n|---|---|--:|--:|--:|--:|--:|--:|--:|")
 	for _, m := range scenarios {
 		if err := printRows(ctx, out, m.String(), m.trace(1)); err != nil {
 			return err

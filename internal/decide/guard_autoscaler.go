@@ -111,6 +111,7 @@ func proposeForAutoscaler(d *draft) {
 			"Joint mode is off, so the %s request returns to %s, which the autoscaler's percentage refers to.", d.r, d.text(baseline)))
 		return
 	}
+	keepJointHeadroom(d)
 	if limit := d.r.Ceil(point * usageMargin); a.Joint && d.base.Limit != 0 && float64(d.base.Limit) <= point && d.To.Limit < limit {
 		to := size.Pair{Request: d.To.Request, Limit: limit}
 		if d.tied {

@@ -169,6 +169,22 @@ func TestInJointModeConstantLoadSettlesAtAConstantSize(t *testing.T) {
 	}
 }
 
+func TestInJointModeTheRequestRisesAheadOfADailyPeak(t *testing.T) {
+	a := newJoint(roomyPod(), 70)
+	for range 2 {
+		a.run(8*time.Hour, 100, 100)
+		a.run(4*time.Hour, 700, 100)
+		a.run(12*time.Hour, 100, 100)
+	}
+	if a.run(6*time.Hour, 100, 100); a.app(size.CPU).Request > 150 {
+		t.Errorf("at 06:00 CPU is %+v", a.app(size.CPU))
+	}
+	a.run(2*time.Hour, 100, 100)
+	if cpu := a.plan.Containers[0].Resources[size.CPU]; cpu.To.Request < 770 || cpu.To.Request > 1000 || cpu.Reason.Code != decide.JointHeadroom {
+		t.Errorf("just before 08:00 CPU is %+v: %s", cpu.To, cpu.Reason.Message())
+	}
+}
+
 func TestInJointModeTheLimitLeavesTheScalingPointReachable(t *testing.T) {
 	guaranteed := size.Size{{Request: 1000, Limit: 1000}, {Request: size.Gi, Limit: size.Gi}}
 	for _, percent := range []int64{50, 70, 95, 150} {
