@@ -106,7 +106,10 @@ func sizedOrExplained(why string) func(*v1alpha1.Sizing) error {
 			return kit.Expect(slices.Contains(reasons, why), "the reasons are %v, not %s", reasons, why)
 		}
 		for _, c := range s.Status.Containers {
-			if request := c.CPU.InForce.Request; request == nil || request.MilliValue() > 200 || c.CPU.Reason == "WarmingUp" || c.Memory.InForce.Request == nil || c.CPU.Usage == nil {
+			// A Guaranteed pod whose start was not measured keeps 100m.
+			request := c.CPU.InForce.Request
+			small := request != nil && (request.MilliValue() <= 20 || (request.MilliValue() == 100 && c.CPU.Reason == "StartupNeed"))
+			if !small || c.Memory.InForce.Request == nil {
 				return fmt.Errorf("%s: %s", c.Name, c.CPU.Message)
 			}
 		}
