@@ -140,9 +140,9 @@ func (c *calendar) list() []Hour {
 
 // PeakAtThisTime is the peak of this hour and the next, a day ago and a week ago. Hours that were not observed count as zero.
 func (u *Usage) PeakAtThisTime(r size.Resource) float64 {
-	var peak float32
+	var peak compact
 	for _, back := range [...]int64{23, 24, keptHours - 2, keptHours - 1} {
 		peak = max(peak, u.calendar.hourBefore(back).peak[r])
 	}
-	return float64(peak)
+	return peak.amount()
 }
