@@ -74,7 +74,7 @@ func (o *Observer) RulesFor(ctx context.Context, config *Config, namespaceName s
 	}
 	if sizing != nil && config.Policies.Invalid(sizing.Status.Policy) != nil {
 		// Falling back on another policy would drop sizes that rescues put in force.
-		return policy.NewRules(sizing.Status.Policy, &v1alpha1.SizingPolicySpec{Mode: sizing.Status.Mode, Disruption: v1alpha1.DisruptionNever}), nil
+		return policy.NewRules(sizing.Status.Policy, &v1alpha1.SizingPolicySpec{Mode: sizing.Status.Mode, Disruption: v1alpha1.DisruptionNever}), nil //nolint:nilerr // The policy's fault is reported in its status.
 	}
 	return config.Policies.Select(namespaceName, namespace.Labels, labels), nil
 }

@@ -31,7 +31,7 @@ func (w *Workload) SetBack(now time.Time) {
 			track := &decisions.Resources[r]
 			clamp(&track.DeclaredAt, &track.OwnerAt, &track.LimitRaisedAt, &track.Trial.At, &track.Trial.CanaryAt, &track.Undo.At)
 		}
-		c.Timeline = slices.DeleteFunc(c.Timeline, func(p Point) bool { return p.At.After(now) })
+		c.Timeline = NewTimeline(slices.DeleteFunc(c.Timeline.Points(), func(p Point) bool { return p.At.After(now) })...)
 	}
 	for i := range w.Episodes {
 		clamp(&w.Episodes[i].SeenAt)

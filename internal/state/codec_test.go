@@ -33,7 +33,7 @@ func example() *state.Workload {
 	}
 	app := &state.Container{
 		Name: "app", SeenAt: at(1), Kills: []time.Time{at(2)},
-		Timeline: []state.Point{{At: at(3), Declared: size.Size{{Request: 500}, mi(64, 128)}, InForce: size.Size{{Request: 120}, mi(256, 512)}, Pods: 3}},
+		Timeline: state.NewTimeline(state.Point{At: at(3), Declared: size.Size{{Request: 500}, mi(64, 128)}, InForce: size.Size{{Request: 120}, mi(256, 512)}, Pods: 3}),
 		Signs: state.Signs{
 			Startup:       state.Startup{Peak: size.Usage{900.5, 3e8}, Previous: size.Usage{700, 2e8}, Since: at(4)},
 			Saturation:    state.Saturation{Since: at(5), At: at(6), Usage: 199.5, Limit: 200},

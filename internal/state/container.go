@@ -21,7 +21,7 @@ type Container struct {
 	Signs     Signs     `json:"signs,omitzero"`
 	Decisions Decisions `json:"decisions,omitzero"`
 	// Timeline and Kills are for charts, oldest first.
-	Timeline []Point     `json:"timeline,omitempty"`
+	Timeline Timeline    `json:"timeline,omitzero"`
 	Kills    []time.Time `json:"kills,omitempty"`
 }
 

@@ -55,8 +55,9 @@ func TestTheTimelineKeepsAPointAnHourForAWeek(t *testing.T) {
 		c.Chart(state.Point{At: end, InForce: size.Size{{Request: int64(i)}}})
 		c.ChartKill(end)
 	}
-	latest, _ := c.PointAt(end)
-	if _, weekAgo := c.PointAt(end.AddDate(0, 0, -7)); len(c.Timeline) > 7*24+2 || !weekAgo || !latest.At.Equal(end) || len(c.Kills) != 64 {
-		t.Errorf("%d points from %s to %s, and %d kills", len(c.Timeline), c.Timeline[0].At, latest.At, len(c.Kills))
+	points := c.Timeline.Points()
+	latest, _ := points.At(end)
+	if _, weekAgo := points.At(end.AddDate(0, 0, -7)); len(points) > 7*24+2 || !weekAgo || !latest.At.Equal(end) || len(c.Kills) != 64 {
+		t.Errorf("%d points from %s to %s, and %d kills", len(points), points[0].At, latest.At, len(c.Kills))
 	}
 }

@@ -91,14 +91,6 @@ type Replacements struct {
 	Stuck []time.Time `json:"stuck,omitempty"`
 }
 
-// Point is a container's size and number of pods from a time on.
-type Point struct {
-	At       time.Time `json:"at"`
-	Declared size.Size `json:"declared"`
-	InForce  size.Size `json:"inForce"`
-	Pods     int       `json:"pods"`
-}
-
 // Find returns the memory of a container, or nil.
 func (w *Workload) Find(name string) *Container {
 	for _, c := range w.Containers {
@@ -162,35 +154,8 @@ func (w *Workload) Forget(exists func(uid string) bool, now time.Time) {
 	}
 }
 
-// Chart adds a point to the timeline if it differs from the last. An hour keeps only its latest point.
-func (c *Container) Chart(point Point) {
-	if n := len(c.Timeline); n > 0 {
-		last := c.Timeline[n-1]
-		if last.Declared == point.Declared && last.InForce == point.InForce && last.Pods == point.Pods {
-			return
-		}
-		if n > 1 && !point.At.Truncate(time.Hour).After(last.At) {
-			c.Timeline = c.Timeline[:n-1]
-		}
-	}
-	c.Timeline = append(c.Timeline, point)
-	for len(c.Timeline) > 1 && point.At.Sub(c.Timeline[1].At) > chartSpan {
-		c.Timeline = slices.Delete(c.Timeline, 0, 1)
-	}
-}
-
 // ChartKill marks a kill.
 func (c *Container) ChartKill(at time.Time) {
 	c.Kills = append(c.Kills, at)
 	c.Kills = slices.Delete(c.Kills, 0, max(0, len(c.Kills)-maxChartKills))
-}
-
-// PointAt returns the point of the timeline that holds at a time, and whether there is one.
-func (c *Container) PointAt(t time.Time) (Point, bool) {
-	for _, point := range slices.Backward(c.Timeline) {
-		if !point.At.After(t) {
-			return point, true
-		}
-	}
-	return Point{}, false
 }

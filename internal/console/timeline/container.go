@@ -68,8 +68,8 @@ type Count struct {
 func (s Sources) Counts(present int) []Count {
 	var points []state.Point
 	for _, c := range s.Saved.Containers {
-		if len(c.Timeline) > 0 && (points == nil || c.Timeline[0].At.Before(points[0].At)) && !c.SeenAt.Before(s.SavedAt.Add(-SaveInterval)) {
-			points = c.Timeline
+		if own := c.Timeline.Points(); len(own) > 0 && (points == nil || own[0].At.Before(points[0].At)) && !c.SeenAt.Before(s.SavedAt.Add(-SaveInterval)) {
+			points = own
 		}
 	}
 	counts := []Count{}
@@ -133,7 +133,7 @@ func (s Sources) sizes(r size.Resource, saved *state.Container, recent []v1alpha
 			sizes = append(sizes, Size{at, pair})
 		}
 	}
-	for _, point := range saved.Timeline {
+	for _, point := range saved.Timeline.Points() {
 		add(point.At, point.InForce[r])
 	}
 	for _, entry := range recent {

@@ -49,9 +49,10 @@ func (s *Sum) Add(saved *v1alpha1.UsageHistory, now time.Time) {
 		return
 	}
 	for _, c := range workload.Containers {
+		points := c.Timeline.Points()
 		hours := c.Usage.Hours()
 		for start := now.Add(-Week).Truncate(time.Hour); start.Before(now.Add(-SaveInterval)) && !start.After(c.SeenAt); start = start.Add(time.Hour) {
-			point, known := c.PointAt(start.Add(time.Hour / 2))
+			point, known := points.At(start.Add(time.Hour / 2))
 			if !known {
 				continue
 			}
