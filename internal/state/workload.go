@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/size"
 )
 
 // chartSpan is how far back charts go, and how long a container that is gone is remembered.
