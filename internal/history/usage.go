@@ -3,7 +3,6 @@
 package history
 
 import (
-	"iter"
 	"math"
 	"time"
 
@@ -182,21 +181,13 @@ func (u *Usage) Empty() bool { return u.count == 0 }
 // LatestPeak is the usage of the busiest pod in the newest sample, or zero.
 func (u *Usage) LatestPeak(r size.Resource) float64 { return u.latest().peak[r] }
 
-// MeansSince yields the mean usage in each sample after a time, newest first. It reaches as far as Recent.
-func (u *Usage) MeansSince(r size.Resource, since time.Time) iter.Seq[float64] {
-	after := int64(-1)
-	if second := since.Unix(); second >= latestSecond {
-		after = math.MaxInt64
-	} else if second >= earliestSecond {
-		after = since.UnixNano()
+// MeanSince returns the mean usage in the sample that came n before the latest, if that was after a time. It reaches as far as Recent.
+func (u *Usage) MeanSince(r size.Resource, n int, since time.Time) (float64, bool) {
+	if n < 0 || uint64(n) >= u.unbroken {
+		return 0, false
 	}
-	return func(yield func(float64) bool) {
-		for n := range u.unbroken {
-			if reading := &u.readings[(u.count-1-n)%MaxReadings]; reading.at <= after || !yield(reading.mean[r]) {
-				return
-			}
-		}
-	}
+	reading, second := &u.readings[(u.count-1-uint64(n))%MaxReadings], since.Unix()
+	return reading.mean[r], second < earliestSecond || (second < latestSecond && reading.at > since.UnixNano())
 }
 
 // Recent returns the sample that came n before the latest. It reaches neither

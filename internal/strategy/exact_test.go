@@ -127,6 +127,16 @@ func TestAGapEmptiesStepsWindowAndRestartsHeadroomsWait(t *testing.T) {
 	}
 }
 
+func TestNextAllocatesNothing(t *testing.T) {
+	for _, strategy := range []v1alpha1.StrategyType{v1alpha1.StrategyAdaptive, v1alpha1.StrategyStep, v1alpha1.StrategyHeadroom} {
+		l := newLoop(v1alpha1.Strategy{Type: strategy}, size.CPU, 1000)
+		l.read(time.Minute, 10)
+		if allocations := testing.AllocsPerRun(10, func() { in := l.in; Next(&l.config, &in) }); allocations != 0 {
+			t.Errorf("%s allocates %v times", strategy, allocations)
+		}
+	}
+}
+
 func TestNoStrategyMovesWithoutUsage(t *testing.T) {
 	for _, strategy := range []v1alpha1.StrategyType{v1alpha1.StrategyAdaptive, v1alpha1.StrategyStep, v1alpha1.StrategyHeadroom} {
 		if p := Propose(NewConfig(v1alpha1.Strategy{Type: strategy}), Input{Usage: &history.Usage{}, Request: 70}); p.Request != 70 || p.Target != 0 || p.Reason.Code != NoUsage {

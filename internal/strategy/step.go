@@ -13,15 +13,16 @@ type Step struct {
 
 // window counts the readings since the last change, and how many of them are high and low.
 func (s *Step) window(in *Input) (readings, high, low int) {
-	for used := range in.Usage.MeansSince(in.Resource, in.ChangedAt) {
+	for ; readings < s.Readings; readings++ {
+		used, ok := in.Usage.MeanSince(in.Resource, readings, in.ChangedAt)
+		if !ok {
+			break
+		}
 		switch scaled := used * 100; {
 		case scaled > float64(s.UpPercent)*float64(in.Request):
 			high++
 		case scaled < float64(s.DownPercent)*float64(in.Request):
 			low++
-		}
-		if readings++; readings == s.Readings {
-			break
 		}
 	}
 	return readings, high, low
