@@ -16,7 +16,7 @@ build: ## Build bin/trimtab
 generate: ## Rewrite the generated files
 	tools/generate.sh
 
-# Vetting analyses every dependency again, so it is left to the target lint, where golangci-lint does it.
+# Vetting analyses every dependency again, so it is left to the target lint.
 test: ## Run the pure tests and the sandbox tests
 	go test -vet=off -timeout 20m ./...
 	go -C tools test -vet=off ./...
@@ -25,9 +25,9 @@ test: ## Run the pure tests and the sandbox tests
 e2e: ## Run the tests on a real kubelet (root on Linux, or E2E_KUBECONFIG=file)
 	go test -vet=off -tags e2e -count 1 -timeout 30m -v ./test/e2e
 
-lint: ## Run golangci-lint, with the checks of go vet, on every module, tests included
+lint: ## Run go vet and golangci-lint on every module, tests included
 	@lint=$$(go run ./test/programs/fetch golangci-lint) && for module in $(MODULES); do \
-		echo "lint $$module" && (cd $$module && "$$lint" run ./...) || exit 1; \
+		echo "lint $$module" && (cd $$module && go vet -tags e2e ./... && "$$lint" run ./...) || exit 1; \
 	done
 
 demo: ## Watch Trimtab fix a small shop in the sandbox, or play a usage trace with TRACE=file
