@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/console"
@@ -109,6 +111,7 @@ func (o *options) run(ctx context.Context, env *kit.Env) (err error) {
 func (o *options) listen(ctx context.Context, env *kit.Env) (listener net.Listener, origin string, err error) {
 	var certificate *certwatcher.CertWatcher
 	if o.certFile != "" {
+		log.SetLogger(klog.Background()) // The watcher reports each renewal, and any failure to read one.
 		if certificate, err = certwatcher.New(o.certFile, o.keyFile); err != nil {
 			return nil, "", fmt.Errorf("reading the certificate: %w", err)
 		}

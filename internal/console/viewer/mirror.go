@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,8 +26,13 @@ type mirror[T client.Object] struct {
 	ended   bool
 }
 
-// newMirror lists within ctx, and then watches until life ends or the mirror is stopped.
-func newMirror[T client.Object](ctx, life context.Context, c client.WithWatch, namespace string, empty client.ObjectList) (*mirror[T], error) {
+// listTimeout is longer than a request may take, so that a slow first list still serves the next request.
+const listTimeout = 2 * time.Minute
+
+// newMirror lists, and then watches until life ends or the mirror is stopped.
+func newMirror[T client.Object](life context.Context, c client.WithWatch, namespace string, empty client.ObjectList) (*mirror[T], error) {
+	ctx, cancel := context.WithTimeout(life, listTimeout)
+	defer cancel()
 	list := empty.DeepCopyObject().(client.ObjectList)
 	if err := c.List(ctx, list, client.InNamespace(namespace)); err != nil {
 		return nil, err
@@ -91,7 +97,7 @@ type mirrors[T client.Object] struct {
 }
 
 // list returns the objects of exactly these namespaces, and stops watching any other.
-func (s *mirrors[T]) list(ctx context.Context, v *Viewer, namespaces []string) ([]T, error) {
+func (s *mirrors[T]) list(v *Viewer, namespaces []string) ([]T, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.byNamespace == nil {
@@ -112,7 +118,7 @@ func (s *mirrors[T]) list(ctx context.Context, v *Viewer, namespaces []string) (
 			}
 			m.stop()
 		}
-		m, err := newMirror[T](ctx, v.life, v.Client, namespace, s.empty)
+		m, err := newMirror[T](v.life, v.Client, namespace, s.empty)
 		if err != nil {
 			return nil, err
 		}

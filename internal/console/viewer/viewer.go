@@ -121,7 +121,7 @@ func visible[T client.Object](ctx context.Context, v *Viewer, source *mirrors[T]
 	if err != nil {
 		return nil, err
 	}
-	objects, err := source.list(ctx, v, scope)
+	objects, err := source.list(v, scope)
 	return slices.DeleteFunc(objects, func(o T) bool { return namespace != "" && o.GetNamespace() != namespace }), err
 }
 
