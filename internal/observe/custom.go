@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -28,13 +29,19 @@ type customKinds struct {
 	cache cache.Cache
 	live  client.Client
 
-	opening sync.Mutex
-	refused map[schema.GroupVersionKind]time.Time
-	watched sync.Map // schema.GroupVersionKind to struct{}
+	openings sync.Map // schema.GroupVersionKind to *opening
+	watched  sync.Map // schema.GroupVersionKind to struct{}
+}
+
+// opening is how far the watch of one kind has come. Each has its own lock, so that a kind that hangs holds up no other.
+type opening struct {
+	sync.Mutex
+	refusedAt time.Time
+	informer  cache.Informer
 }
 
 func newCustomKinds(c cache.Cache, live client.Client) *customKinds {
-	return &customKinds{cache: c, live: live, refused: map[schema.GroupVersionKind]time.Time{}}
+	return &customKinds{cache: c, live: live}
 }
 
 func (k *customKinds) isWatched(kind schema.GroupVersionKind) bool {
@@ -54,26 +61,44 @@ func (k *customKinds) open(ctx context.Context, kind schema.GroupVersionKind) (b
 	if k.isWatched(kind) {
 		return true, nil
 	}
-	k.opening.Lock()
-	defer k.opening.Unlock()
-	if k.isWatched(kind) || time.Since(k.refused[kind]) < customRecheck {
-		return k.isWatched(kind), nil
+	stored, _ := k.openings.LoadOrStore(kind, &opening{})
+	o := stored.(*opening) //nolint:forcetypeassert // The map holds nothing else.
+	o.Lock()
+	defer o.Unlock()
+	if o.informer == nil {
+		if err := k.start(ctx, kind, o); err != nil || o.informer == nil {
+			return false, err
+		}
+	}
+	if !o.informer.HasSynced() {
+		return false, fmt.Errorf("watching %s: the API server has not listed them yet", kind.GroupKind())
+	}
+	k.watched.Store(kind, struct{}{})
+	return true, nil
+}
+
+// start makes a kind's informer, if it may. Only this call waits for it to fill: pod events pass through open, kills among them.
+func (k *customKinds) start(ctx context.Context, kind schema.GroupVersionKind, o *opening) error {
+	if time.Since(o.refusedAt) < customRecheck {
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, customSync)
 	defer cancel()
 	allowed, err := k.mayWatch(ctx, kind)
+	if err != nil && o.refusedAt.IsZero() {
+		return fmt.Errorf("asking whether %s can be watched: %w", kind.GroupKind(), err)
+	}
+	if !allowed { // Where a recheck fails, the last answer stands.
+		o.refusedAt = time.Now()
+		return nil
+	}
+	informer, err := k.cache.GetInformer(ctx, newUnstructured(kind), cache.BlockUntilSynced(false))
 	if err != nil {
-		return false, fmt.Errorf("asking whether %s can be watched: %w", kind.GroupKind(), err)
+		return fmt.Errorf("watching %s: %w", kind.GroupKind(), err)
 	}
-	if !allowed {
-		k.refused[kind] = time.Now()
-		return false, nil
-	}
-	if _, err := k.cache.GetInformer(ctx, newUnstructured(kind)); err != nil {
-		return false, fmt.Errorf("watching %s: %w", kind.GroupKind(), err)
-	}
-	k.watched.Store(kind, struct{}{})
-	return true, nil
+	o.informer = informer
+	toolscache.WaitForCacheSync(ctx.Done(), informer.HasSynced)
+	return nil
 }
 
 func (k *customKinds) mayWatch(ctx context.Context, kind schema.GroupVersionKind) (bool, error) {

@@ -12,6 +12,9 @@ import (
 // refusalLife is how long a failure to create a pod describes the present: controllers retry less and less often.
 const refusalLife = 20 * time.Minute
 
+// eventLife is how long an event can be relied on to be kept. The default is an hour, and a pull that lasts longer leaves no trace.
+const eventLife = 30 * time.Minute
+
 // events asks the API server for an object's events, oldest first. They are too many to cache and rarely needed.
 func (o *Observer) events(ctx context.Context, object client.Object) ([]corev1.Event, error) {
 	var list corev1.EventList
@@ -37,9 +40,9 @@ func (o *Observer) failedCreate(ctx context.Context, workload client.Object, now
 }
 
 // isSettingUp reports whether an image pull or a volume explains a pod's wait. In doubt it does.
-func (o *Observer) isSettingUp(ctx context.Context, pod *corev1.Pod) bool {
+func (o *Observer) isSettingUp(ctx context.Context, pod *corev1.Pod, waited time.Duration) bool {
 	events, err := o.events(ctx, pod)
-	if err != nil {
+	if err != nil || (len(events) == 0 && waited >= eventLife) {
 		return true
 	}
 	pulls := map[string]int32{}

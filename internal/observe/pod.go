@@ -94,7 +94,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 	p.Outdated = !v.Workload.isCurrent(pod) && !arrivedAsAdmitted(s, pod)
 	p.Resize, p.UnreadyAt = resizeOf(pod, &p), unreadyAt(pod, &p)
 	describeEviction(s, pod, &p)
-	if since := creatingSince(pod); !since.IsZero() && now.Sub(since) >= s.Rules.Timing.StuckAfter && s.Mode != v1alpha1.ModeRecommend && !o.isSettingUp(ctx, pod) {
+	if since := creatingSince(pod); !since.IsZero() && now.Sub(since) >= s.Rules.Timing.StuckAfter && s.Mode != v1alpha1.ModeRecommend && !o.isSettingUp(ctx, pod, now.Sub(since)) {
 		p.CreatingSince = since
 	}
 	return p
