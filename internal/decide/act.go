@@ -115,7 +115,7 @@ func (a *actor) actOn(p *Pod, note state.PodNote) {
 	if p.Resize.State == StateDone && !note.Sent.At.IsZero() {
 		a.Confirmed = append(a.Confirmed, p)
 	}
-	if a.withdraw(p, note.Sent) || a.rescue(p, &note) || a.replaceStuck(p, &note) {
+	if a.withdraw(p, &note) || a.rescue(p, &note) || a.replaceStuck(p, &note) {
 		return
 	}
 	if !a.converge(p, &note) && p.Resize.State != StateDone {
@@ -162,7 +162,11 @@ func pendingReason(p *Pod) reason.Reason {
 }
 
 // withdraw takes back a stuck resize, which would skew an HPA and block later changes.
-func (a *actor) withdraw(p *Pod, sent state.Sent) bool {
+func (a *actor) withdraw(p *Pod, note *state.PodNote) bool {
+	if note.Failure.OfWithdrawal && within(note.Failure.At, refusalPause, a.now) {
+		return false // The pod may need a rescue meanwhile.
+	}
+	sent := note.Sent
 	ours := !sent.At.IsZero() || (!p.ResizedAt.IsZero() && a.s.resizesRunningPods())
 	patient := p.Resize.State == StateDeferred || p.Resize.State == StateInProgress
 	if p.Resize.State == StateDone || !ours || (patient && within(later(sent.At, p.resizedAt(a.now)), a.s.Rules.Timing.ResizeTimeout, a.now)) {

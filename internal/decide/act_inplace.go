@@ -62,7 +62,7 @@ func (a *actor) refuseInPlace(p *Pod, note *state.PodNote, container int, r size
 	remembered := within(failure.At, a.s.Rules.Timing.RetryAfter, a.now)
 	switch {
 	case failure.ForRoom:
-		remembered = remembered && to.Request > c.Spec[r].Request
+		remembered = remembered && (to.Request > c.Spec[r].Request || (failure.ForHigherLimit && c.Spec[r].LimitBelow(to)))
 	case failure.ForLowerLimit:
 		remembered = remembered && lowersMemoryLimit
 	case r == size.Memory && c.Ended.OOMKilled && c.Ended.FinishedAt.After(failure.At):

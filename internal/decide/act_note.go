@@ -36,6 +36,12 @@ func (a *Action) RaisesMemoryLimit() bool {
 	return false
 }
 
+func (a *Action) raisesRequest() bool {
+	return slices.ContainsFunc(a.Sizes, func(c fit.Container) bool {
+		return c.To[size.CPU].Request > c.From[size.CPU].Request || c.To[size.Memory].Request > c.From[size.Memory].Request
+	})
+}
+
 // witnesses names the runs of the containers whose memory limit changes.
 func (a *Action) witnesses(s *Snapshot) string {
 	var names []string
@@ -67,7 +73,7 @@ func (a *Action) NoteDone(s *Snapshot, w *state.Workload, generation int64, now 
 		forRoom := a.Pod.Resize.State == StateDeferred || a.Pod.Resize.State == StateInfeasible
 		a.NoteFailed(w, a.Reason, forRoom, now)
 		w.EditNote(a.Pod.UID, func(note *state.PodNote) {
-			note.Failure.ForLowerLimit = !forRoom && a.RaisesMemoryLimit()
+			note.Failure.ForLowerLimit, note.Failure.OfWithdrawal = !forRoom && a.RaisesMemoryLimit(), false
 			note.Sent, note.Raise = state.Sent{At: now, Generation: generation}, state.Raise{}
 		})
 	case ActionReplaceStuck:
@@ -79,8 +85,12 @@ func (a *Action) NoteDone(s *Snapshot, w *state.Workload, generation int64, now 
 		} else {
 			w.Replacements.Restarted = a.Pod.UID
 		}
+		w.Replacements.Pods = 0
 		for i := range s.Pods {
 			w.Replacements.Newest = later(w.Replacements.Newest, s.Pods[i].CreatedAt)
+			if !s.Pods[i].Finished {
+				w.Replacements.Pods++
+			}
 		}
 	}
 }
@@ -91,6 +101,8 @@ func (a *Action) NoteFailed(w *state.Workload, why reason.Reason, forRoom bool, 
 	w.EditNote(a.Pod.UID, func(note *state.PodNote) {
 		if a.Kind == ActionResize || a.Kind == ActionWithdraw {
 			failure.Message += "."
+			failure.OfWithdrawal = a.Kind == ActionWithdraw
+			failure.ForHigherLimit = forRoom && a.Kind == ActionResize && !a.raisesRequest()
 			note.Failure = failure
 		} else {
 			note.Refusal = failure

@@ -13,7 +13,7 @@ import (
 
 const (
 	stuckTriesPerHour = 3
-	// refusalPause is the wait before an eviction that was refused is asked for again.
+	// refusalPause is the wait before an eviction or a withdrawal that was refused is asked for again.
 	refusalPause = 30 * time.Second
 	// arrivalTime is how long after an eviction a new pod counts as its replacement.
 	arrivalTime = 10 * time.Minute
@@ -85,7 +85,15 @@ func (a *actor) mayDisrupt(p *Pod) bool {
 		}
 		ready++
 	}
-	return ready >= a.s.Replicas
+	return ready >= a.s.Replicas && !a.awaitsSuccessor(ready)
+}
+
+// awaitsSuccessor reports whether the pod that was last evicted has yet to be made up for.
+// Replicas cannot tell where a workload states no number, since it then falls with each eviction.
+func (a *actor) awaitsSuccessor(pods int) bool {
+	last := &a.w.Replacements
+	return pods < last.Pods && within(last.At, a.s.Rules.Timing.Hold, a.now) &&
+		!slices.ContainsFunc(a.s.Pods, func(p Pod) bool { return p.CreatedAt.After(last.Newest) })
 }
 
 // replaceHealthy replaces a pod that cannot be resized in place, where the policy allows that. It reports whether it did.

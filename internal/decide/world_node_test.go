@@ -246,6 +246,12 @@ func (w *world) actuate(p *simPod) {
 }
 
 func (w *world) carryOut(s *decide.Snapshot, action *decide.Action) {
+	if w.refuse != nil {
+		if why, forRoom := w.refuse(action); !why.IsZero() {
+			action.NoteFailed(w.state, why, forRoom, w.now)
+			return
+		}
+	}
 	p := w.find(action.Pod.UID)
 	switch action.Kind {
 	case decide.ActionResize, decide.ActionWithdraw:

@@ -49,6 +49,8 @@ type world struct {
 	kills   int
 	// tamper changes what the operator sees.
 	tamper func(*decide.Snapshot)
+	// refuse, if it returns a reason, is the API server's no to an action.
+	refuse func(*decide.Action) (why reason.Reason, forRoom bool)
 	// check runs after each decision, before the pods are touched.
 	check func()
 }

@@ -72,6 +72,10 @@ type Failure struct {
 	ForRoom bool `json:"forRoom,omitempty"`
 	// ForLowerLimit is true if a lower memory limit was at fault, so that everything else may still be sent.
 	ForLowerLimit bool `json:"forLowerLimit,omitempty"`
+	// ForHigherLimit is true if there was no room for a higher limit alone, as under a quota on limits.
+	ForHigherLimit bool `json:"forHigherLimit,omitempty"`
+	// OfWithdrawal is true if it was the withdrawal that was refused, so the resize is still stuck.
+	OfWithdrawal bool `json:"ofWithdrawal,omitempty"`
 }
 
 // Replacements remembers evictions, to limit them and to notice one that did not help.
@@ -80,6 +84,8 @@ type Replacements struct {
 	At time.Time `json:"at,omitzero"`
 	// Newest is when the newest pod at that time was created, so later ones are replacements.
 	Newest time.Time `json:"newest,omitzero"`
+	// Pods is how many pods there were at that time.
+	Pods int `json:"pods,omitempty"`
 	// UnsizedAt is when a replacement was found to have arrived without its size.
 	UnsizedAt time.Time `json:"unsizedAt,omitzero"`
 	// Evicted lists pods whose eviction the cache may not show yet.
