@@ -34,7 +34,7 @@ func (p *pass) act(ctx context.Context, view *observe.View, decision *report.Dec
 		})
 	}
 	if work.Soon {
-		p.again = soon
+		p.lookAgainIn(soon)
 	}
 	slices.SortStableFunc(work.Actions, func(a, b decide.Action) int { return rank(&a) - rank(&b) })
 	var (
@@ -44,7 +44,7 @@ func (p *pass) act(ctx context.Context, view *observe.View, decision *report.Dec
 	for i := range work.Actions {
 		action := &work.Actions[i]
 		if i >= routinePerPass && !action.Urgent {
-			p.again = atOnce
+			p.lookAgainIn(atOnce)
 			break
 		}
 		done, err := p.do(ctx, view, action)
@@ -55,11 +55,24 @@ func (p *pass) act(ctx context.Context, view *observe.View, decision *report.Dec
 			entries = append(entries, entry)
 		}
 	}
+	if p.refused {
+		p.lookAgainIn(p.entry.pauseAfterRefusal(time.Now()))
+	}
 	if len(work.Actions) > 0 {
 		p.Journal.Record(p.sizing, entries...)
 		failures = errors.Join(failures, p.remember(ctx, view.Snapshot.Rules, entries))
 	}
 	return failures
+}
+
+// pauseAfterRefusal lets the next pass try another way at once, unless refusals keep coming.
+func (t *tracked) pauseAfterRefusal(now time.Time) time.Duration {
+	previous := t.refusedAt
+	t.refusedAt = now
+	if now.Sub(previous) < 2*soon {
+		return soon
+	}
+	return atOnce
 }
 
 func rank(action *decide.Action) int {
@@ -98,10 +111,7 @@ func (p *pass) do(ctx context.Context, view *observe.View, action *decide.Action
 			now = now.Add(min(timing.Interval-timing.RetryAfter, 0))
 		}
 		action.NoteFailed(h.Workload, refusal.Reason, refusal.ForRoom, now)
-		p.again = atOnce
-		if action.Kind == decide.ActionWithdraw {
-			p.again = 0 // No note holds a withdrawal back, so it would be asked for without pause.
-		}
+		p.refused = true
 		return false, nil
 	default:
 		countAction(action, resultFailed)

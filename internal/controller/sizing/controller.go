@@ -109,10 +109,16 @@ func (r *reconciler) logFor(k key) logr.Logger {
 // Reconcile answers an event.
 func (r *reconciler) Reconcile(ctx context.Context, k key) (ctrl.Result, error) {
 	again, err := r.run(ctx, k)
-	if err != nil {
+	switch {
+	case err == nil:
+		return ctrl.Result{RequeueAfter: again}, nil
+	case again == soon:
+		// The queue's back-off grows to longer than a rescue can wait.
+		r.logFor(k).Error(err, "A pass failed, and is tried again")
+		return ctrl.Result{RequeueAfter: soon}, nil
+	default:
 		return ctrl.Result{}, err
 	}
-	return ctrl.Result{RequeueAfter: again}, nil
 }
 
 // enqueue has the queue look at a workload.

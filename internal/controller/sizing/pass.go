@@ -40,6 +40,14 @@ type pass struct {
 	sizing *v1alpha1.Sizing
 	// again is how soon another pass is needed; zero if the next event or check will do.
 	again time.Duration
+	// refused is true once the cluster has refused an action.
+	refused bool
+}
+
+func (p *pass) lookAgainIn(wait time.Duration) {
+	if p.again == 0 || wait < p.again {
+		p.again = wait
+	}
 }
 
 // run makes a pass, and returns how soon another is needed.
@@ -145,8 +153,12 @@ func (p *pass) size(ctx context.Context, view *observe.View) error {
 		decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a decide.Action) bool { return !a.Urgent })
 	}
 	if status := decision.Status(p.sizing); report.Due(&p.sizing.Status, &status, view.Snapshot.Rules.Timing.Interval) {
-		if err := p.publish(ctx, status); err != nil {
-			return errors.Join(saveErr, err)
+		if err := p.publish(ctx, status); errors.Is(err, errSizingChanged) {
+			return err
+		} else if err != nil {
+			// A new pod would not get the size, but one that is failing can still be given it in place.
+			decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a decide.Action) bool { return !a.Urgent || a.Kind != decide.ActionResize })
+			saveErr = errors.Join(saveErr, err)
 		}
 	}
 	return errors.Join(saveErr, p.act(ctx, view, decision))

@@ -22,6 +22,8 @@ type tracked struct {
 	// written is the version of the Sizing as last written, until the cache has caught up with it.
 	written   string
 	writtenAt time.Time
+	// refusedAt is the latest pass in which an action was refused.
+	refusedAt time.Time
 }
 
 // schedule is when a workload is checked.

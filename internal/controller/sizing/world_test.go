@@ -62,6 +62,8 @@ type world struct {
 	version atomic.Int64
 	// podNames holds those of each namespace, for the metrics API.
 	podNames sync.Map
+	// statusErr is the answer to every write of a status.
+	statusErr error
 }
 
 func newWorld(t testing.TB) *world {
@@ -162,6 +164,9 @@ type statusWriter struct {
 }
 
 func (s statusWriter) Update(ctx context.Context, object client.Object, _ ...client.SubResourceUpdateOption) error {
+	if s.world.statusErr != nil {
+		return s.world.statusErr
+	}
 	return s.world.Update(ctx, object)
 }
 
