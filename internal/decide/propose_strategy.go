@@ -77,9 +77,10 @@ func (d *draft) ridesAlong() bool {
 }
 
 func proposeByStrategy(d *draft) {
+	least, most := d.bounds()
 	proposal := strategy.Propose(d.rules.Strategy, strategy.Input{
 		Now: d.now, Resource: d.r, Usage: &d.memory.Usage, Request: d.base.Request, Extra: d.extra(), ChangedAt: d.decisions.ChangedAt,
-		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(),
+		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(), Min: least, Max: most,
 	})
 	d.target = proposal.Target
 	if d.owner.pinned() || d.baseCause != CauseNone {
@@ -129,6 +130,17 @@ func (d *draft) minimum() int64 {
 		return d.rules.Min[d.r] // An owner's range beats the profile.
 	}
 	return max(d.rules.Min[d.r], d.c.Profile.Min[d.r])
+}
+
+// bounds is the range that the policy, the profile and the owner leave for a request. A most of zero is none.
+func (d *draft) bounds() (least, most int64) {
+	least, most = d.minimum(), d.rules.Max[d.r]
+	if own := d.owner.Values; d.owner.bounded() {
+		if least = max(least, own.Request); most == 0 || own.Limit < most {
+			most = own.Limit
+		}
+	}
+	return least, most
 }
 
 // applyMinimum bounds a proposal. Alone a minimum causes no change, and it never turns a decrease into an increase.

@@ -108,8 +108,9 @@ func (o *operator) passes(sweep *Sweep) bool {
 	var memos [len(size.Resources)]strategy.Memo
 	for _, r := range size.Resources {
 		in.Resource, in.Request, in.Memo = r, o.inForce[r].Request, decisions.Resources[r].Memo
+		in.Min, in.Max = max(rules.Min[r], o.snapshot.Containers[0].Profile.Min[r]), rules.Max[r]
 		next := strategy.Next(&rules.Strategy, &in)
-		atMinimum := next.Request < in.Request && in.Request <= max(rules.Min[r], o.snapshot.Containers[0].Profile.Min[r])
+		atMinimum := next.Request < in.Request && in.Request <= in.Min
 		if memos[r] = next.Memo; next.Request != in.Request && !atMinimum {
 			return false
 		}

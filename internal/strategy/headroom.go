@@ -33,9 +33,10 @@ func (h *Headroom) next(in *Input) Proposal {
 	case target < in.Request && !h.AllowDownscale:
 		return outcome(DownscaleDisabled, in.Request, target)
 	}
+	// A target that wavers beyond a bound stays the same once it is clamped.
 	memo := in.Memo
-	if memo.Pending != target || memo.interrupted(in) {
-		memo = Memo{Pending: target, Since: in.Now.UnixMilli()}
+	if pending := in.bounded(target); memo.Pending != pending || memo.interrupted(in) {
+		memo = Memo{Pending: pending, Since: in.Now.UnixMilli()}
 	}
 	p := outcome(HeadroomHigh, target, target)
 	switch {
@@ -61,7 +62,7 @@ func (h *Headroom) explain(in *Input, p *Proposal) reason.Reason {
 	case DownscaleDisabled:
 		return reason.New(code, "The %s usage of %s needs only %s of the %s request, but allowDownscale is false.", r, used, wanted, request)
 	case Stabilizing:
-		return reason.New(code, "The %s target of %s has stayed the same for %s of %s.", r, wanted, reason.Span(p.Memo.waited(in.Now)), reason.Span(h.Stabilization))
+		return reason.New(code, "The %s target of %s has stayed the same for %s of %s.", r, r.Text(p.Memo.Pending), reason.Span(p.Memo.waited(in.Now)), reason.Span(h.Stabilization))
 	case CoolingDown:
 		return reason.New(code, "The %s target is %s, but the last resize was %s ago and the cooldown is %s.", r, wanted, reason.Span(in.rested()), reason.Span(h.Cooldown))
 	case FirstRequest:

@@ -27,6 +27,8 @@ type Input struct {
 	Extra float64
 	// Resizing is true if the pods are about to be resized anyway, so that a change of this resource comes free.
 	Resizing bool
+	// Min and Max are the bounds that the caller will apply, or zero for none.
+	Min, Max int64
 	// Memo is that of the previous Proposal.
 	Memo Memo
 }
@@ -97,6 +99,14 @@ func (in *Input) rested() time.Duration {
 		return forever
 	}
 	return (time.Duration(in.Now.UnixMilli()-in.ChangedAt.UnixMilli()) * time.Millisecond).Abs()
+}
+
+// bounded is what the caller's bounds leave of a target.
+func (in *Input) bounded(target int64) int64 {
+	if target = max(target, in.Min); in.Max != 0 {
+		return min(target, in.Max)
+	}
+	return target
 }
 
 // coarse rounds up to 50m or 64Mi, the grid of Step and Headroom.

@@ -87,6 +87,8 @@ func (c *replayCommand) check(args []string) error {
 		return errors.New("name a trace FILE or pass --prometheus, not both")
 	case c.replicas < 0:
 		return errors.New("--replicas is negative")
+	case c.decisions == "-":
+		return errors.New("--decisions needs a file name, since the report goes to stdout")
 	case len(args) > 0 && sameFile(args[0], c.decisions):
 		return fmt.Errorf("--decisions would overwrite the trace %s", args[0])
 	}

@@ -83,6 +83,22 @@ func TestAPolicyFileIsObeyedOrRefused(t *testing.T) {
 	}
 }
 
+func TestHeadroomReachesABoundThatItsTargetWaversBeyond(t *testing.T) {
+	wavering := tracetest.Series("api", time.Hour, time.Minute, func(at time.Duration) size.Usage {
+		if at == 0 {
+			return size.Usage{50, 2 << 30}
+		}
+		wave := float64(at / time.Minute % 3)
+		return size.Usage{2000 + 100*wave, (100 + 100*wave) * (1 << 20)}
+	})
+	policy := write(t, "policy.yaml", "apiVersion: trimtab.dev/v1alpha1\nkind: SizingPolicy\nmetadata: {name: p}\n"+
+		"spec: {strategy: {type: Headroom}, bounds: {min: {memory: 1Gi}, max: {cpu: 1}}}")
+	command := kittest.Command{New: NewReplay, Stdin: tracetest.CSV(trace.New([]*trace.Series{wavering}))}
+	if got := summary(t, command, "-", "--skip", "30m", "--policy", policy).Strategies[0]; got.CPU.Requested != 1 || got.Memory.Requested != 1<<30 {
+		t.Errorf("it requested %v cores and %v bytes", got.CPU.Requested, got.Memory.Requested)
+	}
+}
+
 func TestDecisionsNeverReplaceTheTraceOrFollowAFault(t *testing.T) {
 	command, usage, decisions := kittest.Command{New: NewReplay}, write(t, "usage.csv", twoDays("api")), write(t, "decisions.csv", "earlier")
 	lines := func(path string) []string {
@@ -94,6 +110,9 @@ func TestDecisionsNeverReplaceTheTraceOrFollowAFault(t *testing.T) {
 	}
 	if command.Run(t, "replay", "-", "--decisions", decisions).Code == 0 || lines(decisions)[0] != "earlier" {
 		t.Error("an empty trace wiped the earlier decisions")
+	}
+	if result := command.Run(t, "replay", usage, "--decisions", "-"); result.Code == 0 || !strings.Contains(result.Stderr, "needs a file name") {
+		t.Error(result)
 	}
 	result := command.Run(t, "replay", usage, "--decisions", decisions)
 	if got := lines(decisions); len(got) != len(lines(usage)) || got[1] != "1767571200,api,main,0.4,629145600" {
