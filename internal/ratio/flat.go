@@ -99,6 +99,17 @@ func CheckKey(name corev1.ResourceName) error {
 	return nil
 }
 
+// IsContainerResource reports whether a container may name a resource. Any name with a domain can be an extended one.
+func IsContainerResource(name corev1.ResourceName) bool {
+	return name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage ||
+		strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) || strings.Contains(string(name), "/")
+}
+
+// KnownKey reports whether a key of a flat size means something to a container or to a quota.
+func KnownKey(name corev1.ResourceName) bool {
+	return IsContainerResource(name) || staysBare(name) || name == corev1.ResourceStorage || name == DedicatedCPU
+}
+
 func checkFlat(flat corev1.ResourceList) error {
 	for _, name := range slices.Sorted(maps.Keys(flat)) {
 		if err := CheckKey(name); err != nil {

@@ -74,6 +74,8 @@ func TestAdmitReadsTheRulesInItsInput(t *testing.T) {
 		{flat + settings("4"), "--class own --cpu-ratio 2", "1 (limit 2)", 0},
 		{limitRange(""), "--class balanced", "0 pods", 0},
 		{podWith("", "request: {cpu: 1}"), "--class balanced", "Warning: stdin:2: unknown field spec.containers[0].resources.request", 0},
+		{podWith("", "limits: {memroy: 1Gi}"), "--class balanced --warnings-as-errors", "container app: Kubernetes has no resource memroy", 1},
+		{podWith("", "limits: {example.com/fpga: 1}"), "--class balanced --warnings-as-errors", "0 warnings", 0},
 		{podWith("", "requests: {memory: 512m}"), "--class balanced --warnings-as-errors", "half a byte", 1},
 		{object("batch/v1", "Job", "name: j", "template: {spec: {containers: [{name: a, resources: {requests: {cpu: 2}, limits: {cpu: 1}}}]}}"),
 			"--class balanced", "so Kubernetes itself refuses this Job", 0},
@@ -107,6 +109,15 @@ func TestCalcPrints(t *testing.T) {
 		transcript.WriteString(command.Run(t, strings.Fields("calc "+line)...).String())
 	}
 	kittest.Golden(t, "calc", transcript.String())
+}
+
+func TestCalcWarnsOfAResourceThatKubernetesLacks(t *testing.T) {
+	for key, warns := range map[string]bool{"memroy": true, "gpu": true, "nvidia.com/gpu": false, "hugepages-2Mi": false, "pods": false, "storage": false} {
+		result := kittest.Command{New: NewCalc}.Run(t, "calc", "quota", "--offline", key+"=1Gi")
+		if result.Code != 0 || strings.Contains(result.Stderr, "has no resource "+key) != warns {
+			t.Error(result)
+		}
+	}
 }
 
 func TestCalcTakesItsRatiosFromTheClusterUnlessTold(t *testing.T) {

@@ -15,6 +15,8 @@ import (
 	"trimtab.dev/trimtab/internal/sizeclass"
 )
 
+const unknownResource = "Kubernetes has no resource %s; the usual ones are cpu, memory and ephemeral-storage, and others have a domain, as in nvidia.com/gpu"
+
 // parseFlat reads KEY=VALUE arguments, and fills in from a preset what they lack.
 func parseFlat(env *kit.Env, args []string, preset string) (corev1.ResourceList, error) {
 	flat := corev1.ResourceList{}
@@ -33,6 +35,9 @@ func parseFlat(env *kit.Env, args []string, preset string) (corev1.ResourceList,
 		amount, err := parseAmount(env, name, text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", key, err)
+		}
+		if !ratio.KnownKey(name) {
+			env.Warnf(unknownResource, key)
 		}
 		flat[name] = amount
 	}

@@ -114,9 +114,25 @@ func (in *input) readNamespace(object *manifest.Object) error {
 func (in *input) readWorkload(object *manifest.Object) error {
 	pod, unknown, err := object.Pod()
 	if pod != nil {
-		in.workloads = append(in.workloads, workload{object, pod, unknown})
+		in.workloads = append(in.workloads, workload{object, pod, append(unknown, unknownResources(object, pod)...)})
 	}
 	return err
+}
+
+// unknownResources finds a misspelled resource, which a class would take for a missing one and the API server refuses.
+func unknownResources(object *manifest.Object, pod *corev1.Pod) []*manifest.Error {
+	var unknown []*manifest.Error
+	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		named := corev1.ResourceList{}
+		maps.Copy(named, c.Resources.Requests)
+		maps.Copy(named, c.Resources.Limits)
+		for _, name := range slices.Sorted(maps.Keys(named)) {
+			if !ratio.IsContainerResource(name) {
+				unknown = append(unknown, &manifest.Error{Position: object.Position, Cause: fmt.Sprintf("container %s: "+unknownResource, c.Name, name)})
+			}
+		}
+	}
+	return unknown
 }
 
 // judge holds each workload against the named class, or against that of its Namespace if the name is empty.
