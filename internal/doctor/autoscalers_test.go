@@ -172,6 +172,12 @@ func TestDiagnoses(t *testing.T) {
 		"a VPA that only advises": {change: vertical(`updatePolicy: {updateMode: "Off"}`)},
 		"a VPA on memory alone":   {change: vertical(`resourcePolicy: {containerPolicies: [{containerName: "*", controlledResources: [memory]}]}`)},
 		"no readiness probe":      {func(p *patient) { p.template.Containers[0].ReadinessProbe = nil }, NoReadinessProbe, "container app"},
+		"a VPA that spares only a sidecar": {
+			vertical(`resourcePolicy: {containerPolicies: [{containerName: istio-proxy, mode: "Off"}]}`), TwoAutoscalers, "VerticalPodAutoscaler tall",
+		},
+		"a VPA that spares the only container": {
+			change: vertical(`resourcePolicy: {containerPolicies: [{containerName: "*"}, {containerName: app, mode: "Off"}]}`),
+		},
 		"a queue worker needs no probe": {change: func(p *patient) {
 			p.template.Containers[0].ReadinessProbe = nil
 			p.followQueue(api{registered: true})

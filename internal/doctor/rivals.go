@@ -34,7 +34,7 @@ func diagnoseRivals(p *patient) []Finding {
 	}
 	for i := range p.vertical {
 		for _, m := range hpa.Metrics(&a.Spec) {
-			if vpa := &p.vertical[i]; m.IsUtilization() && resizes(vpa, a, m) {
+			if vpa := &p.vertical[i]; m.IsUtilization() && p.resizes(vpa, m) {
 				findings = append(findings, found(Problem, TwoAutoscalers, "Two autoscalers are on %s: the VerticalPodAutoscaler %s moves the %s request that this one's target is a percentage of.",
 					workload, vpa.GetName(), m.Name).fix("Take %s out of its controlledResources, or set its updateMode to Off.", m.Name))
 			}
@@ -44,30 +44,35 @@ func diagnoseRivals(p *patient) []Finding {
 }
 
 // resizes reports whether a VerticalPodAutoscaler may change the requests that a metric reads.
-func resizes(vpa *unstructured.Unstructured, a *hpa.Autoscaler, m hpa.Metric) bool {
+func (p *patient) resizes(vpa *unstructured.Unstructured, m hpa.Metric) bool {
 	text := func(object map[string]any, path ...string) string {
 		value, _, _ := unstructured.NestedString(object, path...)
 		return value
 	}
-	target := a.Spec.ScaleTargetRef
+	target := p.Autoscaler.Spec.ScaleTargetRef
 	if text(vpa.Object, "spec", "targetRef", "kind") != target.Kind || text(vpa.Object, "spec", "targetRef", "name") != target.Name ||
 		text(vpa.Object, "spec", "updatePolicy", "updateMode") == "Off" {
 		return false
 	}
 	policies, _, _ := unstructured.NestedSlice(vpa.Object, "spec", "resourcePolicy", "containerPolicies")
-	covered := false
+	byContainer := map[string]map[string]any{}
 	for _, item := range policies {
 		policy, _ := item.(map[string]any)
-		if container := text(policy, "containerName"); container != "*" && !m.Covers(container) {
-			continue
-		}
-		covered = true
-		controlled, listed, _ := unstructured.NestedStringSlice(policy, "controlledResources")
-		if text(policy, "mode") != "Off" && (!listed || slices.Contains(controlled, m.Name)) {
-			return true
-		}
+		byContainer[text(policy, "containerName")] = policy
 	}
-	return !covered
+	// A container with no policy of its own has that of "*", and with neither it is resized.
+	moves := func(container string) bool {
+		policy, own := byContainer[container]
+		if !own {
+			policy = byContainer["*"]
+		}
+		controlled, listed, _ := unstructured.NestedStringSlice(policy, "controlledResources")
+		return text(policy, "mode") != "Off" && (!listed || slices.Contains(controlled, m.Name))
+	}
+	if p.pod == nil {
+		return moves(m.Container)
+	}
+	return slices.ContainsFunc(p.pod.Containers, func(c corev1.Container) bool { return m.Covers(c.Name) && moves(c.Name) })
 }
 
 // deployers names the tools behind the field managers that apply manifests again and again.
