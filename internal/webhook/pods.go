@@ -90,15 +90,21 @@ func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
 	return nil
 }
 
+// sizingOf returns the Sizing of the pod's highest owner that has one, unless a lower owner is being sized as a
+// workload itself: an object with no pod template can have pods of its own beside those of its Deployments.
 func (h handlers) sizingOf(ctx context.Context, pod *corev1.Pod) (*v1alpha1.Sizing, error) {
+	var found *v1alpha1.Sizing
 	for _, workload := range h.observer.Candidates(ctx, pod.Namespace, pod) {
 		sizing, err := h.observer.Sizing(ctx, pod.Namespace, workload.SizingName())
 		if err != nil {
 			return nil, fmt.Errorf("reading the Sizing of %s: %w", workload, err)
 		}
-		if sizing != nil && sizing.Spec.Workload.String() == workload.String() {
-			return sizing, nil
+		if sizing == nil || sizing.Spec.Workload.String() != workload.String() {
+			continue
+		}
+		if found == nil || (sizing.Status.DecidedAt != nil && sizing.Status.GoneSince == nil) {
+			found = sizing
 		}
 	}
-	return nil, nil
+	return found, nil
 }

@@ -38,9 +38,7 @@ func TestFailedWritesNeitherBlockNorSlowARescue(t *testing.T) {
 	w, asked := newWorld(t), 0
 	w.applier.Live, w.statusErr = resizeCounter{asked: &asked}, errors.New("the status cannot be written")
 	w.put(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}})
-	cached, _, err := w.store(&corev1.Pod{}).GetByKey("shop/" + w.addDeployment("shop", "api")[0])
-	must(t, err)
-	pod, now := cached.(*corev1.Pod).DeepCopy(), metav1.Now()
+	pod, now := copyOf(t, w, &corev1.Pod{}, "shop/"+w.addDeployment("shop", "api")[0]), metav1.Now()
 	app := &pod.Status.ContainerStatuses[0]
 	app.RestartCount, app.State.Running.StartedAt = 1, now
 	app.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: observe.OOMKilled, StartedAt: pod.CreationTimestamp, FinishedAt: now}

@@ -60,6 +60,8 @@ type world struct {
 	stores  sync.Map // reflect.Type to toolscache.Store
 	week    []byte
 	version atomic.Int64
+	// calls counts the reads, writes and discoveries that would reach the API server.
+	calls atomic.Int64
 	// podNames holds those of each namespace, for the metrics API.
 	podNames sync.Map
 	// statusErr is the answer to every write of a status.
@@ -131,13 +133,17 @@ func (w *world) put(object client.Object) {
 	_ = w.store(object).Add(trimmed)
 }
 
-func (w *world) RESTMapper() meta.RESTMapper { return w.mapper }
+func (w *world) RESTMapper() meta.RESTMapper {
+	w.calls.Add(1)
+	return w.mapper
+}
 
 func (w *world) GroupVersionKindFor(object runtime.Object) (schema.GroupVersionKind, error) {
 	return apiutil.GVKForObject(object, w.scheme)
 }
 
 func (w *world) Get(_ context.Context, name client.ObjectKey, object client.Object, _ ...client.GetOption) error {
+	w.calls.Add(1)
 	if stored, ok := object.(*v1alpha1.UsageHistory); ok {
 		stored.ResourceVersion, stored.Format, stored.Data = "1", state.Format, w.week
 		return nil
@@ -150,6 +156,7 @@ func (w *world) Create(ctx context.Context, object client.Object, _ ...client.Cr
 }
 
 func (w *world) Update(_ context.Context, object client.Object, _ ...client.UpdateOption) error {
+	w.calls.Add(1)
 	if _, ok := object.(*v1alpha1.Sizing); ok {
 		w.put(object)
 	}
