@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 	metricsclient "k8s.io/metrics/pkg/client/clientset/versioned/typed/metrics/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/test/kit"
 )
@@ -66,14 +68,32 @@ func restartContainer(s scenario) {
 }
 
 func trapped(s scenario) {
+	// A real kubelet now and then restarts the container just before it acts on the resize, and then there is no trap.
+	const tries = 6
+	for try := 1; !s.fallsIntoTrap(); try++ {
+		if try == tries {
+			s.t.Fatalf("none of %d pods was trapped", tries)
+		}
+		pod := s.await()
+		kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), pod, client.GracePeriodSeconds(0)))
+	}
+	s.cluster.Create(s.t, s.node.App(s.namespace, "replacement", 0, 100).Requests("10m", "32Mi").Limits("", "256Mi").Pod())
+	s.cluster.AwaitPods(s.t, s.namespace, "replacement", 1, kit.Ready, kit.NeverRestarted)
+}
+
+// fallsIntoTrap raises a dead container's limit well above its need, and reports whether it is killed again.
+func (s scenario) fallsIntoTrap() bool {
 	pod := s.start(s.app(0, 100).Limits("", "64Mi"), backingOffAfterKill)
 	s.needsKubeletBefore(pod, "1.35", "the trap may be fixed")
 	s.resize(pod, nil, kit.Resources("", "256Mi"))
-	pod = s.await(settled, kit.HasLimits("", "256Mi"))
-	s.await(restarted(kit.Status(pod, "app").RestartCount+1), backingOffAfterKill, kit.HasLimits("", "256Mi"))
-
-	s.cluster.Create(s.t, s.node.App(s.namespace, "replacement", 0, 100).Requests("10m", "32Mi").Limits("", "256Mi").Pod())
-	s.cluster.AwaitPods(s.t, s.namespace, "replacement", 1, kit.Ready, kit.NeverRestarted)
+	again := restarted(kit.Status(s.await(settled, kit.HasLimits("", "256Mi")), "app").RestartCount + 1)
+	pod = s.await(kit.HasLimits("", "256Mi"), func(pod *corev1.Pod) error {
+		if kit.Ready(pod) == nil {
+			return nil
+		}
+		return errors.Join(again(pod), backingOffAfterKill(pod))
+	})
+	return kit.Ready(pod) != nil
 }
 
 func notTrapped(s scenario) {

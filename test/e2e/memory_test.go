@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metricsclient "k8s.io/metrics/pkg/client/clientset/versioned/typed/metrics/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/decide"
@@ -71,15 +72,16 @@ func TestAnEndlessLeakEndsInTheBrakeAndOneAlert(t *testing.T) {
 	braked := bed.AwaitSizing(t, ns, "deployment-leaker", func(s *v1alpha1.Sizing) error {
 		healthy := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.ConditionHealthy)
 		return kit.Expect(healthy != nil && healthy.Reason == string(decide.LeakSuspected), "Healthy is %v", healthy)
-	}).Status.Containers[0].Memory.InForce.Limit
+	}).Status.Containers[0].Memory.InForce.Limit.String()
 	t.Logf("braked at %s: %s", braked, entries(t, ns, decide.LeakSuspected)[0].Message)
 
-	// Skip ahead to where the leak reaches the limit.
-	pod := &bed.AwaitPods(t, ns, "leaker", 1, kit.Ready, hasLimitNear(braked.Value()), bed.InCgroup(t))[0]
+	// Skip ahead to where the leak reaches the limit, in a new pod: the old one's own cgroup may have missed the last raise.
+	kit.Must(t, bed.Client.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(ns)))
+	pod := &bed.AwaitPods(t, ns, "leaker", 1, kit.Ready, kit.HasLimits("", braked), bed.InCgroup(t))[0]
 	bed.Use(t, pod, 0, 4096)
 	bed.AwaitPods(t, ns, "leaker", 1, killedSince(pod), kit.Ready)
 	kit.Consistently(t, 15*time.Second, "the kill raises nothing", func() error {
-		return kit.CheckPods(bed.Pods(t, ns, "leaker"), 1, hasLimitNear(braked.Value()))
+		return kit.CheckPods(bed.Pods(t, ns, "leaker"), 1, kit.HasLimits("", braked))
 	})
 	if alerts := entries(t, ns, decide.LeakSuspected); len(alerts) != 1 || alerts[0].Severity != v1alpha1.SeverityCritical {
 		t.Errorf("want one critical leak alert, got %+v", alerts)
