@@ -250,7 +250,7 @@ func (in Input) setQuota(e *EnvironmentPlan, q *Quota) {
 		if in.awaitReadings(e, namespace.Survey) {
 			return
 		}
-		in.record(e, q, namespace.Survey)
+		in.record(e, q, namespace)
 	}
 	e.Status.Quota, e.Status.Overridden = quota.Amounts(q.Caps), q.Overridden
 }
@@ -273,14 +273,20 @@ func (in Input) awaitReadings(e *EnvironmentPlan, survey *Survey) bool {
 }
 
 // record makes room for what already runs in the namespace.
-func (in Input) record(e *EnvironmentPlan, q *Quota, survey *Survey) {
+func (in Input) record(e *EnvironmentPlan, q *Quota, namespace *Namespace) {
 	var raised []string
+	survey := namespace.Survey
 	if defaults := survey.Defaults(); e.Recorded.Defaults == nil && defaults != StandardDefaults() {
 		e.Recorded.Defaults = quota.Amounts(defaults)
 		raised = append(raised, "container defaults of "+defaults.String())
 	}
 	first := in.previous(e.Status.Name).Quota == nil
-	if caps := survey.Caps(q.Caps, e.Defaults()); first && !q.Overridden && caps != q.Caps {
+	caps := survey.Caps(q.Caps, e.Defaults())
+	if namespace.Caps != nil {
+		// The status can lag behind a quota. What an owner asks for meanwhile must not raise it.
+		caps = quota.Max(q.Caps, quota.Min(caps, *namespace.Caps))
+	}
+	if first && !q.Overridden && caps != q.Caps {
 		*q = Quota{Caps: caps, Overridden: true}
 		e.Recorded.Quota = quota.Amounts(caps)
 		raised = append(raised, "a quota of "+caps.String())

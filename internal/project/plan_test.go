@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -109,6 +110,17 @@ func TestAQuotaOutlastsWhatDefinedIt(t *testing.T) {
 	}
 	in.Project = shop(t, `{}`).Project
 	expect(t, in.reconcile(nil), "a LeftBehind "+small+" overridden")
+}
+
+func TestDemandUnderAQuotaThatTheStatusLacksDoesNotRaiseIt(t *testing.T) {
+	greedy := &Survey{Workloads: []Workload{{Missing: 100, Template: parse[corev1.PodTemplateSpec](t,
+		`spec: {containers: [{name: app, resources: {requests: {cpu: 1, memory: 1Gi}, limits: {cpu: 1, memory: 1Gi}}}]}`)}}}
+	for tier, want := range map[string]string{"small": small, "medium": medium + " overridden"} {
+		in := shop(t, `{tier: `+tier+`, environments: [{name: a}]}`)
+		in.reconcile(nil)
+		in.Project = shop(t, `{tier: small, environments: [{name: a}]}`).Project
+		expect(t, in.reconcile(greedy), "a Active "+want)
+	}
 }
 
 func TestAFailedEnvironmentClaimsNoQuota(t *testing.T) {

@@ -114,6 +114,11 @@ func Max(a, b size.Size) size.Size {
 	return each(func(d Dimension) int64 { return max(d.Of(a), d.Of(b)) })
 }
 
+// Min is the smaller of two costs in each dimension.
+func Min(a, b size.Size) size.Size {
+	return each(func(d Dimension) int64 { return min(d.Of(a), d.Of(b)) })
+}
+
 // Excess is how far a is above b in each dimension, or zero.
 func Excess(a, b size.Size) size.Size {
 	return each(func(d Dimension) int64 { return max(d.Of(a)-d.Of(b), 0) })
