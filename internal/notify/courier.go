@@ -41,6 +41,7 @@ func (c *courier) round(ctx context.Context, r route, testID string, now time.Ti
 	if err != nil {
 		return err
 	}
+	c.unsaved = c.cursor.rewind(now) || c.unsaved
 	alerts := c.cursor.pending(journals, r, now)
 	c.pending = len(alerts)
 	var failure error

@@ -44,6 +44,16 @@ func markKey(namespace string, severity v1alpha1.Severity) string {
 	return namespace + "/" + string(severity)
 }
 
+// rewind undoes what a clock that ran ahead did to Since, which would hide every alert until then.
+// It reports whether it had to.
+func (c *cursor) rewind(now time.Time) bool {
+	ahead := c.Since.After(now)
+	if ahead {
+		c.Since = now.Add(-newReceiverLookBack)
+	}
+	return ahead
+}
+
 // pending lists what the receiver has yet to get: the most severe first, then the oldest.
 func (c *cursor) pending(journals []v1alpha1.Journal, r route, now time.Time) []Alert {
 	var alerts []Alert

@@ -122,18 +122,20 @@ func TestARedirectIsAFailureAndIsNotFollowed(t *testing.T) {
 func TestASlowReceiverHoldsUpNoOther(t *testing.T) {
 	r := newRig(t)
 	slow, quick := r.webhook("a-slow"), r.webhook("b-quick")
-	release := make(chan struct{})
-	slow.fail(func(http.ResponseWriter, *http.Request) { <-release })
+	held, release := context.WithCancel(t.Context())
+	defer release()
+	slow.fail(func(http.ResponseWriter, *http.Request) { <-held.Done() })
 	for i := range 2 {
 		r.record("shop", entry(critical, strconv.Itoa(i)))
-		must(t, wait.PollUntilContextTimeout(t.Context(), time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-			return len(quick.got(t)) > i && slow.tried() > 0, r.dispatcher.tick(ctx, r.now)
+		must(t, wait.PollUntilContextTimeout(t.Context(), time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+			// The poll's own context would cancel the rounds that are under way when it returns.
+			return len(quick.got(t)) > i && slow.tried() > 0, r.dispatcher.tick(t.Context(), r.now)
 		}))
 	}
 	if slow.tried() != 1 {
 		t.Errorf("the slow receiver got %d requests at once", slow.tried())
 	}
-	close(release)
+	release()
 	r.dispatcher.rounds.Wait()
 	expect(t, quick, []string{"0"}, []string{"1"})
 }
@@ -158,6 +160,42 @@ func TestABacklogArrivesWholeAndTheCursorThenShrinks(t *testing.T) {
 	expect(t, h, slices.Collect(slices.Chunk(want, 100))...)
 }
 
+func TestAlertsWaitWhileSettingsIsReplaced(t *testing.T) {
+	r := newRig(t)
+	h := r.webhook("ops")
+	h.fail(status(http.StatusServiceUnavailable))
+	r.record("shop", entry(critical, "waiting"))
+	r.after(0)
+	settings := r.settings()
+	notifications := settings.Spec.Notifications
+	settings.Spec.Notifications = nil
+	must(t, r.client.Update(t.Context(), settings))
+	r.after(time.Minute)
+	r.record("shop", entry(critical, "meanwhile"))
+	r.after(10 * time.Minute)
+
+	h.fail(nil)
+	settings = r.settings()
+	settings.Spec.Notifications = notifications
+	must(t, r.client.Update(t.Context(), settings))
+	r.after(0)
+	expect(t, h, []string{"waiting", "meanwhile"})
+}
+
+func TestAlertsArriveAfterAClockThatRanAheadIsSetRight(t *testing.T) {
+	const year = 365 * 24 * time.Hour
+	r := newRig(t)
+	h := r.webhook("ops")
+	r.after(0)
+	r.after(year)
+	r.now = r.now.Add(-year)
+	r.record("shop", entry(critical, "killed"))
+	r.after(time.Second)
+	r.restart()
+	r.after(time.Second)
+	expect(t, h, []string{"killed"})
+}
+
 func TestARemovedReceiverIsForgotten(t *testing.T) {
 	r := newRig(t)
 	r.webhook("ops")
@@ -166,6 +204,7 @@ func TestARemovedReceiverIsForgotten(t *testing.T) {
 	settings.Spec.Notifications = nil
 	must(t, r.client.Update(t.Context(), settings))
 	r.after(0)
+	r.after(removedGrace)
 	cursors, err := r.dispatcher.store.cursors(t.Context())
 	must(t, err)
 	if left := r.settings().Status.Notifications.Receivers; len(cursors)+len(left) != 0 {

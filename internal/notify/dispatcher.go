@@ -39,8 +39,13 @@ func Setup(mgr ctrl.Manager, options Options) error {
 	return mgr.Add(newDispatcher(mgr.GetClient(), mgr.GetAPIReader(), options))
 }
 
-// newReceiverLookBack covers the time between adding a receiver and the operator's seeing it.
-const newReceiverLookBack = time.Minute
+const (
+	// newReceiverLookBack covers the time between adding a receiver and the operator's seeing it.
+	newReceiverLookBack = time.Minute
+	// removedGrace is how long an unlisted receiver keeps its place. A Settings that is deleted
+	// and applied again is empty in between, because the operator makes a default one.
+	removedGrace = time.Hour
+)
 
 // dispatcher keeps a courier for each receiver in Settings, and starts their rounds.
 type dispatcher struct {
@@ -48,10 +53,11 @@ type dispatcher struct {
 	interval time.Duration
 	timeout  time.Duration
 
-	// saved holds the cursors found at start that no courier has taken yet.
-	saved  map[string]cursor
-	slots  map[string]*slot
-	rounds sync.WaitGroup
+	// saved holds the cursors that no courier has, and unlisted since when Settings has lacked their receivers.
+	saved    map[string]cursor
+	unlisted map[string]time.Time
+	slots    map[string]*slot
+	rounds   sync.WaitGroup
 }
 
 // slot is a courier, and its status as of its last finished round.
@@ -66,6 +72,7 @@ func newDispatcher(cached client.Client, live client.Reader, options Options) *d
 		store:    store{cached, live, options.Namespace},
 		interval: cmp.Or(options.Interval, 3*time.Second),
 		timeout:  cmp.Or(options.Timeout, 15*time.Second),
+		unlisted: map[string]time.Time{},
 		slots:    map[string]*slot{},
 	}
 }
@@ -88,7 +95,6 @@ func (d *dispatcher) Start(ctx context.Context) error {
 func (d *dispatcher) tick(ctx context.Context, now time.Time) (err error) {
 	var settings v1alpha1.Settings
 	if err := d.store.cached.Get(ctx, client.ObjectKey{Name: v1alpha1.SettingsName}, &settings); err != nil {
-		// Cursors outlast a Settings that is being replaced.
 		return client.IgnoreNotFound(err)
 	}
 	if d.saved == nil {
@@ -107,7 +113,7 @@ func (d *dispatcher) tick(ctx context.Context, now time.Time) (err error) {
 		d.startRound(ctx, s, routeOf(spec, receiver), id, now)
 		status.Receivers = append(status.Receivers, s.status)
 	}
-	err = d.retire(ctx, spec.Receivers)
+	err = d.retire(ctx, spec.Receivers, now)
 	if !equality.Semantic.DeepEqual(status, settings.Status.Notifications) {
 		err = errors.Join(err, d.store.saveStatus(ctx, &settings, status))
 	}
@@ -124,6 +130,7 @@ func (d *dispatcher) slotFor(settings *v1alpha1.Settings, name string, now time.
 		c.cursor, c.unsaved = cursor{Since: now.Add(-newReceiverLookBack)}, true
 	}
 	delete(d.saved, name)
+	delete(d.unlisted, name)
 	startMetrics(name)
 	d.slots[name] = &slot{courier: c, status: c.status}
 	return d.slots[name]
@@ -144,8 +151,8 @@ func (d *dispatcher) startRound(ctx context.Context, s *slot, r route, testID st
 	})
 }
 
-// retire forgets the receivers that Settings no longer lists.
-func (d *dispatcher) retire(ctx context.Context, receivers []v1alpha1.Receiver) error {
+// retire stops the receivers that Settings no longer lists, and later forgets them.
+func (d *dispatcher) retire(ctx context.Context, receivers []v1alpha1.Receiver, now time.Time) error {
 	for name, s := range d.slots {
 		listed := slices.ContainsFunc(receivers, func(r v1alpha1.Receiver) bool { return r.Name == name })
 		if !listed && s.busy.TryLock() {
@@ -155,10 +162,17 @@ func (d *dispatcher) retire(ctx context.Context, receivers []v1alpha1.Receiver) 
 		}
 	}
 	for name := range d.saved {
+		if d.unlisted[name].IsZero() {
+			d.unlisted[name] = now
+		}
+		if now.Sub(d.unlisted[name]) < removedGrace {
+			continue
+		}
 		if err := d.store.saveCursor(ctx, name, nil); err != nil {
 			return fmt.Errorf("forget a removed receiver: %w", err)
 		}
 		delete(d.saved, name)
+		delete(d.unlisted, name)
 	}
 	return nil
 }
