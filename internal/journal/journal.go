@@ -155,7 +155,7 @@ func (w *Writer) flush(ctx context.Context, namespace string) error {
 	}
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	err := retry.OnError(retry.DefaultRetry, lostRace, func() error { return w.store(ctx, namespace, entries) })
-	if err == nil || apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+	if err == nil || namespaceIsGone(err) {
 		return nil
 	}
 	if apierrors.IsInvalid(err) {
@@ -167,6 +167,15 @@ func (w *Writer) flush(ctx context.Context, namespace string) error {
 	defer w.mutex.Unlock()
 	w.pending[namespace] = bounded(append(entries, w.pending[namespace]...))
 	return fmt.Errorf("writing the Journal of %s: %w", namespace, err)
+}
+
+// namespaceIsGone is false where only the Journal or its kind is missing, which a later try can mend.
+func namespaceIsGone(err error) bool {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsNotFound(err) {
+		details := status.Status().Details
+		return details != nil && details.Kind == "namespaces"
+	}
+	return apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 }
 
 func (w *Writer) store(ctx context.Context, namespace string, entries []v1alpha1.JournalEntry) error {
