@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -108,6 +109,25 @@ func (p *Process) Await(ctx context.Context, ready func(context.Context) error) 
 		case <-time.After(200 * time.Millisecond):
 		}
 	}
+}
+
+// AwaitURL waits until a GET of url is answered with 200, as Await does.
+func (p *Process) AwaitURL(ctx context.Context, url string) error {
+	return p.Await(ctx, func(ctx context.Context) error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+		if err != nil {
+			return err
+		}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		if response.StatusCode != http.StatusOK {
+			return fmt.Errorf("%s answers %s", url, response.Status)
+		}
+		return nil
+	})
 }
 
 // Tail returns the last lines of a log file.

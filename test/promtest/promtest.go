@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -100,22 +99,6 @@ func (m *Metrics) Serve(t testing.TB, flags ...string) string {
 	t.Cleanup(server.Kill)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	must(server.Await(ctx, func(ctx context.Context) error { return ready(ctx, "http://"+address) }))
+	must(server.AwaitURL(ctx, "http://"+address+"/-/ready"))
 	return "http://" + address
-}
-
-func ready(ctx context.Context, url string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+"/-/ready", nil)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("/-/ready answers %s", response.Status)
-	}
-	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
@@ -148,18 +147,7 @@ func (o *Operator) Start(ctx context.Context, flags ...string) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, kit.Patience)
 	defer cancel()
-	return o.child.Await(ctx, func(ctx context.Context) error {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, o.HealthURL+"/readyz", nil)
-		if err != nil {
-			return err
-		}
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		return kit.Expect(response.StatusCode == http.StatusOK, "/readyz answers %s", response.Status)
-	})
+	return o.child.AwaitURL(ctx, o.HealthURL+"/readyz")
 }
 
 // PID is the process ID of the running operator.

@@ -21,7 +21,7 @@ const defaultTail = 50
 
 // NewLog returns the log command.
 func NewLog(env *kit.Env) *cobra.Command {
-	return WithJournal(env, overview.LogFilter{Severity: v1alpha1.SeverityInfo}, &cobra.Command{
+	return withJournal(env, overview.LogFilter{Severity: v1alpha1.SeverityInfo}, &cobra.Command{
 		Use:   "log [WORKLOAD]",
 		Short: "Show what Trimtab changed, and why",
 		Long: `Show the journal, oldest first: each resize, rescue, replacement and alert, with its reason.
@@ -39,7 +39,7 @@ A namespace keeps the newest 100 entries of each severity.`,
 
 // NewAlerts returns the alerts command.
 func NewAlerts(env *kit.Env) *cobra.Command {
-	return WithJournal(env, overview.LogFilter{Severity: v1alpha1.SeverityWarning, AlertsOnly: true}, &cobra.Command{
+	return withJournal(env, overview.LogFilter{Severity: v1alpha1.SeverityWarning, AlertsOnly: true}, &cobra.Command{
 		Use:   "alerts [WORKLOAD]",
 		Short: "Show the journal's alerts",
 		Long:  "Show the entries of the journal that count as alerts, oldest first.",
@@ -51,8 +51,8 @@ func NewAlerts(env *kit.Env) *cobra.Command {
 	})
 }
 
-// WithJournal gives a command the flags and the behaviour of log. The filter holds the defaults.
-func WithJournal(env *kit.Env, filter overview.LogFilter, cmd *cobra.Command) *cobra.Command {
+// withJournal gives a command the flags and the behaviour of log. The filter holds the defaults.
+func withJournal(env *kit.Env, filter overview.LogFilter, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = kit.Args("[WORKLOAD]"), env.CompleteWorkload()
 	all, format := kit.AllNamespacesFlag(cmd), kit.OutputFlag(cmd)
 	follow := cmd.Flags().BoolP("follow", "f", false, "Go on printing new entries; JSON is then one entry a line")

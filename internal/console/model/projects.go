@@ -105,7 +105,7 @@ func (r *Reader) Project(ctx context.Context, object *v1alpha1.Project) (Project
 	return p, err
 }
 
-// role is manage.RoleIn with remembered answers, since a page asks for many projects every few seconds.
+// role is the user's role in a project, or with no name in all projects.
 func (r *Reader) role(ctx context.Context, name string) (manage.Role, error) {
 	if owner, err := r.Viewer.Can(ctx, viewer.RightTo("patch", "projects", "", name)); !owner {
 		return manage.RoleMember, err

@@ -83,29 +83,6 @@ const (
 	RoleMember Role = "member"
 )
 
-// RoleIn asks the API server for the user's role in a project, or with no name in all projects.
-func RoleIn(ctx context.Context, c client.Client, name string) (Role, error) {
-	role := RoleMember
-	for _, step := range []struct {
-		verb string
-		role Role
-	}{{"patch", RoleOwner}, {v1alpha1.VerbAdminister, RoleAdmin}} {
-		review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
-			ResourceAttributes: &authorizationv1.ResourceAttributes{
-				Group: v1alpha1.GroupVersion.Group, Resource: projectsResource, Name: name, Verb: step.verb,
-			},
-		}}
-		if err := c.Create(ctx, review); err != nil {
-			return "", fmt.Errorf("asking what you may do: %w", err)
-		}
-		if !review.Status.Allowed {
-			break
-		}
-		role = step.role
-	}
-	return role, nil
-}
-
 // Rules returns the cluster's tiers and ratios. For a user who may not read Settings they are the
 // shipped ones, and complete is false.
 func Rules(ctx context.Context, c client.Reader) (rules project.Rules, complete bool, err error) {
