@@ -57,7 +57,8 @@ export async function refresh(finished) {
   if (ids(page) !== ids(document) && !inUse(document.body)) return location.reload();
   for (const region of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(region.id);
-    const forced = outdated.get(region) <= request;
+    // What the user has typed since then is never thrown away.
+    const forced = outdated.get(region) <= request && !region.querySelector("form[data-dirty]");
     if (fresh && (forced || (served.get(region) !== fresh.outerHTML && !inUse(region)))) swap(region, fresh);
   }
   announce();
