@@ -54,6 +54,7 @@ jobs:
       packages: write
     env:
       GH_TOKEN: ${{ github.token }}
+      REGISTRY: ${{ vars.REGISTRY }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -62,6 +63,6 @@ jobs:
         with:
           go-version-file: go.mod
           cache: false
-      - run: docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
-      - run: make dist PUSH=1 VERSION="$GITHUB_REF_NAME" REPOSITORY="ghcr.io/${GITHUB_REPOSITORY,,}"
+      - run: docker login "$REGISTRY" --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+      - run: make dist PUSH=1 VERSION="$GITHUB_REF_NAME" REPOSITORY="$REGISTRY/${GITHUB_REPOSITORY,,}"
       - run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --generate-notes

@@ -52,7 +52,7 @@ func recordKills(s *Snapshot, container int, w *state.Workload, memory *state.Co
 		// A node whose clock is ahead must not make a kill outlast the rescue that answers it.
 		at, actual := earlier(c.Ended.FinishedAt, now), c.Actual[size.Memory]
 		outranked := at.Before(signs.Kill.At) && !signs.Kill.Memory.Below(actual)
-		if outranked || !killedAtItsSize(p, c, w.Note(p.UID).Raise, now) || atOldSize(actual, &memory.Decisions) {
+		if outranked || !killedAtItsSize(s, p, container, w.Note(p.UID).Raise, now) || atOldSize(actual, &memory.Decisions) {
 			continue
 		}
 		signs.Kill = state.Kill{
@@ -64,10 +64,12 @@ func recordKills(s *Snapshot, container int, w *state.Workload, memory *state.Co
 }
 
 // killedAtItsSize reports whether the container really had the limit that its status now shows.
-func killedAtItsSize(p *Pod, c *PodContainer, raise state.Raise, now time.Time) bool {
+func killedAtItsSize(s *Snapshot, p *Pod, container int, raise state.Raise, now time.Time) bool {
+	c, declared := &p.Containers[container], &s.Containers[container]
 	if raise.At.IsZero() {
-		// The resize may have been a raise whose note a restart lost.
-		return c.Ended.FinishedAt.After(p.resizedAt(now))
+		// A resize since the kill may have been a raise whose note a restart lost.
+		mayBeRaised := declared.Owner[size.Memory].automatic() && declared.Admitted[size.Memory].LimitBelow(c.Actual[size.Memory])
+		return !mayBeRaised || c.Ended.FinishedAt.After(p.resizedAt(now))
 	}
 	ranUnderIt := c.Ended.StartedAt.After(raise.At) || c.Ended.FinishedAt.Sub(raise.At) >= proofTime
 	return ranUnderIt && (raise.Proven || !p.CgroupTrap)

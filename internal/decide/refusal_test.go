@@ -46,3 +46,13 @@ func TestAWorkloadThatStatesNoReplicasLosesOnePodAtATime(t *testing.T) {
 	w.run(time.Hour)
 	w.expectSize(cpu, "500m..750m")
 }
+
+func TestAKillJustBeforeAResizeOfCPUIsRescued(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "64Mi/256Mi"), uses("80m", "50Mi"))
+	w.run(time.Hour)
+	pod := w.live()[0]
+	w.stop(pod, 0, true)
+	pod.ResizedAt = w.now.Add(time.Millisecond)
+	w.run(time.Minute)
+	w.expectInForce(memory, "*/512Mi")
+}

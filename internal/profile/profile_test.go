@@ -14,10 +14,10 @@ import (
 func TestDatabaseServersAreRecognisedByImage(t *testing.T) {
 	catalog := profile.NewCatalog(nil)
 	for want, images := range map[bool]string{
-		true: `postgres postgres:17-alpine docker.io/bitnami/postgresql:16 ghcr.io/cloudnative-pg/postgresql:17.2@sha256:abc
+		true: `postgres postgres:17-alpine registry.example/bitnami/postgresql:16 registry.example/cloudnative-pg/postgresql:17.2@sha256:abc
 			registry.example:5000/mysql mysql/mysql-server:8.0 mariadb:11 mongo:8 percona/percona-server-mongodb:7 mongodb/mongodb-community-server
-			opensearchproject/opensearch:2 ghcr.io/zalando/spilo-17:4 registry.redhat.io/rhel9/postgresql-16 pgvector/pgvector:pg17`,
-		false: `prometheuscommunity/postgres-exporter prom/mysqld-exporter percona/mongodb_exporter ghcr.io/zalando/postgres-operator
+			opensearchproject/opensearch:2 registry.example/zalando/spilo-17:4 registry.example/rhel9/postgresql-16 pgvector/pgvector:pg17`,
+		false: `prometheuscommunity/postgres-exporter prom/mysqld-exporter percona/mongodb_exporter registry.example/zalando/postgres-operator
 			mariadb/mariadb-operator mongo-express opensearchproject/opensearch-dashboards postgrest/postgrest postgres/app shop:postgres redis`,
 	} {
 		for image := range strings.FieldsSeq(images) {
