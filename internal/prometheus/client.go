@@ -167,13 +167,13 @@ func ask[T any](ctx context.Context, in *inquiry, query func(context.Context) (T
 
 // over evaluates an expression at each step of a window, oldest first, in pieces that the server can bear.
 func (in *inquiry) over(ctx context.Context, expression string, w Window, take func(*model.SampleStream)) error {
-	points := time.Duration(pointsPerQuery)
+	points := int64(pointsPerQuery)
 	for start := w.first(); !start.After(w.End); {
-		piece := v1.Range{Start: start, End: start.Add(min((points-1)*w.Step, w.End.Sub(start))), Step: w.Step}
+		piece := v1.Range{Start: start, End: start.Add(min(time.Duration(points-1)*w.Step, w.End.Sub(start))), Step: w.Step}
 		answer, err := ask(ctx, in, func(ctx context.Context) (model.Value, v1.Warnings, v1.Infos, error) {
 			return in.api.QueryRange(ctx, expression, piece)
 		})
-		if asked := piece.End.Sub(start)/w.Step + 1; tooHeavy(err) && asked > fewestPoints && ctx.Err() == nil {
+		if asked := int64(piece.End.Sub(start)/w.Step) + 1; tooHeavy(err) && asked > fewestPoints && ctx.Err() == nil {
 			points = asked / 2
 			continue
 		} else if err != nil {
@@ -183,7 +183,7 @@ func (in *inquiry) over(ctx context.Context, expression string, w Window, take f
 		for _, stream := range streams {
 			take(stream)
 		}
-		start = start.Add(points * w.Step)
+		start = start.Add(time.Duration(points) * w.Step)
 	}
 	return nil
 }

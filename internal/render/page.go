@@ -60,7 +60,7 @@ func (t *Table) WriteCSV(to io.Writer) error {
 
 // InertCell puts an apostrophe before text that a spreadsheet would run as a formula.
 func InertCell(text string) string {
-	if text == "" || !strings.Contains("=+-@\t\r", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "=+-@\t\r") {
 		return text
 	}
 	if _, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "-.0123456789") == "" {

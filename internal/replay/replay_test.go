@@ -202,8 +202,8 @@ func TestDecisionsHaveOneRowForEachRowOfTheFileInItsOrder(t *testing.T) {
 
 // BenchmarkReplay reads and replays a file as `trimtab replay` does, at two lengths.
 func BenchmarkReplay(b *testing.B) {
-	for _, days := range []time.Duration{7, 70} {
-		text := tracetest.CSV(tracetest.Idle(1, 100, days*tracetest.Day))
+	for _, days := range []int{7, 70} {
+		text := tracetest.CSV(tracetest.Idle(1, 100, time.Duration(days)*tracetest.Day))
 		all := []Contender{Declared()}
 		for _, s := range strategies {
 			all = append(all, Strategy(s))

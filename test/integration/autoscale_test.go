@@ -170,10 +170,10 @@ func TestAManagedAutoscalerFollowsLoadAndLeavesItsCountWhenSwitchedOff(t *testin
 	s.awaitTargets("deployment-web: CPU at 70%")
 	s.run("autoscale deploy/web --off --max 3", 0, "keeps 3 replicas")
 	s.awaitTargets()
-	s.expectCount(3)
 	if stored := hpa.StoredReplicas(s.awaitCondition(metav1.ConditionFalse, hpa.AutoscalingOff, "2 to 3")); stored != 3 {
 		t.Errorf("the stored count is %d", stored)
 	}
+	s.expectCount(3)
 	if alerts := s.awaitEntry(v1alpha1.SeverityWarning, hpa.AtMaximumReplicas); alerts != 1 {
 		t.Errorf("one episode at the maximum gave %d alerts", alerts)
 	}

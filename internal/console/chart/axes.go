@@ -61,10 +61,10 @@ func (spec Spec) timeTicks() []Label {
 	const mostTicks = 8
 	const day = 24 * time.Hour
 	span := spec.To.Sub(spec.From)
-	step := day * (span/(mostTicks*day) + 1)
-	for _, minutes := range []time.Duration{10, 30, 60, 120, 180, 240, 360, 720} {
-		if span <= mostTicks*minutes*time.Minute {
-			step = minutes * time.Minute
+	step := (span / mostTicks).Truncate(day) + day
+	for _, minutes := range []int{10, 30, 60, 120, 180, 240, 360, 720} {
+		if round := time.Duration(minutes) * time.Minute; span <= mostTicks*round {
+			step = round
 			break
 		}
 	}

@@ -3,8 +3,10 @@ package autoscale
 import (
 	"cmp"
 	"context"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -44,6 +46,9 @@ func (p *pass) switchOff(ctx context.Context) error {
 	if err := p.deleteOwn(ctx); err != nil {
 		return err
 	}
+	if failure == nil && live != 0 && live != kept {
+		p.outlastAutoscaler(ctx, live, kept)
+	}
 	switch {
 	case failure != nil:
 		p.record(entry(v1alpha1.SeverityWarning, v1alpha1.ActionNotice, reason.New(hpa.ReplicasUnread,
@@ -56,6 +61,19 @@ func (p *pass) switchOff(ctx context.Context) error {
 			"Autoscaling is off; the count was %d and is kept at %d.", live, kept)))
 	}
 	return nil
+}
+
+// lastRound is how long a deleted autoscaler's round may still be under way.
+const lastRound = 3 * time.Second
+
+// outlastAutoscaler clamps the count again if the autoscaler's last round puts the old one back.
+func (p *pass) outlastAutoscaler(ctx context.Context, old, kept int32) {
+	workload := p.sizing.Spec.Workload
+	// The usual end is the timeout, with the count still as it was clamped.
+	_ = wait.PollUntilContextTimeout(ctx, raceRetry, lastRound, true, func(ctx context.Context) (bool, error) {
+		scale, err := scaling.ReadScale(ctx, p.client, p.sizing.Namespace, workload)
+		return err == nil && scale.Spec.Replicas == old && scaling.WriteScale(ctx, p.client, workload, scale, kept) == nil, nil
+	})
 }
 
 // keptCount is the count to store. Where the live one is zero or unknown, it is the latest that is known.

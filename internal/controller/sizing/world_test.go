@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -73,7 +74,7 @@ func newWorld(t testing.TB) *world {
 	w := &world{scheme: scheme.New(), mapper: meta.NewDefaultRESTMapper(nil), trim: observe.Trim(), week: weekOfHistory(t)}
 	for kind := range w.scheme.AllKnownTypes() {
 		scope := meta.RESTScopeNamespace
-		if strings.Contains(" Node Namespace SizingPolicy Settings SizeClass ", " "+kind.Kind+" ") {
+		if slices.Contains([]string{"Node", "Namespace", "SizingPolicy", "Settings", "SizeClass"}, kind.Kind) {
 			scope = meta.RESTScopeRoot
 		}
 		w.mapper.Add(kind, scope)
