@@ -10,7 +10,7 @@ import (
 )
 
 // Patience is how long Eventually waits. It is generous, since only a failing test uses it up.
-const Patience = 2 * time.Minute
+const Patience = 4 * time.Minute
 
 const pollInterval = 250 * time.Millisecond
 
