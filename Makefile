@@ -5,7 +5,7 @@ IMAGE ?= localhost/trimtab:dev
 ARCH ?= $(shell go env GOARCH)
 MODULES := . bench tools
 
-.PHONY: help build generate test e2e lint demo bench bench-traces bench-joint bench-live image dist sandbox cluster
+.PHONY: help build generate test e2e lint demo bench bench-traces bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -34,7 +34,7 @@ demo: ## Watch Trimtab fix a small shop in the sandbox, or play a usage trace wi
 	@echo "Building the demo. The first build compiles Kubernetes' libraries and takes a few minutes." >&2
 	@go build -o bin/ ./cmd/trimtab ./test/demo && exec bin/demo $(if $(TRACE),-trace "$$TRACE")
 
-bench: bench-traces bench-joint bench-live ## Run every benchmark
+bench: bench-traces bench-joint bench-live bench-scale bench-soak ## Run every benchmark
 
 bench-traces: ## Replay TRACES="a.csv b.csv.gz" under VPA's recommender and under Trimtab; charts go to dist/bench
 	@go -C bench build -o ../bin/bench-traces ./traces && exec bin/bench-traces -out dist/bench $(TRACES)
@@ -45,6 +45,12 @@ bench-joint: ## Compare joint mode with the plain HPA on busy mornings, and on a
 
 bench-live: ## Run Trimtab and VPA in turn on 10,000 simulated pods; FLAGS=-h lists the sizes
 	@go -C bench build -o ../bin/bench-live ./live && exec bin/bench-live $(FLAGS)
+
+bench-scale: ## Time the operator's loop in process, at up to 150,000 pods
+	go test -run '^$$' -bench Check -benchtime 3x -timeout 30m ./internal/controller/sizing
+
+bench-soak: ## Churn workloads under the operator, and print its memory; FLAGS=-h lists the lengths
+	@go -C bench build -o ../bin/bench-soak ./soak && exec bin/bench-soak $(FLAGS)
 
 image: ## Build the image IMAGE into dist/trimtab.tar without Docker; PUSH=1 pushes it, ARCH=arm64 cross-builds
 	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w' -o dist/trimtab ./cmd/trimtab

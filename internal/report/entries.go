@@ -10,10 +10,14 @@ import (
 	"trimtab.dev/trimtab/internal/decide"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
 )
 
 // restartHold is how long after a container's restart its scaling entries are sent to nobody.
 const restartHold = 10 * time.Minute
+
+// retryEpisode is longer than a failed resize waits for its retry and its withdrawal.
+const retryEpisode = time.Hour
 
 func entry(workload v1alpha1.WorkloadReference, severity v1alpha1.Severity, action v1alpha1.Action, why reason.Reason, now time.Time) v1alpha1.JournalEntry {
 	return v1alpha1.JournalEntry{
@@ -79,12 +83,15 @@ func Notices(workload v1alpha1.WorkloadReference, alerts []decide.Alert, now tim
 }
 
 // Done returns the entry for an action that was carried out. A plain resize has none: its size's change has one.
-func Done(workload v1alpha1.WorkloadReference, action *decide.Action, now time.Time) (v1alpha1.JournalEntry, bool) {
+// earlier is the pod's last failed resize before the action.
+func Done(workload v1alpha1.WorkloadReference, action *decide.Action, earlier state.Failure, now time.Time) (v1alpha1.JournalEntry, bool) {
 	e := entry(workload, v1alpha1.SeverityWarning, v1alpha1.ActionReplace, action.Reason, now)
 	e.Pod = action.Pod.Name
 	switch action.Kind {
 	case decide.ActionWithdraw:
 		e.Action, e.Message = v1alpha1.ActionWithdraw, "The resize was withdrawn. "+e.Message
+		// A node that stays full fails each retry, and that is one episode.
+		e.Quiet = earlier.Code == e.Reason && now.Sub(earlier.At).Abs() < retryEpisode
 	case decide.ActionReplace, decide.ActionRollingRestart:
 		if !action.Urgent {
 			e.Severity = v1alpha1.SeverityInfo

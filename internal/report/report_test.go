@@ -11,6 +11,7 @@ import (
 	"trimtab.dev/trimtab/internal/policy"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
 )
 
 var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
@@ -96,5 +97,19 @@ func TestChangesHaveTheSeverityOfTheirCause(t *testing.T) {
 				t.Errorf("got %v, want %v", got, test.want)
 			}
 		})
+	}
+}
+
+func TestRepeatedWithdrawalsAlertOnce(t *testing.T) {
+	action := &decide.Action{Kind: decide.ActionWithdraw, Pod: &decide.Pod{Name: "api-1"}, Reason: reason.New(decide.ResizeDeferred, "No room.")}
+	for earlier, quiet := range map[state.Failure]bool{
+		{}: false,
+		{At: noon.Add(-20 * time.Minute), Code: "ResizeDeferred"}: true,
+		{At: noon.Add(-20 * time.Minute), Code: "ResizeError"}:    false,
+		{At: noon.Add(-24 * time.Hour), Code: "ResizeDeferred"}:   false,
+	} {
+		if entry, _ := Done(v1alpha1.WorkloadReference{}, action, earlier, noon); entry.Quiet != quiet {
+			t.Errorf("after %+v, quiet is %v", earlier, entry.Quiet)
+		}
 	}
 }

@@ -47,11 +47,12 @@ func (p *pass) act(ctx context.Context, view *observe.View, decision *report.Dec
 			p.lookAgainIn(atOnce)
 			break
 		}
+		earlier := h.Note(action.Pod.UID).Failure
 		done, err := p.do(ctx, view, action)
 		if failures = errors.Join(failures, err); err != nil && !action.Urgent {
 			break
 		}
-		if entry, notable := report.Done(p.key.Workload, action, p.now); done && notable {
+		if entry, notable := report.Done(p.key.Workload, action, earlier, p.now); done && notable {
 			entries = append(entries, entry)
 		}
 	}
