@@ -7,7 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -18,17 +17,11 @@ import (
 )
 
 // mutatePod fails open: whatever goes wrong, the pod is admitted as it came.
-func (h handlers) mutatePod(ctx context.Context, request admission.Request) admission.Response {
-	pod := &corev1.Pod{}
-	err := json.Unmarshal(request.Object.Raw, pod)
-	pod.Namespace = request.Namespace
+func (h handlers) mutatePod(ctx context.Context, pod *corev1.Pod, dryRun bool) admission.Response {
 	before := snapshotOf(pod)
-	if err == nil {
-		err = h.sizePod(ctx, pod)
-	}
-	if err != nil {
+	if err := h.sizePod(ctx, pod); err != nil {
 		podAdmissions.WithLabelValues(resultFailed).Inc()
-		log.FromContext(ctx).Error(err, "A pod was admitted as declared")
+		log.FromContext(ctx).Error(err, "A pod was admitted as declared", "namespace", pod.Namespace, "pod", cmp.Or(pod.Name, pod.GenerateName))
 		return admission.Allowed("")
 	}
 	patches := before.patchesTo(pod)
@@ -36,7 +29,7 @@ func (h handlers) mutatePod(ctx context.Context, request admission.Request) admi
 	if len(patches) == 0 {
 		result = resultUnchanged
 	}
-	if request.DryRun == nil || !*request.DryRun {
+	if !dryRun {
 		podAdmissions.WithLabelValues(result).Inc()
 	}
 	return admission.Patched("", patches...)

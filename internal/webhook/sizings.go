@@ -42,6 +42,8 @@ var sizingChecks = []func(handlers, context.Context, *review) field.ErrorList{
 }
 
 func (h handlers) validateSizing(ctx context.Context, request admission.Request) admission.Response {
+	ctx, cancel := context.WithTimeout(ctx, cacheTimeout)
+	defer cancel()
 	r := &review{before: &v1alpha1.Sizing{}, after: &v1alpha1.Sizing{}}
 	err := json.Unmarshal(request.Object.Raw, r.after)
 	if err == nil && request.Operation == admissionv1.Update {

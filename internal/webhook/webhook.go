@@ -2,7 +2,6 @@
 package webhook
 
 import (
-	"context"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -40,14 +39,6 @@ type handlers struct{ observer *observe.Observer }
 // Register adds the webhooks to a server, at the paths that the chart names.
 func Register(server webhook.Server, observer *observe.Observer) {
 	h := handlers{observer}
-	for path, handle := range map[string]admission.HandlerFunc{
-		"/mutate-pods":      h.mutatePod,
-		"/validate-sizings": h.validateSizing,
-	} {
-		server.Register(path, &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
-			ctx, cancel := context.WithTimeout(ctx, cacheTimeout)
-			defer cancel()
-			return handle(ctx, request)
-		})})
-	}
+	server.Register("/mutate-pods", podHandler(h.mutatePod))
+	server.Register("/validate-sizings", &admission.Webhook{Handler: admission.HandlerFunc(h.validateSizing)})
 }
