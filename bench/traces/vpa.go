@@ -100,9 +100,9 @@ func (v *vpa) feed(row *trace.Row) {
 		pod = model.NewContainerState(nil, v.aggregate)
 		v.pods[row.Pod] = pod
 	}
-	for back := min(at.Sub(pod.LastCPUSampleStart)/time.Minute, mostRepeats) - 1; back >= 0; back-- {
+	for back := min(int64(at.Sub(pod.LastCPUSampleStart)/time.Minute), mostRepeats) - 1; back >= 0; back-- {
 		pod.AddSample(&model.ContainerUsageSample{
-			MeasureStart: at.Add(-back * time.Minute), Resource: model.ResourceCPU, Usage: model.ResourceAmount(row.Usage[size.CPU]),
+			MeasureStart: at.Add(time.Duration(-back) * time.Minute), Resource: model.ResourceCPU, Usage: model.ResourceAmount(row.Usage[size.CPU]),
 		})
 	}
 	pod.AddSample(&model.ContainerUsageSample{MeasureStart: at, Resource: model.ResourceMemory, Usage: model.ResourceAmount(row.Usage[size.Memory])})

@@ -96,6 +96,10 @@ func TestAKillAtAnOwnersLimitLeavesThatLimit(t *testing.T) {
 	bed.AwaitSizing(t, ns, "deployment-capped")
 	bed.CLI(t, "set", "deploy/capped", "-n", ns, "--memory-request", "32Mi", "--memory-limit", "96Mi")
 	pod := &bed.AwaitPods(t, ns, "capped", 1, kit.Ready, kit.HasLimits("", "96Mi"), bed.InCgroup(t))[0]
+	// A kill within 5 s of a raise is put down to the pod's cgroup, and not to the limit.
+	kit.Consistently(t, 8*time.Second, "the raise restarts nothing", func() error {
+		return kit.CheckPods(bed.Pods(t, ns, "capped"), 1, kit.NeverRestarted)
+	})
 
 	bed.Use(t, pod, 0, 200)
 	kit.Eventually(t, "a critical alert names the owner's limit", func() error {
