@@ -39,7 +39,7 @@ func TestAPatchNamesOnlyTheResourcesThatChange(t *testing.T) {
 }
 
 func TestAReviewThatCannotBeReadGetsItsCause(t *testing.T) {
-	for body, cause := range map[string]string{`{"request": `: "unexpected end", strings.Repeat(" ", maxReview+1): "too large"} {
+	for body, cause := range map[string]string{`{"request":`: "unexpected end", strings.Repeat(" ", maxReview+1): "too large"} {
 		if answer := post(body); answer.Code != http.StatusBadRequest || !strings.Contains(answer.Body.String(), cause) {
 			t.Errorf("got %d: %s", answer.Code, answer.Body)
 		}
