@@ -2,7 +2,6 @@ package observe
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -16,14 +15,11 @@ import (
 
 // +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=get;list;watch
 
-// targetIndex finds autoscalers by what they scale.
-const targetIndex = "trimtab.dev/target"
-
-func targetKeys(object client.Object) []string {
+func scaleTargetOf(object client.Object) (v1alpha1.WorkloadReference, bool) {
 	if a, ok := object.(*hpa.Autoscaler); ok {
-		return []string{hpa.Workload(a).String()}
+		return hpa.Workload(a), true
 	}
-	return nil
+	return v1alpha1.WorkloadReference{}, false
 }
 
 // AutoscalersOf returns the autoscalers that set the number of a workload's pods, Trimtab's own last.
@@ -39,22 +35,16 @@ func (o *Observer) AutoscalersOf(ctx context.Context, namespace string, ref v1al
 	if w == nil {
 		w = &Workload{Namespace: namespace, Ref: ref}
 	}
-	return o.autoscalers(ctx, w)
+	return o.autoscalers(ctx, w), nil
 }
 
-func (o *Observer) autoscalers(ctx context.Context, w *Workload) ([]*hpa.Autoscaler, error) {
+func (o *Observer) autoscalers(ctx context.Context, w *Workload) []*hpa.Autoscaler {
 	var found []*hpa.Autoscaler
 	for _, target := range o.scaleTargets(ctx, w) {
-		var list autoscalingv2.HorizontalPodAutoscalerList
-		if err := o.list(ctx, w.Namespace, &list, client.MatchingFields{targetIndex: target.String()}); err != nil {
-			return nil, fmt.Errorf("listing autoscalers: %w", err)
-		}
-		for i := range list.Items {
-			found = append(found, &list.Items[i])
-		}
+		found = appendReferring(found, o.horizontals, w.Namespace, target)
 	}
 	hpa.Sort(found)
-	return found, nil
+	return found
 }
 
 // scaleTargets lists the workload and every owner of its pods: an autoscaler may be on
@@ -79,11 +69,8 @@ func (o *Observer) scaleTargets(ctx context.Context, w *Workload) []v1alpha1.Wor
 }
 
 // describeAutoscalers needs the snapshot's Replicas.
-func (o *Observer) describeAutoscalers(ctx context.Context, v *View) error {
-	found, err := o.autoscalers(ctx, v.Workload)
-	if err != nil {
-		return err
-	}
+func (o *Observer) describeAutoscalers(ctx context.Context, v *View) {
+	found := o.autoscalers(ctx, v.Workload)
 	s, settings := &v.Snapshot, v.Sizing.Spec.Autoscale
 	enabled := settings != nil && settings.Enabled
 	if len(found) == 0 && enabled && !refusedAutoscaler(v.Sizing) {
@@ -103,7 +90,6 @@ func (o *Observer) describeAutoscalers(ctx context.Context, v *View) error {
 	if len(found) == 1 && enabled && hpa.IsJoint(found[0]) {
 		s.Autoscaler.Joint, s.Autoscaler.LeavingJoint = settings.Joint, !settings.Joint
 	}
-	return nil
 }
 
 func refusedAutoscaler(sizing *v1alpha1.Sizing) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,7 @@ type interner struct {
 	containerLists  table[[]corev1.Container]
 	tolerationLists table[[]corev1.Toleration]
 	ownerLists      table[[]metav1.OwnerReference]
+	rolloutStates   table[[]appsv1.DeploymentCondition]
 	requirements    table[*corev1.ResourceRequirements]
 	quantities      table[*resource.Quantity]
 	words           table[string]

@@ -39,13 +39,16 @@ type Observer struct {
 	config configMemo
 	ledger quota.Ledger
 
+	// These find objects by their parent, and horizontal autoscalers by what they scale.
+	pods, replicaSets, jobs, deployments, statefulSets, daemonSets, horizontals index
+
 	ownNamespace string
 	inPlace      atomic.Pointer[decide.InPlace]
 }
 
 // Options is what an Observer reads from.
 type Options struct {
-	// Cache must have been made with Trim as its DefaultTransform, and not yet started.
+	// Cache must have been made with CacheOptions, and not yet started.
 	Cache cache.Cache
 	// Live must not read from a cache.
 	Live  client.Client
@@ -75,15 +78,21 @@ func New(ctx context.Context, options Options) (*Observer, error) {
 	o := &Observer{cache: options.Cache, live: options.Live, meter: options.Meter, ownNamespace: options.OwnNamespace}
 	o.custom = newCustomKinds(options.Cache, options.Live)
 	o.inPlace.Store(&decide.InPlace{})
-	for _, kind := range append(WorkloadKinds(), &corev1.Pod{}) {
-		if err := o.cache.IndexField(ctx, kind, parentIndex, parentKeys); err != nil {
-			return nil, fmt.Errorf("indexing %T: %w", kind, err)
+	for _, wanted := range []struct {
+		index    *index
+		kind     client.Object
+		refersTo referrer
+	}{
+		{&o.pods, &corev1.Pod{}, parentOf}, {&o.replicaSets, &appsv1.ReplicaSet{}, parentOf}, {&o.jobs, &batchv1.Job{}, parentOf},
+		{&o.deployments, &appsv1.Deployment{}, parentOf}, {&o.statefulSets, &appsv1.StatefulSet{}, parentOf},
+		{&o.daemonSets, &appsv1.DaemonSet{}, parentOf}, {&o.horizontals, &hpa.Autoscaler{}, scaleTargetOf},
+	} {
+		var err error
+		if *wanted.index, err = newIndex(ctx, o.cache, wanted.kind, wanted.refersTo); err != nil {
+			return nil, err
 		}
 	}
-	if err := o.cache.IndexField(ctx, &hpa.Autoscaler{}, targetIndex, targetKeys); err != nil {
-		return nil, fmt.Errorf("indexing autoscalers: %w", err)
-	}
-	for _, kind := range []client.Object{&corev1.Namespace{}, &corev1.LimitRange{}, &corev1.ResourceQuota{}} {
+	for _, kind := range append(WorkloadKinds(), &corev1.Namespace{}, &corev1.LimitRange{}, &corev1.ResourceQuota{}) {
 		if _, err := o.cache.GetInformer(ctx, kind); err != nil {
 			return nil, fmt.Errorf("watching %T: %w", kind, err)
 		}

@@ -18,9 +18,6 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 )
 
-// parentIndex finds objects by their controller, and pods by their group too.
-const parentIndex = "trimtab.dev/parent"
-
 // maxOwnerDepth ends a chain of owners that runs in a circle.
 const maxOwnerDepth = 8
 
@@ -58,16 +55,14 @@ func groupOf(labels map[string]string) (v1alpha1.WorkloadReference, bool) {
 	return reference(v1alpha1.GroupVersion.String(), v1alpha1.KindGroup, name), name != ""
 }
 
-func parentKeys(object client.Object) []string {
+// parentOf returns an object's controller, or the group of a pod that is in one.
+func parentOf(object client.Object) (v1alpha1.WorkloadReference, bool) {
 	if _, isPod := object.(*corev1.Pod); isPod {
 		if group, ok := groupOf(object.GetLabels()); ok {
-			return []string{group.String()}
+			return group, true
 		}
 	}
-	if parent, ok := controllerOf(object); ok {
-		return []string{parent.String()}
-	}
-	return nil
+	return controllerOf(object)
 }
 
 // builtIn returns an empty object of one of Kubernetes' own kinds, or nil for any other kind.

@@ -44,10 +44,12 @@ func (t trimmer) trim(object any) {
 		}}
 	case *appsv1.Deployment:
 		t.workload(&o.ObjectMeta, &o.Spec.Template)
+		o.Spec.Selector, o.Status.Conditions = nil, t.deploymentConditions(o.Status.Conditions)
 	case *appsv1.ReplicaSet:
 		t.workload(&o.ObjectMeta, &o.Spec.Template)
+		o.Spec.Selector = nil
 		if metav1.GetControllerOfNoCopy(o) != nil && o.Status.Replicas == 0 && o.Spec.Replicas != nil && *o.Spec.Replicas == 0 {
-			o.Spec.Template, o.Spec.Selector = corev1.PodTemplateSpec{}, nil // An old revision.
+			o.Spec.Template = corev1.PodTemplateSpec{} // An old revision.
 		}
 	case *appsv1.StatefulSet:
 		t.workload(&o.ObjectMeta, &o.Spec.Template)
@@ -73,9 +75,24 @@ func (t trimmer) trim(object any) {
 
 func (t trimmer) workload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
 	t.meta(meta)
-	meta.Annotations = withManagers(meta.Annotations, meta.ManagedFields)
+	meta.Annotations = t.shared.strings(withManagers(meta.Annotations, meta.ManagedFields))
 	t.meta(&template.ObjectMeta)
 	t.podSpec(&template.Spec)
+}
+
+// deploymentConditions keeps what deploymentProgress reads.
+func (t trimmer) deploymentConditions(conditions []appsv1.DeploymentCondition) []appsv1.DeploymentCondition {
+	var kept []appsv1.DeploymentCondition
+	for _, c := range conditions {
+		switch c.Type {
+		case appsv1.DeploymentProgressing:
+			kept = append(kept, appsv1.DeploymentCondition{Type: c.Type, Reason: c.Reason})
+		case appsv1.DeploymentReplicaFailure:
+			kept = append(kept, c)
+		default:
+		}
+	}
+	return shareSlice(&t.shared.rolloutStates, kept)
 }
 
 func (t trimmer) meta(meta *metav1.ObjectMeta) {
@@ -107,6 +124,7 @@ func (t trimmer) podSpec(spec *corev1.PodSpec) {
 		PriorityClassName: spec.PriorityClassName, ActiveDeadlineSeconds: spec.ActiveDeadlineSeconds,
 	}
 	shareWord(t.shared, &spec.NodeName, &spec.PriorityClassName)
+	shareWord(t.shared, &spec.RestartPolicy)
 }
 
 func (t trimmer) containers(containers []corev1.Container) []corev1.Container {
@@ -137,6 +155,8 @@ func (t trimmer) podStatus(status *corev1.PodStatus) {
 		QOSClass: status.QOSClass, StartTime: status.StartTime, Conditions: slices.Clone(conditions),
 		ContainerStatuses: t.statuses(status.ContainerStatuses), InitContainerStatuses: t.statuses(status.InitContainerStatuses),
 	}
+	shareWord(t.shared, &status.Phase)
+	shareWord(t.shared, &status.QOSClass)
 }
 
 func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
@@ -146,6 +166,7 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 			Name: s.Name, Ready: s.Ready, RestartCount: s.RestartCount, State: s.State, LastTerminationState: s.LastTerminationState,
 			Resources: s.Resources, AllocatedResources: t.shared.resources(s.AllocatedResources),
 		}
+		shareWord(t.shared, &s.Name)
 		if s.Resources != nil {
 			t.requirements(s.Resources)
 			s.Resources = t.shared.whole(s.Resources)
@@ -156,7 +177,7 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 			}
 		}
 	}
-	return statuses
+	return slices.Clone(statuses) // The decoder leaves room to spare.
 }
 
 // sizingStatus drops nothing, since controllers write a status back.

@@ -98,9 +98,7 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 	if v.LeftAlone, err = o.leftAlone(ctx, w); err != nil {
 		return nil, err
 	}
-	if err = o.describeAutoscalers(ctx, v); err != nil {
-		return nil, err
-	}
+	o.describeAutoscalers(ctx, v)
 	describeMode(v, config, now)
 	describeContainers(v, config)
 	if err := o.describeClass(ctx, v); err != nil {

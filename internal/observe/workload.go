@@ -9,9 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -86,14 +84,7 @@ func (o *Observer) describeGroup(ctx context.Context, w *Workload) (*Workload, e
 
 // gather adds the pods below parent.
 func (o *Observer) gather(ctx context.Context, w *Workload, parent v1alpha1.WorkloadReference, depth int) error {
-	byParent := client.MatchingFields{parentIndex: parent.String()}
-	var pods corev1.PodList
-	if err := o.list(ctx, w.Namespace, &pods, byParent); err != nil {
-		return err
-	}
-	for i := range pods.Items {
-		w.Pods = append(w.Pods, &pods.Items[i])
-	}
+	w.Pods = appendReferring(w.Pods, o.pods, w.Namespace, parent)
 	if depth == maxOwnerDepth {
 		return nil
 	}
@@ -116,39 +107,33 @@ func (o *Observer) gather(ctx context.Context, w *Workload, parent v1alpha1.Work
 
 // childrenOf returns the objects below parent whose pods are its pods.
 func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1alpha1.WorkloadReference) ([]client.Object, error) {
-	var lists []client.ObjectList
-	switch builtIn(parent).(type) {
-	case *appsv1.Deployment:
-		lists = append(lists, &appsv1.ReplicaSetList{})
-	case *batchv1.CronJob:
-		lists = append(lists, &batchv1.JobList{})
-	case nil:
-		object, _, err := o.find(ctx, namespace, parent, cachedOnly)
-		if err != nil || !hasTemplate(parent, object) {
-			return nil, err
-		}
-		lists = append(lists, &appsv1.ReplicaSetList{}, &appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}, &batchv1.JobList{})
-		for _, kind := range o.custom.kinds() {
-			lists = append(lists, newUnstructuredList(kind))
-		}
+	switch {
+	case isKind(parent, appsv1.GroupName, "ReplicaSet"):
+		return nil, nil
+	case isKind(parent, appsv1.GroupName, "Deployment"):
+		return appendReferring[client.Object](nil, o.replicaSets, namespace, parent), nil
+	case isKind(parent, batchv1.GroupName, "CronJob"):
+		return appendReferring[client.Object](nil, o.jobs, namespace, parent), nil
+	case builtIn(parent) != nil:
+		return nil, nil
+	}
+	object, _, err := o.find(ctx, namespace, parent, cachedOnly)
+	if err != nil || !hasTemplate(parent, object) {
+		return nil, err
 	}
 	var children []client.Object
-	for _, list := range lists {
-		var options []client.ListOption
-		if _, custom := list.(*unstructured.UnstructuredList); !custom {
-			options = append(options, client.MatchingFields{parentIndex: parent.String()})
-		}
-		if err := o.list(ctx, namespace, list, options...); err != nil {
+	for _, kind := range []index{o.replicaSets, o.deployments, o.statefulSets, o.daemonSets, o.jobs} {
+		children = appendReferring(children, kind, namespace, parent)
+	}
+	for _, kind := range o.custom.kinds() {
+		list := newUnstructuredList(kind)
+		if err := o.list(ctx, namespace, list); err != nil {
 			return nil, err
 		}
-		err := meta.EachListItem(list, func(item runtime.Object) error {
-			if child, ok := item.(client.Object); ok && slices.Contains(parentKeys(child), parent.String()) {
-				children = append(children, child)
+		for i := range list.Items {
+			if owner, owned := controllerOf(&list.Items[i]); owned && owner.String() == parent.String() {
+				children = append(children, &list.Items[i])
 			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
 		}
 	}
 	return children, nil

@@ -64,16 +64,17 @@ func Run(ctx context.Context, config *rest.Config, options Options, log logr.Log
 	if err != nil {
 		return err
 	}
+	caching := observe.CacheOptions()
+	caching.ByObject = map[client.Object]cache.ByObject{
+		&corev1.Secret{}: {Namespaces: map[string]cache.Config{options.Namespace: {}}, Field: fields.OneTermEqualSelector("metadata.name", certificateSecret)},
+	}
 	mgr, err := ctrl.NewManager(config, ctrl.Options{
 		Scheme: scheme.New(), Logger: log, WebhookServer: webhookServer,
 		Metrics:                server.Options{BindAddress: options.MetricsAddress},
 		HealthProbeBindAddress: options.HealthAddress, PprofBindAddress: options.ProfilerAddress,
 		LeaderElection: options.LeaderElect, LeaderElectionID: name, LeaderElectionNamespace: options.Namespace,
 		LeaderElectionReleaseOnCancel: true, GracefulShutdownTimeout: new(25 * time.Second),
-		Client: client.Options{FieldOwner: name},
-		Cache: cache.Options{DefaultTransform: observe.Trim(), ByObject: map[client.Object]cache.ByObject{
-			&corev1.Secret{}: {Namespaces: map[string]cache.Config{options.Namespace: {}}, Field: fields.OneTermEqualSelector("metadata.name", certificateSecret)},
-		}},
+		Client: client.Options{FieldOwner: name}, Cache: caching,
 	})
 	if err != nil {
 		return fmt.Errorf("connecting to the cluster: %w", err)

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -25,7 +26,7 @@ const pageSize = 500
 // listing stands in for the operator's cache. It lists each kind once and watches nothing, so it needs
 // only the right to list, and does without a kind that is forbidden or absent. It serves one goroutine.
 type listing struct {
-	// Informers is nil: an observer uses only the two of its methods that are defined here.
+	// Informers is nil: an observer uses only the one of its methods that is defined here.
 	cache.Informers
 	live      client.Client
 	namespace string
@@ -35,14 +36,38 @@ type listing struct {
 	forbidden map[string]error
 }
 
+// listed stands in for the informer of one kind.
 type listed struct {
-	byName  map[client.ObjectKey]client.Object
-	byIndex map[indexKey][]runtime.Object
-	all     []client.Object
+	// Informer is nil: an observer uses only the methods that are defined here.
+	cache.Informer
+	store toolscache.Indexer
 }
 
-// indexKey with no field stands for every object of a namespace.
-type indexKey struct{ namespace, field, value string }
+// in returns the objects of a namespace, or of all for "", by name.
+func (k *listed) in(namespace string) (objects []client.Object) {
+	// It fails only for an item that is no object.
+	_ = toolscache.ListAllByNamespace(k.store, namespace, labels.Everything(), func(item any) {
+		if object, ok := item.(client.Object); ok {
+			objects = append(objects, object)
+		}
+	})
+	slices.SortFunc(objects, func(a, b client.Object) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return objects
+}
+
+func (k *listed) GetIndexer() toolscache.Indexer { return k.store }
+
+func (k *listed) AddIndexers(indexers toolscache.Indexers) error {
+	return k.store.AddIndexers(indexers)
+}
+
+// AddEventHandler tells the handler of each object once.
+func (k *listed) AddEventHandler(handler toolscache.ResourceEventHandler) (toolscache.ResourceEventHandlerRegistration, error) {
+	for _, object := range k.store.List() {
+		handler.OnAdd(object, true)
+	}
+	return nil, nil
+}
 
 func newListing(live client.Client, namespace string) *listing {
 	return &listing{live: live, namespace: namespace, trim: observe.Trim(), kinds: map[schema.GroupVersionKind]*listed{}, forbidden: map[string]error{}}
@@ -59,14 +84,13 @@ func (l *listing) kindOf(ctx context.Context, object runtime.Object) (*listed, e
 	if found, ok := l.kinds[kind]; ok {
 		return found, nil
 	}
-	found := &listed{byName: map[client.ObjectKey]client.Object{}, byIndex: map[indexKey][]runtime.Object{}}
+	found := &listed{store: toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, toolscache.Indexers{toolscache.NamespaceIndex: toolscache.MetaNamespaceIndexFunc})}
 	switch err := l.load(ctx, kind, found); {
 	case apierrors.IsForbidden(err):
 		l.forbidden[kind.Kind] = err
 	case err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err):
 		return nil, err
 	}
-	found.index("", func(client.Object) []string { return []string{""} })
 	l.kinds[kind] = found
 	return found, nil
 }
@@ -85,10 +109,10 @@ func (l *listing) load(ctx context.Context, kind schema.GroupVersionKind, into *
 		}
 		err := meta.EachListItem(page, func(item runtime.Object) error {
 			trimmed, err := l.trim(item)
-			if object, ok := trimmed.(client.Object); ok {
-				into.all, into.byName[client.ObjectKeyFromObject(object)] = append(into.all, object), object
+			if err != nil {
+				return err
 			}
-			return err
+			return into.store.Add(trimmed)
 		})
 		if err != nil {
 			return err
@@ -98,23 +122,12 @@ func (l *listing) load(ctx context.Context, kind schema.GroupVersionKind, into *
 	return nil
 }
 
-func (k *listed) index(field string, values client.IndexerFunc) {
-	for _, object := range k.all {
-		for _, value := range values(object) {
-			for _, namespace := range slices.Compact([]string{"", object.GetNamespace()}) {
-				key := indexKey{namespace, field, value}
-				k.byIndex[key] = append(k.byIndex[key], object)
-			}
-		}
-	}
-}
-
 func (l *listing) Get(ctx context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	kind, err := l.kindOf(ctx, into)
 	if err != nil {
 		return err
 	}
-	object, found := kind.byName[key]
+	object, found, _ := kind.store.GetByKey(toolscache.NewObjectName(key.Namespace, key.Name).String()) // A store in memory cannot fail.
 	if !found {
 		return apierrors.NewNotFound(schema.GroupResource{}, key.Name)
 	}
@@ -131,42 +144,16 @@ func (l *listing) List(ctx context.Context, into client.ObjectList, options ...c
 		return err
 	}
 	wanted := (&client.ListOptions{}).ApplyOptions(options)
-	key := indexKey{namespace: wanted.Namespace}
-	if wanted.FieldSelector != nil {
-		fields := wanted.FieldSelector.Requirements()
-		if len(fields) != 1 {
-			return errors.New("a listing can be searched by one field only")
-		}
-		key.field, key.value = fields[0].Field, fields[0].Value
+	if wanted.FieldSelector != nil || wanted.LabelSelector != nil {
+		return errors.New("a listing can be searched by namespace only")
 	}
-	if wanted.LabelSelector != nil {
-		return errors.New("a listing cannot be searched by labels")
+	var objects []runtime.Object
+	for _, object := range kind.in(wanted.Namespace) {
+		objects = append(objects, object)
 	}
-	return meta.SetList(into, kind.byIndex[key])
-}
-
-func (l *listing) IndexField(ctx context.Context, object client.Object, field string, values client.IndexerFunc) error {
-	kind, err := l.kindOf(ctx, object)
-	if err == nil {
-		kind.index(field, values)
-	}
-	return err
+	return meta.SetList(into, objects)
 }
 
 func (l *listing) GetInformer(ctx context.Context, object client.Object, _ ...cache.InformerGetOption) (cache.Informer, error) {
-	kind, err := l.kindOf(ctx, object)
-	return announcer{listed: kind}, err
-}
-
-// announcer tells a handler of each object once.
-type announcer struct {
-	cache.Informer
-	*listed
-}
-
-func (a announcer) AddEventHandler(handler toolscache.ResourceEventHandler) (toolscache.ResourceEventHandlerRegistration, error) {
-	for _, object := range a.all {
-		handler.OnAdd(object, true)
-	}
-	return nil, nil
+	return l.kindOf(ctx, object)
 }

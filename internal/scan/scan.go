@@ -84,7 +84,7 @@ func (s *Scanner) find(ctx context.Context, cluster *listing) error {
 		if err != nil {
 			return err
 		}
-		for _, object := range objects.all {
+		for _, object := range objects.in(metav1.NamespaceAll) {
 			namespace := object.GetNamespace()
 			ref, err := s.observer.WorkloadOf(ctx, object)
 			if err != nil && !errors.Is(err, observe.ErrOwnerNotCached) {

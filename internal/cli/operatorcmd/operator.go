@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/go-logr/logr"
@@ -18,7 +19,7 @@ import (
 )
 
 // gcPercent trades a little CPU for memory: the heap is mostly caches, which live long.
-const gcPercent = 40
+const gcPercent = 25
 
 // NewOperator returns the operator command.
 func NewOperator(env *kit.Env) *cobra.Command {
@@ -47,6 +48,9 @@ Give the namespace that Trimtab is installed in with -n. The log goes to stderr 
 			options.Namespace = env.Namespace()
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(gcPercent)
+			}
+			if options.ProfilerAddress == "0" {
+				runtime.MemProfileRate = 0 // Its samples would take 2 MiB for nobody.
 			}
 			handler := slog.NewJSONHandler(env.Err, &slog.HandlerOptions{Level: least})
 			slog.SetDefault(slog.New(handler)) // net/http reports through the standard log.

@@ -10,7 +10,9 @@ import (
 
 const (
 	// metricsReaders is how many namespaces are read from the metrics API at a time.
-	metricsReaders = 4
+	metricsReaders = 8
+	// readHeadStart and passHeadStart are longer than a namespace and a pass take when nothing has to wait.
+	readHeadStart, passHeadStart = 20 * time.Millisecond, 2 * time.Millisecond
 	// scheduleLag is how soon a new interval is noticed.
 	scheduleLag = time.Second
 	// lastSave must end before the kubelet's 30 s of grace do.
@@ -69,25 +71,22 @@ func (r *reconciler) loop(ctx context.Context, interval time.Duration) {
 
 // check reads each namespace's usage, and makes a pass over its workloads.
 func (r *reconciler) check(ctx context.Context, due map[string][]key) {
-	var readers, passes errgroup.Group
-	readers.SetLimit(metricsReaders)
-	passes.SetLimit(workers)
+	readers, passes := newStagger(metricsReaders, readHeadStart), newStagger(workers, passHeadStart)
 	for namespace, keys := range due {
-		readers.Go(func() error {
+		readers.start(func() {
 			_ = r.Meter.Refresh(ctx, namespace) // Each workload's status tells of a failure.
 			for _, k := range keys {
-				passes.Go(func() error {
+				passes.start(func() {
 					// The queue retries, with its back-off and its log.
 					if again, err := r.run(ctx, k); err != nil || again != 0 {
 						r.enqueue(ctx, k)
 					}
-					return nil
 				})
 			}
-			return nil
 		})
 	}
-	_, _ = readers.Wait(), passes.Wait()
+	readers.wait()
+	passes.wait()
 }
 
 func (r *reconciler) saveAll(ctx context.Context) {

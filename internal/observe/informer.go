@@ -1,0 +1,51 @@
+package observe
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/pager"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+)
+
+// listPage is how many untrimmed objects of a kind are held at a time.
+const listPage = 250
+
+// CacheOptions sets up a cache that an Observer can read from.
+func CacheOptions() cache.Options {
+	trim := Trim()
+	return cache.Options{
+		DefaultTransform: trim,
+		NewInformer: func(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+			return toolscache.NewSharedIndexInformer(inTrimmedPages(toolscache.ToListerWatcherWithContext(source), trim), kind, resync, indexers)
+		},
+	}
+}
+
+// inTrimmedPages trims each page of a list before it asks for the next. Where the API server cannot stream a list,
+// an informer would otherwise hold all of the cluster's pods whole, at many times the size of the cache.
+func inTrimmedPages(source toolscache.ListerWatcherWithContext, trim toolscache.TransformFunc) *toolscache.ListWatch {
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		page, err := source.ListWithContext(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		return page, meta.EachListItem(page, func(item runtime.Object) error {
+			_, err := trim(item)
+			return err
+		})
+	})
+	return &toolscache.ListWatch{
+		WatchFuncWithContext: source.WatchWithContext,
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			// The server ignores the limit for version "0". The newest version is as good as any that an informer asks for.
+			options.ResourceVersion, options.Limit = "", listPage
+			list, _, err := pages.ListWithAlloc(ctx, options)
+			return list, err
+		},
+	}
+}
