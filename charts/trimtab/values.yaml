@@ -139,12 +139,13 @@ console:
 
 # One replica leads; all answer the webhook. With more than one, a disruption budget keeps one running.
 replicas: 1
+# The requests cover about 10,000 pods; add 12Mi for each further thousand. The limit leaves room for Kubernetes' 150,000.
 resources:
   requests:
     cpu: 50m
-    memory: 128Mi
+    memory: 192Mi
   limits:
-    memory: 1Gi
+    memory: 2Gi
 
 # For control planes that cannot reach pod addresses, such as EKS with another network plugin.
 hostNetwork: false
