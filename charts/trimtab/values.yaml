@@ -139,7 +139,7 @@ console:
 
 # One replica leads; all answer the webhook. With more than one, a disruption budget keeps one running.
 replicas: 1
-# The requests cover about 10,000 pods; add 12Mi for each further thousand. The limit leaves room for Kubernetes' 150,000.
+# The requests cover about 10,000 pods; add 10Mi for each further thousand. The limit leaves room for Kubernetes' 150,000.
 resources:
   requests:
     cpu: 50m

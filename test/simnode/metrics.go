@@ -75,10 +75,9 @@ func (s *Simulator) podMetrics(r *http.Request) (any, *apierrors.StatusError) {
 	}
 	now := time.Now()
 	items := []metricsv1beta1.PodMetrics{}
-	for _, p := range s.pods {
-		meta := p.object.ObjectMeta
-		if (namespace != "" && namespace != meta.Namespace) || (name != "" && name != meta.Name) ||
-			!selector.Matches(labels.Set(meta.Labels)) || s.scripts[meta.Namespace].metricsDown {
+	for _, p := range s.podsIn(namespace) {
+		meta := &p.object.ObjectMeta
+		if (name != "" && name != meta.Name) || !selector.Matches(labels.Set(meta.Labels)) || s.scripts[meta.Namespace].metricsDown {
 			continue
 		}
 		if sample, ok := p.sample(now); ok {

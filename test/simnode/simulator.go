@@ -47,6 +47,8 @@ type Simulator struct {
 	replicas    map[types.UID]int
 	scripts     map[string]script // by namespace
 	lastAddress netip.Addr
+	// Without these, a benchmark of a large cluster would mostly time the simulator.
+	byNamespace, byNode podGroups
 }
 
 // Start runs a simulator until the context ends.
@@ -55,7 +57,7 @@ func Start(ctx context.Context, client kubernetes.Interface, timing Timing, log 
 	s := &Simulator{
 		client: client, log: log, backOff: timing.BackOff,
 		store: informer.GetStore(), queue: workqueue.NewTyped[string](),
-		nodes: map[string]Usage{}, pods: map[string]*pod{}, scripts: map[string]script{},
+		nodes: map[string]Usage{}, pods: map[string]*pod{}, byNamespace: podGroups{}, byNode: podGroups{}, scripts: map[string]script{},
 		lastAddress: netip.MustParseAddr("198.18.0.0"), // a range reserved for tests; nothing listens there
 	}
 	enqueue := func(object any) {
@@ -152,7 +154,7 @@ func (s *Simulator) advance(key string) (*corev1.Pod, corev1.PodStatus, []event)
 	item, _, _ := s.store.GetByKey(key) // a memory store never fails
 	object, _ := item.(*corev1.Pod)
 	if object == nil || s.nodes[object.Spec.NodeName] == (Usage{}) {
-		delete(s.pods, key)
+		s.forget(key)
 		return nil, corev1.PodStatus{}, nil
 	}
 	now := time.Now()
@@ -161,7 +163,7 @@ func (s *Simulator) advance(key string) (*corev1.Pod, corev1.PodStatus, []event)
 		p = admit(object, now)
 		s.lastAddress = s.lastAddress.Next()
 		p.address = s.lastAddress.String()
-		s.pods[key] = p
+		s.keep(key, p)
 	}
 	updated := p.object != object
 	p.object = object
@@ -182,8 +184,8 @@ func (s *Simulator) world(p *pod, now time.Time) world {
 		room: func() (size, free Usage) {
 			size = s.nodes[p.object.Spec.NodeName]
 			free = size
-			for _, other := range s.pods {
-				if other != p && other.object.Spec.NodeName == p.object.Spec.NodeName && !other.over() {
+			for _, other := range s.byNode[p.object.Spec.NodeName] {
+				if other != p && !other.over() {
 					held := requestsOf(other.asAllocated())
 					free.MilliCPU -= held.MilliCPU
 					free.Memory -= held.Memory
