@@ -109,7 +109,7 @@ func (o *Observer) gather(ctx context.Context, w *Workload, parent v1alpha1.Work
 func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1alpha1.WorkloadReference) ([]client.Object, error) {
 	switch {
 	case isKind(parent, appsv1.GroupName, "ReplicaSet"):
-		return nil, nil
+		return nil, nil // Every check comes here, and builtIn would allocate one.
 	case isKind(parent, appsv1.GroupName, "Deployment"):
 		return appendReferring[client.Object](nil, o.replicaSets, namespace, parent), nil
 	case isKind(parent, batchv1.GroupName, "CronJob"):
