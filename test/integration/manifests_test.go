@@ -80,6 +80,8 @@ func workloadsAndTheirNeeds(t *testing.T, file string) []*unstructured.Unstructu
 	for _, object := range slices.Clone(objects) {
 		// A finished Job would take its Sizing's reason with it.
 		unstructured.RemoveNestedField(object.Object, "spec", "ttlSecondsAfterFinished")
+		// An agent that tolerates every taint would take room on other tests' private nodes, and preempt their pods.
+		unstructured.RemoveNestedField(object.Object, "spec", "template", "spec", "tolerations")
 		// The sandbox provisions no volumes.
 		if claims, _, _ := unstructured.NestedSlice(object.Object, "spec", "volumeClaimTemplates"); len(claims) > 0 {
 			name, _, _ := unstructured.NestedString(claims[0].(map[string]any), "metadata", "name")

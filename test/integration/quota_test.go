@@ -19,6 +19,7 @@ import (
 const noQuotaRoom = "The quota team has no room in requests.memory"
 
 // capMemoryRequests sets the namespace's quota "team", and waits until the API server enforces it.
+// Call it before pods are created: one that arrives during a quota's first count stays uncounted for minutes.
 func capMemoryRequests(t *testing.T, namespace, amount string) {
 	t.Helper()
 	bed.Apply(t, namespace, `{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {requests.memory: `+amount+`}}}`)
@@ -94,12 +95,12 @@ func TestQuotaRoomIsMadeByAnOversizedNeighbour(t *testing.T) {
 	t.Parallel()
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns, onEventsOnly)
+	capMemoryRequests(t, ns, "1300Mi")
 	neighbours := kit.ShortPolicy(ns)
 	neighbours.Name, neighbours.Spec.Priority = ns+"-idle", 2000
 	neighbours.Spec.PodSelector = &metav1.LabelSelector{MatchLabels: map[string]string{"app": "idle"}}
 	// With no readings it is not yet safe to shrink the neighbour.
 	bed.Create(t, neighbours, kit.App(ns, "idle").Requests("100m", "1Gi").Uses("10m", "50Mi").Faults(simnode.NoMetrics).Deployment())
-	capMemoryRequests(t, ns, "1300Mi")
 	deployForRescue(t, ns, "api")
 	neighbour := bed.AwaitPods(t, ns, "idle", 1, kit.Ready)[0]
 

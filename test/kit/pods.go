@@ -133,12 +133,15 @@ func (c *Cluster) describePods(ctx context.Context, out *strings.Builder, namesp
 	for i := range pods.Items {
 		fmt.Fprintf(out, "pod %s: %s\n", pods.Items[i].Name, summary(&pods.Items[i]))
 	}
-	var warnings corev1.EventList
-	if err := c.Client.List(ctx, &warnings, client.InNamespace(namespace), client.MatchingFields{"type": corev1.EventTypeWarning}, client.Limit(most)); err != nil {
-		return err
-	}
-	for _, e := range warnings.Items {
-		fmt.Fprintf(out, "event on %s: %s: %s\n", e.InvolvedObject.Name, e.Reason, e.Message)
+	// A preemption is no warning, but it is the only trace of where a pod went.
+	for _, fields := range []client.MatchingFields{{"type": corev1.EventTypeWarning}, {"reason": "Preempted"}} {
+		var events corev1.EventList
+		if err := c.Client.List(ctx, &events, client.InNamespace(namespace), fields, client.Limit(most)); err != nil {
+			return err
+		}
+		for _, e := range events.Items {
+			fmt.Fprintf(out, "event on %s: %s: %s\n", e.InvolvedObject.Name, e.Reason, e.Message)
+		}
 	}
 	return nil
 }
