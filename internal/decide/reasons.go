@@ -110,6 +110,8 @@ const (
 	ResizeInfeasible reason.Code = "ResizeInfeasible"
 	// ResizeError means that the kubelet failed to make a resize.
 	ResizeError reason.Code = "ResizeError"
+	// NoNodeRoom means that a pod has found no node with room for a request that Trimtab raised.
+	NoNodeRoom reason.Code = "NoNodeRoom"
 	// MemoryInUse means that a pod holds too much memory for a lower limit.
 	MemoryInUse reason.Code = "MemoryInUse"
 	// PodOutdated means that a pod from another template is not made smaller.

@@ -112,6 +112,8 @@ type Pod struct {
 	// Outdated pods come from a template with other resources.
 	Outdated    bool
 	Unscheduled bool
+	// NoNodeHas marks the resources that the scheduler finds too little of.
+	NoNodeHas [len(size.Resources)]bool
 	// Finished pods have succeeded, failed or been evicted. They count only for their kills.
 	Finished bool
 	Ready    bool

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -63,7 +64,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		Ready: condition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
 		Node:  host.allocatable, Shape: whole.Shape, NotReplaceable: notReplaceable(pod),
 		CgroupTrap: !host.trapFixed && !slices.ContainsFunc(whole.Containers, func(c fit.Container) bool { return c.From[size.Memory].Limit == 0 }),
-		Containers: make([]decide.PodContainer, len(s.Containers)),
+		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: noNodeHas(pod),
 	}
 	if text, ok := pod.Annotations[v1alpha1.AnnotationResizedAt]; ok {
 		p.ResizedAt, _ = time.Parse(time.RFC3339Nano, text) // A damaged time counts as none.
@@ -98,6 +99,16 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		p.CreatingSince = since
 	}
 	return p
+}
+
+// noNodeHas reads the scheduler's message, which is the only place where it says what is lacking.
+func noNodeHas(pod *corev1.Pod) (lacking [len(size.Resources)]bool) {
+	if scheduled := condition(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
+		for _, r := range size.Resources {
+			lacking[r] = strings.Contains(scheduled.Message, "Insufficient "+string(r.Name()))
+		}
+	}
+	return lacking
 }
 
 func arrivedAsAdmitted(s *decide.Snapshot, pod *corev1.Pod) bool {
