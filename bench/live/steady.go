@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
 	dto "github.com/prometheus/client_model/go"
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 	"github.com/prometheus/procfs"
+
+	"trimtab.dev/trimtab/bench/internal/scrape"
 )
 
 // steady is the cost of a contender with no pod to resize.
@@ -90,19 +89,9 @@ type loops struct {
 }
 
 func (r *running) loops(ctx context.Context) (total loops, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.metricsURL, nil)
+	families, err := scrape.Families(ctx, r.metricsURL)
 	if err != nil {
 		return total, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return total, err
-	}
-	defer response.Body.Close()
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(response.Body)
-	if err != nil {
-		return total, fmt.Errorf("reading %s (%s): %w", r.metricsURL, response.Status, err)
 	}
 	for _, metric := range families[r.loopMetric].GetMetric() {
 		if !slices.ContainsFunc(metric.GetLabel(), func(l *dto.LabelPair) bool { return l.GetName() == "step" && l.GetValue() != "total" }) {

@@ -6,18 +6,16 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/bench/internal/scrape"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/sandbox"
 )
@@ -76,7 +74,7 @@ func run(ctx context.Context, length, pace time.Duration) (err error) {
 		}
 		if elapsed := time.Since(start); elapsed >= time.Duration(row)*length/rows {
 			row++
-			m, err := scrape(ctx, operator.MetricsURL+"/metrics")
+			m, err := totals(ctx, operator.MetricsURL+"/metrics")
 			if err != nil {
 				return err
 			}
@@ -91,19 +89,9 @@ func workload(n int) *kit.Workload {
 	return kit.App(namespace, fmt.Sprint("app-", n)).Replicas(replicas).Requests(fmt.Sprintf("%dm", 100+n%400), "256Mi")
 }
 
-// scrape sums each gauge and counter over its labels.
-func scrape(ctx context.Context, url string) (map[string]float64, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(response.Body)
+// totals sums each gauge and counter over its labels.
+func totals(ctx context.Context, url string) (map[string]float64, error) {
+	families, err := scrape.Families(ctx, url)
 	sums := map[string]float64{}
 	for name, family := range families {
 		for _, metric := range family.GetMetric() {

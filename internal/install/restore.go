@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/paging"
 	"trimtab.dev/trimtab/internal/size"
 )
 
@@ -32,20 +33,18 @@ func (p SizedPod) String() string { return p.pod.Namespace + "/" + p.pod.Name }
 // SizedPods finds the pods that Trimtab has sized.
 func SizedPods(ctx context.Context, c client.Reader) ([]SizedPod, error) {
 	var sized []SizedPod
-	for next := ""; ; {
-		var page corev1.PodList
-		if err := c.List(ctx, &page, client.Limit(500), client.Continue(next)); err != nil {
-			return nil, fmt.Errorf("listing pods: %w", err)
-		}
+	err := paging.Each(ctx, c, &corev1.PodList{}, func(page *corev1.PodList) error {
 		for i := range page.Items {
 			if pod, differs := planRestore(&page.Items[i]); differs {
 				sized = append(sized, pod)
 			}
 		}
-		if next = page.Continue; next == "" {
-			return sized, nil
-		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("listing pods: %w", err)
 	}
+	return sized, nil
 }
 
 func planRestore(pod *corev1.Pod) (plan SizedPod, differs bool) {

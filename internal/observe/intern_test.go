@@ -8,14 +8,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
 
-func liveHeap() float64 {
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
-}
+	"trimtab.dev/trimtab/test/heap"
+)
 
 // uniquePod shares no part with that of another number.
 func uniquePod(n int) *corev1.Pod {
@@ -34,13 +29,13 @@ func BenchmarkChurn(b *testing.B) {
 		b.Run(fmt.Sprint("workloads=", workloads), func(b *testing.B) {
 			var most float64
 			for b.Loop() {
-				before, trim := liveHeap(), Trim()
+				before, trim := heap.Live(), Trim()
 				for n := 1; n <= workloads; n++ {
 					if _, err := trim(uniquePod(n)); err != nil {
 						b.Fatal(err)
 					}
 					if n%500 == 0 {
-						most = max(most, liveHeap()-before)
+						most = max(most, heap.Live()-before)
 					}
 				}
 				runtime.KeepAlive(trim)

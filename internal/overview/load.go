@@ -11,9 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/paging"
 )
-
-const pageSize = 500
 
 // Overview is the state of some workloads.
 type Overview struct {
@@ -42,16 +41,14 @@ func New(sizings []v1alpha1.Sizing, settings *v1alpha1.Settings, now time.Time) 
 // Sizings lists the Sizings of a namespace, or of all for "".
 func Sizings(ctx context.Context, c client.Reader, namespace string) ([]v1alpha1.Sizing, error) {
 	var sizings []v1alpha1.Sizing
-	for next := ""; ; {
-		var page v1alpha1.SizingList
-		if err := c.List(ctx, &page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
-			return nil, fmt.Errorf("listing workloads: %w", err)
-		}
+	err := paging.Each(ctx, c, &v1alpha1.SizingList{}, func(page *v1alpha1.SizingList) error {
 		sizings = append(sizings, page.Items...)
-		if next = page.Continue; next == "" {
-			return sizings, nil
-		}
+		return nil
+	}, client.InNamespace(namespace))
+	if err != nil {
+		return nil, fmt.Errorf("listing workloads: %w", err)
 	}
+	return sizings, nil
 }
 
 // Settings reads the cluster's Settings. Missing ones are the defaults; for a reader who may not see them it returns nil.

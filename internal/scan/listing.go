@@ -19,9 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/paging"
 )
-
-const pageSize = 500
 
 // listing stands in for the operator's cache. It lists each kind once and watches nothing, so it needs
 // only the right to list, and does without a kind that is forbidden or absent. It serves one goroutine.
@@ -97,29 +96,21 @@ func (l *listing) kindOf(ctx context.Context, object runtime.Object) (*listed, e
 
 func (l *listing) load(ctx context.Context, kind schema.GroupVersionKind, into *listed) error {
 	kind.Kind += "List"
-	for token, more := "", true; more; more = token != "" {
-		typed, _ := l.live.Scheme().New(kind)
-		page, known := typed.(client.ObjectList)
-		if !known {
-			page = &unstructured.UnstructuredList{}
-			page.GetObjectKind().SetGroupVersionKind(kind)
-		}
-		if err := l.live.List(ctx, page, client.InNamespace(l.namespace), client.Limit(pageSize), client.Continue(token)); err != nil {
-			return err
-		}
-		err := meta.EachListItem(page, func(item runtime.Object) error {
+	typed, _ := l.live.Scheme().New(kind)
+	empty, known := typed.(client.ObjectList)
+	if !known {
+		empty = &unstructured.UnstructuredList{}
+		empty.GetObjectKind().SetGroupVersionKind(kind)
+	}
+	return paging.Each(ctx, l.live, empty, func(page client.ObjectList) error {
+		return meta.EachListItem(page, func(item runtime.Object) error {
 			trimmed, err := l.trim(item)
 			if err != nil {
 				return err
 			}
 			return into.store.Add(trimmed)
 		})
-		if err != nil {
-			return err
-		}
-		token = page.GetContinue()
-	}
-	return nil
+	}, client.InNamespace(l.namespace))
 }
 
 func (l *listing) Get(ctx context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {

@@ -10,6 +10,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/timeline"
+	"trimtab.dev/trimtab/internal/paging"
 )
 
 const (
@@ -94,11 +95,7 @@ func (t *trends) read(v *Viewer, scope []string) {
 func sumHistories(ctx context.Context, c client.Reader, scope []string, now time.Time) (map[string]*timeline.Sum, error) {
 	sums := map[string]*timeline.Sum{}
 	for _, namespace := range scope {
-		for next := ""; ; {
-			var page v1alpha1.UsageHistoryList
-			if err := c.List(ctx, &page, client.InNamespace(namespace), client.Limit(historyPage), client.Continue(next)); err != nil {
-				return nil, err
-			}
+		err := paging.Each(ctx, c, &v1alpha1.UsageHistoryList{}, func(page *v1alpha1.UsageHistoryList) error {
 			for i := range page.Items {
 				saved := &page.Items[i]
 				if sums[saved.Namespace] == nil {
@@ -106,9 +103,10 @@ func sumHistories(ctx context.Context, c client.Reader, scope []string, now time
 				}
 				sums[saved.Namespace].Add(saved, now)
 			}
-			if next = page.Continue; next == "" {
-				break
-			}
+			return nil
+		}, client.InNamespace(namespace), client.Limit(historyPage))
+		if err != nil {
+			return nil, err
 		}
 	}
 	return sums, nil

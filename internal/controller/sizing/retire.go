@@ -12,6 +12,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/paging"
 	"trimtab.dev/trimtab/internal/policy"
 )
 
@@ -19,7 +20,6 @@ const (
 	// barePodRetention is short because the names of bare pods seldom come again, and CI systems make thousands a day.
 	barePodRetention = time.Hour
 	sweepPeriod      = 12 * time.Hour
-	sweepPage        = 500
 )
 
 var defaultRetention = policy.NewRules("", &v1alpha1.SizingPolicySpec{}).Timing.Retention
@@ -87,19 +87,16 @@ func (r *reconciler) sweepHistories(ctx context.Context) error {
 }
 
 func (r *reconciler) sweep(ctx context.Context, now time.Time) error {
-	page := &metav1.PartialObjectMetadataList{}
-	for first := true; first || page.Continue != ""; first = false {
-		page.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("UsageHistoryList"))
-		if err := r.Live.List(ctx, page, client.Limit(sweepPage), client.Continue(page.Continue)); err != nil {
-			return err
-		}
+	histories := &metav1.PartialObjectMetadataList{}
+	histories.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("UsageHistoryList"))
+	return paging.Each(ctx, r.Live, histories, func(page *metav1.PartialObjectMetadataList) error {
 		for i := range page.Items {
 			if err := r.deleteIfOrphaned(ctx, client.ObjectKeyFromObject(&page.Items[i]), now); err != nil {
 				return err
 			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (r *reconciler) deleteIfOrphaned(ctx context.Context, name client.ObjectKey, now time.Time) error {

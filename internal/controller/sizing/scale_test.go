@@ -11,21 +11,14 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/policy"
+	"trimtab.dev/trimtab/test/heap"
 )
-
-func liveHeap() float64 {
-	runtime.GC()
-	runtime.GC() // The second empties the pools.
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
-}
 
 // BenchmarkCheck times one routine check, the reading of the metrics included, up to Kubernetes' limit on pods.
 func BenchmarkCheck(b *testing.B) {
 	for _, pods := range []int{10_000, 50_000, 150_000} {
 		b.Run(fmt.Sprint("pods=", pods), func(b *testing.B) {
-			before, w := liveHeap(), newWorld(b)
+			before, w := heap.Live(), newWorld(b)
 			for i := range pods / podsPerWorkload / workloadsPerNamespace {
 				w.addNamespace(b, fmt.Sprint("team-", i))
 			}
@@ -34,7 +27,7 @@ func BenchmarkCheck(b *testing.B) {
 				w.check(b.Context(), w.tracker.due(time.Minute))
 			}
 			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N)/float64(pods), "µs/pod")
-			b.ReportMetric((liveHeap()-before)/float64(pods), "heap-B/pod")
+			b.ReportMetric((heap.Live()-before)/float64(pods), "heap-B/pod")
 			runtime.KeepAlive(w)
 		})
 	}
