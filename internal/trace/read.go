@@ -71,24 +71,19 @@ func read(source io.Reader) (*Trace, error) {
 		return nil, err
 	}
 	p := parser{header: h, bySpelling: map[Key]*builder{}, byKey: map[Key]*builder{}}
-	records := newCSV(in, h.separator)
-	for {
-		fields, err := records.Read()
-		if errors.Is(err, io.EOF) {
-			return p.finish()
-		}
-		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, &Error{Line: h.line + malformed.StartLine, Cause: malformed.Err}
-		}
-		if err != nil {
-			return nil, err
-		}
-		line, _ := records.FieldPos(0)
+	err = eachRecord(newCSV(in, h.separator), func(fields []string, line int) error {
 		line += h.line
 		if err := p.add(fields, line); err != nil && !p.ignorable(fields) {
-			return nil, &Error{Line: line, Cause: err}
+			return &Error{Line: line, Cause: err}
 		}
+		return nil
+	})
+	if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
+		return nil, &Error{Line: h.line + malformed.StartLine, Cause: malformed.Err}
+	} else if err != nil {
+		return nil, err
 	}
+	return p.finish()
 }
 
 type parser struct {
