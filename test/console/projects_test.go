@@ -95,7 +95,9 @@ func TestAnOwnerAddsEnvironmentsUpToTheCapAndSetsNoQuota(t *testing.T) {
 	for _, control := range []string{"Add environment", "Edit quota", "Change tier", "New project"} {
 		tab.Miss("button", control)
 	}
-	stored[corev1.Namespace](t, "", name+"-test")
+	kit.Eventually(t, "the namespace exists", func() error {
+		return bed.Client.Get(t.Context(), client.ObjectKey{Name: name + "-test"}, &corev1.Namespace{})
+	})
 
 	owner := caller{t, s.url, token}
 	owner.expect("POST /api/v1/projects/"+name+"/environments", `{"name":"more"}`, http.StatusForbidden, "may have 2 environments")

@@ -144,6 +144,7 @@ func TestAClusterWithoutResizeIsSizedAtCreation(t *testing.T) {
 	s.populate(t)
 	bed.AwaitPods(t, s.namespace, "starved", 1, rescued)
 	bed.AwaitSizing(t, s.namespace, "deployment-idle", kit.HasCondition(v1alpha1.ConditionApplied, "InPlaceUnsupported"))
+	s.awaitSmallNewPods(t)
 	kit.Must(t, bed.Client.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(s.namespace), client.MatchingLabels{"app": "idle"}))
 	bed.AwaitPods(t, s.namespace, "idle", 2, kit.Ready, hasCPU(func(m int64) bool { return m < 400 }))
 	if resizes.Load() != 0 {

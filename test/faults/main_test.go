@@ -86,6 +86,13 @@ func (s scene) populate(t *testing.T) {
 		kit.App(s.namespace, "starved").Requests("50m", "64Mi").Limits("", "64Mi").Uses("5m", "200Mi").Deployment())
 }
 
+func (s scene) awaitSmallNewPods(t *testing.T) {
+	t.Helper()
+	pod := s.idle().Pod()
+	pod.OwnerReferences = bed.Pods(t, s.namespace, "idle")[0].OwnerReferences
+	bed.AwaitAdmission(t, pod, func(app corev1.ResourceRequirements) bool { return app.Requests.Cpu().String() == "10m" })
+}
+
 func hasCPU(holds func(millicores int64) bool) func(*corev1.Pod) error {
 	return func(pod *corev1.Pod) error {
 		cpu := kit.Actual(pod, "app").Requests.Cpu()

@@ -130,9 +130,10 @@ func TestAStandbyAnswersTheWebhookAndTakesOver(t *testing.T) {
 	early := bed.AwaitPods(t, s.namespace, "early", 1, kit.HasRequests("10m", "32Mi"))[0]
 	early.Annotations, early.Spec.Containers[0].Resources.Requests = nil, kit.Resources("400m", "512Mi")
 	for _, replica := range []*sandbox.Operator{leader, operator} {
-		if patch := admit(t, replica, &early); !strings.Contains(patch, `{"cpu":"10m","memory":"32Mi"}`) {
-			t.Errorf("the replica at %s answers %s", replica.WebhookAddress, patch)
-		}
+		kit.Eventually(t, "the replica at "+replica.WebhookAddress+" sizes a pod", func() error {
+			patch := admit(t, replica, &early)
+			return kit.Expect(strings.Contains(patch, `{"cpu":"10m","memory":"32Mi"}`), "it answers %s", patch)
+		})
 	}
 
 	s.populate(t)
@@ -195,11 +196,5 @@ func TestAnExpiredCertificateIsReplaced(t *testing.T) {
 	if bytes.Equal(secret.Data[corev1.TLSCertKey], expired) {
 		t.Error("the operator is ready with the expired certificate")
 	}
-	kit.Eventually(t, "new pods are sized again", func() error {
-		pod := s.idle().Pod()
-		pod.OwnerReferences = bed.Pods(t, s.namespace, "idle")[0].OwnerReferences
-		kit.Must(t, bed.Client.Create(t.Context(), pod, client.DryRunAll))
-		cpu := pod.Spec.Containers[0].Resources.Requests.Cpu()
-		return kit.Expect(cpu.String() == "10m", "one requests %s", cpu)
-	})
+	s.awaitSmallNewPods(t)
 }

@@ -156,10 +156,8 @@ func TestAManagedAutoscalerFollowsLoadAndLeavesItsCountWhenSwitchedOff(t *testin
 	bed.AwaitPods(t, s.ns, "web", 4, kit.Ready, kit.HasRequests("500m", ""))
 	s.awaitEntry(v1alpha1.SeverityInfo, hpa.ReplicasChanged)
 	s.awaitEntry(v1alpha1.SeverityWarning, hpa.AtMaximumReplicas)
-	kit.Eventually(t, "explain has the arithmetic", func() error {
-		text := s.run("explain deploy/web", 0, "TrackedByAutoscaler", "stops at the maximum of 4").Stdout
-		return kit.Expect(strings.Contains(text, "2100m used of 2000m requested is 105%, against a target of 70%. ceil(4 x 105 / 70) = 6."), "it says:\n%s", text)
-	})
+	awaitOutput(t, s.ns, "explain deploy/web", "TrackedByAutoscaler", "stops at the maximum of 4",
+		"2100m used of 2000m requested is 105%, against a target of 70%. ceil(4 x 105 / 70) = 6.")
 	for _, entry := range s.deployment().ManagedFields {
 		if strings.Contains(entry.FieldsV1.String(), `"f:replicas"`) && entry.Subresource != "status" && entry.Manager != "kube-controller-manager" {
 			t.Errorf("%s wrote the count", entry.Manager)

@@ -36,11 +36,11 @@ func TestCommandsTakeANamespaceFromRecommendationsToSizingAndBack(t *testing.T) 
 	bed.AwaitPods(t, ns, "hungry", 1, kit.Ready, kit.HasLimits("", "128Mi"))
 	awaitOutput(t, ns, "log hungry", "critical", "64Mi (limit 64Mi) -> 128Mi (limit 128Mi)", "OOMKilled")
 	awaitOutput(t, ns, "explain deploy/hungry", "auto (mode Auto", "Container app", "128Mi (limit 128Mi)")
-	var view overview.Overview
-	kit.Must(t, json.Unmarshal([]byte(bed.CLI(t, "status", "-n", ns, "-o", "json")), &view))
-	if saved := view.Totals.Saved.Memory; saved != -64<<20 {
-		t.Errorf("a rescue must count against the savings, but they are %d bytes", saved)
-	}
+	kit.Eventually(t, "the rescue counts against the savings", func() error {
+		var view overview.Overview
+		kit.Must(t, json.Unmarshal([]byte(bed.CLI(t, "status", "-n", ns, "-o", "json")), &view))
+		return kit.Expect(view.Totals.Saved.Memory == -64<<20, "they are %d bytes", view.Totals.Saved.Memory)
+	})
 
 	bed.CLI(t, "pause", "-n", ns, "hungry", "--for", "1d")
 	awaitOutput(t, ns, "explain hungry", "Paused:", "trimtab resume")

@@ -28,8 +28,7 @@ var (
 func TestMain(m *testing.M) {
 	kit.Parallel(32)
 	var err error
-	// The webhooks fail open, so on a busy machine the usual timeout would let pods through as written.
-	if bed, operator, err = sandbox.StartWithOperator(context.Background(), sandbox.Defaults(), "--set", "webhook.timeoutSeconds=30"); err != nil {
+	if bed, operator, err = sandbox.StartWithOperator(context.Background(), sandbox.Defaults()); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

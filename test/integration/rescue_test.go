@@ -154,9 +154,7 @@ func TestOnAFullNodeAResizeIsWithdrawnAndANewPodRunsAsDeclared(t *testing.T) {
 
 	kit.Must(t, bed.Client.Delete(t.Context(), &first))
 	bed.AwaitEntry(t, ns, "NoNodeRoom")
-	bed.AwaitPods(t, ns, "api", 1, kit.Ready, kit.HasRequests("100m", ""), func(pod *corev1.Pod) error {
-		return kit.Expect(pod.UID != first.UID, "it is the first pod")
-	})
+	bed.AwaitPods(t, ns, "api", 1, kit.Ready, kit.HasRequests("100m", ""), kit.OtherThan(first))
 }
 
 func TestARefusedResizeIsReportedAndNotRepeated(t *testing.T) {

@@ -169,6 +169,7 @@ func TestTheFirstPodsOfAWorkloadThatDeclaresNothingGetTheirProfile(t *testing.T)
 	bed.AwaitSizing(t, ns, "deployment-earlier", func(s *v1alpha1.Sizing) error {
 		return kit.Expect(s.Status.Containers[0].CPU.InForce.Request.MilliValue() >= 200, "%+v", s.Status.Containers[0].CPU)
 	})
+	bed.AwaitEntry(t, ns, "BestEffort")
 	if entries := bed.Entries(t, ns, "BestEffort"); len(entries) != 1 {
 		t.Errorf("want one entry, got %+v", entries)
 	}
@@ -206,6 +207,9 @@ func TestACronJobsKillIsReportedAndOptedInItsNextRunIsLarger(t *testing.T) {
 	sizing := bed.AwaitSizing(t, ns, "cronjob-nightly", kit.HasCondition(v1alpha1.ConditionReady, "BatchWorkload"))
 	bed.Update(t, sizing, func() { sizing.Spec.Mode = v1alpha1.ModeOnCreate })
 	bed.AwaitSizing(t, ns, "cronjob-nightly", kit.HasCondition(v1alpha1.ConditionReady, "SizedOnCreate"))
+	next := &corev1.Pod{ObjectMeta: job.ObjectMeta, Spec: job.Spec.Template.Spec}
+	next.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(first, batchv1.SchemeGroupVersion.WithKind("Job"))}
+	bed.AwaitAdmission(t, next, func(app corev1.ResourceRequirements) bool { return app.Limits.Memory().String() == "200Mi" })
 	runOnce("nightly-29000002")
 	bed.AwaitPods(t, ns, "nightly", 1, kit.HasLimits("", "200Mi"), kit.HasRequests("100m", "200Mi"), kit.NeverRestarted)
 }

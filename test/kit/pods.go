@@ -31,6 +31,18 @@ func (c *Cluster) AwaitPods(t testing.TB, namespace, app string, n int, checks .
 	return pods
 }
 
+// AwaitAdmission waits until the webhook gives a new pod resources that pass a check. The webhook answers from
+// a cache, so it lags behind what a test reads, and a pod that it missed keeps its size.
+func (c *Cluster) AwaitAdmission(t testing.TB, pod *corev1.Pod, check func(app corev1.ResourceRequirements) bool) {
+	t.Helper()
+	Eventually(t, "a new pod gets its size", func() error {
+		admitted := pod.DeepCopy()
+		Must(t, c.Client.Create(t.Context(), admitted, client.DryRunAll))
+		resources := admitted.Spec.Containers[0].Resources
+		return Expect(check(resources), "it gets %v", resources)
+	})
+}
+
 // CheckPods succeeds if there are exactly n pods and each passes every check.
 func CheckPods(pods []corev1.Pod, n int, checks ...func(*corev1.Pod) error) error {
 	if len(pods) != n {

@@ -37,9 +37,9 @@ type Operator struct {
 	child  *process.Process
 }
 
-// StartWithOperator builds Trimtab, starts a sandbox, installs what "trimtab install --export" prints
-// with installArgs, and starts the operator in place of its Deployment.
-func StartWithOperator(ctx context.Context, options Options, installArgs ...string) (*Sandbox, *Operator, error) {
+// StartWithOperator builds Trimtab, starts a sandbox, installs what "trimtab install --export" prints,
+// and starts the operator in place of its Deployment.
+func StartWithOperator(ctx context.Context, options Options) (*Sandbox, *Operator, error) {
 	binary, err := programs.Trimtab(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -48,7 +48,8 @@ func StartWithOperator(ctx context.Context, options Options, installArgs ...stri
 	prepare := options.Prepare
 	options.Prepare = func(ctx context.Context, s *Sandbox) (err error) {
 		s.Binary = binary
-		if operator, err = s.Install(ctx, installArgs...); err == nil && prepare != nil {
+		// The webhooks fail open, so on a busy machine the usual timeout would let pods through as written.
+		if operator, err = s.Install(ctx, "--set", "webhook.timeoutSeconds=30"); err == nil && prepare != nil {
 			err = prepare(ctx, s)
 		}
 		return err
