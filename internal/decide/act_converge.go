@@ -16,9 +16,6 @@ import (
 // converge moves a pod toward the size in force. It reports whether the pod lacks that size.
 func (a *actor) converge(p *Pod, note *state.PodNote) bool {
 	wanted, wait := a.wantedSizes(p)
-	if wait.Code == NoNodeRoom {
-		a.Alerts = append(a.Alerts, Alert{Severity: v1alpha1.SeverityWarning, Reason: wait})
-	}
 	if wanted == nil {
 		if !wait.IsZero() {
 			a.behind(passing, wait)
@@ -64,7 +61,7 @@ func (a *actor) wantedSizes(p *Pod) ([]size.Size, reason.Reason) {
 	for i := range p.Containers {
 		for _, r := range size.Resources {
 			to, why := a.wantedPair(p, i, r)
-			if !why.IsZero() && wait.Code != NoNodeRoom {
+			if !why.IsZero() {
 				wait = why
 			}
 			if to == p.Containers[i].Spec[r] {
@@ -138,17 +135,7 @@ func (a *actor) wantedPair(p *Pod, container int, r size.Resource) (size.Pair, r
 	c, owner := &p.Containers[container], a.s.Containers[container].Owner[r]
 	have, to := c.Spec[r], a.plan.Containers[container].Resources[r].To
 	leftAlone := !a.s.resizesRunningPods() || (owner.pinned() && (p.Unsized || p.Outdated))
-	if !c.Present || to.IsZero() || (leftAlone && !owner.inSizing()) {
-		return have, reason.Reason{}
-	}
-	if a.unplaced(p) && !owner.pinned() {
-		placeable, why := a.pairToPlace(p, container, r, to)
-		if !why.IsZero() {
-			return placeable, why
-		}
-		to = placeable
-	}
-	if to == have {
+	if !c.Present || to == have || to.IsZero() || (leftAlone && !owner.inSizing()) {
 		return have, reason.Reason{}
 	}
 	// The rollout that a changed template begins shows a moment later.

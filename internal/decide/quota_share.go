@@ -2,12 +2,14 @@ package decide
 
 import (
 	"slices"
+	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/fit"
 	"trimtab.dev/trimtab/internal/quota"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/state"
 )
 
 // MakesQuotaRoom means that a decrease which was already safe was made early, because another workload waits for quota.
@@ -54,7 +56,7 @@ func (s *Snapshot) Funds(action *Action) bool {
 }
 
 // QuotaClaim is what a plan means for the other workloads under the same quotas.
-func QuotaClaim(s *Snapshot, plan *Plan) quota.Claim {
+func QuotaClaim(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) quota.Claim {
 	if len(s.Quota.Caps) == 0 {
 		return quota.Claim{}
 	}
@@ -71,5 +73,22 @@ func QuotaClaim(s *Snapshot, plan *Plan) quota.Claim {
 			claim.Grants = append(claim.Grants, quota.Grant{Pod: p.Name, Cost: granted})
 		}
 	}
+	for range awaitedSuccessors(s, &w.Replacements, now) {
+		claim.Grants = append(claim.Grants, quota.Grant{Cost: s.Template(func(i int) size.Size { return inForce[i] }).Cost(fit.After)})
+	}
 	return claim
+}
+
+// awaitedSuccessors counts the pods that are missing since an eviction.
+func awaitedSuccessors(s *Snapshot, last *state.Replacements, now time.Time) int {
+	if !within(last.At, arrivalTime, now) {
+		return 0
+	}
+	missing := min(last.Pods, s.Replicas)
+	for i := range s.Pods {
+		if !s.Pods[i].Finished {
+			missing--
+		}
+	}
+	return max(missing, 0)
 }

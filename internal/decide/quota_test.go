@@ -87,7 +87,7 @@ func TestARescueWaitsForQuotaRoom(t *testing.T) {
 				!strings.Contains(plan.Alerts[0].Reason.Message(), "quota team has no room in "+key+".memory") {
 				t.Errorf("the alerts are %v", plan.Alerts)
 			}
-			if claim := QuotaClaim(&w.Snapshot, plan); len(claim.Shortfalls) != 1 || claim.Grants != nil {
+			if claim := QuotaClaim(&w.Snapshot, &w.memory, plan, w.now); len(claim.Shortfalls) != 1 || claim.Grants != nil {
 				t.Errorf("the claim is %+v", claim)
 			}
 
@@ -95,7 +95,7 @@ func TestARescueWaitsForQuotaRoom(t *testing.T) {
 			if memory.To != memoryInMi(200, 400) || len(work.Actions) != 2 || plan.Alerts != nil {
 				t.Errorf("with room: %+v, %+v, %v", memory, work.Actions, plan.Alerts)
 			}
-			if claim := QuotaClaim(&w.Snapshot, plan); claim.Shortfalls != nil || len(claim.Grants) != 2 {
+			if claim := QuotaClaim(&w.Snapshot, &w.memory, plan, w.now); claim.Shortfalls != nil || len(claim.Grants) != 2 {
 				t.Errorf("the claim is %+v", claim)
 			}
 		})
@@ -125,15 +125,39 @@ func TestTwoRescuesAreNotGrantedTheSameQuotaRoom(t *testing.T) {
 	var rescued []bool
 	for _, name := range []string{"api", "web"} {
 		w := newTenant(memoryInMi(100, 200), 85).leave("requests", 500).kill()
-		ledger.Annotate(w.Quota.Caps, "shop", name, w.now, func(string) (size.Size, bool) { return w.Containers[0].Declared, true })
+		ledger.Annotate(w.Quota.Caps, "shop", name, w.now, func(string) size.Size { return w.Containers[0].Declared })
 		plan, _, _ := w.decide()
-		claim := QuotaClaim(&w.Snapshot, plan)
+		claim := QuotaClaim(&w.Snapshot, &w.memory, plan, w.now)
 		claim.Until = w.now
 		ledger.Set("shop", name, claim)
 		rescued = append(rescued, plan.Changed())
 	}
 	if !slices.Equal(rescued, []bool{true, false}) {
 		t.Errorf("rescued: %v", rescued)
+	}
+}
+
+func TestAnEvictedPodsQuotaRoomIsKeptForItsSuccessor(t *testing.T) {
+	w := newTenant(memoryInMi(100, 200), 85).leave("requests", 500).kill()
+	plan, rescued, _ := w.decide()
+	(&Action{Kind: ActionReplace, Pod: &w.Pods[0]}).NoteDone(&w.Snapshot, &w.memory, 0, w.now)
+	w.Pods = w.Pods[1:]
+	kept := func(after time.Duration) (total size.Pair) {
+		for _, grant := range QuotaClaim(&w.Snapshot, &w.memory, plan, w.now.Add(after)).Grants {
+			if grant.Pod == "" {
+				total = size.Pair{Request: total.Request + grant.Cost[size.Memory].Request, Limit: total.Limit + grant.Cost[size.Memory].Limit}
+			}
+		}
+		return total
+	}
+	if got := kept(time.Second); got != rescued.To {
+		t.Errorf("%v is kept, want %v", got, rescued.To)
+	}
+	if got := kept(time.Hour); !got.IsZero() {
+		t.Errorf("%v is kept for a successor that never came", got)
+	}
+	if w.Replicas = 1; !kept(time.Second).IsZero() {
+		t.Error("room is kept for a replica that is no longer wanted")
 	}
 }
 

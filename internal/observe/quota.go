@@ -43,10 +43,12 @@ func (o *Observer) Quota(ctx context.Context, w *Workload, now time.Time) (decid
 		spec.PriorityClassName = cmp.Or(spec.PriorityClassName, pod.Spec.PriorityClassName)
 	}
 	caps := quota.CapsFor(quotas, &spec)
-	o.ledger.Annotate(caps, w.Namespace, w.Ref.SizingName(), now, func(name string) (size.Size, bool) {
+	o.ledger.Annotate(caps, w.Namespace, w.Ref.SizingName(), now, func(name string) size.Size {
 		var pod corev1.Pod
-		found, _ := o.get(ctx, w.Namespace, name, &pod) // A pod that cannot be read is not being resized either.
-		return quota.Held(&pod, nil), found && pod.DeletionTimestamp == nil && !isFinished(&pod)
+		if found, _ := o.get(ctx, w.Namespace, name, &pod); !found || isFinished(&pod) {
+			return size.Size{} // The cache fails for no other reason than a missing pod.
+		}
+		return quota.Held(&pod, nil)
 	})
 	return decide.Quota{Caps: caps, Surge: w.surge()}, nil
 }

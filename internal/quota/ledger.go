@@ -21,8 +21,24 @@ type Claim struct {
 
 // Grant is a pod that is to cost more than it does.
 type Grant struct {
+	// Pod is empty for the successor of an evicted pod.
 	Pod  string
 	Cost size.Size
+}
+
+func (c *Claim) granted() (total size.Size) {
+	for _, grant := range c.Grants {
+		total = Sum(total, grant.Cost)
+	}
+	return total
+}
+
+// News is what a new claim means for the other workloads of its namespace.
+type News struct {
+	// BeginsWaiting is true if the workload has just begun to wait for room.
+	BeginsWaiting bool
+	// Releases is true if it no longer holds all the room that it was granted.
+	Releases bool
 }
 
 // Ledger keeps the workloads of a namespace from being granted the same room, and tells them of
@@ -34,16 +50,20 @@ type Ledger struct {
 	claims map[string]map[string]Claim
 }
 
-// Set replaces a workload's claim. It reports whether the workload has just begun to wait for room.
-func (l *Ledger) Set(namespace, workload string, claim Claim) (beginsWaiting bool) {
+// Set replaces a workload's claim.
+func (l *Ledger) Set(namespace, workload string, claim Claim) News {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	beginsWaiting = len(claim.Shortfalls) > 0 && len(l.claims[namespace][workload].Shortfalls) == 0
+	earlier := l.claims[namespace][workload]
+	news := News{
+		BeginsWaiting: len(claim.Shortfalls) > 0 && len(earlier.Shortfalls) == 0,
+		Releases:      !Excess(earlier.granted(), claim.granted()).IsZero(),
+	}
 	if len(claim.Grants) == 0 && len(claim.Shortfalls) == 0 {
 		if delete(l.claims[namespace], workload); len(l.claims[namespace]) == 0 {
 			delete(l.claims, namespace)
 		}
-		return false
+		return news
 	}
 	if l.claims == nil {
 		l.claims = map[string]map[string]Claim{}
@@ -52,11 +72,11 @@ func (l *Ledger) Set(namespace, workload string, claim Claim) (beginsWaiting boo
 		l.claims[namespace] = map[string]Claim{}
 	}
 	l.claims[namespace][workload] = claim
-	return beginsWaiting
+	return news
 }
 
 // Drop removes a workload's claim.
-func (l *Ledger) Drop(namespace, workload string) { l.Set(namespace, workload, Claim{}) }
+func (l *Ledger) Drop(namespace, workload string) News { return l.Set(namespace, workload, Claim{}) }
 
 // Claimants lists, in order, the workloads of a namespace that wait for room, or have yet to take what they were granted.
 func (l *Ledger) Claimants(namespace string) []string {
@@ -66,8 +86,9 @@ func (l *Ledger) Claimants(namespace string) []string {
 }
 
 // Annotate fills in Promised and AwaitedBy from the claims of the other workloads. held gives what a
-// pod holds now, so that a grant stops counting the moment that the quota counts it.
-func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, held func(pod string) (size.Size, bool)) {
+// pod holds now, so that a grant stops counting the moment that the quota counts it. A pod that is gone holds
+// nothing: its whole grant is kept for its successor.
+func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, held func(pod string) size.Size) {
 	l.mutex.Lock()
 	claims := maps.Clone(l.claims[namespace])
 	l.mutex.Unlock()
@@ -78,9 +99,7 @@ func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, 
 		}
 		var promised size.Size
 		for _, grant := range claim.Grants {
-			if cost, exists := held(grant.Pod); exists {
-				promised = Sum(promised, Excess(grant.Cost, cost))
-			}
+			promised = Sum(promised, Excess(grant.Cost, held(grant.Pod)))
 		}
 		for i := range caps {
 			c := &caps[i]

@@ -120,7 +120,8 @@ func TestQuotaRoomIsMadeByAnOversizedNeighbour(t *testing.T) {
 func TestQuotaRoomGoesToOneOfTwoRescues(t *testing.T) {
 	t.Parallel()
 	ns := bed.Namespace(t)
-	bed.Policy(t, ns, onEventsOnly)
+	// After an eviction the quota controller counts anew, and can miss the successor.
+	bed.Policy(t, ns, onEventsOnly, disruption(v1alpha1.DisruptionNever))
 	capMemoryRequests(t, ns, "1000Mi")
 	deployForRescue(t, ns, "api", "web")
 

@@ -73,7 +73,7 @@ func (r *reconciler) run(ctx context.Context, k key) (time.Duration, error) {
 func (p *pass) look(ctx context.Context) error {
 	if namespace, err := p.Observer.Namespace(ctx, p.key.Namespace); namespace == nil {
 		if err == nil {
-			p.forget()
+			p.forget(ctx)
 		}
 		return err
 	}
@@ -221,9 +221,9 @@ func (p *pass) remember(ctx context.Context, rules *policy.Rules, entries []v1al
 }
 
 // forget drops what the controller holds for the workload.
-func (p *pass) forget() {
+func (p *pass) forget(ctx context.Context) {
 	p.budgets.forget(p.key)
-	p.Observer.Ledger().Drop(p.key.Namespace, p.entry.name.Name)
+	p.dropClaim(ctx)
 	if p.tracker.drop(p.entry) {
 		p.Meter.Forget(p.key.Namespace)
 	}

@@ -5,10 +5,9 @@ import (
 	"hash/crc32"
 	"sync"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"trimtab.dev/trimtab/internal/decide"
 	"trimtab.dev/trimtab/internal/observe"
+	"trimtab.dev/trimtab/internal/quota"
 	"trimtab.dev/trimtab/internal/report"
 )
 
@@ -26,38 +25,50 @@ func (l *quotaLocks) of(namespace string) *sync.Mutex {
 // decideWithinQuota decides, and tells the workload's neighbours what it was granted and what it waits for.
 func (p *pass) decideWithinQuota(ctx context.Context, view *observe.View) (*report.Decision, error) {
 	if len(view.Snapshot.Quota.Caps) == 0 {
-		p.Observer.Ledger().Drop(p.key.Namespace, p.entry.name.Name)
+		p.dropClaim(ctx)
 		return p.decide(view), nil
 	}
-	decision, beginsWaiting, err := p.claimQuota(ctx, view)
-	if beginsWaiting {
-		// Decreases that are already safe need not wait for their next check.
-		for _, neighbour := range p.workloadsIn(ctx, p.key.Namespace) {
-			if neighbour != p.key {
-				p.enqueue(ctx, neighbour)
-			}
-		}
-	}
+	decision, news, err := p.claimQuota(ctx, view)
+	p.tellNeighbours(ctx, news)
 	return decision, err
 }
 
-func (p *pass) claimQuota(ctx context.Context, view *observe.View) (decision *report.Decision, beginsWaiting bool, err error) {
+func (p *pass) dropClaim(ctx context.Context) {
+	p.tellNeighbours(ctx, p.Observer.Ledger().Drop(p.key.Namespace, p.entry.name.Name))
+}
+
+// tellNeighbours spares them the wait for their next check.
+func (p *pass) tellNeighbours(ctx context.Context, news quota.News) {
+	var neighbours []key
+	switch {
+	case news.BeginsWaiting: // Any of them may have a decrease that is already safe.
+		neighbours = p.workloadsIn(ctx, p.key.Namespace)
+	case news.Releases:
+		neighbours = p.claimantsIn(ctx, p.key.Namespace)
+	}
+	for _, neighbour := range neighbours {
+		if neighbour != p.key {
+			p.enqueue(ctx, neighbour)
+		}
+	}
+}
+
+func (p *pass) claimQuota(ctx context.Context, view *observe.View) (decision *report.Decision, news quota.News, err error) {
 	lock, s := p.quotaLocks.of(p.key.Namespace), &view.Snapshot
 	lock.Lock()
 	defer lock.Unlock()
 	// A neighbour may have claimed room since the view was made.
 	if s.Quota, err = p.Observer.Quota(ctx, view.Workload, p.now); err != nil {
-		return nil, false, err
+		return nil, news, err
 	}
 	decision = p.decide(view)
-	claim := decide.QuotaClaim(s, decision.Plan)
+	claim := decide.QuotaClaim(s, decision.State, decision.Plan, p.now)
 	claim.Until = p.now.Add(claimChecks * s.Rules.Timing.Interval)
 	return decision, p.Observer.Ledger().Set(p.key.Namespace, p.entry.name.Name, claim), nil
 }
 
-// claimantsOf lists the workloads that a change of a quota, or of its use, may let grow.
-func (r *reconciler) claimantsOf(ctx context.Context, quota client.Object) []key {
-	namespace := quota.GetNamespace()
+// claimantsIn lists the workloads that a change of a quota, or of its use, may let grow.
+func (r *reconciler) claimantsIn(ctx context.Context, namespace string) []key {
 	// A decision that has read the quota as it was must first make its claim.
 	lock := r.quotaLocks.of(namespace)
 	lock.Lock()

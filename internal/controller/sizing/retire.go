@@ -34,7 +34,7 @@ func (p *pass) retire(ctx context.Context, config *observe.Config, describe func
 			return err
 		}
 	}
-	defer p.forget()
+	defer p.forget(ctx)
 	if p.sizing == nil {
 		return nil
 	}

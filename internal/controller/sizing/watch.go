@@ -56,7 +56,9 @@ func (r *reconciler) watch(b *builder.TypedBuilder[key]) *builder.TypedBuilder[k
 		Watches(&corev1.LimitRange{}, handler.TypedEnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []key {
 			return r.workloadsIn(ctx, object.GetNamespace())
 		}), builder.WithPredicates(afterStart)).
-		Watches(&corev1.ResourceQuota{}, handler.TypedEnqueueRequestsFromMapFunc(r.claimantsOf)).
+		Watches(&corev1.ResourceQuota{}, handler.TypedEnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []key {
+			return r.claimantsIn(ctx, object.GetNamespace())
+		})).
 		WatchesRawSource(source.TypedChannel(r.wake, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, k key) []key { return []key{k} })))
 }
 
