@@ -17,6 +17,7 @@ import (
 func (a *actor) converge(p *Pod, note *state.PodNote) bool {
 	wanted, wait := a.wantedSizes(p)
 	if wanted == nil {
+		a.alertOnRaisedRequest(p, nil)
 		if !wait.IsZero() {
 			a.behind(passing, wait)
 		}
@@ -24,6 +25,7 @@ func (a *actor) converge(p *Pod, note *state.PodNote) bool {
 	}
 	restartOK := a.s.Rules.Disruption == v1alpha1.DisruptionAllowed && a.s.Replicas > 1 && a.mayDisrupt(p)
 	attempt := a.inPlace(p, note, wanted, restartOK)
+	a.alertOnRaisedRequest(p, attempt.pod)
 	if attempt.pod.Changed() {
 		a.disrupted = a.disrupted || attempt.restarts
 		a.add(Action{Kind: ActionResize, Pod: p, Sizes: attempt.pod.Containers, Urgent: a.isUrgent(p, wanted)})
@@ -61,6 +63,12 @@ func (a *actor) wantedSizes(p *Pod) ([]size.Size, reason.Reason) {
 	for i := range p.Containers {
 		for _, r := range size.Resources {
 			to, why := a.wantedPair(p, i, r)
+			if r == size.CPU && p.Containers[i].Present && a.mayYieldCPU(p, i) {
+				var unplaced reason.Reason
+				if to, unplaced = a.cpuToPlace(p, i, to); !unplaced.IsZero() {
+					why = unplaced
+				}
+			}
 			if !why.IsZero() {
 				wait = why
 			}

@@ -111,6 +111,9 @@ func (a *actor) replaceHealthy(p *Pod, note *state.PodNote, wanted []size.Size, 
 			}
 		}
 	}
+	if grows && a.roomIsScarce() {
+		return false
+	}
 	action := Action{Kind: ActionReplace, Pod: p, Sizes: a.successor(p), Reason: reason.New(PodReplaced, "%s is replaced to get its size. %s", p.Name, cause)}
 	if a.s.Replicas < 2 {
 		action.Kind, helps = ActionRollingRestart, grows && a.s.Surges

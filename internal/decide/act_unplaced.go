@@ -1,42 +1,78 @@
 package decide
 
 import (
+	"cmp"
+	"slices"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/fit"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
 )
 
 // unplaced reports whether the pod has waited for a node for longer than a new node takes to arrive.
 func (a *actor) unplaced(p *Pod) bool {
-	return p.Unscheduled && !within(p.CreatedAt, a.s.Rules.Timing.StuckAfter, a.now) && a.s.resizesRunningPods() && !p.Outdated
+	return p.Unscheduled && !within(p.CreatedAt, a.s.Rules.Timing.StuckAfter, a.now) && a.s.acting()
 }
 
-// pairToPlace keeps a raised request from stopping a pod that would run as declared. Once it has a node, it grows in place.
-// The reason is zero if no raise is at fault.
-func (a *actor) pairToPlace(p *Pod, container int, r size.Resource, to size.Pair) (size.Pair, reason.Reason) {
-	c, have := &a.s.Containers[container], p.Containers[container].Spec[r]
-	declared := max(c.Admitted[r].Request, c.Owner[r].Values.Request, r.Unit())
-	if to.Request <= declared {
-		return to, reason.Reason{}
-	}
+// unraisedRequest is the request that the container would have if Trimtab had never raised it.
+func (a *actor) unraisedRequest(container int, r size.Resource) int64 {
+	c := &a.s.Containers[container]
+	return max(cmp.Or(c.Owner[r].Values.Request, c.Admitted[r].Request), a.s.Rules.Min[r], r.Unit())
+}
+
+// mayYieldCPU reports whether a pod can do with a lower CPU request for a while: it keeps its limit,
+// it misleads no autoscaler, and it can get the request back in place. Memory is never given up.
+func (a *actor) mayYieldCPU(p *Pod, container int) bool {
+	c := &a.s.Containers[container]
+	return a.unplaced(p) && a.s.resizesRunningPods() && !p.Outdated && !p.guaranteed() && !c.Owner[size.CPU].pinned() &&
+		!c.RestartsOnResize[size.CPU] && !a.s.Autoscaler.tracks(c.Name, size.CPU)
+}
+
+// cpuToPlace keeps a raised CPU request from stopping a pod that would run as declared.
+func (a *actor) cpuToPlace(p *Pod, container int, to size.Pair) (size.Pair, reason.Reason) {
 	// A lower request ends the scheduler's complaint, so a raise would bring it back without end.
-	if to.Request > have.Request {
-		to = have
+	most := p.Containers[container].Spec[size.CPU].Request
+	if p.NoNodeHas[size.CPU] {
+		most = 0
 	}
-	if !p.NoNodeHas[r] {
+	if most = max(most, a.unraisedRequest(container, size.CPU)); to.Request <= most {
 		return to, reason.Reason{}
 	}
-	lowered := size.Pair{Request: declared, Limit: have.Limit}
-	if p.guaranteed() {
-		lowered = size.Pair{Request: max(declared, c.Admitted[r].Limit), Limit: max(declared, c.Admitted[r].Limit)}
+	return size.Pair{Request: most, Limit: to.Limit}, reason.New(NoNodeRoom, "%s has no node, so it gets its CPU request once it has one.", p.Name)
+}
+
+// alertOnRaisedRequest warns of a pod that no node has room for at a request that Trimtab raised.
+// resize is what is about to be done to it, or nil.
+func (a *actor) alertOnRaisedRequest(p *Pod, resize *fit.Pod) {
+	if !a.unplaced(p) || p.Unsized {
+		return
 	}
-	harmful := lowered.LimitBelow(have) && lowered.LimitBelow(c.Admitted[r])
-	if r == size.Memory {
-		// Under a lower limit it would be killed, and under a raised one it would take its neighbours' memory.
-		harmful = lowered.LimitBelow(have) || c.Admitted[r].LimitBelow(have)
+	for i := range p.Containers {
+		for _, r := range size.Resources {
+			c, have, unraised := &a.s.Containers[i], p.Containers[i].Spec[r].Request, a.unraisedRequest(i, r)
+			if !p.NoNodeHas[r] || have <= unraised || c.Owner[r].pinned() {
+				continue
+			}
+			why := reason.New(NoNodeRoom, "No node has room for %s, whose %s request was raised to %s. Add a node, or make room on one.", p.Name, r, r.Text(have))
+			if resize != nil && slices.ContainsFunc(resize.Containers, func(each fit.Container) bool { return each.To[r].Request < each.From[r].Request }) {
+				why = why.Then(reason.New(NoNodeRoom, "Meanwhile it asks for less, and grows when its node has room."))
+			}
+			a.Alerts = append(a.Alerts, Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
+			return
+		}
 	}
-	if harmful || lowered.Request >= to.Request {
-		return to, reason.New(NoNodeRoom, "No node has room for the %s of %s that %s asks for. Add a node, or make room on one.", r.Text(have.Request), r, p.Name)
-	}
-	return lowered, reason.New(NoNodeRoom, "No node has had room for the %s of %s that %s needs in %s, so it asks for %s, and grows once it runs. Add a node, or make room on one.",
-		r.Text(have.Request), r, p.Name, reason.Span(a.s.Rules.Timing.StuckAfter), r.Text(lowered.Request))
+}
+
+// roomIsScarce reports whether a pod waited long for its node and still lacks its CPU. A successor
+// would wait as well, and end up at the same size.
+func (a *actor) roomIsScarce() bool {
+	return slices.ContainsFunc(a.s.Pods, func(p Pod) bool {
+		for i, c := range p.Containers {
+			if c.Present && !p.Finished && c.Actual[size.CPU].Request < a.plan.Containers[i].Resources[size.CPU].To.Request {
+				return p.WaitedForNode >= a.s.Rules.Timing.StuckAfter
+			}
+		}
+		return false
+	})
 }

@@ -110,7 +110,7 @@ const (
 	ResizeInfeasible reason.Code = "ResizeInfeasible"
 	// ResizeError means that the kubelet failed to make a resize.
 	ResizeError reason.Code = "ResizeError"
-	// NoNodeRoom means that a pod has found no node with room for a request that Trimtab raised.
+	// NoNodeRoom means that a pod has waited long for a node, so that a raised request is in its way or must wait.
 	NoNodeRoom reason.Code = "NoNodeRoom"
 	// MemoryInUse means that a pod holds too much memory for a lower limit.
 	MemoryInUse reason.Code = "MemoryInUse"

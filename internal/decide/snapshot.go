@@ -114,6 +114,8 @@ type Pod struct {
 	Unscheduled bool
 	// NoNodeHas marks the resources that the scheduler finds too little of.
 	NoNodeHas [len(size.Resources)]bool
+	// WaitedForNode is how long it took to reach its node.
+	WaitedForNode time.Duration
 	// Finished pods have succeeded, failed or been evicted. They count only for their kills.
 	Finished bool
 	Ready    bool

@@ -1,18 +1,21 @@
 package decide_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/decide"
+	"trimtab.dev/trimtab/internal/hpa"
 	"trimtab.dev/trimtab/internal/size"
 )
 
 // withUnplacedPod grows a workload, and then gives it a new pod for which no node has enough of a resource.
-func withUnplacedPod(t *testing.T, declared size.Size, need load, lacking size.Resource, edits ...policyEdit) (*world, *simPod) {
+func withUnplacedPod(t *testing.T, declared size.Size, lacking size.Resource, edits ...policyEdit) (*world, *simPod) {
 	t.Helper()
-	w := newWorld(t, 1, declared, need, edits...)
+	w := newWorld(t, 1, declared, uses("800m", "200Mi"), edits...)
 	w.run(50 * time.Minute)
 	w.pods = nil
 	w.createPod()
@@ -23,78 +26,111 @@ func withUnplacedPod(t *testing.T, declared size.Size, need load, lacking size.R
 	return w, p
 }
 
-func TestAPodThatFindsNoNodeAtARaisedRequestRunsAsDeclared(t *testing.T) {
+var tooSmall = declares("100m/2", "128Mi/1Gi")
+
+func TestAPodThatFindsNoNodeGivesUpARaisedCPURequestUntilItHasOne(t *testing.T) {
 	for name, c := range map[string]struct {
 		declared size.Size
-		need     load
-		lacking  size.Resource
+		edits    []policyEdit
 		want     string
 	}{
-		"CPU":                         {declares("100m/2", "256Mi/1Gi"), uses("800m", "100Mi"), cpu, "100m/2"},
-		"CPU that was never declared": {declares("", "256Mi/1Gi"), uses("800m", "100Mi"), cpu, "1m"},
-		"CPU of a Guaranteed pod":     {declares("500m/500m", "256Mi/256Mi"), uses("800m", "100Mi"), cpu, "500m/500m"},
-		"memory within its limit":     {declares("100m", "128Mi/4Gi"), uses("50m", "1Gi"), memory, "128Mi/4Gi"},
+		"as declared":           {tooSmall, nil, "100m/2"},
+		"with nothing declared": {declares("", "256Mi/1Gi"), nil, "1m"},
+		"at a policy's minimum": {tooSmall, []policyEdit{atLeast("300m", "")}, "300m/2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, p := withUnplacedPod(t, c.declared, c.need, c.lacking)
-			raised := p.Containers[0].Spec[c.lacking]
+			w, p := withUnplacedPod(t, c.declared, cpu, c.edits...)
+			raised := p.Containers[0].Spec
 			w.run(4 * time.Minute)
-			w.expect(p.Containers[0].Spec[c.lacking] == raised, "time for a new node to arrive")
+			w.expect(p.Containers[0].Spec == raised, "time for a new node to arrive")
 			w.run(3 * time.Minute)
-			w.expectPods(c.lacking, c.want)
-			w.expectAlert(v1alpha1.SeverityWarning, decide.NoNodeRoom, p.Name, "grows once it runs")
+			w.expectPods(cpu, c.want)
+			w.expect(p.Containers[0].Spec[memory] == raised[memory], "its memory to stay")
+			w.expectAlert(v1alpha1.SeverityWarning, decide.NoNodeRoom, p.Name, "it asks for less")
 
-			p.NoNodeHas[c.lacking] = false
+			p.NoNodeHas[cpu] = false
 			w.run(time.Hour)
-			w.expectPods(c.lacking, c.want)
+			w.expectPods(cpu, c.want)
+			w.expectSays(w.work.Obstacle, decide.NoNodeRoom, "once it has one")
 
 			p.Unscheduled = false
 			w.run(2 * time.Minute)
-			w.expect(p.Containers[0].Actual[c.lacking].Request >= raised.Request, "it to grow on its node")
+			w.expect(p.Containers[0].Actual[cpu].Request >= raised[cpu].Request, "it to grow on its node")
 		})
 	}
 }
 
-func TestAPodThatFindsNoNodeKeepsWhatItCannotRunWithout(t *testing.T) {
+func TestAPodThatFindsNoNodeKeepsWhatItCannotSafelyGiveUp(t *testing.T) {
 	for name, c := range map[string]struct {
 		declared size.Size
-		need     load
 		lacking  size.Resource
-		edits    []policyEdit
+		because  func(*world)
 	}{
-		"memory after a rescue":            {declares("100m", "128Mi/256Mi"), uses("50m", "400Mi"), memory, nil},
-		"memory of a Guaranteed pod":       {declares("100m/100m", "256Mi/256Mi"), uses("50m", "400Mi"), memory, nil},
-		"a CPU limit that was not its own": {declares("100m", "256Mi/256Mi"), uses("800m", "100Mi"), cpu, []policyEdit{limits(v1alpha1.LimitsEqualRequests), hasShortWarmUp}},
+		"memory":                   {tooSmall, memory, func(*world) {}},
+		"a Guaranteed pod's CPU":   {declares("500m/500m", "256Mi/256Mi"), cpu, func(*world) {}},
+		"CPU that needs a restart": {tooSmall, cpu, func(w *world) { w.app().RestartsOnResize[cpu] = true }},
+		"during a pause":           {tooSmall, cpu, func(w *world) { w.Freeze = paused() }},
+		"with no resize in place":  {tooSmall, cpu, func(w *world) { w.InPlace.Unsupported = true }},
+		"CPU that is tracked": {tooSmall, cpu, func(w *world) {
+			w.Autoscaler.Add("web", new(hpa.Spec(v1alpha1.WorkloadReference{}, &v1alpha1.Autoscale{})))
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, p := withUnplacedPod(t, c.declared, c.need, c.lacking, c.edits...)
-			raised := p.Containers[0].Spec[c.lacking]
+			w, p := withUnplacedPod(t, c.declared, c.lacking)
+			raised := p.Containers[0].Spec
+			c.because(w)
 			w.run(time.Hour)
-			w.expect(p.Containers[0].Spec[c.lacking] == raised, "it to keep %v", raised)
+			w.expect(p.Containers[0].Spec == raised, "it to keep %v", raised)
 			w.expectAlert(v1alpha1.SeverityWarning, decide.NoNodeRoom, p.Name, "Add a node")
-			w.expectSays(w.work.Obstacle, decide.NoNodeRoom)
+			w.expect(!slices.ContainsFunc(w.alerts, func(a decide.Alert) bool { return strings.Contains(a.Reason.Message(), "asks for less") }), "no false promise")
 		})
 	}
 }
 
-func hasShortWarmUp(spec *v1alpha1.SizingPolicySpec) {
-	spec.Strategy.Adaptive.WarmUp = v1alpha1.NewDuration(5 * time.Minute)
-}
-
-func TestAPodThatFindsNoNodeIsLeftAlone(t *testing.T) {
+func TestAPodThatFindsNoNodeThroughNoRaiseIsLeftAlone(t *testing.T) {
 	for name, because := range map[string]func(*world, *simPod){
 		"when room is not the cause": func(_ *world, p *simPod) { p.NoNodeHas[cpu] = false },
-		"during a pause":             func(w *world, _ *simPod) { w.Freeze = paused() },
 		"at an owner's size": func(w *world, p *simPod) {
 			w.app().Owner[cpu] = ownerOf(size.Pair{Request: p.Containers[0].Spec[cpu].Request})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, p := withUnplacedPod(t, declares("100m", "256Mi/1Gi"), uses("800m", "100Mi"), cpu)
+			w, p := withUnplacedPod(t, declares("100m", "256Mi/1Gi"), cpu)
 			raised := p.Containers[0].Spec[cpu]
 			because(w, p)
 			w.run(time.Hour)
 			w.expect(p.Containers[0].Spec[cpu] == raised && len(w.alerts) == 0, "it to keep %v, with no alert", raised)
 		})
+	}
+}
+
+func TestAPodThatWaitsForANodeGetsARescue(t *testing.T) {
+	w := newWorld(t, 2, declares("100m", "128Mi/256Mi"), uses("50m", "100Mi"))
+	w.runNode()
+	w.pods[1].Unscheduled = true
+	waiting := w.pods[1]
+	w.run(10 * time.Minute)
+	w.loads[0] = uses("50m", "400Mi")
+	w.run(5 * time.Minute)
+	w.expect(waiting.Containers[0].Spec[memory].Limit >= 512*size.Mi, "the waiting pod to have the raised limit")
+}
+
+func TestOnAFullClusterPodsAreNotReplacedAgainAndAgain(t *testing.T) {
+	const room = 300
+	for _, replicas := range []int{1, 3} {
+		w := newWorld(t, replicas, tooSmall, uses("50m", "100Mi"), disruption(v1alpha1.DisruptionAllowed))
+		w.run(10 * time.Minute)
+		w.nodeFull, w.loads[0] = true, uses("800m", "100Mi")
+		w.tamper = func(*decide.Snapshot) {
+			for _, p := range w.pods {
+				if p.Unscheduled || p.CreatedAt.Equal(w.now) {
+					p.Unscheduled, p.WaitedForNode = p.Containers[0].Spec[cpu].Request > room, w.now.Sub(p.CreatedAt)
+					p.NoNodeHas[cpu] = p.Unscheduled
+				}
+			}
+		}
+		w.run(6 * time.Hour)
+		w.expect(w.count(decide.ActionReplace)+w.count(decide.ActionRollingRestart) == 1, "one try with %d replicas", replicas)
+		w.expect(w.steady(), "every pod to run")
 	}
 }

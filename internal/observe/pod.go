@@ -66,6 +66,9 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		CgroupTrap: !host.trapFixed && !slices.ContainsFunc(whole.Containers, func(c fit.Container) bool { return c.From[size.Memory].Limit == 0 }),
 		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: noNodeHas(pod),
 	}
+	if arrived := pod.Status.StartTime; arrived != nil {
+		p.WaitedForNode = arrived.Sub(p.CreatedAt)
+	}
 	if text, ok := pod.Annotations[v1alpha1.AnnotationResizedAt]; ok {
 		p.ResizedAt, _ = time.Parse(time.RFC3339Nano, text) // A damaged time counts as none.
 	}
