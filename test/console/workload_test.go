@@ -83,6 +83,26 @@ func TestBadInputGetsItsMessageBesideTheFieldAndStays(t *testing.T) {
 	expectOwnerValues(t, namespace, "null")
 }
 
+func TestARedrawnFormKeepsTheFocusAndTheSelection(t *testing.T) {
+	t.Parallel()
+	namespace, path := deployAPI(t)
+	tab, _ := asAdmin(t, path)
+
+	// One script, so that the user has moved on before the form that was discarded is drawn again.
+	browser.Eval[bool](tab, `((form) => {
+		form.dataset.discarded = "";
+		form.reset();
+		form.querySelector("#view-advanced").click();
+		form.elements["memory.limit"].focus();
+		form.elements["memory.limit"].select();
+		return true;
+	})(document.querySelector("#editor form"))`)
+	tab.See("#editor form:not([data-discarded])", "Memory limit")
+	tab.Press("2Gi")
+	expectJSON(t, tab.Value(named("memory.limit")), `"2Gi"`)
+	expectOwnerValues(t, namespace, "null")
+}
+
 func TestAChangeMadeMeanwhileIsAConflict(t *testing.T) {
 	t.Parallel()
 	namespace, path := deployAPI(t)

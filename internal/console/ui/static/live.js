@@ -74,16 +74,21 @@ function inUse(region) {
 
 const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
 
-// swap carries over what the server cannot know: the focus, open sections and chosen views.
+// swap carries over what the server cannot know: the focus, the caret, open sections and chosen views.
 function swap(region, fresh) {
   served.set(fresh, fresh.outerHTML);
   const focused = [...region.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
+  const { selectionStart, selectionEnd } = document.activeElement ?? {};
   const twin = (element) => fresh.querySelector(`#${CSS.escape(element.id)}`);
   for (const details of region.querySelectorAll("details[id][open]")) twin(details)?.setAttribute("open", "");
   const views = [...region.querySelectorAll("[data-view][data-chosen]:checked")].map(twin).filter(Boolean);
   region.replaceWith(fresh);
   for (const view of views) Object.assign(view, { checked: true }).dataset.chosen = "";
-  fresh.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true });
+  if (focused < 0) return;
+  announce(); // A field of a chosen view is hidden until then, and cannot take the focus.
+  const field = fresh.querySelectorAll(FOCUSABLE)[focused];
+  field?.focus({ preventScroll: true });
+  if (selectionStart != null && field?.selectionStart != null) field.setSelectionRange(selectionStart, selectionEnd);
 }
 
 function announce() {
