@@ -80,12 +80,12 @@ func (a *Action) NoteDone(s *Snapshot, w *state.Workload, generation int64, now 
 		w.Replacements.Stuck = append(slices.DeleteFunc(w.Replacements.Stuck, func(t time.Time) bool { return !within(t, time.Hour, now) }), now)
 		w.Replacements.Evicted = append(w.Replacements.Evicted, a.Pod.UID)
 	case ActionReplace, ActionRollingRestart:
+		w.Replacements.Pods = awaitedSuccessors(s, &w.Replacements, now)
 		if w.Replacements.At = now; a.Kind == ActionReplace {
 			w.Replacements.Evicted = append(w.Replacements.Evicted, a.Pod.UID)
 		} else {
 			w.Replacements.Restarted = a.Pod.UID
 		}
-		w.Replacements.Pods = 0
 		for i := range s.Pods {
 			w.Replacements.Newest = later(w.Replacements.Newest, s.Pods[i].CreatedAt)
 			if !s.Pods[i].Finished {

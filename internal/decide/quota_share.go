@@ -56,7 +56,7 @@ func (s *Snapshot) Funds(action *Action) bool {
 }
 
 // QuotaClaim is what a plan means for the other workloads under the same quotas.
-func QuotaClaim(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) quota.Claim {
+func QuotaClaim(s *Snapshot, w *state.Workload, plan *Plan, work *Work, now time.Time) quota.Claim {
 	if len(s.Quota.Caps) == 0 {
 		return quota.Claim{}
 	}
@@ -69,12 +69,18 @@ func QuotaClaim(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) quota
 	for i := range s.Pods {
 		p := &s.Pods[i]
 		pod := s.holding(p, inForce)
-		if granted := pod.Cost(fit.After); !p.Finished && !quota.Excess(granted, pod.Cost(fit.Before)).IsZero() {
+		evicted := slices.Contains(w.Replacements.Evicted, p.UID) ||
+			slices.ContainsFunc(work.Actions, func(a Action) bool { return a.Kind == ActionReplace && a.Pod == p })
+		if granted := pod.Cost(fit.After); !p.Finished && (evicted || !quota.Excess(granted, pod.Cost(fit.Before)).IsZero()) {
 			claim.Grants = append(claim.Grants, quota.Grant{Pod: p.Name, Cost: granted})
 		}
 	}
-	for range awaitedSuccessors(s, &w.Replacements, now) {
-		claim.Grants = append(claim.Grants, quota.Grant{Cost: s.Template(func(i int) size.Size { return inForce[i] }).Cost(fit.After)})
+	for n := range awaitedSuccessors(s, &w.Replacements, now) {
+		grant := quota.Grant{Cost: s.Template(func(i int) size.Size { return inForce[i] }).Cost(fit.After)}
+		if n < len(s.Terminating) {
+			grant.Pod = s.Terminating[n] // What it still holds must not count twice.
+		}
+		claim.Grants = append(claim.Grants, grant)
 	}
 	return claim
 }

@@ -87,7 +87,7 @@ func TestARescueWaitsForQuotaRoom(t *testing.T) {
 				!strings.Contains(plan.Alerts[0].Reason.Message(), "quota team has no room in "+key+".memory") {
 				t.Errorf("the alerts are %v", plan.Alerts)
 			}
-			if claim := QuotaClaim(&w.Snapshot, &w.memory, plan, w.now); len(claim.Shortfalls) != 1 || claim.Grants != nil {
+			if claim := QuotaClaim(&w.Snapshot, &w.memory, plan, &Work{}, w.now); len(claim.Shortfalls) != 1 || claim.Grants != nil {
 				t.Errorf("the claim is %+v", claim)
 			}
 
@@ -95,7 +95,7 @@ func TestARescueWaitsForQuotaRoom(t *testing.T) {
 			if memory.To != memoryInMi(200, 400) || len(work.Actions) != 2 || plan.Alerts != nil {
 				t.Errorf("with room: %+v, %+v, %v", memory, work.Actions, plan.Alerts)
 			}
-			if claim := QuotaClaim(&w.Snapshot, &w.memory, plan, w.now); claim.Shortfalls != nil || len(claim.Grants) != 2 {
+			if claim := QuotaClaim(&w.Snapshot, &w.memory, plan, &Work{}, w.now); claim.Shortfalls != nil || len(claim.Grants) != 2 {
 				t.Errorf("the claim is %+v", claim)
 			}
 		})
@@ -127,7 +127,7 @@ func TestTwoRescuesAreNotGrantedTheSameQuotaRoom(t *testing.T) {
 		w := newTenant(memoryInMi(100, 200), 85).leave("requests", 500).kill()
 		ledger.Annotate(w.Quota.Caps, "shop", name, w.now, func(string) size.Size { return w.Containers[0].Declared })
 		plan, _, _ := w.decide()
-		claim := QuotaClaim(&w.Snapshot, &w.memory, plan, w.now)
+		claim := QuotaClaim(&w.Snapshot, &w.memory, plan, &Work{}, w.now)
 		claim.Until = w.now
 		ledger.Set("shop", name, claim)
 		rescued = append(rescued, plan.Changed())
@@ -143,7 +143,7 @@ func TestAnEvictedPodsQuotaRoomIsKeptForItsSuccessor(t *testing.T) {
 	(&Action{Kind: ActionReplace, Pod: &w.Pods[0]}).NoteDone(&w.Snapshot, &w.memory, 0, w.now)
 	w.Pods = w.Pods[1:]
 	kept := func(after time.Duration) (total size.Pair) {
-		for _, grant := range QuotaClaim(&w.Snapshot, &w.memory, plan, w.now.Add(after)).Grants {
+		for _, grant := range QuotaClaim(&w.Snapshot, &w.memory, plan, &Work{}, w.now.Add(after)).Grants {
 			if grant.Pod == "" {
 				total = size.Pair{Request: total.Request + grant.Cost[size.Memory].Request, Limit: total.Limit + grant.Cost[size.Memory].Limit}
 			}
@@ -159,6 +159,32 @@ func TestAnEvictedPodsQuotaRoomIsKeptForItsSuccessor(t *testing.T) {
 	if w.Replicas = 1; !kept(time.Second).IsZero() {
 		t.Error("room is kept for a replica that is no longer wanted")
 	}
+}
+
+func TestQuotaRoomIsKeptThroughEveryStageOfAnEviction(t *testing.T) {
+	w := newTenant(memoryInMi(4000, 4000+1), 1000)
+	plan, _, _ := w.decide()
+	expect := func(stage string, work *Work, want ...string) {
+		t.Helper()
+		var got []string
+		for _, grant := range QuotaClaim(&w.Snapshot, &w.memory, plan, work, w.now).Grants {
+			got = append(got, grant.Pod)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: room is kept for %q, want %q", stage, got, want)
+		}
+	}
+	w.leave("requests", 500)
+	expect("before", &Work{})
+	first := Action{Kind: ActionReplace, Pod: &w.Pods[0]}
+	expect("decided", &Work{Actions: []Action{first}}, first.Pod.Name)
+	first.NoteDone(&w.Snapshot, &w.memory, 0, w.now)
+	expect("not yet in the cache", &Work{}, first.Pod.Name)
+	w.Pods, w.Terminating = w.Pods[1:], []string{first.Pod.Name}
+	expect("terminating", &Work{}, first.Pod.Name)
+	(&Action{Kind: ActionReplace, Pod: &w.Pods[0]}).NoteDone(&w.Snapshot, &w.memory, 0, w.now)
+	w.Pods, w.Terminating = nil, nil
+	expect("gone, and a second too", &Work{}, "", "")
 }
 
 func TestOnlySafeDecreasesMakeQuotaRoom(t *testing.T) {

@@ -41,6 +41,8 @@ type Snapshot struct {
 	Pods        []Pod
 	Constraints fit.Constraints
 	Quota       Quota
+	// Terminating names the pods that are not in Pods, and that a quota still counts.
+	Terminating []string
 }
 
 // Rollout is the state of an unfinished rollout; the zero value is none.

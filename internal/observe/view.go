@@ -111,6 +111,8 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 	for _, pod := range w.Pods {
 		if pod.DeletionTimestamp == nil {
 			s.Pods = append(s.Pods, o.describePod(ctx, v, pod, usage.pods[pod.Name], now))
+		} else if !isFinished(pod) {
+			s.Terminating = append(s.Terminating, pod.Name)
 		}
 	}
 	return v, nil

@@ -19,9 +19,9 @@ type Claim struct {
 	Until time.Time
 }
 
-// Grant is a pod that is to cost more than it does.
+// Grant is what a pod, or its successor, is to cost.
 type Grant struct {
-	// Pod is empty for the successor of an evicted pod.
+	// Pod is empty for the successor of an evicted pod that is gone.
 	Pod  string
 	Cost size.Size
 }

@@ -84,7 +84,7 @@ type Replacements struct {
 	At time.Time `json:"at,omitzero"`
 	// Newest is when the newest pod at that time was created, so later ones are replacements.
 	Newest time.Time `json:"newest,omitzero"`
-	// Pods is how many pods there were at that time.
+	// Pods is how many pods there were at that time, with the successors that were still awaited.
 	Pods int `json:"pods,omitempty"`
 	// UnsizedAt is when a replacement was found to have arrived without its size.
 	UnsizedAt time.Time `json:"unsizedAt,omitzero"`

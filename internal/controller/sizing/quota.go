@@ -62,7 +62,7 @@ func (p *pass) claimQuota(ctx context.Context, view *observe.View) (decision *re
 		return nil, news, err
 	}
 	decision = p.decide(view)
-	claim := decide.QuotaClaim(s, decision.State, decision.Plan, p.now)
+	claim := decide.QuotaClaim(s, decision.State, decision.Plan, &decision.Work, p.now)
 	claim.Until = p.now.Add(claimChecks * s.Rules.Timing.Interval)
 	return decision, p.Observer.Ledger().Set(p.key.Namespace, p.entry.name.Name, claim), nil
 }
