@@ -18,7 +18,11 @@ func (a *actor) unplaced(p *Pod) bool {
 // unraisedRequest is the request that the container would have if Trimtab had never raised it.
 func (a *actor) unraisedRequest(container int, r size.Resource) int64 {
 	c := &a.s.Containers[container]
-	return max(cmp.Or(c.Owner[r].Values.Request, c.Admitted[r].Request), a.s.Rules.Min[r], r.Unit())
+	request := cmp.Or(c.Admitted[r].Request, max(c.Profile.Start[r].Request, c.Profile.Min[r]))
+	if c.Owner[r].inSizing() {
+		request = cmp.Or(c.Owner[r].Values.Request, request)
+	}
+	return max(request, a.s.Rules.Min[r], r.Unit())
 }
 
 // mayYieldCPU reports whether a pod can do with a lower CPU request for a while: it keeps its limit,
@@ -64,13 +68,13 @@ func (a *actor) alertOnRaisedRequest(p *Pod, resize *fit.Pod) {
 	}
 }
 
-// roomIsScarce reports whether a pod waited long for its node and still lacks its CPU. A successor
+// roomIsScarce reports whether a pod waited long for its node, which now refuses it more CPU. A successor
 // would wait as well, and end up at the same size.
 func (a *actor) roomIsScarce() bool {
 	return slices.ContainsFunc(a.s.Pods, func(p Pod) bool {
 		for i, c := range p.Containers {
 			if c.Present && !p.Finished && c.Actual[size.CPU].Request < a.plan.Containers[i].Resources[size.CPU].To.Request {
-				return p.WaitedForNode >= a.s.Rules.Timing.StuckAfter
+				return p.WaitedForNode >= a.s.Rules.Timing.StuckAfter && (p.Resize.State != StateDone || a.w.Note(p.UID).Failure.ForRoom)
 			}
 		}
 		return false

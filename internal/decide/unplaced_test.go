@@ -35,7 +35,7 @@ func TestAPodThatFindsNoNodeGivesUpARaisedCPURequestUntilItHasOne(t *testing.T) 
 		want     string
 	}{
 		"as declared":           {tooSmall, nil, "100m/2"},
-		"with nothing declared": {declares("", "256Mi/1Gi"), nil, "1m"},
+		"with nothing declared": {declares("", "256Mi/1Gi"), nil, "100m"},
 		"at a policy's minimum": {tooSmall, []policyEdit{atLeast("300m", "")}, "300m/2"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -133,4 +133,25 @@ func TestOnAFullClusterPodsAreNotReplacedAgainAndAgain(t *testing.T) {
 		w.expect(w.count(decide.ActionReplace)+w.count(decide.ActionRollingRestart) == 1, "one try with %d replicas", replicas)
 		w.expect(w.steady(), "every pod to run")
 	}
+}
+
+func TestAPodThatFindsNoNodeKeepsItsDeclaredRequest(t *testing.T) {
+	w := newWorld(t, 1, declares("500m/2", "256Mi/1Gi"), uses("400m", "200Mi"))
+	// An owner who wrote only the limit leaves the request free to fall.
+	w.app().Owner[cpu] = decide.Owner{Control: v1alpha1.ControlBounded, Values: size.Pair{Request: 1, Limit: 2000}, FromTemplate: true}
+	w.run(20 * time.Minute)
+	w.pods = nil
+	w.createPod()
+	w.pods[0].Unscheduled, w.pods[0].NoNodeHas[cpu] = true, true
+	w.run(10 * time.Minute)
+	w.expectPods(cpu, "500m/2")
+}
+
+func TestALongWaitForANodeDoesNotStopReplacementWhereThereIsRoom(t *testing.T) {
+	w := newWorld(t, 3, tooSmall, uses("50m", "100Mi"), disruption(v1alpha1.DisruptionAllowed))
+	w.InPlace.Unsupported = true
+	w.run(10 * time.Minute)
+	w.pods[2].WaitedForNode, w.loads[0] = 6*time.Minute, uses("800m", "100Mi")
+	w.run(2 * time.Hour)
+	w.expectPods(cpu, "800m..2/*")
 }

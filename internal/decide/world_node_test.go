@@ -216,7 +216,8 @@ func (w *world) actuate(p *simPod) {
 		limit := c.Spec[size.Memory].Limit
 		switch {
 		case c.Spec == c.Actual || p.Unscheduled:
-		case w.nodeFull && (c.Spec[size.CPU].Request > c.Actual[size.CPU].Request || c.Spec[size.Memory].Request > c.Actual[size.Memory].Request):
+		case (w.nodeFull || w.cpuFull) && c.Spec[size.CPU].Request > c.Actual[size.CPU].Request,
+			w.nodeFull && c.Spec[size.Memory].Request > c.Actual[size.Memory].Request:
 			p.Resize = decide.Resize{State: decide.StateDeferred, Message: "Node didn't have enough resource"}
 		case w.kubeletFails:
 			p.Resize = decide.Resize{State: decide.StateError, Message: "the runtime timed out"}
