@@ -16,6 +16,9 @@ import (
 // converge moves a pod toward the size in force. It reports whether the pod lacks that size.
 func (a *actor) converge(p *Pod, note *state.PodNote) bool {
 	wanted, wait := a.wantedSizes(p)
+	if wanted == nil && !note.Sent.At.IsZero() && p.cpuMayHoldMemoryBack() {
+		wanted = specs(p)
+	}
 	if wanted == nil {
 		a.alertOnRaisedRequest(p, nil)
 		if !wait.IsZero() {

@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"slices"
+
 	"trimtab.dev/trimtab/internal/fit"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/size"
@@ -16,7 +18,54 @@ type attempt struct {
 	refusal reason.Reason
 }
 
+// inPlace lets memory go first. The kubelet grants a resize whole or not at all, so more CPU than the node has would hold it back.
 func (a *actor) inPlace(p *Pod, note *state.PodNote, wanted []size.Size, restartOK bool) attempt {
+	whole := a.fitInPlace(p, note, wanted, restartOK)
+	if p.Resize.State == StateDone || note.Sent.At.IsZero() || !a.awaitsMemory(p, whole) {
+		return whole
+	}
+	wanted = slices.Clone(wanted)
+	for i := range wanted {
+		most := p.Containers[i].Spec[size.CPU]
+		if p.Resize.State == StateDeferred {
+			most = p.Containers[i].Actual[size.CPU]
+		}
+		if wanted[i][size.CPU].Request > most.Request {
+			wanted[i][size.CPU] = most
+		}
+	}
+	first := a.fitInPlace(p, note, wanted, restartOK)
+	// To keep the QoS class, the fit may have cut CPU further.
+	cutsCPU := a.anyContainer(first, func(i int, to size.Size) bool {
+		return to[size.CPU].Below(wanted[i][size.CPU]) && to[size.CPU].Below(p.Containers[i].Actual[size.CPU])
+	})
+	if a.awaitsMemory(p, first) && !cutsCPU {
+		return first
+	}
+	return whole
+}
+
+// awaitsMemory reports whether the attempt asks for more memory than the kubelet has given so far.
+func (a *actor) awaitsMemory(p *Pod, resize attempt) bool {
+	return a.anyContainer(resize, func(i int, to size.Size) bool { return p.Containers[i].Actual[size.Memory].Below(to[size.Memory]) })
+}
+
+// anyContainer tests the size that an attempt gives each of the workload's containers.
+func (a *actor) anyContainer(resize attempt, test func(container int, to size.Size) bool) bool {
+	return slices.ContainsFunc(resize.pod.Containers, func(c fit.Container) bool {
+		i := slices.IndexFunc(a.s.Containers, func(sized Container) bool { return sized.Name == c.Name })
+		return i >= 0 && test(i, c.To)
+	})
+}
+
+// cpuMayHoldMemoryBack reports whether the node has deferred a resize that raises both.
+func (p *Pod) cpuMayHoldMemoryBack() bool {
+	return p.Resize.State == StateDeferred &&
+		slices.ContainsFunc(p.Containers, func(c PodContainer) bool { return c.Actual[size.CPU].Request < c.Spec[size.CPU].Request }) &&
+		slices.ContainsFunc(p.Containers, func(c PodContainer) bool { return c.Actual[size.Memory].Below(c.Spec[size.Memory]) })
+}
+
+func (a *actor) fitInPlace(p *Pod, note *state.PodNote, wanted []size.Size, restartOK bool) attempt {
 	var result attempt
 	result.pod = a.podToFit(p, func(i int) size.Size {
 		to := wanted[i]

@@ -136,7 +136,7 @@ func happen(t *rapid.T, w *world) {
 		"pause":    func() { w.Freeze = oneOf(t, "freeze", paused(), reason.Reason{}) },
 		"new pods": w.replacePods, "restart": w.restartOperator,
 		"lost history": func() { w.state = &state.Workload{} },
-		"metrics":      flip(&w.metricsDown), "webhook": flip(&w.webhookDown), "full node": flip(&w.nodeFull),
+		"metrics":      flip(&w.metricsDown), "webhook": flip(&w.webhookDown), "full node": flip(&w.nodeFull), "full CPU": flip(&w.cpuFull),
 		"kubelet": flip(&w.kubeletFails), "budget": flip(&w.evictionBlocked),
 	}
 	names := slices.Sorted(maps.Keys(events))
@@ -188,6 +188,12 @@ func TestPropertyAutomaticChangesKeepTheQoSClassOfNewPods(t *testing.T) {
 	})
 }
 
+// resizes is false for taking back a raise of CPU that the node has deferred, which leaves the container with what it has.
+func resizes(action decide.Action, container int, r size.Resource) bool {
+	return action.Kind == decide.ActionResize &&
+		(r != cpu || action.Pod.Resize.State != decide.StateDeferred || action.Sizes[container].To[r] != action.Pod.Containers[container].Actual[r])
+}
+
 func TestPropertyAnOwnersValueIsNeverCrossed(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := drawWorld(t)
@@ -209,7 +215,7 @@ func TestPropertyAnOwnersValueIsNeverCrossed(t *testing.T) {
 				w.expect(!inside(outcome.To) || inside(w.atCreation[0][r]), "the %s of new pods, %v, inside the owner's %v", r, w.atCreation[0][r], owner.Values)
 				for _, action := range w.work.Actions {
 					from, to := action.Sizes[0].From[r], action.Sizes[0].To[r]
-					w.expect(action.Kind != decide.ActionResize || !inside(from) || !inside(outcome.To) || inside(to), "%s to stay inside the owner's %v", action.Summary(), owner.Values)
+					w.expect(!resizes(action, 0, r) || !inside(from) || !inside(outcome.To) || inside(to), "%s to stay inside the owner's %v", action.Summary(), owner.Values)
 				}
 			}
 		}
@@ -240,7 +246,7 @@ func TestPropertyNothingShrinksWithoutData(t *testing.T) {
 					w.expect(chosen || !outcome.To.Below(outcome.From), "the %s of %s not to shrink", r, c.Name)
 					for _, action := range w.work.Actions {
 						pod := action.Sizes[i]
-						w.expect(action.Kind != decide.ActionResize || !w.Containers[i].Owner[r].Values.IsZero() || !pod.To[r].Below(pod.From[r]), "no %s", action.Summary())
+						w.expect(!resizes(action, i, r) || !w.Containers[i].Owner[r].Values.IsZero() || !pod.To[r].Below(pod.From[r]), "no %s", action.Summary())
 					}
 				}
 			}
@@ -263,7 +269,7 @@ func TestPropertyConstantLoadEndsInNoFurtherChange(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := drawWorld(t)
 		happen(t, w)
-		w.metricsDown, w.webhookDown, w.nodeFull, w.kubeletFails, w.evictionBlocked = false, false, false, false, false
+		w.metricsDown, w.webhookDown, w.nodeFull, w.cpuFull, w.kubeletFails, w.evictionBlocked = false, false, false, false, false, false
 		// Readings far apart let the earlier load leave a week of history quickly.
 		w.Rules.Timing.Interval, w.Rules.Timing.StaleAfter = 10*time.Minute, 30*time.Minute
 		quietFor := func(span time.Duration) bool {
