@@ -16,7 +16,8 @@ import (
 // converge moves a pod toward the size in force. It reports whether the pod lacks that size.
 func (a *actor) converge(p *Pod, note *state.PodNote) bool {
 	wanted, wait := a.wantedSizes(p)
-	if wanted == nil && !note.Sent.At.IsZero() && p.cpuMayHoldMemoryBack() {
+	blocked := a.s.resizesRunningPods() && !note.Sent.At.IsZero() && p.cpuMayHoldMemoryBack()
+	if wanted == nil && blocked {
 		wanted = specs(p)
 	}
 	if wanted == nil {
@@ -31,7 +32,10 @@ func (a *actor) converge(p *Pod, note *state.PodNote) bool {
 	a.alertOnRaisedRequest(p, attempt.pod)
 	if attempt.pod.Changed() {
 		a.disrupted = a.disrupted || attempt.restarts
-		a.add(Action{Kind: ActionResize, Pod: p, Sizes: attempt.pod.Containers, Urgent: a.isUrgent(p, wanted)})
+		action := Action{Kind: ActionResize, Pod: p, Sizes: attempt.pod.Containers}
+		// Taking CPU back only completes a resize that the budgets have let through.
+		action.Urgent = a.isUrgent(p, wanted) || (blocked && action.Added()[size.CPU] < 0)
+		a.add(action)
 		return true
 	}
 	if attempt.refusal.IsZero() {

@@ -24,6 +24,9 @@ func (a *actor) inPlace(p *Pod, note *state.PodNote, wanted []size.Size, restart
 	if p.Resize.State == StateDone || note.Sent.At.IsZero() || !a.awaitsMemory(p, whole) {
 		return whole
 	}
+	if !restartOK && slices.ContainsFunc(a.s.Containers, func(c Container) bool { return slices.Contains(c.RestartsOnResize[:], true) }) {
+		return whole
+	}
 	wanted = slices.Clone(wanted)
 	for i := range wanted {
 		most := p.Containers[i].Spec[size.CPU]
@@ -53,7 +56,7 @@ func (a *actor) awaitsMemory(p *Pod, resize attempt) bool {
 // anyContainer tests the size that an attempt gives each of the workload's containers.
 func (a *actor) anyContainer(resize attempt, test func(container int, to size.Size) bool) bool {
 	return slices.ContainsFunc(resize.pod.Containers, func(c fit.Container) bool {
-		i := slices.IndexFunc(a.s.Containers, func(sized Container) bool { return sized.Name == c.Name })
+		i := a.s.containerIndex(c.Name)
 		return i >= 0 && test(i, c.To)
 	})
 }

@@ -26,6 +26,20 @@ func (a *Action) Summary() string {
 	return strings.Join(parts, "; ")
 }
 
+// fromActual is the action as the pod will feel it, which never got a resize that its node deferred.
+func (a *Action) fromActual(s *Snapshot) *Action {
+	if a.Pod.Resize.State != StateDeferred {
+		return a
+	}
+	sizes := slices.Clone(a.Sizes)
+	for i := range sizes {
+		if container := s.containerIndex(sizes[i].Name); container >= 0 {
+			sizes[i].From = a.Pod.Containers[container].Actual
+		}
+	}
+	return &Action{Sizes: sizes}
+}
+
 // RaisesMemoryLimit reports whether any container's memory limit goes up.
 func (a *Action) RaisesMemoryLimit() bool {
 	for i := range a.Sizes {
@@ -64,7 +78,7 @@ func (a *Action) NoteDone(s *Snapshot, w *state.Workload, generation int64, now 
 	switch a.Kind {
 	case ActionResize:
 		w.EditNote(a.Pod.UID, func(note *state.PodNote) {
-			note.Sent = state.Sent{At: now, Generation: generation, Summary: a.Summary()}
+			note.Sent = state.Sent{At: now, Generation: generation, Summary: a.fromActual(s).Summary()}
 			if a.RaisesMemoryLimit() && !a.Pod.Unscheduled {
 				note.Raise = state.Raise{At: now, Witnesses: a.witnesses(s)}
 			}

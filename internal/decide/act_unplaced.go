@@ -18,7 +18,7 @@ func (a *actor) unplaced(p *Pod) bool {
 // unraisedRequest is the request that the container would have if Trimtab had never raised it.
 func (a *actor) unraisedRequest(container int, r size.Resource) int64 {
 	c := &a.s.Containers[container]
-	request := cmp.Or(c.Admitted[r].Request, max(c.Profile.Start[r].Request, c.Profile.Min[r]))
+	request := c.Admitted[r].Request
 	if c.Owner[r].inSizing() {
 		request = cmp.Or(c.Owner[r].Values.Request, request)
 	}
@@ -39,6 +39,9 @@ func (a *actor) cpuToPlace(p *Pod, container int, to size.Pair) (size.Pair, reas
 	most := p.Containers[container].Spec[size.CPU].Request
 	if p.NoNodeHas[size.CPU] {
 		most = 0
+	}
+	if c := &a.s.Containers[container]; c.Admitted[size.CPU].Request == 0 && !c.Owner[size.CPU].inSizing() {
+		most = max(most, c.Profile.Start[size.CPU].Request, c.Profile.Min[size.CPU])
 	}
 	if most = max(most, a.unraisedRequest(container, size.CPU)); to.Request <= most {
 		return to, reason.Reason{}
@@ -68,13 +71,13 @@ func (a *actor) alertOnRaisedRequest(p *Pod, resize *fit.Pod) {
 	}
 }
 
-// roomIsScarce reports whether a pod waited long for its node, which now refuses it more CPU. A successor
+// roomIsScarce reports whether a pod waited long for its node, was resized, and still lacks its CPU. A successor
 // would wait as well, and end up at the same size.
 func (a *actor) roomIsScarce() bool {
 	return slices.ContainsFunc(a.s.Pods, func(p Pod) bool {
 		for i, c := range p.Containers {
 			if c.Present && !p.Finished && c.Actual[size.CPU].Request < a.plan.Containers[i].Resources[size.CPU].To.Request {
-				return p.WaitedForNode >= a.s.Rules.Timing.StuckAfter && (p.Resize.State != StateDone || a.w.Note(p.UID).Failure.ForRoom)
+				return p.WaitedForNode >= a.s.Rules.Timing.StuckAfter && !p.ResizedAt.IsZero()
 			}
 		}
 		return false

@@ -1,6 +1,7 @@
 package decide_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -53,4 +54,44 @@ func TestANodeThatHasNothingLeftIsAskedSeldom(t *testing.T) {
 	w.run(2 * time.Hour)
 	const tries = 6 // Each is deferred for 5 minutes, and then rests for 15.
 	w.expect(w.count(decide.ActionResize) <= 2*tries, "each try to ask for both, and then for memory alone")
+}
+
+// askForBoth stops when one resize of CPU and memory has been sent to a node with no CPU left.
+func askForBoth(w *world) *simPod {
+	w.run(10 * time.Minute)
+	p := w.pods[0]
+	w.cpuFull, w.loads[0] = true, uses("450m", "380Mi")
+	w.await(time.Hour, "a raise of both", func() bool {
+		c := p.Containers[0]
+		return c.Actual[cpu].Below(c.Spec[cpu]) && c.Actual[memory].Below(c.Spec[memory])
+	})
+	w.forget()
+	return p
+}
+
+func TestTakingCPUBackWaitsForNoBudgetAndIsToldAsTheRaiseOfMemory(t *testing.T) {
+	w := newWorld(t, 1, tooSmall, uses("50m", "100Mi"))
+	p := askForBoth(w)
+	w.await(time.Minute, "CPU to be taken back", func() bool { return len(w.actions) > 0 })
+	told := w.state.Note(p.UID).Sent.Summary
+	w.expect(w.actions[0].Urgent, "no budget to hold it back")
+	w.expect(strings.Contains(told, "memory from 128Mi") && !strings.Contains(told, "CPU"), "the event to tell of memory alone, not %q", told)
+}
+
+func TestCPUIsNotTakenBackWhereNoResizeMayBeMade(t *testing.T) {
+	for name, because := range map[string]func(*world){
+		"during a pause":             func(w *world) { w.Freeze = paused() },
+		"in Recommend mode":          func(w *world) { w.Mode = v1alpha1.ModeRecommend },
+		"in OnCreate mode":           func(w *world) { w.Mode = v1alpha1.ModeOnCreate },
+		"where memory would restart": func(w *world) { w.app().RestartsOnResize[memory] = true },
+		"where CPU would restart":    func(w *world) { w.app().RestartsOnResize[cpu] = true },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 1, tooSmall, uses("50m", "100Mi"))
+			askForBoth(w)
+			because(w)
+			w.run(30 * time.Second)
+			w.expect(len(w.actions) == 0 && w.work.Resizing == 1, "the resize to be left waiting")
+		})
+	}
 }

@@ -6,6 +6,7 @@
 package decide
 
 import (
+	"slices"
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -43,6 +44,11 @@ type Snapshot struct {
 	Quota       Quota
 	// Terminating names the pods that are not in Pods, and that a quota still counts.
 	Terminating []string
+}
+
+// containerIndex is -1 for a container that is not sized.
+func (s *Snapshot) containerIndex(name string) int {
+	return slices.IndexFunc(s.Containers, func(c Container) bool { return c.Name == name })
 }
 
 // Rollout is the state of an unfinished rollout; the zero value is none.

@@ -1,6 +1,7 @@
 package decide_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -117,22 +118,44 @@ func TestAPodThatWaitsForANodeGetsARescue(t *testing.T) {
 
 func TestOnAFullClusterPodsAreNotReplacedAgainAndAgain(t *testing.T) {
 	const room = 300
-	for _, replicas := range []int{1, 3} {
-		w := newWorld(t, replicas, tooSmall, uses("50m", "100Mi"), disruption(v1alpha1.DisruptionAllowed))
-		w.run(10 * time.Minute)
-		w.nodeFull, w.loads[0] = true, uses("800m", "100Mi")
-		w.tamper = func(*decide.Snapshot) {
-			for _, p := range w.pods {
-				if p.Unscheduled || p.CreatedAt.Equal(w.now) {
-					p.Unscheduled, p.WaitedForNode = p.Containers[0].Spec[cpu].Request > room, w.now.Sub(p.CreatedAt)
-					p.NoNodeHas[cpu] = p.Unscheduled
+	for name, cannotGrow := range map[string]func(*world, *decide.Pod){
+		"the node is full":  func(w *world, _ *decide.Pod) { w.nodeFull = true },
+		"the kubelet fails": func(w *world, _ *decide.Pod) { w.kubeletFails = true },
+		"it cannot resize":  func(_ *world, p *decide.Pod) { p.NotResizable = "its node does not support that" },
+	} {
+		for _, replicas := range []int{1, 3} {
+			t.Run(fmt.Sprint(name, " ", replicas), func(t *testing.T) {
+				w := newWorld(t, replicas, tooSmall, uses("50m", "100Mi"), disruption(v1alpha1.DisruptionAllowed))
+				w.run(10 * time.Minute)
+				w.loads[0] = uses("800m", "100Mi")
+				w.tamper = func(s *decide.Snapshot) {
+					for i, p := range w.pods {
+						if p.Unscheduled || p.CreatedAt.Equal(w.now) {
+							p.Unscheduled, p.WaitedForNode = p.Containers[0].Spec[cpu].Request > room, w.now.Sub(p.CreatedAt)
+							p.NoNodeHas[cpu] = p.Unscheduled
+						}
+						if !p.Unscheduled {
+							cannotGrow(w, &s.Pods[i])
+						}
+					}
 				}
-			}
+				w.run(6 * time.Hour)
+				w.expect(w.count(decide.ActionReplace)+w.count(decide.ActionRollingRestart) <= 1, "one try at most")
+				w.expect(w.steady(), "every pod to run")
+			})
 		}
-		w.run(6 * time.Hour)
-		w.expect(w.count(decide.ActionReplace)+w.count(decide.ActionRollingRestart) == 1, "one try with %d replicas", replicas)
-		w.expect(w.steady(), "every pod to run")
 	}
+}
+
+func TestAPodThatFindsNoNodeAlertsAlsoBelowItsProfilesStartValue(t *testing.T) {
+	w := newWorld(t, 1, declares("", "256Mi/1Gi"), uses("40m", "40Mi"))
+	w.run(3 * time.Hour)
+	w.pods = nil
+	w.createPod()
+	w.pods[0].Unscheduled, w.pods[0].NoNodeHas[cpu] = true, true
+	w.run(10 * time.Minute)
+	w.expectPods(cpu, "40m..99m")
+	w.expectAlert(v1alpha1.SeverityWarning, decide.NoNodeRoom, "Add a node")
 }
 
 func TestAPodThatFindsNoNodeKeepsItsDeclaredRequest(t *testing.T) {

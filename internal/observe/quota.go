@@ -45,7 +45,7 @@ func (o *Observer) Quota(ctx context.Context, w *Workload, now time.Time) (decid
 	caps := quota.CapsFor(quotas, &spec)
 	o.ledger.Annotate(caps, w.Namespace, w.Ref.SizingName(), now, func(name string) size.Size {
 		var pod corev1.Pod
-		if found, _ := o.get(ctx, w.Namespace, name, &pod); !found || isFinished(&pod) {
+		if found, _ := o.get(ctx, w.Namespace, name, &pod); !found || !quota.Counts(&pod, now) {
 			return size.Size{} // The cache fails for no other reason than a missing pod.
 		}
 		return quota.Held(&pod, nil)

@@ -14,6 +14,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/decide"
 	"trimtab.dev/trimtab/internal/policy"
+	"trimtab.dev/trimtab/internal/quota"
 	"trimtab.dev/trimtab/internal/reason"
 	"trimtab.dev/trimtab/internal/sizeclass"
 )
@@ -111,7 +112,7 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 	for _, pod := range w.Pods {
 		if pod.DeletionTimestamp == nil {
 			s.Pods = append(s.Pods, o.describePod(ctx, v, pod, usage.pods[pod.Name], now))
-		} else if !isFinished(pod) {
+		} else if quota.Counts(pod, now) {
 			s.Terminating = append(s.Terminating, pod.Name)
 		}
 	}
