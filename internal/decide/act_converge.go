@@ -157,6 +157,10 @@ func (a *actor) wantedPair(p *Pod, container int, r size.Resource) (size.Pair, r
 	if p.Outdated && within(a.plan.Containers[container].decisions.Resources[r].DeclaredAt, cacheLag, a.now) {
 		return have, reason.New(PodOutdated, "%s comes from the earlier template.", p.Name)
 	}
+	// A resize that the node defers would hide whether a raise of memory has reached the pod's cgroup.
+	if raise := a.w.Note(p.UID).Raise; r == size.CPU && to.Request > have.Request && p.mayBeTrapped(raise) && within(raise.At, 2*proofTime, a.now) {
+		return have, reason.New(Resizing, "%s is being resized.", p.Name)
+	}
 	if !owner.inSizing() {
 		to = a.keepLimitInPlace(p, r, have, to)
 	}

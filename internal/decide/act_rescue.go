@@ -34,8 +34,12 @@ func (c *PodContainer) diesAtOnce(now time.Time) bool {
 	return c.killedLately(now) && c.Ended.length() < instantDeath && (!c.Running || within(c.StartedAt, instantDeath, now))
 }
 
+func (p *Pod) mayBeTrapped(raise state.Raise) bool {
+	return p.CgroupTrap && !raise.At.IsZero() && !raise.Proven
+}
+
 func (a *actor) distressOf(p *Pod, raise state.Raise) distress {
-	d := distress{trapped: p.CgroupTrap && !raise.At.IsZero() && !raise.Proven}
+	d := distress{trapped: p.mayBeTrapped(raise)}
 	for i := range p.Containers {
 		c := &p.Containers[i]
 		if !c.killedLately(a.now) {

@@ -95,3 +95,10 @@ func TestCPUIsNotTakenBackWhereNoResizeMayBeMade(t *testing.T) {
 		})
 	}
 }
+
+func TestASecondKillIsRescuedInPlaceOnANodeThatHasNoCPULeft(t *testing.T) {
+	w, p := starvedOfCPU(t, declares("100m/2", "128Mi/512Mi"))
+	w.loads[0] = uses("450m", "100Mi").then(20*time.Second, uses("450m", "1500Mi"))
+	w.await(2*time.Minute, "two doublings", func() bool { return p.Containers[0].Actual[memory].Limit > 1500*size.Mi })
+	w.expect(w.kills == 2 && w.count(decide.ActionReplace) == 0, "two kills and no eviction")
+}

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -42,6 +43,39 @@ func TestAnOOMLoopIsHealed(t *testing.T) {
 		t.Errorf("64Mi to 512Mi is 3 doublings, but the journal has %d", len(rescues))
 	}
 	expectTemplateUntouched(t, deployment)
+}
+
+// It fills the node, so it runs alone.
+func TestARescuePassesARaiseOfCPUThatTheNodeDefers(t *testing.T) {
+	ns := bed.Namespace(t)
+	bed.Policy(t, ns, shortWaits, func(spec *v1alpha1.SizingPolicySpec) {
+		spec.ExcludeContainers, spec.Strategy.Adaptive.WarmUp = []string{"ballast"}, v1alpha1.NewDuration(time.Hour)
+	})
+	deployment := bed.App(ns, "crowded").Requests("20m", "64Mi").Limits("", "128Mi").Deployment()
+	bed.Create(t, deployment)
+	first := bed.AwaitPods(t, ns, "crowded", 1, kit.Ready)
+	var node corev1.Node
+	kit.Must(t, bed.Client.Get(t.Context(), client.ObjectKey{Name: first[0].Spec.NodeName}, &node))
+	share := func(percent int64) string {
+		return fmt.Sprintf("%dm", node.Status.Allocatable.Cpu().MilliValue()*percent/100)
+	}
+	neighbour := bed.App(ns, "neighbour").Edit(func(c *corev1.Container) { c.Name = "ballast" }).Requests(share(30), "32Mi").OnNode(node.Name).Pod()
+	bed.Create(t, neighbour)
+	bed.AwaitPods(t, ns, "neighbour", 1, kit.Ready)
+	bed.AwaitSizing(t, ns, "deployment-crowded")
+	bed.CLI(t, "set", "deploy/crowded", "-n", ns, "--cpu-request", share(75))
+	bed.AwaitSizing(t, ns, "deployment-crowded", kit.HasCondition(v1alpha1.ConditionApplied, string(decide.ResizeDeferred)))
+	// A container that dies at once is replaced instead.
+	kit.Consistently(t, 12*time.Second, "the raise of CPU waits", func() error {
+		return kit.CheckPods(bed.Pods(t, ns, "crowded"), 1, sameRunAs(&first[0]), kit.HasRequests("20m", ""))
+	})
+
+	bed.Use(t, &first[0], 0, 180)
+	rescued := bed.AwaitPods(t, ns, "crowded", 1, samePodAs(first), killedSince(&first[0]), kit.Ready, hasLimitNear(256<<20))
+	bed.Use(t, &rescued[0], 0, 180)
+	bed.AwaitPods(t, ns, "crowded", 1, sameRunAs(&rescued[0]), holdsAtLeast(t, 180), kit.HasRequests("20m", ""))
+
+	kit.Must(t, errors.Join(bed.Client.Delete(t.Context(), deployment), bed.Client.Delete(t.Context(), neighbour)))
 }
 
 func TestMemoryThatClimbsPastItsFirstLimitIsNeverKilled(t *testing.T) {
