@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -18,6 +19,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/hpa"
+	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/report"
 	"trimtab.dev/trimtab/internal/scaling"
 	"trimtab.dev/trimtab/internal/scheme"
 )
@@ -100,6 +103,24 @@ func TestSwitchingOffWithAnUnreadableCountWarnsAndKeepsTheKnownOne(t *testing.T)
 	}
 	if len(r.entries) != 1 || r.entries[0].Severity != v1alpha1.SeverityWarning || !strings.Contains(r.entries[0].Message, "the scale is broken") {
 		t.Errorf("want one warning with the cause, got %+v", r.entries)
+	}
+}
+
+func TestOnlyACurrentFindingBlamesThePolicies(t *testing.T) {
+	for name, c := range map[string]struct {
+		found      func(*v1alpha1.Sizing, time.Time) v1alpha1.SizingStatus
+		generation int64
+		want       reason.Code
+	}{
+		"no policy selects it":         {report.Unselected, 1, hpa.AutoscalingNotAllowed},
+		"none did before the settings": {report.Unselected, 2, hpa.AutoscalingPending},
+		"the Sizing came first":        {report.Gone, 1, hpa.AutoscalingPending},
+	} {
+		sizing := &v1alpha1.Sizing{ObjectMeta: metav1.ObjectMeta{Generation: 1}, Spec: v1alpha1.SizingSpec{Workload: api}}
+		sizing.Status, sizing.Generation = c.found(sizing.DeepCopy(), time.Now()), c.generation
+		if got := withoutPolicy(sizing).why.Code; got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
 	}
 }
 

@@ -6,12 +6,14 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/hpa"
 	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/report"
 	"trimtab.dev/trimtab/internal/scaling"
 )
 
@@ -56,7 +58,6 @@ func (p *pass) keep(ctx context.Context, settings *v1alpha1.Autoscale) (verdict,
 func (p *pass) obstacle(ctx context.Context, settings *v1alpha1.Autoscale) (verdict, error) {
 	status, workload := &p.sizing.Status, p.sizing.Spec.Workload
 	needsRequests := settings.Joint || (p.own != nil && hpa.IsJoint(p.own))
-	pending := verdict{metav1.ConditionUnknown, reason.New(hpa.AutoscalingPending, "The operator has yet to look at the workload.")}
 	switch {
 	case p.nameTaken:
 		return notReady(hpa.AutoscalingInvalid, "An autoscaler named %s already exists for another workload; rename it.", p.sizing.Name), nil
@@ -70,13 +71,27 @@ func (p *pass) obstacle(ctx context.Context, settings *v1alpha1.Autoscale) (verd
 			return verdict{}, err
 		}
 		if status.Policy == "" {
-			return notReady(hpa.AutoscalingNotAllowed, "No SizingPolicy selects %s, so Trimtab makes no autoscaler for it.", workload), nil
+			return withoutPolicy(p.sizing), nil
 		}
 	}
 	if needsRequests && len(status.Containers) == 0 {
 		return pending, nil
 	}
 	return verdict{}, nil
+}
+
+var pending = verdict{metav1.ConditionUnknown, reason.New(hpa.AutoscalingPending, "The operator has yet to look at the workload.")}
+
+// withoutPolicy blames the policies only on a current finding: the status may date from before the workload, or from before its policy.
+func withoutPolicy(sizing *v1alpha1.Sizing) verdict {
+	switch ready := meta.FindStatusCondition(sizing.Status.Conditions, v1alpha1.ConditionReady); {
+	case ready == nil || ready.ObservedGeneration < sizing.Generation:
+		return pending
+	case ready.Reason == string(report.WorkloadGone):
+		return verdict{metav1.ConditionUnknown, reason.New(hpa.AutoscalingPending, "The operator has yet to find the workload. %s", ready.Message)}
+	default:
+		return notReady(hpa.AutoscalingNotAllowed, "No SizingPolicy selects %s, so Trimtab makes no autoscaler for it.", sizing.Spec.Workload)
+	}
 }
 
 // podsAreBelowBaseline reports whether a percentage, written now, would mean less than it did before joint mode.
