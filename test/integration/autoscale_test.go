@@ -58,6 +58,7 @@ func (s scaled) foreign(name string, metrics ...autoscalingv2.MetricSpec) *hpa.A
 	return &hpa.Autoscaler{ObjectMeta: metav1.ObjectMeta{Namespace: s.ns, Name: name}, Spec: spec}
 }
 
+// sizing must be created before the workload, or the operator may make its own first.
 func (s scaled) sizing(settings v1alpha1.Autoscale) *v1alpha1.Sizing {
 	return &v1alpha1.Sizing{ObjectMeta: metav1.ObjectMeta{Namespace: s.ns, Name: webSizing}, Spec: v1alpha1.SizingSpec{Workload: webRef, Autoscale: &settings}}
 }
@@ -201,7 +202,7 @@ func TestMetricsAndBehaviorPassThroughAndEditsAreUndone(t *testing.T) {
 	s := newScaled(t)
 	behavior := &autoscalingv2.HorizontalPodAutoscalerBehavior{ScaleDown: &autoscalingv2.HPAScalingRules{StabilizationWindowSeconds: new(int32(900))}}
 	sizing := s.sizing(v1alpha1.Autoscale{Enabled: true, CPUTarget: new(int32(150)), Metrics: []autoscalingv2.MetricSpec{queueMetric()}, Behavior: behavior})
-	bed.Create(t, s.app("web").Deployment(), sizing)
+	bed.Create(t, sizing, s.app("web").Deployment())
 	targets := []string{"deployment-web: CPU at 150%", "deployment-web: external metric queue at 10 a pod"}
 	s.awaitTargets(targets...)
 	a := &s.autoscalers()[0]
@@ -276,7 +277,7 @@ func TestJointModeSizesTheRequestAndKeepsTheScalingPoint(t *testing.T) {
 
 func TestSomeoneElsesAutoscalerIsNeitherEditedNorDoubled(t *testing.T) {
 	s := newScaled(t)
-	bed.Create(t, s.app("web").Deployment(), s.sizing(v1alpha1.Autoscale{Enabled: true, MinReplicas: new(int32(2))}))
+	bed.Create(t, s.sizing(v1alpha1.Autoscale{Enabled: true, MinReplicas: new(int32(2))}), s.app("web").Deployment())
 	s.awaitTargets("deployment-web: CPU at 70%")
 	theirs := s.foreign("web")
 	bed.Create(t, theirs)
