@@ -144,12 +144,17 @@ func TestDiagnoses(t *testing.T) {
 			p.condition(autoscalingv2.ScalingLimited, corev1.ConditionTrue, "TooManyReplicas")
 			p.run(700)
 		}, hpa.AtMaximumReplicas, "the load calls for 4"},
-		"idle at the minimum":     {change: func(p *patient) { p.condition(autoscalingv2.ScalingLimited, corev1.ConditionTrue, "TooFewReplicas") }},
-		"stopped":                 {change: func(p *patient) { p.condition(autoscalingv2.ScalingActive, corev1.ConditionFalse, "ScalingDisabled") }},
-		"a CPU quota":             {func(p *patient) { p.limit("requests.cpu", "2", "1") }, MaximumOverQuota, "only 4 of its maximum of 5"},
-		"a quota that just fits":  {change: func(p *patient) { p.limit("requests.cpu", "2500m", "1") }},
-		"a quota on pods":         {func(p *patient) { p.limit("pods", "4", "3") }, MaximumOverQuota, "only 3 of its maximum of 5"},
-		"flapping":                {func(p *patient) { p.rescale(up, 3, 0); p.rescale(down, 3, 5*time.Minute) }, Flapping, "5 times"},
+		"idle at the minimum":    {change: func(p *patient) { p.condition(autoscalingv2.ScalingLimited, corev1.ConditionTrue, "TooFewReplicas") }},
+		"stopped":                {change: func(p *patient) { p.condition(autoscalingv2.ScalingActive, corev1.ConditionFalse, "ScalingDisabled") }},
+		"a CPU quota":            {func(p *patient) { p.limit("requests.cpu", "2", "1") }, MaximumOverQuota, "only 4 of its maximum of 5"},
+		"a quota that just fits": {change: func(p *patient) { p.limit("requests.cpu", "2500m", "1") }},
+		"a quota on pods":        {func(p *patient) { p.limit("pods", "4", "3") }, MaximumOverQuota, "only 3 of its maximum of 5"},
+		"flapping":               {func(p *patient) { p.rescale(up, 3, 0); p.rescale(down, 3, 5*time.Minute) }, Flapping, "5 times"},
+		"flapping at an uneven pace": {func(p *patient) {
+			p.rescale(up, 3, 0)
+			p.rescale(down, 2, time.Minute)
+			p.events[len(p.events)-1].FirstTimestamp = metav1.NewTime(now.Add(-3 * time.Minute))
+		}, Flapping, "4 times"},
 		"two bursts of load":      {change: func(p *patient) { p.rescale(up, 2, 5*time.Minute); p.rescale(down, 2, 0) }},
 		"flapping that has ended": {change: func(p *patient) { p.rescale(up, 9, time.Hour); p.rescale(down, 9, 65*time.Minute) }},
 		"a limit within the tolerance of the target": {func(p *patient) {

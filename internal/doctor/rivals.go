@@ -150,13 +150,15 @@ func diagnoseFlapping(p *patient) []Finding {
 }
 
 // turns counts the changes of direction in the controller's events. A repeated event keeps only its
-// first and last time and a count, so the repeats are taken to be evenly spaced.
+// first and last time and a count, so the repeats are taken to be evenly spaced. However they were
+// spaced, each return to the same size took two turns.
 func (p *patient) turns() int {
 	type move struct {
 		at time.Time
 		up bool
 	}
 	var moves []move
+	returns := 0
 	for _, e := range p.events {
 		if e.InvolvedObject.UID != p.Autoscaler.UID || e.Reason != "SuccessfulRescale" {
 			continue
@@ -167,6 +169,9 @@ func (p *patient) turns() int {
 		for i := range repeats {
 			if at := e.LastTimestamp.Add(-time.Duration(i) * gap); p.now.Sub(at) <= flapSpan {
 				moves = append(moves, move{at, up})
+				if strings.HasPrefix(e.Message, "New size") { // Else it combines several sizes.
+					returns = max(returns, int(i))
+				}
 			}
 		}
 	}
@@ -177,5 +182,8 @@ func (p *patient) turns() int {
 			turns++
 		}
 	}
-	return turns
+	if turns == 0 {
+		return 0 // Whatever moved the count back was not the autoscaler.
+	}
+	return max(turns, 2*returns)
 }
