@@ -13,15 +13,20 @@ import (
 	"trimtab.dev/trimtab/internal/size"
 )
 
+func (w *world) replaceWithUnplacedPod(lacking size.Resource) *simPod {
+	w.pods = nil
+	w.createPod()
+	p := w.pods[0]
+	p.Unscheduled, p.NoNodeHas[lacking] = true, true
+	return p
+}
+
 // withUnplacedPod grows a workload, and then gives it a new pod for which no node has enough of a resource.
 func withUnplacedPod(t *testing.T, declared size.Size, lacking size.Resource, edits ...policyEdit) (*world, *simPod) {
 	t.Helper()
 	w := newWorld(t, 1, declared, uses("800m", "200Mi"), edits...)
 	w.run(50 * time.Minute)
-	w.pods = nil
-	w.createPod()
-	p := w.pods[0]
-	p.Unscheduled, p.NoNodeHas[lacking] = true, true
+	p := w.replaceWithUnplacedPod(lacking)
 	w.expect(p.Containers[0].Spec[lacking].Request > declared[lacking].Request, "a raised request to begin with")
 	w.forget()
 	return w, p
@@ -140,7 +145,7 @@ func TestOnAFullClusterPodsAreNotReplacedAgainAndAgain(t *testing.T) {
 					}
 				}
 				w.run(6 * time.Hour)
-				w.expect(w.count(decide.ActionReplace)+w.count(decide.ActionRollingRestart) <= 1, "one try at most")
+				w.expect(w.count(decide.ActionReplace)+w.count(decide.ActionRollingRestart) == 1, "one try")
 				w.expect(w.steady(), "every pod to run")
 			})
 		}
@@ -150,9 +155,7 @@ func TestOnAFullClusterPodsAreNotReplacedAgainAndAgain(t *testing.T) {
 func TestAPodThatFindsNoNodeAlertsAlsoBelowItsProfilesStartValue(t *testing.T) {
 	w := newWorld(t, 1, declares("", "256Mi/1Gi"), uses("40m", "40Mi"))
 	w.run(3 * time.Hour)
-	w.pods = nil
-	w.createPod()
-	w.pods[0].Unscheduled, w.pods[0].NoNodeHas[cpu] = true, true
+	w.replaceWithUnplacedPod(cpu)
 	w.run(10 * time.Minute)
 	w.expectPods(cpu, "40m..99m")
 	w.expectAlert(v1alpha1.SeverityWarning, decide.NoNodeRoom, "Add a node")
@@ -163,9 +166,7 @@ func TestAPodThatFindsNoNodeKeepsItsDeclaredRequest(t *testing.T) {
 	// An owner who wrote only the limit leaves the request free to fall.
 	w.app().Owner[cpu] = decide.Owner{Control: v1alpha1.ControlBounded, Values: size.Pair{Request: 1, Limit: 2000}, FromTemplate: true}
 	w.run(20 * time.Minute)
-	w.pods = nil
-	w.createPod()
-	w.pods[0].Unscheduled, w.pods[0].NoNodeHas[cpu] = true, true
+	w.replaceWithUnplacedPod(cpu)
 	w.run(10 * time.Minute)
 	w.expectPods(cpu, "500m/2")
 }
