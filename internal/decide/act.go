@@ -109,7 +109,7 @@ func (a *actor) lags(p *Pod, sent state.Sent) bool {
 func (a *actor) actOn(p *Pod, note state.PodNote) {
 	if a.lags(p, note.Sent) {
 		a.Resizing++
-		a.behind(passing, reason.New(Resizing, "%s is being resized.", p.Name))
+		a.behind(passing, resizingReason(p))
 		return
 	}
 	if p.Resize.State == StateDone && !note.Sent.At.IsZero() {
@@ -128,7 +128,7 @@ func (a *actor) add(action Action) {
 	a.Actions = append(a.Actions, action)
 	why := action.Reason
 	if why.IsZero() {
-		why = reason.New(Resizing, "%s is being resized.", action.Pod.Name)
+		why = resizingReason(action.Pod)
 	}
 	a.behind(passing, why)
 }
@@ -146,6 +146,10 @@ func (a *actor) behind(r rank, why reason.Reason) {
 		a.Alerts = append(a.Alerts, Alert{Severity: v1alpha1.SeverityCritical, Reason: why})
 	case passing:
 	}
+}
+
+func resizingReason(p *Pod) reason.Reason {
+	return reason.New(Resizing, "%s is being resized.", p.Name)
 }
 
 func pendingReason(p *Pod) reason.Reason {

@@ -158,8 +158,8 @@ func (a *actor) wantedPair(p *Pod, container int, r size.Resource) (size.Pair, r
 		return have, reason.New(PodOutdated, "%s comes from the earlier template.", p.Name)
 	}
 	// A resize that the node defers would hide whether a raise of memory has reached the pod's cgroup.
-	if raise := a.w.Note(p.UID).Raise; r == size.CPU && to.Request > have.Request && p.mayBeTrapped(raise) && within(raise.At, 2*proofTime, a.now) {
-		return have, reason.New(Resizing, "%s is being resized.", p.Name)
+	if r == size.CPU && to.Request > have.Request && a.awaitsProof(p) {
+		return have, resizingReason(p)
 	}
 	if !owner.inSizing() {
 		to = a.keepLimitInPlace(p, r, have, to)

@@ -56,7 +56,7 @@ func (a *actor) awaitsMemory(p *Pod, resize attempt) bool {
 // anyContainer tests the size that an attempt gives each of the workload's containers.
 func (a *actor) anyContainer(resize attempt, test func(container int, to size.Size) bool) bool {
 	return slices.ContainsFunc(resize.pod.Containers, func(c fit.Container) bool {
-		i := a.s.containerIndex(c.Name)
+		i := a.s.ContainerIndex(c.Name)
 		return i >= 0 && test(i, c.To)
 	})
 }

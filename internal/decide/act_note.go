@@ -33,7 +33,7 @@ func (a *Action) fromActual(s *Snapshot) *Action {
 	}
 	sizes := slices.Clone(a.Sizes)
 	for i := range sizes {
-		if container := s.containerIndex(sizes[i].Name); container >= 0 {
+		if container := s.ContainerIndex(sizes[i].Name); container >= 0 {
 			sizes[i].From = a.Pod.Containers[container].Actual
 		}
 	}

@@ -38,6 +38,12 @@ func (p *Pod) mayBeTrapped(raise state.Raise) bool {
 	return p.CgroupTrap && !raise.At.IsZero() && !raise.Proven
 }
 
+// awaitsProof reports whether a recent raise of memory may yet be shown to have reached the pod's cgroup.
+func (a *actor) awaitsProof(p *Pod) bool {
+	raise := a.w.Note(p.UID).Raise
+	return p.mayBeTrapped(raise) && within(raise.At, 2*proofTime, a.now)
+}
+
 func (a *actor) distressOf(p *Pod, raise state.Raise) distress {
 	d := distress{trapped: p.mayBeTrapped(raise)}
 	for i := range p.Containers {
@@ -77,7 +83,7 @@ func (a *actor) rescue(p *Pod, note *state.PodNote) bool {
 	switch {
 	case canResize && reaches:
 		send()
-	case a.awaitsKubelet(p, note, d):
+	case a.awaitsKubelet(p, note):
 		a.Resizing++
 		a.behind(passing, pendingReason(p))
 	case d.looping || (!canResize && d.repeated):
@@ -101,11 +107,11 @@ func (a *actor) rescue(p *Pod, note *state.PodNote) bool {
 }
 
 // awaitsKubelet reports whether a resize that was just sent may yet heal the pod.
-func (a *actor) awaitsKubelet(p *Pod, note *state.PodNote, d distress) bool {
+func (a *actor) awaitsKubelet(p *Pod, note *state.PodNote) bool {
 	if p.Resize.State == StateInProgress {
 		return within(later(note.Sent.At, p.ResizedAt), backingOff, a.now)
 	}
-	return d.trapped && within(note.Raise.At, 2*proofTime, a.now) && p.witnessRuns(a.s, &note.Raise)
+	return a.awaitsProof(p) && p.witnessRuns(a.s, &note.Raise)
 }
 
 // memoryResize raises memory alone, so that no other change can hold a rescue back. It reports whether

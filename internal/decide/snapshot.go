@@ -46,8 +46,8 @@ type Snapshot struct {
 	Terminating []string
 }
 
-// containerIndex is -1 for a container that is not sized.
-func (s *Snapshot) containerIndex(name string) int {
+// ContainerIndex is -1 for a container that is not sized.
+func (s *Snapshot) ContainerIndex(name string) int {
 	return slices.IndexFunc(s.Containers, func(c Container) bool { return c.Name == name })
 }
 

@@ -79,7 +79,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		reading = podReading{}
 	}
 	for _, c := range whole.Containers {
-		i := slices.IndexFunc(s.Containers, func(known decide.Container) bool { return known.Name == c.Name })
+		i := s.ContainerIndex(c.Name)
 		if i < 0 {
 			c.Pinned = [len(size.Resources)]bool{true, true}
 			c.Restarts = c.Pinned // Its resize policy is not followed, so a size class must not add to it.
@@ -218,7 +218,7 @@ func describeEviction(s *decide.Snapshot, pod *corev1.Pod, p *decide.Pod) {
 	}
 	for _, match := range evictedUsage.FindAllStringSubmatch(pod.Status.Message, -1) {
 		used, err := resource.ParseQuantity(match[2])
-		i := slices.IndexFunc(s.Containers, func(c decide.Container) bool { return c.Name == match[1] })
+		i := s.ContainerIndex(match[1])
 		if err != nil || i < 0 {
 			continue
 		}

@@ -44,7 +44,7 @@ func (w *subject) learn(series []*trace.Series) {
 	s := &w.view.Snapshot
 	samples := make([][]history.Sample, len(s.Containers))
 	for _, one := range series {
-		if i := slices.IndexFunc(s.Containers, func(c decide.Container) bool { return c.Name == one.Container }); i >= 0 {
+		if i := s.ContainerIndex(one.Container); i >= 0 {
 			samples[i] = slices.Collect(one.Samples())
 		}
 	}
