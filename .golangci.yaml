@@ -25,27 +25,10 @@ linters:
   settings:
     depguard:
       rules:
-        # Decisions take plain values: they reach no cluster, no network and no package that does.
-        pure:
+        # The engine takes plain values. It reaches no cluster, no network, no file and no package that does.
+        engine:
           list-mode: strict
-          files:
-          - "**/internal/budget/**"
-          - "**/internal/decide/**"
-          - "**/internal/fit/**"
-          - "**/internal/history/**"
-          - "**/internal/hpa/**"
-          - "**/internal/policy/**"
-          - "**/internal/profile/**"
-          - "**/internal/quota/**"
-          - "**/internal/ratio/**"
-          - "**/internal/reason/**"
-          - "**/internal/report/**"
-          - "**/internal/size/**"
-          - "**/internal/sizeclass/**"
-          - "**/internal/state/**"
-          - "**/internal/strategy/**"
-          - "!**/internal/sizeclass/classtest/**"
-          - "!$test"
+          files: ["**/internal/engine/**", "!$test"]
           allow:
           - $gostd
           - gopkg.in/inf.v0
@@ -56,26 +39,12 @@ linters:
           - k8s.io/utils/ptr
           - sigs.k8s.io/yaml
           - trimtab.dev/trimtab/api/
-          - trimtab.dev/trimtab/internal/decide
-          - trimtab.dev/trimtab/internal/fit
-          - trimtab.dev/trimtab/internal/history
-          - trimtab.dev/trimtab/internal/hpa
-          - trimtab.dev/trimtab/internal/policy
-          - trimtab.dev/trimtab/internal/profile
-          - trimtab.dev/trimtab/internal/quota
-          - trimtab.dev/trimtab/internal/ratio
-          - trimtab.dev/trimtab/internal/reason
-          - trimtab.dev/trimtab/internal/size$
-          - trimtab.dev/trimtab/internal/sizeclass
-          - trimtab.dev/trimtab/internal/state
-          - trimtab.dev/trimtab/internal/strategy
-        offline:
-          files:
-          - "**/internal/{budget,decide,fit,history,hpa,policy,profile,quota,ratio,reason,report,size,sizeclass,state,strategy}/**"
-          - "!$test"
+          - trimtab.dev/trimtab/internal/engine
           deny:
-          - {pkg: net, desc: pure packages reach no network}
-          - {pkg: os, desc: pure packages read no file and no environment}
+          - {pkg: net/, desc: the engine reaches no network}
+          - {pkg: net$, desc: the engine reaches no network}
+          - {pkg: os/, desc: the engine runs no program}
+          - {pkg: os$, desc: the engine reads no file and no environment}
         api:
           files: ["**/api/v1alpha1/**", "!$test"]
           deny:

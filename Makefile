@@ -38,7 +38,7 @@ bench: bench-traces bench-joint bench-live bench-scale bench-soak ## Run every b
 
 bench-traces: ## Replay TRACES="a.csv b.csv.gz" under VPA's recommender and under Trimtab; charts go to dist/bench
 	@go -C bench build -o ../bin/bench-traces ./traces && exec bin/bench-traces -out dist/bench $(TRACES)
-	go test -run '^$$' -bench Replay -benchtime 1x ./internal/replay
+	go test -run '^$$' -bench Replay -benchtime 1x ./internal/backtest/replay
 
 bench-joint: ## Compare joint mode with the plain HPA on busy mornings, and on any TRACES
 	@go -C bench build -o ../bin/bench-joint ./joint && exec bin/bench-joint $(TRACES)
@@ -47,7 +47,7 @@ bench-live: ## Run Trimtab and VPA in turn on 10,000 simulated pods; FLAGS=-h li
 	@go -C bench build -o ../bin/bench-live ./live && exec bin/bench-live $(FLAGS)
 
 bench-scale: ## Time the operator's loop in process, at up to 150,000 pods
-	go test -run '^$$' -bench Check -benchtime 3x -timeout 30m ./internal/controller/sizing
+	go test -run '^$$' -bench Check -benchtime 3x -timeout 30m ./internal/operator/controller/sizing
 
 bench-soak: ## Churn workloads under the operator, and print its memory; FLAGS=-h lists the lengths
 	@go -C bench build -o ../bin/bench-soak ./soak && exec bin/bench-soak $(FLAGS)

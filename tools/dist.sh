@@ -55,7 +55,7 @@ for platform in $platforms; do
   echo "Building $platform" >&2
   os=${platform%/*} arch=${platform#*/}
   files=$stage/$os-$arch
-  stamp=trimtab.dev/trimtab/internal/version
+  stamp=trimtab.dev/trimtab/internal/install/version
   GOOS=$os GOARCH=$arch go build ${build_flags[@]+"${build_flags[@]}"} -o "$files/trimtab" \
     -ldflags "-s -w -X $stamp.Version=$version -X $stamp.Image=$repository" ./cmd/trimtab
   GOOS=$os GOARCH=$arch licences >"$files/THIRD_PARTY_LICENSES"

@@ -9,7 +9,7 @@ controller_gen=$(go -C tools tool -n controller-gen)
 templ=$(go -C tools tool -n templ)
 "$templ" generate -path internal/console -log-level error
 "$controller_gen" rbac:roleName=trimtab-operator paths=./internal/... output:rbac:dir=charts/trimtab/files
-cp internal/sizeclass/shipped.yaml charts/trimtab/files/sizeclasses.yaml
+cp internal/engine/sizeclass/shipped.yaml charts/trimtab/files/sizeclasses.yaml
 
 # Last, since it reads what the others wrote.
-go run ./internal/reference
+go run ./internal/cli/reference

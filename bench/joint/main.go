@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/policy"
-	"trimtab.dev/trimtab/internal/replay/replicas"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/trace"
+	"trimtab.dev/trimtab/internal/backtest/replay/replicas"
+	"trimtab.dev/trimtab/internal/backtest/trace"
+	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/sandbox"
 	"trimtab.dev/trimtab/test/simnode"

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/test/simnode"
 )
 

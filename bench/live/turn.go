@@ -7,7 +7,7 @@ import (
 	"log"
 	"time"
 
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/sandbox"
 )

@@ -19,7 +19,7 @@ import (
 	"k8s.io/autoscaler/vertical-pod-autoscaler/pkg/recommender/logic"
 	"k8s.io/autoscaler/vertical-pod-autoscaler/pkg/recommender/model"
 
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/test/pki"
 	"trimtab.dev/trimtab/test/process"
 	"trimtab.dev/trimtab/test/programs"

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/replay"
-	"trimtab.dev/trimtab/internal/trace"
-	"trimtab.dev/trimtab/internal/trace/tracetest"
+	"trimtab.dev/trimtab/internal/backtest/replay"
+	"trimtab.dev/trimtab/internal/backtest/trace"
+	"trimtab.dev/trimtab/internal/backtest/trace/tracetest"
 )
 
 const (

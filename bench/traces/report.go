@@ -9,8 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"trimtab.dev/trimtab/internal/render"
-	"trimtab.dev/trimtab/internal/replay"
+	"trimtab.dev/trimtab/internal/backtest/document"
+	"trimtab.dev/trimtab/internal/backtest/replay"
 )
 
 // part picks series by their place in the trace, which is sorted by name.
@@ -47,8 +47,8 @@ func (p *part) worseOff(o, baseline *replay.Outcome, harm func(replay.Score) flo
 	return 100 * worse / max(all, 1)
 }
 
-func (c *comparison) ratios(p *part) *render.Table {
-	table := &render.Table{Header: []string{
+func (c *comparison) ratios(p *part) *document.Table {
+	table := &document.Table{Header: []string{
 		"POLICY", "CPU RESERVED", "SHORT", "UNMET", "MEMORY RESERVED", "OVERRUNS", "RESIZES/DAY", "MORE OFTEN SHORT", "MORE OVERRUNS",
 	}}
 	ratio := func(own, vpa float64) string {
@@ -70,7 +70,7 @@ func (c *comparison) ratios(p *part) *render.Table {
 	return table
 }
 
-func (c *comparison) sections() []render.Section {
+func (c *comparison) sections() []document.Section {
 	summary := replay.Summarize(c.name, c.trace, c.outcomes, settle)
 	scores := summary.Table(false)
 	scores.Header = append(scores.Header, "ROWS/S")
@@ -83,9 +83,9 @@ func (c *comparison) sections() []render.Section {
 	for _, chart := range charts {
 		chart.Title = c.name + ", " + chart.Title
 	}
-	sections := []render.Section{{Heading: fmt.Sprintf("%s: %d series, %d rows", c.name, summary.Series, summary.Rows), Table: scores, Charts: charts}}
+	sections := []document.Section{{Heading: fmt.Sprintf("%s: %d series, %d rows", c.name, summary.Series, summary.Rows), Table: scores, Charts: charts}}
 	for i := range parts {
-		sections = append(sections, render.Section{Heading: fmt.Sprintf("%s, as ratios to default VPA: %s", c.name, parts[i].heading), Table: c.ratios(&parts[i])})
+		sections = append(sections, document.Section{Heading: fmt.Sprintf("%s, as ratios to default VPA: %s", c.name, parts[i].heading), Table: c.ratios(&parts[i])})
 	}
 	return sections
 }
@@ -106,7 +106,7 @@ func save(comparisons []*comparison, folder string) error {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return err
 	}
-	page := &render.Page{Title: "Trimtab and VPA on traces", Lead: replay.Legend}
+	page := &document.Page{Title: "Trimtab and VPA on traces", Lead: replay.Legend}
 	for _, c := range comparisons {
 		sections := c.sections()
 		page.Sections = append(page.Sections, sections...)

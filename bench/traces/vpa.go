@@ -7,10 +7,10 @@ import (
 	"k8s.io/autoscaler/vertical-pod-autoscaler/pkg/recommender/logic"
 	"k8s.io/autoscaler/vertical-pod-autoscaler/pkg/recommender/model"
 
-	"trimtab.dev/trimtab/internal/replay"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/strategy"
-	"trimtab.dev/trimtab/internal/trace"
+	"trimtab.dev/trimtab/internal/backtest/replay"
+	"trimtab.dev/trimtab/internal/backtest/trace"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/strategy"
 )
 
 // The updater's defaults: --pod-update-threshold and --in-recommendation-bounds-eviction-lifetime-threshold.

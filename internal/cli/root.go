@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/version"
+	"trimtab.dev/trimtab/internal/install/version"
 )
 
 // Help lists commands in the order of their use. Cobra has only this global for it.

@@ -10,8 +10,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/project/manage"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 // projectWait is longer than decisionWait, because only the operator can tell an owner that a namespace is taken.
@@ -32,26 +32,26 @@ func getProject(ctx context.Context, r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	object, err := manage.Get(ctx, r.client, name)
+	object, err := projectadmin.Get(ctx, r.client, name)
 	if err != nil {
 		return nil, err
 	}
 	return r.read.Project(ctx, object)
 }
 
-func (r *request) updateProject(ctx context.Context, confirmed bool, edits ...manage.Edit) (any, error) {
+func (r *request) updateProject(ctx context.Context, confirmed bool, edits ...projectadmin.Edit) (any, error) {
 	name, err := r.projectName()
 	if err != nil {
 		return nil, err
 	}
-	prepared, err := manage.Update(ctx, r.client, name, edits...)
+	prepared, err := projectadmin.Update(ctx, r.client, name, edits...)
 	if err != nil {
 		return nil, err
 	}
 	return r.applyProject(ctx, prepared, confirmed)
 }
 
-func (r *request) applyProject(ctx context.Context, prepared *manage.Change, confirmed bool) (any, error) {
+func (r *request) applyProject(ctx context.Context, prepared *projectadmin.Change, confirmed bool) (any, error) {
 	if len(prepared.Confirmations) > 0 && !confirmed {
 		return nil, needsConfirmation(prepared.Confirmations...)
 	}
@@ -59,7 +59,7 @@ func (r *request) applyProject(ctx context.Context, prepared *manage.Change, con
 		return nil, err
 	}
 	defer r.read.Viewer.ForgetRights()
-	if err := prepared.Await(ctx, projectWait); errors.Is(err, manage.ErrNotYet) {
+	if err := prepared.Await(ctx, projectWait); errors.Is(err, projectadmin.ErrNotYet) {
 		r.warn(err.Error())
 	} else if err != nil {
 		return nil, err
@@ -81,12 +81,12 @@ func postProject(ctx context.Context, r *request) (any, error) {
 	if len(validation.IsDNS1123Label(body.Name)) > 0 {
 		return nil, invalid("name", "use lower-case letters and digits, with hyphens between them")
 	}
-	edits := []manage.Edit{manage.SetTier(body.Tier), manage.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.DisplayName = body.DisplayName })}
+	edits := []projectadmin.Edit{projectadmin.SetTier(body.Tier), projectadmin.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.DisplayName = body.DisplayName })}
 	for _, name := range body.Environments {
-		add := manage.AddEnvironment(name, false)
-		edits = append(edits, func(c *manage.Change) error { return blaming("environments", add(c)) })
+		add := projectadmin.AddEnvironment(name, false)
+		edits = append(edits, func(c *projectadmin.Change) error { return blaming("environments", add(c)) })
 	}
-	prepared, err := manage.Create(ctx, r.client, body.Name, edits...)
+	prepared, err := projectadmin.Create(ctx, r.client, body.Name, edits...)
 	if err != nil {
 		if p := asProblem(err); p.Code == "Conflict" {
 			return nil, invalid("name", "there is a project %s already", body.Name)
@@ -112,12 +112,12 @@ func putTier(ctx context.Context, r *request) (any, error) {
 	if count := body.MaxEnvironments; count != nil && (*count < 0 || *count > 100) {
 		return nil, invalid("maxEnvironments", "give a number from 0 to 100, or nothing for the tier's")
 	}
-	unchanged := func(c *manage.Change) error {
+	unchanged := func(c *projectadmin.Change) error {
 		spec := &c.Project.Spec
 		return checkVersion(body.Version, model.TierVersion(spec), "the tier is now %s, with %d environments at most",
 			cmp.Or(spec.Tier, v1alpha1.TierNone), c.Project.Status.MaxEnvironments)
 	}
-	result, err := r.updateProject(ctx, body.Confirm, unchanged, manage.SetTier(body.Tier), manage.SetMaxEnvironments(body.MaxEnvironments))
+	result, err := r.updateProject(ctx, body.Confirm, unchanged, projectadmin.SetTier(body.Tier), projectadmin.SetMaxEnvironments(body.MaxEnvironments))
 	return result, blaming("tier", err)
 }
 
@@ -130,23 +130,23 @@ func postEnvironment(ctx context.Context, r *request) (any, error) {
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	result, err := r.updateProject(ctx, body.Confirm, manage.AddEnvironment(body.Name, body.Adopt))
+	result, err := r.updateProject(ctx, body.Confirm, projectadmin.AddEnvironment(body.Name, body.Adopt))
 	return result, blaming("name", err)
 }
 
 func deleteEnvironment(ctx context.Context, r *request) (any, error) {
 	var body struct {
-		Namespace manage.Disposal `json:"namespace"`
-		Confirm   bool            `json:"confirm"`
+		Namespace projectadmin.Disposal `json:"namespace"`
+		Confirm   bool                  `json:"confirm"`
 	}
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	return r.updateProject(ctx, body.Confirm, manage.RemoveEnvironment(r.PathValue("environment"), cmp.Or(body.Namespace, manage.KeepNamespace)))
+	return r.updateProject(ctx, body.Confirm, projectadmin.RemoveEnvironment(r.PathValue("environment"), cmp.Or(body.Namespace, projectadmin.KeepNamespace)))
 }
 
-func quotaUnchanged(environment, version string) manage.Edit {
-	return func(c *manage.Change) error {
+func quotaUnchanged(environment, version string) projectadmin.Edit {
+	return func(c *projectadmin.Change) error {
 		return checkVersion(version, model.QuotaVersion(&c.Project.Spec, environment), "the quota of %s is no longer the one shown", environment)
 	}
 }
@@ -181,7 +181,7 @@ func putQuota(ctx context.Context, r *request) (any, error) {
 		return nil, err
 	}
 	environment := r.PathValue("environment")
-	return r.updateProject(ctx, body.Confirm, quotaUnchanged(environment, body.Version), manage.SetOverride(environment, override))
+	return r.updateProject(ctx, body.Confirm, quotaUnchanged(environment, body.Version), projectadmin.SetOverride(environment, override))
 }
 
 func deleteQuota(ctx context.Context, r *request) (any, error) {
@@ -193,5 +193,5 @@ func deleteQuota(ctx context.Context, r *request) (any, error) {
 		return nil, err
 	}
 	environment := r.PathValue("environment")
-	return r.updateProject(ctx, body.Confirm, quotaUnchanged(environment, body.Version), manage.ResetOverride(environment))
+	return r.updateProject(ctx, body.Confirm, quotaUnchanged(environment, body.Version), projectadmin.ResetOverride(environment))
 }

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/notify"
+	"trimtab.dev/trimtab/internal/operator/notify"
+	"trimtab.dev/trimtab/internal/user/change"
 )
 
 type receiverBody struct {

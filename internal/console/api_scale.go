@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/console/model"
+	"trimtab.dev/trimtab/internal/user/change"
 )
 
 func getScale(ctx context.Context, r *request) (any, error) {

@@ -10,9 +10,9 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/change"
 )
 
 // decisionWait lets the page that follows a change show its outcome. A slower operator is caught by the next refresh.

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // table is a CSV file to download.
@@ -45,7 +45,7 @@ func workloadTable(rows []*model.Row) table {
 	for _, row := range rows {
 		ref := row.Workload.Workload
 		record := cells(row.Namespace, ref.Kind, ref.Name, string(row.Mode), row.Reason, row.Message, strconv.Itoa(int(row.Pods)))
-		for _, a := range []overview.Amounts{row.PerPod.Declared, row.PerPod.InForce, row.PerPod.Recommended, row.PerPod.Used, row.Saved} {
+		for _, a := range []summary.Amounts{row.PerPod.Declared, row.PerPod.InForce, row.PerPod.Recommended, row.PerPod.Used, row.Saved} {
 			record = append(record, strconv.FormatInt(a.CPU, 10), strconv.FormatInt(a.Memory, 10))
 		}
 		amount, currency := "", ""
@@ -57,7 +57,7 @@ func workloadTable(rows []*model.Row) table {
 	return t
 }
 
-func logTable(entries []overview.Entry) table {
+func logTable(entries []summary.Entry) table {
 	t := table{"trimtab-log.csv", [][]string{{
 		"time", "severity", "namespace", "workload", "container", "resource", "action",
 		"from_request", "from_limit", "to_request", "to_limit", "reason", "message",

@@ -10,9 +10,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"trimtab.dev/trimtab/internal/change"
-	"trimtab.dev/trimtab/internal/notify"
-	"trimtab.dev/trimtab/internal/project/manage"
+	"trimtab.dev/trimtab/internal/operator/notify"
+	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 // problem is an error as the API returns it.
@@ -64,7 +64,7 @@ func asProblem(err error) *problem {
 		return invalid(field.Field, "%s", field.Problem)
 	}
 	p := &problem{status: http.StatusBadGateway, Code: "ClusterError", Message: err.Error()}
-	_, refused := errors.AsType[*manage.RefusedError](err)
+	_, refused := errors.AsType[*projectadmin.RefusedError](err)
 	_, undelivered := errors.AsType[*notify.TestError](err)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):

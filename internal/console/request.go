@@ -23,8 +23,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
 	"trimtab.dev/trimtab/internal/console/ui"
-	"trimtab.dev/trimtab/internal/quantity"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // request is a signed-in user's request.
@@ -91,7 +90,7 @@ func (r *request) quantity(field string, of size.Resource, text string) (*resour
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
-	q, warning, err := quantity.Parse(of, text)
+	q, warning, err := size.Parse(of, text)
 	if err != nil {
 		return nil, invalid(field, "%v", err)
 	}

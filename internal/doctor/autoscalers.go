@@ -18,10 +18,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/change"
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/scaling"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
 // surroundings is what the autoscalers of one namespace share.
@@ -37,7 +37,7 @@ type surroundings struct {
 
 // patient is everything known about one autoscaler. Each diagnosis is a pure function of it.
 type patient struct {
-	*scaling.View
+	*podcount.View
 	*surroundings
 	apis map[string]api
 	// workload is nil if it cannot be read.
@@ -134,24 +134,24 @@ func (e *exam) visit(ctx context.Context, a *hpa.Autoscaler, around *surrounding
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	var findings []Finding
-	switch view, err := scaling.Look(ctx, e.Client, a, e.Now); {
-	case scaling.IsUnscalable(err):
+	switch view, err := podcount.Look(ctx, e.Client, a, e.Now); {
+	case podcount.IsUnscalable(err):
 		findings = []Finding{found(Problem, hpa.NotScalable, "Its target, %s, does not exist or has no scale subresource.", hpa.Workload(a)).
 			fix("Correct its scaleTargetRef, or delete the autoscaler.")}
-	case errors.Is(err, scaling.ErrNoSelector):
+	case errors.Is(err, podcount.ErrNoSelector):
 		findings = []Finding{found(Problem, hpa.NotScalable, "The scale of %s has no selector, so its pods cannot be found.", hpa.Workload(a)).
 			fix("Set labelSelectorPath in the scale subresource of the kind's CustomResourceDefinition.")}
 	case err != nil:
 		findings = []Finding{unchecked("it", err)}
 	default:
 		p := &patient{View: view, surroundings: around, apis: e.apis.metrics, now: e.Now}
-		if workload := scaling.Object(a.Namespace, hpa.Workload(a)); e.Client.Get(ctx, client.ObjectKeyFromObject(workload), workload) == nil {
+		if workload := podcount.Object(a.Namespace, hpa.Workload(a)); e.Client.Get(ctx, client.ObjectKeyFromObject(workload), workload) == nil {
 			p.workload = workload
 			if template, err := change.TemplateOf(workload); err == nil && len(template.Spec.Containers) > 0 {
 				p.template, p.pod = &template.Spec, &template.Spec
 			}
 		}
-		if newest := scaling.Newest(view.Pods); newest != nil {
+		if newest := podcount.Newest(view.Pods); newest != nil {
 			p.pod = &newest.Spec
 		}
 		findings = p.diagnose()

@@ -15,10 +15,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/scaling"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
 var now = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
@@ -43,7 +43,7 @@ func healthy() *patient {
 	a := &hpa.Autoscaler{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "api", UID: "api"}, Spec: hpa.Spec(workload, &v1alpha1.Autoscale{})}
 	spec := &corev1.PodSpec{Containers: []corev1.Container{{Name: "app", ReadinessProbe: &corev1.Probe{}, Resources: corev1.ResourceRequirements{Requests: cpu("500m")}}}}
 	p := &patient{
-		View:         &scaling.View{Autoscaler: a, Scale: &autoscalingv1.Scale{}, Input: hpa.Input{Now: now, Replicas: 2, Existing: 2}},
+		View:         &podcount.View{Autoscaler: a, Scale: &autoscalingv1.Scale{}, Input: hpa.Input{Now: now, Replicas: 2, Existing: 2}},
 		surroundings: &surroundings{autoscalers: []hpa.Autoscaler{*a}},
 		apis:         map[string]api{resourceMetrics: {registered: true}},
 		template:     spec, pod: spec.DeepCopy(), now: now,

@@ -6,8 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/quota"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/quota"
 )
 
 // setMaximum says where the autoscaler's maximum is set.

@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/sizeclass"
+	"trimtab.dev/trimtab/internal/engine/sizeclass"
 )
 
 // checkClasses finds the namespaces whose size class cannot be applied. Failing open, nothing else would show them.

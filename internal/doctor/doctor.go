@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
 // checkTimeout bounds each check, as a broken aggregated API can hang.

@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/install"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/version"
+	"trimtab.dev/trimtab/internal/install/version"
 )
 
 // name is that of the operator's Deployment, its Lease, its ServiceAccount and its webhook configurations.

@@ -12,8 +12,8 @@ import (
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/version"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/install/version"
 )
 
 func TestTheOperator(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // firstReading is how long a new pod may go without metrics.

@@ -1,6 +1,6 @@
 package doctor
 
-import "trimtab.dev/trimtab/internal/reason"
+import "trimtab.dev/trimtab/internal/engine/reason"
 
 // What doctor finds in an installation.
 const (

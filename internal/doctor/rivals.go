@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
 // diagnoseRivals finds a second HorizontalPodAutoscaler, or a VerticalPodAutoscaler that moves a tracked request.

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
 const certificateSecret = "trimtab-webhook-cert"

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/notify"
+	"trimtab.dev/trimtab/internal/operator/notify"
 )
 
 // dependents are the kinds that the operator makes for users, who go on relying on them without it.

@@ -21,7 +21,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"trimtab.dev/trimtab/charts"
-	"trimtab.dev/trimtab/internal/version"
+	"trimtab.dev/trimtab/internal/install/version"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/paging"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/cluster/paging"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // SizedPod is a live pod whose size is not the declared one.

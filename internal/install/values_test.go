@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"trimtab.dev/trimtab/internal/version"
+	"trimtab.dev/trimtab/internal/install/version"
 )
 
 func operatorImage(t *testing.T, values Values) string {

@@ -13,8 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"trimtab.dev/trimtab/internal/quantity"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // Decode stores the object, or the part of it at a path, in a Go value. It returns the fields that the value's
@@ -125,7 +124,7 @@ func (c *checker) checkQuantity(n *node, path string) error {
 	if field := path[strings.LastIndex(path, ".")+1:]; strings.HasPrefix(field, "cpu") {
 		r = size.CPU
 	}
-	if _, _, err := quantity.Parse(r, text); err != nil {
+	if _, _, err := size.Parse(r, text); err != nil {
 		return errorAt(c.file, n.line, "%s: %v", path, err)
 	}
 	return errorAt(c.file, n.line, "%s: Kubernetes takes no spaces in a quantity; write %q as %s", path, n.text, strings.Join(strings.Fields(text), ""))

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 
-	"trimtab.dev/trimtab/internal/trace"
+	"trimtab.dev/trimtab/internal/backtest/trace"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/simnode"
 )

@@ -11,8 +11,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/trace"
+	"trimtab.dev/trimtab/internal/backtest/trace"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/test/simnode"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"trimtab.dev/trimtab/internal/hpa"
+	"trimtab.dev/trimtab/internal/engine/hpa"
 	"trimtab.dev/trimtab/test/kit"
 )
 

@@ -21,7 +21,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"trimtab.dev/trimtab/internal/hpa"
+	"trimtab.dev/trimtab/internal/engine/hpa"
 	"trimtab.dev/trimtab/test/controlplane"
 	"trimtab.dev/trimtab/test/kit"
 )

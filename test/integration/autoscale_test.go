@@ -15,10 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/scaling"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/podcount"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/simnode"
 )
@@ -334,7 +334,7 @@ spec:
   scaleTargetRef: {name: web}
   triggers: [{type: memory, metricType: Utilization, metadata: {value: "75"}}]
 `)
-	object := scaling.Object(s.ns, v1alpha1.WorkloadReference{APIVersion: "keda.sh/v1alpha1", Kind: "ScaledObject", Name: "web"})
+	object := podcount.Object(s.ns, v1alpha1.WorkloadReference{APIVersion: "keda.sh/v1alpha1", Kind: "ScaledObject", Name: "web"})
 	kit.Must(t, bed.Client.Get(t.Context(), client.ObjectKeyFromObject(object), object))
 	theirs := s.foreign("web", hpa.UtilizationMetric(size.Memory, 75))
 	theirs.Name, theirs.OwnerReferences = "keda-hpa-web", []metav1.OwnerReference{*metav1.NewControllerRef(object, object.GroupVersionKind())}

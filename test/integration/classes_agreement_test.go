@@ -15,9 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/ratio"
-	"trimtab.dev/trimtab/internal/sizeclass"
-	"trimtab.dev/trimtab/internal/sizeclass/classtest"
+	"trimtab.dev/trimtab/internal/engine/ratio"
+	"trimtab.dev/trimtab/internal/engine/sizeclass"
+	"trimtab.dev/trimtab/test/classtest"
 	"trimtab.dev/trimtab/test/kit"
 )
 

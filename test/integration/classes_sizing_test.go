@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/sizeclass"
-	"trimtab.dev/trimtab/internal/sizeclass/classtest"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/sizeclass"
+	"trimtab.dev/trimtab/test/classtest"
 	"trimtab.dev/trimtab/test/kit"
 )
 

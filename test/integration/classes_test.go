@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/sizeclass"
+	"trimtab.dev/trimtab/internal/engine/sizeclass"
 	"trimtab.dev/trimtab/test/kit"
 )
 

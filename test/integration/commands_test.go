@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/user/summary"
 	"trimtab.dev/trimtab/test/kit"
 )
 
@@ -37,7 +37,7 @@ func TestCommandsTakeANamespaceFromRecommendationsToSizingAndBack(t *testing.T) 
 	awaitOutput(t, ns, "log hungry", "critical", "64Mi (limit 64Mi) -> 128Mi (limit 128Mi)", "OOMKilled")
 	awaitOutput(t, ns, "explain deploy/hungry", "auto (mode Auto", "Container app", "128Mi (limit 128Mi)")
 	kit.Eventually(t, "the rescue counts against the savings", func() error {
-		var view overview.Overview
+		var view summary.Overview
 		kit.Must(t, json.Unmarshal([]byte(bed.CLI(t, "status", "-n", ns, "-o", "json")), &view))
 		return kit.Expect(view.Totals.Saved.Memory == -64<<20, "they are %d bytes", view.Totals.Saved.Memory)
 	})

@@ -16,10 +16,10 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/doctor"
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/scaling"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/podcount"
 	"trimtab.dev/trimtab/test/kit"
 )
 
@@ -135,7 +135,7 @@ func TestDoctorIsQuietOnAHealthyClusterAndNamesWhatBreaksInIt(t *testing.T) {
 		kit.Must(t, errors.Join(bed.Client.Update(later, binding), bed.ServeAPI(later, metricsv1beta1.SchemeGroupVersion, bed.Nodes.Metrics())))
 	})
 	metricsAPI := v1alpha1.WorkloadReference{APIVersion: "apiregistration.k8s.io/v1", Kind: "APIService", Name: "v1beta1.metrics.k8s.io"}
-	kit.Must(t, bed.Client.Delete(t.Context(), scaling.Object("", metricsAPI)))
+	kit.Must(t, bed.Client.Delete(t.Context(), podcount.Object("", metricsAPI)))
 	s.awaitDiagnoses(
 		diagnosis{"operator", doctor.OperatorDown, "no operator"},
 		diagnosis{"webhook", doctor.WebhookUnreachable, "no answer"},

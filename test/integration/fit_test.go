@@ -12,9 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/fit"
-	"trimtab.dev/trimtab/internal/fit/fittest"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/test/fittest"
 	"trimtab.dev/trimtab/test/kit"
 )
 

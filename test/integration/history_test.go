@@ -17,8 +17,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/scan"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/backtest/scan"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/promtest"
 )

@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/project"
-	"trimtab.dev/trimtab/internal/quota"
+	"trimtab.dev/trimtab/internal/engine/project"
+	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/test/kit"
 )
 

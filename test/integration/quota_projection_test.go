@@ -16,11 +16,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"trimtab.dev/trimtab/internal/decide"
-	"trimtab.dev/trimtab/internal/fit"
-	"trimtab.dev/trimtab/internal/policy"
-	"trimtab.dev/trimtab/internal/quota"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/quota"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/test/controlplane"
 	"trimtab.dev/trimtab/test/kit"
 )

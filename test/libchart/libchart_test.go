@@ -21,7 +21,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/cli/classcmd"
 	"trimtab.dev/trimtab/internal/cli/kit/kittest"
-	"trimtab.dev/trimtab/internal/ratio"
+	"trimtab.dev/trimtab/internal/engine/ratio"
 	"trimtab.dev/trimtab/test/programs"
 )
 

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/test/process"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 const (

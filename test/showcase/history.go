@@ -9,12 +9,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/decide"
-	"trimtab.dev/trimtab/internal/policy"
-	"trimtab.dev/trimtab/internal/profile"
-	"trimtab.dev/trimtab/internal/report"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/state"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/profile"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/engine/status"
 )
 
 // step is the time between two generated readings.
@@ -42,7 +42,7 @@ func playWeek(a *app, start time.Time) *past {
 			p.running[i].Spec, p.running[i].Actual = c.Size(), c.Size()
 			p.state.Ensure(c.Name).Chart(state.Point{At: at, Declared: a.containers[i].declared, InForce: c.Size(), Pods: p.snapshot.Replicas})
 		}
-		decision := report.Decision{Snapshot: &p.snapshot, Plan: &plan, Now: at}
+		decision := status.Decision{Snapshot: &p.snapshot, Plan: &plan, Now: at}
 		p.entries = append(p.entries, decision.Changes(p.reference())...)
 	}
 	return p

@@ -1,5 +1,5 @@
 # The shipped size classes, with the figures of GKE Autopilot's compute classes.
-# The source is internal/sizeclass/shipped.yaml; `make generate` copies it into the chart.
+# The source is internal/engine/sizeclass/shipped.yaml; `make generate` copies it into the chart.
 general-purpose:
   allowedClasses: [balanced, scale-out]
   defaults: {cpu: 500m, memory: 2Gi}

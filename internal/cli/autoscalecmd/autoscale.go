@@ -12,10 +12,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/scaling"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
 type autoscale struct {
@@ -159,7 +159,7 @@ func (a *autoscale) confirm(ctx context.Context, c client.Client, result change.
 }
 
 func (a *autoscale) keptCount(ctx context.Context, c client.Client, target change.Target, least, most int32, changed bool) string {
-	scale, err := scaling.ReadScale(ctx, c, target.Namespace, target.Workload)
+	scale, err := podcount.ReadScale(ctx, c, target.Namespace, target.Workload)
 	switch {
 	case err != nil:
 		return ""

@@ -14,8 +14,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // The most pods that a Kubernetes cluster is built for, and a utilisation beyond any real one.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/user/change"
 )
 
 // NewScale returns the scale command.

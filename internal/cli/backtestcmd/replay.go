@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trimtab.dev/trimtab/internal/backtest/replay"
+	"trimtab.dev/trimtab/internal/backtest/trace"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/replay"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/trace"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 const day = 24 * time.Hour

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"trimtab.dev/trimtab/internal/backtest/document"
+	"trimtab.dev/trimtab/internal/backtest/replay"
+	"trimtab.dev/trimtab/internal/backtest/trace"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/render"
-	"trimtab.dev/trimtab/internal/replay"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/trace"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // backtest is one run of replay. Its first contender is the main one, and its last the declared sizes.
@@ -87,14 +87,14 @@ func (b *backtest) declaredNote() string {
 	return ""
 }
 
-func (b *backtest) page(ctx context.Context) (*render.Page, error) {
+func (b *backtest) page(ctx context.Context) (*document.Page, error) {
 	main, declared := &b.summary.Strategies[0], &b.summary.Strategies[len(b.contenders)-1]
-	page := &render.Page{Title: "Trimtab replay", Lead: b.lead(), Warnings: b.warnings}
-	overTime := render.Section{Heading: "Over time", Text: "Sums over all pods. Times are in UTC."}
-	worst := render.Section{Heading: "Worst off under " + main.Name, Table: main.WorstTable(),
+	page := &document.Page{Title: "Trimtab replay", Lead: b.lead(), Warnings: b.warnings}
+	overTime := document.Section{Heading: "Over time", Text: "Sums over all pods. Times are in UTC."}
+	worst := document.Section{Heading: "Worst off under " + main.Name, Table: main.WorstTable(),
 		Text: "The containers with the largest share of unmet CPU, and those with the most overruns."}
 	for _, r := range size.Resources {
-		page.Figures = append(page.Figures, render.Figure{
+		page.Figures = append(page.Figures, document.Figure{
 			Label: fmt.Sprintf("Mean %s requested", r), Value: main.RequestedText(r), Note: fmt.Sprintf("under %s; declared %s", main.Name, declared.RequestedText(r)),
 		})
 		overTime.Charts = append(overTime.Charts, b.totalsChart(r))
@@ -107,9 +107,9 @@ func (b *backtest) page(ctx context.Context) (*render.Page, error) {
 		}
 	}
 	page.Figures = append(page.Figures,
-		render.Figure{Label: "CPU short", Value: fmt.Sprintf("%.2f%%", main.CPU.ShortPercent), Note: fmt.Sprintf("declared %.2f%%", declared.CPU.ShortPercent)},
-		render.Figure{Label: "Memory overruns", Value: fmt.Sprint(main.Overruns), Note: fmt.Sprintf("declared %d", declared.Overruns)})
-	page.Sections = []render.Section{
+		document.Figure{Label: "CPU short", Value: fmt.Sprintf("%.2f%%", main.CPU.ShortPercent), Note: fmt.Sprintf("declared %.2f%%", declared.CPU.ShortPercent)},
+		document.Figure{Label: "Memory overruns", Value: fmt.Sprint(main.Overruns), Note: fmt.Sprintf("declared %d", declared.Overruns)})
+	page.Sections = []document.Section{
 		{Heading: "Strategies", Text: replay.Legend + b.declaredNote(), Table: b.summary.Table(true), Charts: b.summary.TradeOffCharts()}, overTime,
 	}
 	if len(worst.Charts) > 0 {
@@ -118,27 +118,27 @@ func (b *backtest) page(ctx context.Context) (*render.Page, error) {
 	return page, nil
 }
 
-func timeChart(subject string, r size.Resource) *render.Chart {
-	return &render.Chart{Title: fmt.Sprintf("%s: %s", subject, r), X: render.TimeAxis(), Y: render.AmountAxis(r)}
+func timeChart(subject string, r size.Resource) *document.Chart {
+	return &document.Chart{Title: fmt.Sprintf("%s: %s", subject, r), X: document.TimeAxis(), Y: document.AmountAxis(r)}
 }
 
-func (b *backtest) totalsChart(r size.Resource) *render.Chart {
+func (b *backtest) totalsChart(r size.Resource) *document.Chart {
 	chart := timeChart("All workloads", r)
 	for i, timeline := range b.timelines {
-		curves, shape := timeline.Curves(r), render.Line
+		curves, shape := timeline.Curves(r), document.Line
 		switch i {
 		case 0:
-			chart.Series = append(chart.Series, render.OverTime("Used", render.Area, 0, curves.Times, curves.Used))
+			chart.Series = append(chart.Series, document.OverTime("Used", document.Area, 0, curves.Times, curves.Used))
 		case len(b.timelines) - 1:
-			shape = render.Dashed
+			shape = document.Dashed
 		}
-		chart.Series = append(chart.Series, render.OverTime(b.contenders[i].Name, shape, i+1, curves.Times, curves.Requested))
+		chart.Series = append(chart.Series, document.OverTime(b.contenders[i].Name, shape, i+1, curves.Times, curves.Requested))
 	}
 	return chart
 }
 
 // seriesChart replays one series again, which is cheaper than keeping the course of them all.
-func (b *backtest) seriesChart(ctx context.Context, key trace.Key, r size.Resource) (*render.Chart, error) {
+func (b *backtest) seriesChart(ctx context.Context, key trace.Key, r size.Resource) (*document.Chart, error) {
 	index, _ := slices.BinarySearchFunc(b.trace.Series, key, func(s *trace.Series, key trace.Key) int { return s.Compare(key) })
 	alone := trace.New([]*trace.Series{b.trace.Series[index]})
 	timeline := replay.NewTimeline(alone)
@@ -146,9 +146,9 @@ func (b *backtest) seriesChart(ctx context.Context, key trace.Key, r size.Resour
 		Watch: func(_, series int, rows []trace.Row, requests size.Amounts) { timeline.Add(series, rows, requests) },
 	})
 	curves, chart := timeline.Curves(r), timeChart(key.String(), r)
-	chart.Series = []render.Series{
-		render.OverTime("Peak usage", render.Area, 0, curves.Times, curves.Peak),
-		render.OverTime("Mean request", render.Line, 1, curves.Times, curves.Requested),
+	chart.Series = []document.Series{
+		document.OverTime("Peak usage", document.Area, 0, curves.Times, curves.Peak),
+		document.OverTime("Mean request", document.Line, 1, curves.Times, curves.Requested),
 	}
 	return chart, err
 }

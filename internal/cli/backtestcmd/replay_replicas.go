@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/backtest/document"
+	"trimtab.dev/trimtab/internal/backtest/replay"
+	"trimtab.dev/trimtab/internal/backtest/replay/replicas"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/policy"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/render"
-	"trimtab.dev/trimtab/internal/replay"
-	"trimtab.dev/trimtab/internal/replay/replicas"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
 // autoscaleFlags put every workload of a replay under an autoscaler.
@@ -86,16 +86,16 @@ func (c *replayCommand) playReplicas(ctx context.Context, b *backtest, rules []*
 	return err
 }
 
-func replicasPage(summary *replicas.Summary, lead, legend string, warnings []string) *render.Page {
+func replicasPage(summary *replicas.Summary, lead, legend string, warnings []string) *document.Page {
 	plain, joint := &summary.Strategies[0], &summary.Strategies[1]
-	return &render.Page{
+	return &document.Page{
 		Title: "Trimtab replay: replicas and size", Lead: lead, Warnings: warnings,
-		Figures: []render.Figure{
+		Figures: []document.Figure{
 			{Label: "CPU saved", Value: fmt.Sprintf("%.1f%%", joint.CPUSavedPercent), Note: "under " + joint.Name},
 			{Label: "CPU short", Value: fmt.Sprintf("%.2f%%", joint.ShortPercent), Note: fmt.Sprintf("plain HPA %.2f%%", plain.ShortPercent)},
 			{Label: "Mean replicas", Value: fmt.Sprintf("%.2f", joint.Replicas), Note: fmt.Sprintf("plain HPA %.2f", plain.Replicas)},
 		},
-		Sections: []render.Section{
+		Sections: []document.Section{
 			{Heading: "Strategies", Text: legend, Table: summary.Table()},
 			{Heading: "The busiest workloads", Text: "Times are in UTC.", Charts: summary.Charts()},
 			{Heading: "Under " + joint.Name, Table: joint.Table()},

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"trimtab.dev/trimtab/internal/backtest/replay"
+	"trimtab.dev/trimtab/internal/backtest/trace"
+	"trimtab.dev/trimtab/internal/backtest/trace/tracetest"
 	"trimtab.dev/trimtab/internal/cli/kit/kittest"
-	"trimtab.dev/trimtab/internal/replay"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/trace"
-	"trimtab.dev/trimtab/internal/trace/tracetest"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/test/promtest"
 )
 

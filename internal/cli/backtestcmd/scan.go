@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/backtest/scan"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/observe"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/scan"
+	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
 // sampleEvery is how often metrics-server has a new reading, with its usual settings.

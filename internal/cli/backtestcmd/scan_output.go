@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"trimtab.dev/trimtab/internal/backtest/document"
+	"trimtab.dev/trimtab/internal/backtest/scan"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/render"
-	"trimtab.dev/trimtab/internal/scan"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 const (
@@ -98,10 +98,10 @@ func scanLead(result *scan.Result) string {
 	return lead + "."
 }
 
-func scanFigures(result *scan.Result, lines []line) (figures []render.Figure) {
+func scanFigures(result *scan.Result, lines []line) (figures []document.Figure) {
 	for _, r := range size.Resources {
 		saved, declared := result.Savings.Size()[r], result.Declared.Size()[r]
-		figure := render.Figure{Label: fmt.Sprintf("Less %s reserved", r), Value: r.Text(max(saved, -saved)).String(), Note: "none is declared"}
+		figure := document.Figure{Label: fmt.Sprintf("Less %s reserved", r), Value: r.Text(max(saved, -saved)).String(), Note: "none is declared"}
 		if saved < 0 {
 			figure.Label = fmt.Sprintf("More %s needed", r)
 		}
@@ -111,14 +111,14 @@ func scanFigures(result *scan.Result, lines []line) (figures []render.Figure) {
 		figures = append(figures, figure)
 	}
 	if money := result.SavingsPerMonth; money != nil {
-		figures = append(figures, render.Figure{Label: "Net savings", Value: money.String(), Note: "a month"})
+		figures = append(figures, document.Figure{Label: "Net savings", Value: money.String(), Note: "a month"})
 	}
 	atRisk := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return len(l.Risks) == 0 || l.Risks[0].Reason == scan.Unmeasured })
-	return append(figures, render.Figure{Label: "Containers at risk", Value: strconv.Itoa(len(atRisk)), Note: fmt.Sprintf("of %d", len(lines))})
+	return append(figures, document.Figure{Label: "Containers at risk", Value: strconv.Itoa(len(atRisk)), Note: fmt.Sprintf("of %d", len(lines))})
 }
 
-func scanTable(lines []line, namespaces, wide bool) *render.Table {
-	table := &render.Table{Header: []string{"NAMESPACE", "WORKLOAD", "CONTAINER", "PODS", "CPU", "MEMORY", "CPU SAVED", "MEMORY SAVED"}}
+func scanTable(lines []line, namespaces, wide bool) *document.Table {
+	table := &document.Table{Header: []string{"NAMESPACE", "WORKLOAD", "CONTAINER", "PODS", "CPU", "MEMORY", "CPU SAVED", "MEMORY SAVED"}}
 	if wide {
 		table.Header = append(table.Header, "CPU NOW", "MEMORY NOW", "CPU MEAN/PEAK", "MEMORY MEAN/PEAK", "HISTORY")
 	}
@@ -160,8 +160,8 @@ func change(r size.Resource, part *scan.Resource) string {
 	}
 }
 
-func findingsTable(lines []line) *render.Table {
-	table := &render.Table{Header: []string{"CONTAINER", "REASON", "MESSAGE"}}
+func findingsTable(lines []line) *document.Table {
+	table := &document.Table{Header: []string{"CONTAINER", "REASON", "MESSAGE"}}
 	for _, l := range lines {
 		for _, finding := range l.Findings() {
 			table.Add(l.path(), string(finding.Reason), finding.Message)
@@ -170,8 +170,8 @@ func findingsTable(lines []line) *render.Table {
 	return table
 }
 
-func scanCSV(lines []line) *render.Table {
-	table := &render.Table{Header: []string{"namespace", "kind", "workload", "container", "pods", "history_seconds"}}
+func scanCSV(lines []line) *document.Table {
+	table := &document.Table{Header: []string{"namespace", "kind", "workload", "container", "pods", "history_seconds"}}
 	units := [...]struct {
 		name string
 		per  int64
@@ -187,7 +187,7 @@ func scanCSV(lines []line) *render.Table {
 		for _, r := range size.Resources {
 			p := l.Of(r)
 			for _, amount := range []int64{p.Declared.Request, p.Declared.Limit, p.Recommended.Request, p.Recommended.Limit, p.Typical, p.Mean, p.Peak, p.Savings} {
-				row = append(row, render.Number(float64(amount)/float64(units[r].per)))
+				row = append(row, document.Number(float64(amount)/float64(units[r].per)))
 			}
 		}
 		table.Add(append(row, l.codes())...)
@@ -195,13 +195,13 @@ func scanCSV(lines []line) *render.Table {
 	return table
 }
 
-func scanPage(result *scan.Result, lines []line) *render.Page {
-	page := &render.Page{Title: "Trimtab scan", Lead: scanLead(result), Warnings: result.Warnings, Figures: scanFigures(result, lines)}
-	page.Sections = append(page.Sections, render.Section{Heading: "Workloads", Text: scanLegend, Table: scanTable(lines, true, false)})
+func scanPage(result *scan.Result, lines []line) *document.Page {
+	page := &document.Page{Title: "Trimtab scan", Lead: scanLead(result), Warnings: result.Warnings, Figures: scanFigures(result, lines)}
+	page.Sections = append(page.Sections, document.Section{Heading: "Workloads", Text: scanLegend, Table: scanTable(lines, true, false)})
 	if findings := findingsTable(lines); len(findings.Rows) > 0 {
-		page.Sections = append(page.Sections, render.Section{Heading: "Findings", Table: findings})
+		page.Sections = append(page.Sections, document.Section{Heading: "Findings", Table: findings})
 	}
-	largest := render.Section{Heading: "Largest changes", Text: "One pod's usage, hour by hour. Times are in UTC."}
+	largest := document.Section{Heading: "Largest changes", Text: "One pod's usage, hour by hour. Times are in UTC."}
 	for _, r := range size.Resources {
 		change := func(l line) int64 { return max(l.Of(r).Savings, -l.Of(r).Savings) }
 		changed := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return change(l) == 0 || len(l.Hours) == 0 })
@@ -216,7 +216,7 @@ func scanPage(result *scan.Result, lines []line) *render.Page {
 	return page
 }
 
-func containerChart(l line, r size.Resource) *render.Chart {
+func containerChart(l line, r size.Resource) *document.Chart {
 	var (
 		times []time.Time
 		peaks []float64
@@ -229,10 +229,10 @@ func containerChart(l line, r size.Resource) *render.Chart {
 	}
 	ends, part, chart := []time.Time{times[0], times[len(times)-1]}, l.Of(r), timeChart(l.path(), r)
 	level := func(amount int64) []float64 { return []float64{float64(amount), float64(amount)} }
-	chart.Series = []render.Series{
-		render.OverTime("Peak usage", render.Area, 0, times, peaks),
-		render.OverTime("Typical request", render.Line, 1, ends, level(part.Typical)),
-		render.OverTime("Declared request", render.Dashed, 5, ends, level(part.Declared.Request)),
+	chart.Series = []document.Series{
+		document.OverTime("Peak usage", document.Area, 0, times, peaks),
+		document.OverTime("Typical request", document.Line, 1, ends, level(part.Typical)),
+		document.OverTime("Declared request", document.Dashed, 5, ends, level(part.Declared.Request)),
 	}
 	return chart
 }

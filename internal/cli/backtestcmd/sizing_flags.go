@@ -8,8 +8,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/manifest"
-	"trimtab.dev/trimtab/internal/policy"
 )
 
 // sizingFlags choose how to size.

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"trimtab.dev/trimtab/internal/backtest/trace"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/prometheus"
-	"trimtab.dev/trimtab/internal/trace"
+	"trimtab.dev/trimtab/internal/cluster/prometheus"
 )
 
 const (

@@ -3,11 +3,11 @@ package backtestcmd
 import (
 	"strings"
 
+	"trimtab.dev/trimtab/internal/backtest/document"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/render"
 )
 
-func printTable(env *kit.Env, from *render.Table) error {
+func printTable(env *kit.Env, from *document.Table) error {
 	table := env.Table(from.Header...)
 	for _, row := range from.Rows {
 		cells := make([]any, len(row))

@@ -9,9 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/engine/ratio"
+	"trimtab.dev/trimtab/internal/engine/sizeclass"
 	"trimtab.dev/trimtab/internal/manifest"
-	"trimtab.dev/trimtab/internal/ratio"
-	"trimtab.dev/trimtab/internal/sizeclass"
 )
 
 type admitOptions struct {

@@ -12,7 +12,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/cli/autoscalecmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/ratio"
+	"trimtab.dev/trimtab/internal/engine/ratio"
 )
 
 // NewCalc returns the calc command.

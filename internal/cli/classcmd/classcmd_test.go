@@ -16,7 +16,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit/kittest"
-	"trimtab.dev/trimtab/internal/scheme"
+	"trimtab.dev/trimtab/internal/cluster/scheme"
 )
 
 func admit(t *testing.T, stdin string, args ...string) kittest.Result {

@@ -9,10 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/quantity"
-	"trimtab.dev/trimtab/internal/ratio"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/sizeclass"
+	"trimtab.dev/trimtab/internal/engine/ratio"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/sizeclass"
 )
 
 const unknownResource = "Kubernetes has no resource %s; the usual ones are cpu, memory and ephemeral-storage, and others have a domain, as in nvidia.com/gpu"
@@ -53,7 +52,7 @@ func parseAmount(env *kit.Env, name corev1.ResourceName, text string) (resource.
 	if name == corev1.ResourceCPU || name == ratio.DedicatedCPU {
 		unit = size.CPU
 	}
-	amount, _, err := quantity.Parse(unit, text)
+	amount, _, err := size.Parse(unit, text)
 	if doubt := sizeclass.DoubtBytes(amount, string(name)); measured && !doubt.IsZero() {
 		env.Warnf("%s", doubt)
 	}

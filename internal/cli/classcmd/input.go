@@ -12,10 +12,10 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/engine/ratio"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/sizeclass"
 	"trimtab.dev/trimtab/internal/manifest"
-	"trimtab.dev/trimtab/internal/ratio"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/sizeclass"
 )
 
 // input is what the manifests say: the rules, and the pods to hold against them.

@@ -12,7 +12,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/ratio"
+	"trimtab.dev/trimtab/internal/engine/ratio"
 )
 
 // settingsTimeout keeps a cluster that does not answer from holding up plain arithmetic.

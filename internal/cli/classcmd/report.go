@@ -7,8 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/fit"
-	"trimtab.dev/trimtab/internal/sizeclass"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/sizeclass"
 )
 
 type tally struct{ unchanged, adjusted, refused, warnings int }

@@ -16,7 +16,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/install"
-	"trimtab.dev/trimtab/internal/version"
+	"trimtab.dev/trimtab/internal/install/version"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/install"
-	"trimtab.dev/trimtab/internal/version"
+	"trimtab.dev/trimtab/internal/install/version"
 )
 
 // versionTimeout keeps an unreachable cluster from delaying the answer about the program itself.

@@ -17,8 +17,8 @@ import (
 	// Kubeconfigs that log in through OIDC need the plugin, as in kubectl.
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc"
 
-	"trimtab.dev/trimtab/internal/scheme"
-	"trimtab.dev/trimtab/internal/version"
+	"trimtab.dev/trimtab/internal/cluster/scheme"
+	"trimtab.dev/trimtab/internal/install/version"
 )
 
 // Cluster reaches the cluster that the kubeconfig flags name. Nothing is read or dialled until it is needed.

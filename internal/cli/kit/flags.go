@@ -12,8 +12,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"trimtab.dev/trimtab/internal/quantity"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // AllNamespacesFlag adds -A. Pass its value to Scope.
@@ -133,7 +132,7 @@ func (e *Env) Quantity(flag string, r size.Resource, text string) (*resource.Qua
 	if text == "" {
 		return nil, nil //nolint:nilnil // A flag that was not given has no value and is no error.
 	}
-	q, warning, err := quantity.Parse(r, text)
+	q, warning, err := size.Parse(r, text)
 	if err != nil {
 		return nil, fmt.Errorf("--%s: %w", flag, err)
 	}

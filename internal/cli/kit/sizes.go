@@ -2,7 +2,7 @@ package kit
 
 import (
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // Amount prints an amount, or None for zero.

@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/change"
-	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // wellKnownKinds resolves the usual spellings with no call to the cluster. A name's plural ends in s.
@@ -123,7 +123,7 @@ func (c *Cluster) Sizings(ctx context.Context, all bool, args []string) ([]v1alp
 	case err != nil:
 		return nil, err
 	case len(args) == 0:
-		return overview.Sizings(ctx, cl, c.Scope(all))
+		return summary.Sizings(ctx, cl, c.Scope(all))
 	case all:
 		return nil, Hint(fmt.Errorf("%s is in one namespace", args[0]), "Pass -n in place of -A.")
 	}

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // retryAfter is the pause before a watch that has ended is opened again.
@@ -21,14 +21,14 @@ const retryAfter = time.Second
 type follower struct {
 	*printer
 	client client.WithWatch
-	filter overview.LogFilter
+	filter summary.LogFilter
 	// seen holds the IDs in each namespace's journal as it was last read, so it is as bounded as the journals.
 	seen map[string]map[string]bool
 	// watching is true once a watch has been opened: from then on, failures are taken to pass.
 	watching bool
 }
 
-func (p *printer) follow(ctx context.Context, filter overview.LogFilter) error {
+func (p *printer) follow(ctx context.Context, filter summary.LogFilter) error {
 	c, err := p.env.Client()
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (f *follower) listAndWatch(ctx context.Context) (printErr, clusterErr error
 }
 
 func (f *follower) printNew(journals ...v1alpha1.Journal) error {
-	entries := slices.DeleteFunc(overview.Entries(journals, f.filter), func(e overview.Entry) bool { return f.seen[e.Namespace][e.ID] })
+	entries := slices.DeleteFunc(summary.Entries(journals, f.filter), func(e summary.Entry) bool { return f.seen[e.Namespace][e.ID] })
 	for i := range journals {
 		ids := make(map[string]bool, len(journals[i].Entries))
 		for _, entry := range journals[i].Entries {

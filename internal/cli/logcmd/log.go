@@ -12,16 +12,16 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 const defaultTail = 50
 
 // NewLog returns the log command.
 func NewLog(env *kit.Env) *cobra.Command {
-	return withJournal(env, overview.LogFilter{Severity: v1alpha1.SeverityInfo}, &cobra.Command{
+	return withJournal(env, summary.LogFilter{Severity: v1alpha1.SeverityInfo}, &cobra.Command{
 		Use:   "log [WORKLOAD]",
 		Short: "Show what Trimtab changed, and why",
 		Long: `Show the journal, oldest first: each resize, rescue, replacement and alert, with its reason.
@@ -39,7 +39,7 @@ A namespace keeps the newest 100 entries of each severity.`,
 
 // NewAlerts returns the alerts command.
 func NewAlerts(env *kit.Env) *cobra.Command {
-	return withJournal(env, overview.LogFilter{Severity: v1alpha1.SeverityWarning, AlertsOnly: true}, &cobra.Command{
+	return withJournal(env, summary.LogFilter{Severity: v1alpha1.SeverityWarning, AlertsOnly: true}, &cobra.Command{
 		Use:   "alerts [WORKLOAD]",
 		Short: "Show the journal's alerts",
 		Long:  "Show the entries of the journal that count as alerts, oldest first.",
@@ -52,7 +52,7 @@ func NewAlerts(env *kit.Env) *cobra.Command {
 }
 
 // withJournal gives a command the flags and the behaviour of log. The filter holds the defaults.
-func withJournal(env *kit.Env, filter overview.LogFilter, cmd *cobra.Command) *cobra.Command {
+func withJournal(env *kit.Env, filter summary.LogFilter, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = kit.Args("[WORKLOAD]"), env.CompleteWorkload()
 	all, format := kit.AllNamespacesFlag(cmd), kit.OutputFlag(cmd)
 	follow := cmd.Flags().BoolP("follow", "f", false, "Go on printing new entries; JSON is then one entry a line")
@@ -89,12 +89,12 @@ type printer struct {
 	table  *kit.Table
 }
 
-func (p *printer) once(ctx context.Context, filter overview.LogFilter) error {
+func (p *printer) once(ctx context.Context, filter summary.LogFilter) error {
 	c, err := p.env.Client()
 	if err != nil {
 		return err
 	}
-	entries, err := overview.Log(ctx, c, p.env.Scope(p.all), filter)
+	entries, err := summary.Log(ctx, c, p.env.Scope(p.all), filter)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (p *printer) once(ctx context.Context, filter overview.LogFilter) error {
 }
 
 // print writes entries as part of a stream.
-func (p *printer) print(entries []overview.Entry) error {
+func (p *printer) print(entries []summary.Entry) error {
 	for i := range entries {
 		if err := p.add(&entries[i]); err != nil {
 			return err
@@ -123,7 +123,7 @@ func (p *printer) print(entries []overview.Entry) error {
 	return p.table.Print()
 }
 
-func (p *printer) add(entry *overview.Entry) error {
+func (p *printer) add(entry *summary.Entry) error {
 	switch p.format {
 	case kit.FormatJSON:
 		return json.NewEncoder(p.env.Out).Encode(entry)
@@ -151,7 +151,7 @@ func severity(s v1alpha1.Severity) kit.Cell {
 	return kit.Cell{Text: string(s), Style: styles[s]}
 }
 
-func describeChange(entry *overview.Entry) string {
+func describeChange(entry *summary.Entry) string {
 	for _, r := range size.Resources {
 		if from, to := r.FromValues(entry.From), r.FromValues(entry.To); string(entry.Resource) == string(r.Name()) && from != to && !to.IsZero() {
 			return fmt.Sprintf("%s %s -> %s", r, r.PairText(from), r.PairText(to))

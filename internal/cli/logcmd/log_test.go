@@ -17,7 +17,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/cli/kit/kittest"
-	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 func TestLog(t *testing.T) {
@@ -55,7 +55,7 @@ func TestFollowingPrintsEachEntryOnceAcrossABrokenWatch(t *testing.T) {
 	lines := bufio.NewScanner(reader)
 	expect := func(id string) {
 		t.Helper()
-		var entry overview.Entry
+		var entry summary.Entry
 		if !lines.Scan() || json.Unmarshal(lines.Bytes(), &entry) != nil || entry.ID != id {
 			t.Fatalf("got %q, want the entry %s", lines.Text(), id)
 		}

@@ -14,8 +14,8 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/install/version"
 	"trimtab.dev/trimtab/internal/operator"
-	"trimtab.dev/trimtab/internal/version"
 )
 
 // gcPercent trades a little CPU for memory: the heap is mostly caches, which live long.

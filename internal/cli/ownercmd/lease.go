@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"time"
 
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/user/change"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/cli/kit/kittest"
+	"trimtab.dev/trimtab/internal/user/change"
 )
 
 func TestTheLeaseIsRenewedWhileTheCommandRunsAndReleasedAfterIt(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/reason"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/user/change"
 )
 
 // NewPause returns the pause command.

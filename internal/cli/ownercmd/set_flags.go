@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/profile"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/profile"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 const (
@@ -50,7 +50,7 @@ func addEditFlags(env *kit.Env, cmd *cobra.Command) *editFlags {
 	kit.CompleteFlag(cmd, "profile", kit.Complete(func(ctx context.Context, _ []string) ([]string, error) {
 		var custom []v1alpha1.Profile
 		if c, err := env.Client(); err == nil {
-			if settings, _ := overview.Settings(ctx, c); settings != nil {
+			if settings, _ := summary.Settings(ctx, c); settings != nil {
 				custom = settings.Spec.Profiles
 			}
 		}

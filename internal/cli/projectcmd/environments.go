@@ -9,9 +9,9 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/project"
-	"trimtab.dev/trimtab/internal/project/manage"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/project"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 func newAddEnv(env *kit.Env) *cobra.Command {
@@ -32,7 +32,7 @@ already exists: its pods keep running, and its quota is raised if they need more
 	adopt := cmd.Flags().Bool("adopt", false, "Take the namespace if it already exists")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		result := fmt.Sprintf("environment %s added, in namespace %s", args[1], project.NamespaceName(args[0], args[1]))
-		return w.update(cmd.Context(), args[0], result, manage.AddEnvironment(args[1], *adopt))
+		return w.update(cmd.Context(), args[0], result, projectadmin.AddEnvironment(args[1], *adopt))
 	}
 	return cmd
 }
@@ -54,11 +54,11 @@ against the cap. Deleting the namespace frees that slot at once.`,
 	w := newWriter(env, cmd)
 	remove := cmd.Flags().Bool("delete-namespace", false, "Delete the namespace, with everything in it")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		disposal, note := manage.KeepNamespace, "; no namespace was deleted"
+		disposal, note := projectadmin.KeepNamespace, "; no namespace was deleted"
 		if *remove {
-			disposal, note = manage.DeleteNamespace, ""
+			disposal, note = projectadmin.DeleteNamespace, ""
 		}
-		return w.update(cmd.Context(), args[0], "environment "+args[1]+" removed"+note, manage.RemoveEnvironment(args[1], disposal))
+		return w.update(cmd.Context(), args[0], "environment "+args[1]+" removed"+note, projectadmin.RemoveEnvironment(args[1], disposal))
 	}
 	return cmd
 }
@@ -76,7 +76,7 @@ defaults and access, and no longer counts against the cap. It is for admins.`,
 	}
 	w := newWriter(env, cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return w.update(cmd.Context(), args[0], "environment "+args[1]+" released", manage.RemoveEnvironment(args[1], manage.ReleaseNamespace))
+		return w.update(cmd.Context(), args[0], "environment "+args[1]+" released", projectadmin.RemoveEnvironment(args[1], projectadmin.ReleaseNamespace))
 	}
 	return cmd
 }
@@ -129,9 +129,9 @@ use evicts nothing, and is confirmed first. It is for admins.`,
 		case given == *reset:
 			return kit.UsageError(cmd, errors.New("give either caps, such as --memory-request 10Gi, or --reset"))
 		case given:
-			return w.update(cmd.Context(), args[0], "environment "+args[1]+" has a quota of its own", manage.SetOverride(args[1], override))
+			return w.update(cmd.Context(), args[0], "environment "+args[1]+" has a quota of its own", projectadmin.SetOverride(args[1], override))
 		default:
-			return w.update(cmd.Context(), args[0], "environment "+args[1]+" follows its tier", manage.ResetOverride(args[1]))
+			return w.update(cmd.Context(), args[0], "environment "+args[1]+" follows its tier", projectadmin.ResetOverride(args[1]))
 		}
 	}
 	return cmd

@@ -10,9 +10,9 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/project"
-	"trimtab.dev/trimtab/internal/project/manage"
-	"trimtab.dev/trimtab/internal/quota"
+	"trimtab.dev/trimtab/internal/engine/project"
+	"trimtab.dev/trimtab/internal/engine/quota"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 func newList(env *kit.Env) *cobra.Command {
@@ -30,7 +30,7 @@ func newList(env *kit.Env) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		projects, err := manage.List(cmd.Context(), c)
+		projects, err := projectadmin.List(cmd.Context(), c)
 		switch {
 		case err != nil:
 			return err
@@ -117,7 +117,7 @@ func newTiers(env *kit.Env) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rules, complete, err := manage.Rules(cmd.Context(), c)
+		rules, complete, err := projectadmin.Rules(cmd.Context(), c)
 		if err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/project"
-	"trimtab.dev/trimtab/internal/project/manage"
+	"trimtab.dev/trimtab/internal/engine/project"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 // NewProject returns `trimtab project`.
@@ -48,11 +48,13 @@ func newWriter(env *kit.Env, cmd *cobra.Command) writer {
 	}
 }
 
-func (w writer) update(ctx context.Context, name, result string, edits ...manage.Edit) error {
-	return w.run(ctx, result, func(c client.Client) (*manage.Change, error) { return manage.Update(ctx, c, name, edits...) })
+func (w writer) update(ctx context.Context, name, result string, edits ...projectadmin.Edit) error {
+	return w.run(ctx, result, func(c client.Client) (*projectadmin.Change, error) {
+		return projectadmin.Update(ctx, c, name, edits...)
+	})
 }
 
-func (w writer) run(ctx context.Context, result string, prepare func(client.Client) (*manage.Change, error)) error {
+func (w writer) run(ctx context.Context, result string, prepare func(client.Client) (*projectadmin.Change, error)) error {
 	c, err := w.env.Client()
 	if err != nil {
 		return err
@@ -86,10 +88,10 @@ func (w writer) run(ctx context.Context, result string, prepare func(client.Clie
 }
 
 // await reports what the operator made of the change.
-func (w writer) await(ctx context.Context, change *manage.Change) error {
+func (w writer) await(ctx context.Context, change *projectadmin.Change) error {
 	before := change.Project.DeepCopy()
 	err := change.Await(ctx, *w.timeout)
-	if errors.Is(err, manage.ErrNotYet) {
+	if errors.Is(err, projectadmin.ErrNotYet) {
 		w.env.Warnf("%v; trimtab doctor checks that it runs", err)
 		return nil
 	} else if err != nil {
@@ -115,7 +117,7 @@ func completeProject(env *kit.Env, environment bool) cobra.CompletionFunc {
 		if err != nil {
 			return nil, err
 		}
-		projects, err := manage.List(ctx, c)
+		projects, err := projectadmin.List(ctx, c)
 		var names []string
 		for _, p := range projects {
 			if len(args) == 0 {
@@ -136,7 +138,7 @@ func completeTier(env *kit.Env) cobra.CompletionFunc {
 		if err != nil {
 			return nil, err
 		}
-		rules, _, err := manage.Rules(ctx, c)
+		rules, _, err := projectadmin.Rules(ctx, c)
 		return rules.TierNames(), err
 	})
 }

@@ -19,8 +19,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit/kittest"
-	"trimtab.dev/trimtab/internal/project"
-	"trimtab.dev/trimtab/internal/scheme"
+	"trimtab.dev/trimtab/internal/cluster/scheme"
+	"trimtab.dev/trimtab/internal/engine/project"
 )
 
 const billing = `

@@ -11,7 +11,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/project/manage"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 const subjectForms = "user:NAME, group:NAME or serviceaccount:NAMESPACE/NAME"
@@ -35,20 +35,20 @@ func addSpecFlags(env *kit.Env, cmd *cobra.Command) *specFlags {
 }
 
 // edits returns one for each flag that was given.
-func (f *specFlags) edits(cmd *cobra.Command) ([]manage.Edit, error) {
+func (f *specFlags) edits(cmd *cobra.Command) ([]projectadmin.Edit, error) {
 	owners, ownersErr := parseSubjects("--owner", f.owners)
 	members, membersErr := parseSubjects("--member", f.members)
 	count, countErr := parseCount(f.maxEnvironments)
 	if err := errors.Join(ownersErr, membersErr, countErr); err != nil {
 		return nil, kit.UsageError(cmd, err)
 	}
-	var edits []manage.Edit
-	for flag, edit := range map[string]manage.Edit{
-		"tier":             manage.SetTier(f.tier),
-		"max-environments": manage.SetMaxEnvironments(count),
-		"display-name":     manage.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.DisplayName = f.displayName }),
-		"owner":            manage.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.Owners = owners }),
-		"member":           manage.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.Members = members }),
+	var edits []projectadmin.Edit
+	for flag, edit := range map[string]projectadmin.Edit{
+		"tier":             projectadmin.SetTier(f.tier),
+		"max-environments": projectadmin.SetMaxEnvironments(count),
+		"display-name":     projectadmin.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.DisplayName = f.displayName }),
+		"owner":            projectadmin.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.Owners = owners }),
+		"member":           projectadmin.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.Members = members }),
 	} {
 		if cmd.Flags().Changed(flag) {
 			edits = append(edits, edit)
@@ -120,10 +120,10 @@ func newCreate(env *kit.Env) *cobra.Command {
 			return err
 		}
 		for _, name := range *environments {
-			edits = append(edits, manage.AddEnvironment(name, *adopt))
+			edits = append(edits, projectadmin.AddEnvironment(name, *adopt))
 		}
-		return w.run(cmd.Context(), "project/"+args[0]+" created", func(c client.Client) (*manage.Change, error) {
-			return manage.Create(cmd.Context(), c, args[0], edits...)
+		return w.run(cmd.Context(), "project/"+args[0]+" created", func(c client.Client) (*projectadmin.Change, error) {
+			return projectadmin.Create(cmd.Context(), c, args[0], edits...)
 		})
 	}
 	return cmd
@@ -177,14 +177,14 @@ namespaces of a project that is already gone.`,
 	release := cmd.Flags().Bool("release-namespaces", false, "Make its namespaces ordinary ones, without its quotas")
 	cmd.MarkFlagsMutuallyExclusive("delete-namespaces", "release-namespaces")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		disposal := manage.KeepNamespace
+		disposal := projectadmin.KeepNamespace
 		if *remove {
-			disposal = manage.DeleteNamespace
+			disposal = projectadmin.DeleteNamespace
 		} else if *release {
-			disposal = manage.ReleaseNamespace
+			disposal = projectadmin.ReleaseNamespace
 		}
-		return w.run(cmd.Context(), "project/"+args[0]+" deleted", func(c client.Client) (*manage.Change, error) {
-			return manage.Delete(cmd.Context(), c, args[0], disposal)
+		return w.run(cmd.Context(), "project/"+args[0]+" deleted", func(c client.Client) (*projectadmin.Change, error) {
+			return projectadmin.Delete(cmd.Context(), c, args[0], disposal)
 		})
 	}
 	return cmd

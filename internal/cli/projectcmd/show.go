@@ -10,9 +10,9 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/project"
-	"trimtab.dev/trimtab/internal/project/manage"
-	"trimtab.dev/trimtab/internal/quota"
+	"trimtab.dev/trimtab/internal/engine/project"
+	"trimtab.dev/trimtab/internal/engine/quota"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 const (
@@ -40,7 +40,7 @@ func newShow(env *kit.Env) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		p, err := manage.Get(cmd.Context(), c, args[0])
+		p, err := projectadmin.Get(cmd.Context(), c, args[0])
 		if err != nil {
 			return kit.Hint(err, "trimtab project list shows the projects that you may read.")
 		}

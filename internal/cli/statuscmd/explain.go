@@ -10,20 +10,20 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/scaling"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/podcount"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // explanation is the data form of explain.
 type explanation struct {
-	overview.Workload
+	summary.Workload
 	DecidedAt  *metav1.Time               `json:"decidedAt,omitempty"`
 	Rollout    v1alpha1.RolloutState      `json:"rollout,omitempty"`
 	Conditions []metav1.Condition         `json:"conditions,omitempty"`
 	Containers []v1alpha1.ContainerStatus `json:"containers"`
-	Autoscaler *scaling.Explanation       `json:"autoscaler,omitempty"`
+	Autoscaler *podcount.Explanation      `json:"autoscaler,omitempty"`
 }
 
 // NewExplain returns the explain command.
@@ -54,7 +54,7 @@ its arithmetic with the live numbers.`,
 			return err
 		}
 		e := explanation{
-			Workload:  overview.New(sizings, settings, env.Now()).Workloads[0],
+			Workload:  summary.New(sizings, settings, env.Now()).Workloads[0],
 			DecidedAt: sizing.Status.DecidedAt, Rollout: sizing.Status.Rollout, Conditions: sizing.Status.Conditions, Containers: containers,
 		}
 		warnOfCluster(env, settings)
@@ -101,9 +101,9 @@ func (e explanation) print(env *kit.Env) error {
 		return facts.Print()
 	}
 	facts.Row("Decided:", env.Age(e.DecidedAt.Time)+" ago")
-	facts.Row("Net savings:", savings(e.Saved, overview.Amounts{}, e.SavedPerMonth))
-	if e.Possible != (overview.Amounts{}) {
-		facts.Row("Still possible:", savings(e.Possible, overview.Amounts{}, e.PossiblePerMonth))
+	facts.Row("Net savings:", savings(e.Saved, summary.Amounts{}, e.SavedPerMonth))
+	if e.Possible != (summary.Amounts{}) {
+		facts.Row("Still possible:", savings(e.Possible, summary.Amounts{}, e.PossiblePerMonth))
 	}
 	if err := facts.Print(); err != nil {
 		return err
@@ -133,10 +133,10 @@ func (e explanation) print(env *kit.Env) error {
 }
 
 // explainAutoscaler never fails: the sizes are worth showing without it.
-func explainAutoscaler(ctx context.Context, env *kit.Env, sizing *v1alpha1.Sizing) (autoscaler *scaling.Explanation) {
+func explainAutoscaler(ctx context.Context, env *kit.Env, sizing *v1alpha1.Sizing) (autoscaler *podcount.Explanation) {
 	c, err := env.Client()
 	if err == nil {
-		autoscaler, err = scaling.Explain(ctx, c, sizing.Namespace, sizing.Spec.Workload, env.Now())
+		autoscaler, err = podcount.Explain(ctx, c, sizing.Namespace, sizing.Spec.Workload, env.Now())
 	}
 	if err != nil {
 		env.Warnf("the workload's autoscaler could not be read: %v", err)
@@ -144,7 +144,7 @@ func explainAutoscaler(ctx context.Context, env *kit.Env, sizing *v1alpha1.Sizin
 	return autoscaler
 }
 
-func printAutoscaler(env *kit.Env, a *scaling.Explanation) error {
+func printAutoscaler(env *kit.Env, a *podcount.Explanation) error {
 	title := fmt.Sprintf("Autoscaler %s, %d to %d pods", a.Name, a.MinReplicas, a.MaxReplicas)
 	switch {
 	case a.Joint:

@@ -13,8 +13,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // NewStatus returns the status command.
@@ -44,10 +44,10 @@ resources, which become money only when a node autoscaler removes nodes.`,
 		if err != nil {
 			return err
 		}
-		view := overview.New(sizings, settings, env.Now())
+		view := summary.New(sizings, settings, env.Now())
 		for _, r := range size.Resources {
 			if order == string(r.Name()) {
-				slices.SortStableFunc(view.Workloads, func(a, b overview.Workload) int { return cmp.Compare(b.Possible.Size()[r], a.Possible.Size()[r]) })
+				slices.SortStableFunc(view.Workloads, func(a, b summary.Workload) int { return cmp.Compare(b.Possible.Size()[r], a.Possible.Size()[r]) })
 			}
 		}
 		warnOfCluster(env, settings)
@@ -75,7 +75,7 @@ func load(ctx context.Context, env *kit.Env, all bool, args []string) ([]v1alpha
 	if err != nil {
 		return nil, nil, err
 	}
-	settings, err := overview.Settings(ctx, c)
+	settings, err := summary.Settings(ctx, c)
 	return sizings, settings, err
 }
 
@@ -95,7 +95,7 @@ func warnOfCluster(env *kit.Env, settings *v1alpha1.Settings) {
 	}
 }
 
-func printStatus(env *kit.Env, view overview.Overview, all, wide bool) error {
+func printStatus(env *kit.Env, view summary.Overview, all, wide bool) error {
 	headers := []string{"WORKLOAD", "MODE", "PODS"}
 	if all {
 		headers = slices.Insert(headers, 0, "NAMESPACE")
@@ -125,7 +125,7 @@ func printStatus(env *kit.Env, view overview.Overview, all, wide bool) error {
 	return nil
 }
 
-func statusRow(w *overview.Workload, all, wide bool) []any {
+func statusRow(w *summary.Workload, all, wide bool) []any {
 	row := []any{w.Workload, mode(w), w.Pods}
 	if all {
 		row = slices.Insert(row, 0, any(w.Namespace))
@@ -147,14 +147,14 @@ func statusRow(w *overview.Workload, all, wide bool) []any {
 	return row
 }
 
-func mode(w *overview.Workload) string {
+func mode(w *summary.Workload) string {
 	if w.PausedUntil != nil {
 		return "Paused"
 	}
 	return string(w.Mode)
 }
 
-func printTotals(env *kit.Env, totals overview.Totals) {
+func printTotals(env *kit.Env, totals summary.Totals) {
 	env.Resultf("\n%s, %s.", kit.Count(totals.Workloads, "workload"), kit.Count(totals.Pods, "pod"))
 	env.Resultf("Net savings:      %s", savings(totals.Saved, totals.Declared, totals.SavedPerMonth))
 	env.Resultf("Still possible:   %s", savings(totals.Possible, totals.Declared, totals.PossiblePerMonth))
@@ -167,7 +167,7 @@ func printTotals(env *kit.Env, totals overview.Totals) {
 }
 
 // savings gives amounts with their share of what is declared.
-func savings(saved, declared overview.Amounts, money *overview.Money) string {
+func savings(saved, declared summary.Amounts, money *summary.Money) string {
 	var parts []string
 	for _, r := range size.Resources {
 		part := fmt.Sprintf("%s %s", r, r.Text(saved.Size()[r]))

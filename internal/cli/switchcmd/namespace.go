@@ -10,10 +10,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/change"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/install"
-	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // NewEnable returns the enable command.
@@ -76,7 +76,7 @@ func enable(ctx context.Context, env *kit.Env, wish change.NamespaceWish, yes, d
 		verb = "would be"
 	}
 	env.Resultf("Namespace %s %s sized %s%s.", wish.Namespace, verb, how, kit.DryRunNote(dryRun))
-	if settings, _ := overview.Settings(ctx, c); settings != nil && settings.Spec.Tuning == v1alpha1.TuningExpert {
+	if settings, _ := summary.Settings(ctx, c); settings != nil && settings.Spec.Tuning == v1alpha1.TuningExpert {
 		env.Warnf("tuning is set to expert, so nothing changes until 'trimtab tuning auto'.")
 	}
 	return nil
@@ -145,6 +145,6 @@ func prepare(ctx context.Context, env *kit.Env, wish change.NamespaceWish) (clie
 	if err != nil {
 		return nil, change.Switch{}, nil, err
 	}
-	sizings, err := overview.Sizings(ctx, c, wish.Namespace)
+	sizings, err := summary.Sizings(ctx, c, wish.Namespace)
 	return c, plan, sizings, err
 }

@@ -9,7 +9,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/timeline"
-	"trimtab.dev/trimtab/internal/state"
+	"trimtab.dev/trimtab/internal/engine/state"
 )
 
 // History is the last week of one workload.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // LogQuery picks journal entries.
@@ -22,7 +22,7 @@ type LogQuery struct {
 
 // Log is a page of journal entries, newest first.
 type Log struct {
-	Entries []overview.Entry `json:"entries"`
+	Entries []summary.Entry `json:"entries"`
 	Paging
 	// Namespaces lists those that have a journal.
 	Namespaces []string `json:"namespaces"`
@@ -44,10 +44,10 @@ func newestFirst(found []located) []located {
 	return found
 }
 
-func copied(found []located) []overview.Entry {
-	entries := make([]overview.Entry, len(found))
+func copied(found []located) []summary.Entry {
+	entries := make([]summary.Entry, len(found))
 	for i, f := range found {
-		entries[i] = overview.Entry{Namespace: f.namespace, JournalEntry: *f.entry}
+		entries[i] = summary.Entry{Namespace: f.namespace, JournalEntry: *f.entry}
 	}
 	return entries
 }
@@ -82,7 +82,7 @@ type Alerts struct {
 	Critical int `json:"critical"`
 	Warning  int `json:"warning"`
 	// Newest holds a few of them, the critical ones first.
-	Newest []overview.Entry `json:"newest"`
+	Newest []summary.Entry `json:"newest"`
 	// LatestID is what to mark as read to clear the bell.
 	LatestID string `json:"latestID,omitempty"`
 }

@@ -10,21 +10,21 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/timeline"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/project/manage"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // Overview sums up a namespace, or all that the user may see.
 type Overview struct {
-	Totals overview.Totals `json:"totals"`
+	Totals summary.Totals `json:"totals"`
 	// Trend holds the sums hour by hour. It is null while the histories are being read.
 	Trend []timeline.Total `json:"trend"`
 	// Attention lists what needs a person, the most severe first.
 	Attention []Issue `json:"attention"`
 	// Opportunities are the workloads whose recommendations would save most.
-	Opportunities []*Row           `json:"opportunities"`
-	Recent        []overview.Entry `json:"recent"`
-	Namespaces    []string         `json:"namespaces"`
+	Opportunities []*Row          `json:"opportunities"`
+	Recent        []summary.Entry `json:"recent"`
+	Namespaces    []string        `json:"namespaces"`
 }
 
 // Issue is a Concern with its place.
@@ -47,11 +47,11 @@ func (r *Reader) Overview(ctx context.Context, namespace string, window time.Dur
 	if err != nil {
 		return Overview{}, err
 	}
-	plain := make([]overview.Workload, len(rows))
+	plain := make([]summary.Workload, len(rows))
 	for i, row := range rows {
 		plain[i] = row.Workload
 	}
-	o := Overview{Totals: overview.Total(plain, spec.Prices), Namespaces: namespaces, Opportunities: []*Row{}}
+	o := Overview{Totals: summary.Total(plain, spec.Prices), Namespaces: namespaces, Opportunities: []*Row{}}
 	if o.Attention, err = r.issues(ctx, namespace, rows); err != nil {
 		return o, err
 	}
@@ -86,7 +86,7 @@ func (r *Reader) issues(ctx context.Context, namespace string, rows []*Row) ([]I
 			issues = append(issues, Issue{*row.Concern, row.Workload.Workload.Name, row.Namespace, row.Path()})
 		}
 	}
-	projects, err := manage.List(ctx, r.Viewer.Client)
+	projects, err := projectadmin.List(ctx, r.Viewer.Client)
 	for i := range projects {
 		for _, e := range projects[i].Status.Environments {
 			if e.OverQuota != nil && *e.OverQuota && (namespace == "" || namespace == e.Namespace) {

@@ -9,8 +9,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/viewer"
-	"trimtab.dev/trimtab/internal/project"
-	"trimtab.dev/trimtab/internal/project/manage"
+	"trimtab.dev/trimtab/internal/engine/project"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 // Projects is a page of the projects that the user may read.
@@ -24,10 +24,10 @@ type Projects struct {
 
 // Project is one project, with the user's role in it.
 type Project struct {
-	Name        string      `json:"name"`
-	DisplayName string      `json:"displayName,omitempty"`
-	Role        manage.Role `json:"role"`
-	Tier        string      `json:"tier"`
+	Name        string            `json:"name"`
+	DisplayName string            `json:"displayName,omitempty"`
+	Role        projectadmin.Role `json:"role"`
+	Tier        string            `json:"tier"`
 	// MaxEnvironments is the cap in effect, and MaxEnvironmentsOverride the admin's, if it is not the tier's.
 	MaxEnvironments         int32  `json:"maxEnvironments"`
 	MaxEnvironmentsOverride *int32 `json:"maxEnvironmentsOverride,omitempty"`
@@ -63,7 +63,7 @@ func QuotaVersion(spec *v1alpha1.ProjectSpec, environment string) string {
 
 // Projects lists the projects that match the search.
 func (r *Reader) Projects(ctx context.Context, text string, paging Paging) (Projects, error) {
-	all, err := manage.List(ctx, r.Viewer.Client)
+	all, err := projectadmin.List(ctx, r.Viewer.Client)
 	if err != nil {
 		return Projects{}, err
 	}
@@ -83,7 +83,7 @@ func (r *Reader) Projects(ctx context.Context, text string, paging Paging) (Proj
 		list.Projects = append(list.Projects, p)
 	}
 	role, err := r.role(ctx, "")
-	list.Admin = role == manage.RoleAdmin
+	list.Admin = role == projectadmin.RoleAdmin
 	return list, err
 }
 
@@ -99,19 +99,19 @@ func (r *Reader) Project(ctx context.Context, object *v1alpha1.Project) (Project
 		p.Environments = append(p.Environments, Environment{e, QuotaVersion(spec, e.Name)})
 	}
 	var err error
-	if p.Role, err = r.role(ctx, ""); err == nil && p.Role != manage.RoleAdmin {
+	if p.Role, err = r.role(ctx, ""); err == nil && p.Role != projectadmin.RoleAdmin {
 		p.Role, err = r.role(ctx, p.Name)
 	}
 	return p, err
 }
 
 // role is the user's role in a project, or with no name in all projects.
-func (r *Reader) role(ctx context.Context, name string) (manage.Role, error) {
+func (r *Reader) role(ctx context.Context, name string) (projectadmin.Role, error) {
 	if owner, err := r.Viewer.Can(ctx, viewer.RightTo("patch", "projects", "", name)); !owner {
-		return manage.RoleMember, err
+		return projectadmin.RoleMember, err
 	}
 	if admin, err := r.Viewer.Can(ctx, viewer.RightTo(v1alpha1.VerbAdminister, "projects", "", name)); !admin {
-		return manage.RoleOwner, err
+		return projectadmin.RoleOwner, err
 	}
-	return manage.RoleAdmin, nil
+	return projectadmin.RoleAdmin, nil
 }

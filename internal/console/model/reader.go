@@ -6,7 +6,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/viewer"
-	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // Reader reads for one request.
@@ -21,7 +21,7 @@ type Reader struct {
 // clusterSettings returns nil for a user who may not read them.
 func (r *Reader) clusterSettings(ctx context.Context) (*v1alpha1.Settings, error) {
 	if !r.settingsRead {
-		settings, err := overview.Settings(ctx, r.Viewer.Client)
+		settings, err := summary.Settings(ctx, r.Viewer.Client)
 		if err != nil {
 			return nil, err
 		}

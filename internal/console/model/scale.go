@@ -7,9 +7,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/hpa"
-	"trimtab.dev/trimtab/internal/scaling"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
 // The ways to decide the number of pods.
@@ -25,9 +25,9 @@ type Scale struct {
 	// Replicas is null for a workload that has no count, or whose count the user may not read.
 	Replicas *int32 `json:"replicas"`
 	// Autoscale holds the stored settings, or else the suggested ones.
-	Autoscale  Tracking             `json:"autoscale"`
-	Version    string               `json:"version"`
-	Autoscaler *scaling.Explanation `json:"autoscaler,omitempty"`
+	Autoscale  Tracking              `json:"autoscale"`
+	Version    string                `json:"version"`
+	Autoscaler *podcount.Explanation `json:"autoscaler,omitempty"`
 }
 
 // Tracking is the bounds and the targets of autoscaling.
@@ -45,11 +45,11 @@ func (s *Scale) Foreign() bool { return s.Autoscaler != nil && !s.Autoscaler.Man
 // ScaleOf reads a workload's count and settings, without the explanation.
 func (r *Reader) ScaleOf(ctx context.Context, sizing *v1alpha1.Sizing) (Scale, error) {
 	s := Scale{Mode: ScaleFixed}
-	count, err := scaling.ReadScale(ctx, r.Viewer.Client, sizing.Namespace, sizing.Spec.Workload)
+	count, err := podcount.ReadScale(ctx, r.Viewer.Client, sizing.Namespace, sizing.Spec.Workload)
 	switch {
 	case err == nil:
 		s.Replicas = &count.Spec.Replicas
-	case !scaling.IsUnscalable(err) && !apierrors.IsForbidden(err):
+	case !podcount.IsUnscalable(err) && !apierrors.IsForbidden(err):
 		return s, err
 	}
 	suggested := &v1alpha1.Autoscale{MinReplicas: new(int32(2)), MaxReplicas: new(max(v1alpha1.DefaultMaxReplicas, 2*sizing.Status.Pods))}
@@ -71,7 +71,7 @@ func (r *Reader) Scale(ctx context.Context, w *Workload) (Scale, error) {
 	if err != nil {
 		return s, err
 	}
-	s.Autoscaler, err = scaling.Explain(ctx, r.Viewer.Client, w.Namespace, w.sizing.Spec.Workload, r.Now)
+	s.Autoscaler, err = podcount.Explain(ctx, r.Viewer.Client, w.Namespace, w.sizing.Spec.Workload, r.Now)
 	if apierrors.IsForbidden(err) {
 		return s, nil
 	}

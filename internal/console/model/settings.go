@@ -12,8 +12,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/viewer"
-	"trimtab.dev/trimtab/internal/notify"
-	"trimtab.dev/trimtab/internal/ratio"
+	"trimtab.dev/trimtab/internal/engine/ratio"
+	"trimtab.dev/trimtab/internal/operator/notify"
 )
 
 // Settings is the cluster's settings. Each part is also what a PUT of that part takes.

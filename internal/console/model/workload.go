@@ -11,8 +11,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/viewer"
-	"trimtab.dev/trimtab/internal/profile"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/profile"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // Workload is one workload in full.

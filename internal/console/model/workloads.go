@@ -11,15 +11,15 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // Row is one workload in a list.
 type Row struct {
 	// Name is the name of its Sizing, by which the API addresses it.
 	Name string `json:"name"`
-	overview.Workload
+	summary.Workload
 	Autoscaled bool `json:"autoscaled"`
 	// Concern is what a person should look at, if anything.
 	Concern *Concern `json:"concern,omitempty"`
@@ -47,7 +47,7 @@ func (r *Row) Settled() bool {
 }
 
 func newRow(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time) *Row {
-	row := &Row{Name: sizing.Name, Workload: overview.NewWorkload(sizing, prices, now)}
+	row := &Row{Name: sizing.Name, Workload: summary.NewWorkload(sizing, prices, now)}
 	autoscale := cmp.Or(sizing.Status.Autoscale, &v1alpha1.AutoscaleStatus{})
 	row.Autoscaled = autoscale.Name != ""
 	scaling := meta.FindStatusCondition(sizing.Status.Conditions, v1alpha1.ConditionAutoscalingReady)
@@ -75,7 +75,7 @@ func (c *Concern) urgency() int {
 }
 
 // worth ranks a saving: in money where there are prices, else with 4Gi counted as one core.
-func worth(saving overview.Amounts, money *overview.Money) float64 {
+func worth(saving summary.Amounts, money *summary.Money) float64 {
 	if money != nil {
 		return money.Amount
 	}

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/decide"
-	"trimtab.dev/trimtab/internal/reason"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/state"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
 )
 
 // Container is the past of one container, in millicores and bytes.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/state"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // SaveInterval is how far a saved history may lag.
@@ -16,10 +16,10 @@ const SaveInterval = 2 * time.Hour
 
 // Total is the requests and the usage of many pods at one time.
 type Total struct {
-	Time     time.Time        `json:"time"`
-	Declared overview.Amounts `json:"declared"`
-	InForce  overview.Amounts `json:"inForce"`
-	Used     overview.Amounts `json:"used"`
+	Time     time.Time       `json:"time"`
+	Declared summary.Amounts `json:"declared"`
+	InForce  summary.Amounts `json:"inForce"`
+	Used     summary.Amounts `json:"used"`
 }
 
 // Sum adds up workloads hour by hour. The zero value is empty.
@@ -93,13 +93,13 @@ func (s *Sum) Since(from time.Time) []Total {
 	for start, hour := range s.hours {
 		if middle := time.Unix(start, 0).UTC().Add(time.Hour / 2); hour.measured && !middle.Before(from) {
 			totals = append(totals, Total{middle, amounts(hour.declared), amounts(hour.inForce),
-				overview.Amounts{CPU: int64(hour.used[size.CPU]), Memory: int64(hour.used[size.Memory])}})
+				summary.Amounts{CPU: int64(hour.used[size.CPU]), Memory: int64(hour.used[size.Memory])}})
 		}
 	}
 	slices.SortFunc(totals, func(a, b Total) int { return a.Time.Compare(b.Time) })
 	return totals
 }
 
-func amounts(a size.Amounts) overview.Amounts {
-	return overview.Amounts{CPU: a[size.CPU], Memory: a[size.Memory]}
+func amounts(a size.Amounts) summary.Amounts {
+	return summary.Amounts{CPU: a[size.CPU], Memory: a[size.Memory]}
 }

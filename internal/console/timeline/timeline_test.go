@@ -8,11 +8,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/decide"
-	"trimtab.dev/trimtab/internal/history"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/size"
-	"trimtab.dev/trimtab/internal/state"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/history"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 var start = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
@@ -42,8 +42,8 @@ func TestSumsCountEveryPodAndLeaveOutTheHoursNotYetSavedByAll(t *testing.T) {
 	one.Add(&v1alpha1.UsageHistory{Format: state.Format, Data: []byte("damaged")}, hour(5))
 	both.Merge(&one)
 	both.Merge(&one)
-	declared, used := overview.Amounts{CPU: 4000, Memory: 4 * size.Gi}, overview.Amounts{CPU: 400, Memory: 4 * size.Mi}
-	want := []Total{{hour(1.5), declared, declared, used}, {hour(2.5), declared, overview.Amounts{CPU: 800, Memory: 4 * size.Gi}, used}}
+	declared, used := summary.Amounts{CPU: 4000, Memory: 4 * size.Gi}, summary.Amounts{CPU: 400, Memory: 4 * size.Mi}
+	want := []Total{{hour(1.5), declared, declared, used}, {hour(2.5), declared, summary.Amounts{CPU: 800, Memory: 4 * size.Gi}, used}}
 	if diff := cmp.Diff(want, both.Since(hour(1))); diff != "" {
 		t.Error(diff)
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"trimtab.dev/trimtab/internal/console/chart"
+	"trimtab.dev/trimtab/internal/chart"
 	"trimtab.dev/trimtab/internal/console/timeline"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // chartSpec starts at the first data, so that a young history fills the width.

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 const none = "–"
@@ -66,7 +66,7 @@ func grouped(value float64, places int) string {
 	return text
 }
 
-func money(m *overview.Money) string {
+func money(m *summary.Money) string {
 	if math.Abs(m.Amount) >= 100 {
 		return grouped(m.Amount, 0)
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 func TestTextForPeople(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 var (
@@ -568,7 +568,7 @@ func sortHeader(f Frame, first, text, class string) templ.Component {
 	})
 }
 
-func sizeCell(r size.Resource, pod overview.Sizes) templ.Component {
+func sizeCell(r size.Resource, pod summary.Sizes) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -700,7 +700,7 @@ func sizeCell(r size.Resource, pod overview.Sizes) templ.Component {
 	})
 }
 
-func savingCell(saving overview.Amounts, m *overview.Money) templ.Component {
+func savingCell(saving summary.Amounts, m *summary.Money) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -721,7 +721,7 @@ func savingCell(saving overview.Amounts, m *overview.Money) templ.Component {
 			templ_7745c5c3_Var35 = templ.NopComponent
 		}
 		ctx = templ.ClearChildren(ctx)
-		if saving == (overview.Amounts{}) {
+		if saving == (summary.Amounts{}) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 48, "<span class=\"faint\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/console/chart"
+	"trimtab.dev/trimtab/internal/chart"
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/overview"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 func current(is bool) templ.Attributes {
@@ -650,7 +650,7 @@ func severitySign(severity v1alpha1.Severity, iconName string) templ.Component {
 }
 
 // entries lists journal entries, with their workloads unless the page is about one.
-func entries(f Frame, list []overview.Entry, withWorkload bool) templ.Component {
+func entries(f Frame, list []summary.Entry, withWorkload bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

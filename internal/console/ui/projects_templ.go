@@ -14,9 +14,9 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/project/manage"
-	"trimtab.dev/trimtab/internal/quota"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/quota"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 // tierChoices includes the present tier, which Settings may no longer have.
@@ -354,19 +354,19 @@ func projectCard(p model.Project, tiers []v1alpha1.Tier) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.Role == manage.RoleMember {
+		if p.Role == projectadmin.RoleMember {
 			templ_7745c5c3_Err = badge(look{"neutral", "lock", "Read-only"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p.Role == manage.RoleAdmin {
+		if p.Role == projectadmin.RoleAdmin {
 			templ_7745c5c3_Err = tierControl(p, tiers).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p.Role != manage.RoleMember && p.UsedEnvironments < p.MaxEnvironments {
+		if p.Role != projectadmin.RoleMember && p.UsedEnvironments < p.MaxEnvironments {
 			templ_7745c5c3_Err = addControl(p).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -578,7 +578,7 @@ func addControl(p model.Project) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.Role == manage.RoleAdmin {
+			if p.Role == projectadmin.RoleAdmin {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "<label class=\"check\"><input type=\"checkbox\" name=\"adopt\">Adopt the namespace if it exists already</label>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -693,13 +693,13 @@ func environment(p model.Project, e model.Environment) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.Role == manage.RoleAdmin && e.State != v1alpha1.EnvironmentLeftBehind {
+		if p.Role == projectadmin.RoleAdmin && e.State != v1alpha1.EnvironmentLeftBehind {
 			templ_7745c5c3_Err = quotaControls(p, e).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p.Role != manage.RoleMember {
+		if p.Role != projectadmin.RoleMember {
 			templ_7745c5c3_Err = removeControl(p, e).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -1082,7 +1082,7 @@ func removeControl(p model.Project, e model.Environment) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.Role == manage.RoleAdmin {
+			if p.Role == projectadmin.RoleAdmin {
 				templ_7745c5c3_Err = radioCard("namespace", "release", "", "Release the namespace", "It keeps running, without the project’s quota and access.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/scaling"
+	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
 func numberText(n int32) string { return strconv.Itoa(int(n)) }
@@ -325,7 +325,7 @@ func scaleForm(w *model.Workload, s model.Scale) templ.Component {
 	})
 }
 
-func arithmetic(f Frame, e *scaling.Explanation) templ.Component {
+func arithmetic(f Frame, e *podcount.Explanation) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

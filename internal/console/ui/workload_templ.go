@@ -14,8 +14,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/overview"
-	"trimtab.dev/trimtab/internal/size"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // workloadPage is what the two tabs of a workload share.
@@ -495,7 +495,7 @@ func workloadNotices(f Frame, w *model.Workload) templ.Component {
 }
 
 // Resources shows one container's sizes, why they are what they are, and the controls.
-func Resources(f Frame, w *model.Workload, history model.History, recent []overview.Entry) templ.Component {
+func Resources(f Frame, w *model.Workload, history model.History, recent []summary.Entry) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/paging"
 	"trimtab.dev/trimtab/internal/console/timeline"
-	"trimtab.dev/trimtab/internal/paging"
 )
 
 const (

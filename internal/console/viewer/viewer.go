@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/project/manage"
-	"trimtab.dev/trimtab/internal/scheme"
+	"trimtab.dev/trimtab/internal/cluster/scheme"
+	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 // Viewer is one user's client, with watched copies of what the pages list.
@@ -161,7 +161,7 @@ func (v *Viewer) findNamespaces(ctx context.Context) ([]string, error) {
 		}
 		return names, err
 	}
-	projects, err := manage.List(ctx, v.Client)
+	projects, err := projectadmin.List(ctx, v.Client)
 	for i := range projects {
 		for _, environment := range projects[i].Status.Environments {
 			names = append(names, environment.Namespace)

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
-	"trimtab.dev/trimtab/internal/scheme"
+	"trimtab.dev/trimtab/internal/cluster/scheme"
 )
 
 // Shop is a small cluster as the operator would describe it, with each kind of control and one workload in trouble.

@@ -1,0 +1,150 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/cluster/paging"
+)
+
+// listing stands in for the operator's cache. It lists each kind once and watches nothing, so it needs
+// only the right to list, and does without a kind that is forbidden or absent. It serves one goroutine.
+type listing struct {
+	// Informers is nil: an observer uses only the one of its methods that is defined here.
+	cache.Informers
+	live      client.Client
+	namespace string
+	trim      toolscache.TransformFunc
+	kinds     map[schema.GroupVersionKind]*listed
+	// forbidden holds why each kind that could not be listed was refused.
+	forbidden map[string]error
+}
+
+// listed stands in for the informer of one kind.
+type listed struct {
+	// Informer is nil: an observer uses only the methods that are defined here.
+	cache.Informer
+	store toolscache.Indexer
+}
+
+// in returns the objects of a namespace, or of all for "", by name.
+func (k *listed) in(namespace string) (objects []client.Object) {
+	// It fails only for an item that is no object.
+	_ = toolscache.ListAllByNamespace(k.store, namespace, labels.Everything(), func(item any) {
+		if object, ok := item.(client.Object); ok {
+			objects = append(objects, object)
+		}
+	})
+	slices.SortFunc(objects, func(a, b client.Object) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return objects
+}
+
+func (k *listed) GetIndexer() toolscache.Indexer { return k.store }
+
+func (k *listed) AddIndexers(indexers toolscache.Indexers) error {
+	return k.store.AddIndexers(indexers)
+}
+
+// AddEventHandler tells the handler of each object once.
+func (k *listed) AddEventHandler(handler toolscache.ResourceEventHandler) (toolscache.ResourceEventHandlerRegistration, error) {
+	for _, object := range k.store.List() {
+		handler.OnAdd(object, true)
+	}
+	return nil, nil
+}
+
+func newListing(live client.Client, namespace string) *listing {
+	return &listing{live: live, namespace: namespace, trim: observe.Trim(), kinds: map[schema.GroupVersionKind]*listed{}, forbidden: map[string]error{}}
+}
+
+func (l *listing) kindOf(ctx context.Context, object runtime.Object) (*listed, error) {
+	kind, err := l.live.GroupVersionKindFor(object)
+	if err != nil {
+		return nil, err
+	}
+	if meta.IsListType(object) {
+		kind.Kind = strings.TrimSuffix(kind.Kind, "List")
+	}
+	if found, ok := l.kinds[kind]; ok {
+		return found, nil
+	}
+	found := &listed{store: toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, toolscache.Indexers{toolscache.NamespaceIndex: toolscache.MetaNamespaceIndexFunc})}
+	switch err := l.load(ctx, kind, found); {
+	case apierrors.IsForbidden(err):
+		l.forbidden[kind.Kind] = err
+	case err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err):
+		return nil, err
+	}
+	l.kinds[kind] = found
+	return found, nil
+}
+
+func (l *listing) load(ctx context.Context, kind schema.GroupVersionKind, into *listed) error {
+	kind.Kind += "List"
+	typed, _ := l.live.Scheme().New(kind)
+	empty, known := typed.(client.ObjectList)
+	if !known {
+		empty = &unstructured.UnstructuredList{}
+		empty.GetObjectKind().SetGroupVersionKind(kind)
+	}
+	return paging.Each(ctx, l.live, empty, func(page client.ObjectList) error {
+		return meta.EachListItem(page, func(item runtime.Object) error {
+			trimmed, err := l.trim(item)
+			if err != nil {
+				return err
+			}
+			return into.store.Add(trimmed)
+		})
+	}, client.InNamespace(l.namespace))
+}
+
+func (l *listing) Get(ctx context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	kind, err := l.kindOf(ctx, into)
+	if err != nil {
+		return err
+	}
+	object, found, _ := kind.store.GetByKey(toolscache.NewObjectName(key.Namespace, key.Name).String()) // A store in memory cannot fail.
+	if !found {
+		return apierrors.NewNotFound(schema.GroupResource{}, key.Name)
+	}
+	if reflect.TypeOf(object) != reflect.TypeOf(into) {
+		return fmt.Errorf("%s was listed as %T, not as %T", key, object, into)
+	}
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(object).Elem())
+	return nil
+}
+
+func (l *listing) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+	kind, err := l.kindOf(ctx, into)
+	if err != nil {
+		return err
+	}
+	wanted := (&client.ListOptions{}).ApplyOptions(options)
+	if wanted.FieldSelector != nil || wanted.LabelSelector != nil {
+		return errors.New("a listing can be searched by namespace only")
+	}
+	var objects []runtime.Object
+	for _, object := range kind.in(wanted.Namespace) {
+		objects = append(objects, object)
+	}
+	return meta.SetList(into, objects)
+}
+
+func (l *listing) GetInformer(ctx context.Context, object client.Object, _ ...cache.InformerGetOption) (cache.Informer, error) {
+	return l.kindOf(ctx, object)
+}

@@ -1,0 +1,180 @@
+// Package scan works out sizes, savings and risks for a cluster in which nothing is installed. It only reads.
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/backfill"
+	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/cluster/prometheus"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// Options is what to scan, and how to size it.
+type Options struct {
+	Client client.Client
+	Meter  *observe.Meter
+	// Namespace is empty for all but kube-system, which Trimtab never touches.
+	Namespace string
+	Rules     *policy.Rules
+	Now       func() time.Time
+}
+
+// Scanner holds the workloads of a cluster, and what is known of their usage.
+type Scanner struct {
+	Options
+	observer *observe.Observer
+	config   *observe.Config
+	// namespaces is in order, and so are the workloads of each.
+	namespaces [][]*subject
+	warnings   []string
+}
+
+// subject is one workload under the scan.
+type subject struct {
+	view  *observe.View
+	state state.Workload
+	// averages is parallel to the snapshot's containers.
+	averages []average
+}
+
+// New lists the workloads.
+func New(ctx context.Context, options Options) (*Scanner, error) {
+	rules := *options.Rules
+	// A scan cannot wait for pods to settle.
+	rules.Mode, rules.Timing.StartupGrace = v1alpha1.ModeRecommend, 0
+	options.Rules = &rules
+	cluster := newListing(options.Client, options.Namespace)
+	observer, err := observe.New(ctx, observe.Options{Cache: cluster, Live: options.Client, Meter: options.Meter})
+	if err = cmp.Or(err, cluster.forbidden["Pod"]); err != nil {
+		return nil, err
+	}
+	s := &Scanner{Options: options, observer: observer, config: observe.NewConfig(nil, &v1alpha1.SettingsSpec{}, "")}
+	if err := s.find(ctx, cluster); err != nil {
+		return nil, err
+	}
+	// Trimtab's own kinds and Namespaces matter only where it is installed.
+	refused := slices.DeleteFunc(slices.Sorted(maps.Keys(cluster.forbidden)), func(kind string) bool {
+		return kind == "Namespace" || s.Client.Scheme().Recognizes(v1alpha1.GroupVersion.WithKind(kind))
+	})
+	if len(refused) > 0 {
+		s.warnings = append(s.warnings, "You may not list these kinds, so the scan does without them: "+strings.Join(refused, ", ")+".")
+	}
+	return s, nil
+}
+
+func (s *Scanner) find(ctx context.Context, cluster *listing) error {
+	refs := map[string]map[string]v1alpha1.WorkloadReference{}
+	for _, kind := range append(observe.WorkloadKinds(), &corev1.Pod{}) {
+		objects, err := cluster.kindOf(ctx, kind)
+		if err != nil {
+			return err
+		}
+		for _, object := range objects.in(metav1.NamespaceAll) {
+			namespace := object.GetNamespace()
+			ref, err := s.observer.WorkloadOf(ctx, object)
+			if err != nil && !errors.Is(err, observe.ErrOwnerNotCached) {
+				return err
+			}
+			if refs[namespace] == nil {
+				refs[namespace] = map[string]v1alpha1.WorkloadReference{}
+			}
+			refs[namespace][ref.Name+" "+ref.String()] = ref
+		}
+	}
+	if s.Namespace == metav1.NamespaceAll {
+		delete(refs, metav1.NamespaceSystem)
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(refs)) {
+		var subjects []*subject
+		for _, key := range slices.Sorted(maps.Keys(refs[namespace])) {
+			w, err := s.observer.Find(ctx, namespace, refs[namespace][key])
+			if err != nil {
+				return err
+			}
+			if w == nil {
+				continue
+			}
+			found := &subject{view: &observe.View{Workload: w}}
+			if err := s.describe(ctx, found); err != nil {
+				return err
+			}
+			found.averages = make([]average, len(found.view.Snapshot.Containers))
+			subjects = append(subjects, found)
+		}
+		if len(subjects) > 0 {
+			s.namespaces = append(s.namespaces, subjects)
+		}
+	}
+	return nil
+}
+
+func (s *Scanner) describe(ctx context.Context, w *subject) (err error) {
+	w.view, err = s.observer.Describe(ctx, s.config, s.Rules, w.view.Workload, nil, s.Now())
+	return err
+}
+
+// Namespaces is how many namespaces have workloads.
+func (s *Scanner) Namespaces() int { return len(s.namespaces) }
+
+// Sample takes one reading of every pod from the metrics API.
+func (s *Scanner) Sample(ctx context.Context) error {
+	if err := s.Meter.Refresh(ctx, s.Namespace); err != nil {
+		return fmt.Errorf("reading the metrics API: %w", err)
+	}
+	for _, w := range slices.Concat(s.namespaces...) {
+		if err := s.describe(ctx, w); err != nil {
+			return err
+		}
+		decide.Record(&w.view.Snapshot, &w.state, s.Now())
+	}
+	return nil
+}
+
+// Learn reads history from Prometheus, and returns the warnings of a partial answer. It calls progress after each namespace.
+func (s *Scanner) Learn(ctx context.Context, source *prometheus.Client, window prometheus.Window, progress func()) (partial []string, err error) {
+	for _, subjects := range s.namespaces {
+		usage, err := source.Usage(ctx, prometheus.Query{Window: window, Namespace: subjects[0].view.Workload.Namespace})
+		if err != nil {
+			return nil, err
+		}
+		partial = append(partial, usage.Partial...)
+		workloads := make([]*observe.Workload, len(subjects))
+		for i, w := range subjects {
+			workloads[i] = w.view.Workload
+		}
+		for i, series := range backfill.Assign(usage, workloads) {
+			subjects[i].learn(series)
+			decide.Record(&subjects[i].view.Snapshot, &subjects[i].state, s.Now())
+		}
+		progress()
+	}
+	return partial, nil
+}
+
+// Result concludes the scan. Prices may be nil.
+func (s *Scanner) Result(source string, prices *v1alpha1.Prices) *Result {
+	result := &Result{Source: source, Workloads: []Workload{}, Warnings: slices.Clone(s.warnings)}
+	for _, w := range slices.Concat(s.namespaces...) {
+		// With neither pods nor history there is nothing to say, as of a Job that finished long ago.
+		if row := w.conclude(s.Now()); row.Pods > 0 || row.measured() {
+			result.add(row)
+		}
+	}
+	result.price(prices)
+	return result
+}

@@ -1,0 +1,164 @@
+package scan
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"trimtab.dev/trimtab/internal/backtest/trace"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/history"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// What a scan warns of.
+const (
+	// RecentOOMKill means that a pod's status shows a kill for memory.
+	RecentOOMKill reason.Code = "RecentOOMKill"
+	// NearMemoryLimit means that memory peaked so close to its limit that a kill is likely.
+	NearMemoryLimit reason.Code = "NearMemoryLimit"
+	// AtCPULimit means that CPU reached its limit, where it is throttled.
+	AtCPULimit reason.Code = "AtCPULimit"
+	// MemoryAboveRequest means that memory peaked above its request, which makes the pod the first that a full node evicts.
+	MemoryAboveRequest reason.Code = "MemoryAboveRequest"
+	// CPUAboveRequest means that the mean usage of CPU is above its request, so the pod slows down on a busy node.
+	CPUAboveRequest reason.Code = "CPUAboveRequest"
+	// RequestMissing means that the container requests no CPU or no memory, so the scheduler keeps no room for it.
+	RequestMissing reason.Code = "RequestMissing"
+	// Unmeasured means that a scan found no usage for the container.
+	Unmeasured reason.Code = "Unmeasured"
+)
+
+// average is the mean over history of what was recommended for one container.
+type average struct {
+	hours float64
+	sum   size.Usage
+}
+
+// learn goes through the history, and notes the recommendation of each hour after the warm-up.
+// It is the hours' mean that is saved: the present recommendation alone would flatter a scan at night.
+func (w *subject) learn(series []*trace.Series) {
+	s := &w.view.Snapshot
+	samples := make([][]history.Sample, len(s.Containers))
+	for _, one := range series {
+		if i := s.ContainerIndex(one.Container); i >= 0 {
+			samples[i] = slices.Collect(one.Samples())
+		}
+	}
+	from, to := trace.New(series).Span()
+	for hour := from; !from.IsZero() && !hour.After(to.Add(time.Hour)); hour = hour.Add(time.Hour) {
+		var due []int
+		for i := range samples {
+			usage, before := &w.state.Ensure(s.Containers[i].Name).Usage, len(samples[i])
+			for ; len(samples[i]) > 0 && !samples[i][0].Time.After(hour); samples[i] = samples[i][1:] {
+				usage.Add(samples[i][0])
+			}
+			if len(samples[i]) < before && usage.Covered() >= s.Rules.Strategy.WarmUp {
+				due = append(due, i)
+			}
+		}
+		if len(due) == 0 {
+			continue
+		}
+		recommended := w.recommend(hour)
+		for _, i := range due {
+			w.averages[i].hours++
+			for r, request := range recommended[i].Requests() {
+				w.averages[i].sum[r] += float64(request)
+			}
+		}
+	}
+}
+
+func (w *subject) recommend(now time.Time) []size.Size {
+	plan := decide.Decide(&w.view.Snapshot, &w.state, now)
+	return decide.Recommend(&w.view.Snapshot, &w.state, &plan, now)
+}
+
+func (w *subject) conclude(now time.Time) Workload {
+	s, workload := &w.view.Snapshot, w.view.Workload
+	row := Workload{Namespace: workload.Namespace, Workload: workload.Ref, Pods: workload.LivePods()}
+	var saved size.Amounts
+	for i, recommended := range w.recommend(now) {
+		c, memory := &s.Containers[i], w.state.Ensure(s.Containers[i].Name)
+		container := Container{Name: c.Name, HistorySeconds: int64(memory.Usage.Covered().Seconds()), Risks: w.risks(i, memory), Hours: memory.Usage.Hours()}
+		for _, r := range size.Resources {
+			part := container.Of(r)
+			part.Declared, part.Recommended = c.Admitted[r], recommended[r]
+			part.Mean, part.Peak = int64(math.Ceil(meanOf(container.Hours, r))), int64(math.Ceil(memory.Usage.Peak(r, history.Span)))
+			if part.Typical = recommended[r].Request; w.averages[i].hours > 0 {
+				part.Typical = r.Ceil(w.averages[i].sum[r] / w.averages[i].hours)
+			}
+			if why := w.kept(c, r, part); !why.IsZero() {
+				part.Kept = &Finding{why.Code, why.Message()}
+			} else if part.Typical != 0 {
+				part.Savings = (part.Declared.Request - part.Typical) * int64(row.Pods)
+			}
+			saved[r] += part.Savings
+		}
+		row.Containers = append(row.Containers, container)
+	}
+	row.Savings.CPU, row.Savings.Memory = saved[size.CPU], saved[size.Memory]
+	return row
+}
+
+func meanOf(hours []history.Hour, r size.Resource) (mean float64) {
+	for _, hour := range hours {
+		mean += hour.Mean[r] / float64(len(hours))
+	}
+	return mean
+}
+
+// kept says why Auto mode would leave a request as it is, or returns the zero Reason.
+func (w *subject) kept(c *decide.Container, r size.Resource, part *Resource) reason.Reason {
+	s := &w.view.Snapshot
+	tracks := func(m hpa.Metric) bool {
+		of, _ := m.Resource()
+		return of == r && m.Covers(c.Name) && m.IsUtilization()
+	}
+	switch {
+	case !w.view.LeftAlone.IsZero():
+		return w.view.LeftAlone
+	case slices.ContainsFunc(s.Autoscaler.Metrics, tracks):
+		return reason.New(decide.TrackedByAutoscaler, "The autoscaler %s aims at a percentage of the %s request, so that stays unless joint mode is on.", s.Autoscaler.Name, r)
+	case !s.Rules.Sizes[r] || s.Rules.Excludes(c.Name):
+		return reason.New(decide.Excluded, "The policy leaves this container's %s as declared.", r)
+	case r == size.Memory && s.Replicas < 2 && part.Recommended.Request != 0 && part.Recommended.LimitBelow(part.Declared):
+		return reason.New(decide.LoneReplica, "A lone replica's memory limit is never lowered, and this pod's request must equal its limit.")
+	default:
+		return reason.Reason{}
+	}
+}
+
+// risks lists what can harm a container at its declared size, the worst first.
+func (w *subject) risks(container int, memory *state.Container) []Finding {
+	s := &w.view.Snapshot
+	declared, risks := s.Containers[container].Admitted, []Finding{}
+	note := func(holds bool, code reason.Code, format string, args ...any) {
+		if holds {
+			risks = append(risks, Finding{code, reason.New(code, format, args...).Message()})
+		}
+	}
+	if i := slices.IndexFunc(s.Pods, func(p decide.Pod) bool { return p.Containers[container].Ended.OOMKilled }); i >= 0 {
+		note(true, RecentOOMKill, "%s was killed for memory at %s.", s.Pods[i].Name, reason.Moment(s.Pods[i].Containers[container].Ended.FinishedAt))
+	}
+	cpu, mem := declared[size.CPU], declared[size.Memory]
+	cpuPeak, memoryPeak := memory.Usage.Peak(size.CPU, history.Span), memory.Usage.Peak(size.Memory, history.Span)
+	cpuMean := meanOf(memory.Usage.Hours(), size.CPU)
+	note(mem.Limit != 0 && memoryPeak > s.Rules.Thresholds.Prevention*float64(mem.Limit), NearMemoryLimit,
+		"Memory peaked at %s, with a limit of %s.", size.Memory.UsageText(memoryPeak), size.Memory.Text(mem.Limit))
+	note(cpu.Limit != 0 && cpuPeak >= s.Rules.Thresholds.Saturation*float64(cpu.Limit), AtCPULimit,
+		"CPU peaked at %s, with a limit of %s.", size.CPU.UsageText(cpuPeak), size.CPU.Text(cpu.Limit))
+	note(mem.Request != 0 && memoryPeak > float64(mem.Request), MemoryAboveRequest,
+		"Memory peaked at %s, above its request of %s.", size.Memory.UsageText(memoryPeak), size.Memory.Text(mem.Request))
+	note(cpu.Request != 0 && cpuMean > float64(cpu.Request), CPUAboveRequest,
+		"CPU usage averages %s, above its request of %s.", size.CPU.UsageText(cpuMean), size.CPU.Text(cpu.Request))
+	note(cpu.Request == 0 || mem.Request == 0, RequestMissing, "It requests %s of CPU and %s of memory.",
+		size.CPU.PairText(size.Pair{Request: cpu.Request}), size.Memory.PairText(size.Pair{Request: mem.Request}))
+	_, measured := memory.Usage.Latest()
+	note(!measured, Unmeasured, "No usage was found, so nothing is recommended.")
+	return risks
+}

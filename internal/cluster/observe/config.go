@@ -1,0 +1,99 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/profile"
+)
+
+// Config is what admins have set for the whole cluster.
+type Config struct {
+	Policies *policy.Set
+	Settings *v1alpha1.SettingsSpec
+	Profiles profile.Catalog
+}
+
+// NewConfig compiles policies and settings.
+func NewConfig(policies []v1alpha1.SizingPolicy, settings *v1alpha1.SettingsSpec, ownNamespace string) *Config {
+	return &Config{Policies: policy.NewSet(policies, ownNamespace), Settings: settings, Profiles: profile.NewCatalog(settings.Profiles)}
+}
+
+// configMemo keeps the compiled Config until a spec changes.
+type configMemo struct {
+	mutex   sync.Mutex
+	version string
+	config  *Config
+}
+
+// Config reads the policies and Settings from the cache.
+func (o *Observer) Config(ctx context.Context) (*Config, error) {
+	var (
+		policies v1alpha1.SizingPolicyList
+		settings v1alpha1.Settings
+	)
+	if err := o.list(ctx, "", &policies); err != nil {
+		return nil, fmt.Errorf("listing policies: %w", err)
+	}
+	if _, err := o.get(ctx, "", v1alpha1.SettingsName, &settings); err != nil {
+		return nil, fmt.Errorf("reading the settings: %w", err)
+	}
+	slices.SortFunc(policies.Items, func(a, b v1alpha1.SizingPolicy) int { return cmp.Compare(a.Name, b.Name) })
+	var version strings.Builder
+	fmt.Fprint(&version, settings.UID, settings.Generation)
+	for i := range policies.Items {
+		fmt.Fprint(&version, policies.Items[i].UID, policies.Items[i].Generation)
+	}
+	o.config.mutex.Lock()
+	defer o.config.mutex.Unlock()
+	if o.config.version != version.String() {
+		o.config.version, o.config.config = version.String(), NewConfig(policies.Items, &settings.Spec, o.ownNamespace)
+	}
+	return o.config.config, nil
+}
+
+// Namespace returns a namespace, or nil if it is missing or being deleted.
+func (o *Observer) Namespace(ctx context.Context, name string) (*corev1.Namespace, error) {
+	namespace := &corev1.Namespace{}
+	if found, err := o.get(ctx, "", name, namespace); !found || namespace.DeletionTimestamp != nil {
+		return nil, err
+	}
+	return namespace, nil
+}
+
+// Sizing returns the cache's own copy of a Sizing, or nil.
+func (o *Observer) Sizing(ctx context.Context, namespace, name string) (*v1alpha1.Sizing, error) {
+	sizing := &v1alpha1.Sizing{}
+	if found, err := o.get(ctx, namespace, name, sizing); !found {
+		return nil, err
+	}
+	return sizing, nil
+}
+
+// Constraints returns what the cluster demands of a pod, or of the pods of a template. It makes no API call.
+func (o *Observer) Constraints(ctx context.Context, namespace string, pod *corev1.PodTemplateSpec) (fit.Constraints, error) {
+	ranges, err := o.limitRanges(ctx, namespace)
+	if err != nil {
+		return fit.Constraints{}, err
+	}
+	class, err := o.classRules(ctx, namespace, pod)
+	return fit.Constraints{LimitRanges: fit.MergeLimitRanges(ranges), Class: class, Node: o.LargestNode(&pod.Spec)}, err
+}
+
+func (o *Observer) limitRanges(ctx context.Context, namespace string) ([]corev1.LimitRange, error) {
+	var ranges corev1.LimitRangeList
+	if err := o.list(ctx, namespace, &ranges); err != nil {
+		return nil, fmt.Errorf("listing LimitRanges: %w", err)
+	}
+	slices.SortFunc(ranges.Items, func(a, b corev1.LimitRange) int { return cmp.Compare(a.Name, b.Name) })
+	return ranges.Items, nil
+}

@@ -1,0 +1,153 @@
+package observe
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/profile"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// describeContainers lists the template's containers, then those that a webhook injected into the newest pod.
+func describeContainers(v *View, config *Config) {
+	s, w := &v.Snapshot, v.Workload
+	named := cmp.Or(v.Sizing.Spec.Profile, w.Example().Labels[v1alpha1.LabelProfile])
+	if _, known := config.Profiles[named]; named != "" && !known {
+		v.Problem = reason.New(UnknownProfile, "There is no profile %q, so none applies; the profiles are %v.", named, config.Profiles.Names())
+	}
+	var templateManagers managers
+	if s.Rules.Declared == v1alpha1.DeclaredBounds && w.Template != nil {
+		templateManagers = managersOf(w.Object)
+	}
+	add := func(spec *corev1.PodSpec, c *corev1.Container, declared size.Size, injected bool) {
+		container := decide.Container{
+			Name: c.Name, Sidecar: isInit(spec, c), Declared: declared, Admitted: s.Constraints.LimitRanges.Admitted(declared),
+			Heap: profile.ReadHeap(c), Published: published(v.Sizing, c.Name),
+		}
+		profileName := named
+		if injected || container.Sidecar {
+			profileName = "" // The workload's profile describes its application.
+		}
+		container.Profile = config.Profiles.For(profileName, c.Image, s.Rules.Strategy.Type)
+		for _, r := range size.Resources {
+			container.RestartsOnResize[r] = slices.Contains(c.ResizePolicy, corev1.ContainerResizePolicy{ResourceName: r.Name(), RestartPolicy: corev1.RestartContainer})
+			container.Owner[r] = v.ownerOf(&container, r, templateManagers, injected)
+		}
+		s.Stateful = s.Stateful || container.Profile.Stateful
+		s.Containers = append(s.Containers, container)
+	}
+	if w.Template != nil {
+		for _, c := range sizable(&w.Template.Spec) {
+			add(&w.Template.Spec, c, size.FromRequirements(c.Resources), false)
+		}
+	}
+	s.Shape = fit.FromSpec(&w.Example().Spec).Shape
+	if pod := w.newest(); pod != nil && (w.Template == nil || w.isCurrent(pod) || w.hasTemplateContainers(pod)) {
+		declared := DeclaredOf(pod.Annotations)
+		for _, c := range sizable(&pod.Spec) {
+			if !slices.ContainsFunc(s.Containers, func(known decide.Container) bool { return known.Name == c.Name }) {
+				add(&pod.Spec, c, declared.sizeOf(c), w.Template != nil)
+			}
+		}
+		s.Shape = fit.FromSpec(&pod.Spec).Shape
+	}
+	for i := range s.Shape.Inits {
+		s.Shape.Inits[i].Size = s.Constraints.LimitRanges.Admitted(s.Shape.Inits[i].Size)
+	}
+}
+
+// hasTemplateContainers reports whether a pod's further containers can only have been injected, and not renamed.
+func (w *Workload) hasTemplateContainers(pod *corev1.Pod) bool {
+	return !slices.ContainsFunc(sizable(&w.Template.Spec), func(c *corev1.Container) bool { return fit.Find(&pod.Spec, c.Name) == nil })
+}
+
+func published(sizing *v1alpha1.Sizing, container string) decide.Published {
+	var p decide.Published
+	if entry := StatusOf(sizing, container); entry != nil {
+		p.Acting = sizing.Status.Mode != v1alpha1.ModeRecommend
+		for _, r := range size.Resources {
+			status := r.Status(entry)
+			p.Declared[r], p.InForce[r], p.Owner[r] = r.FromValues(status.Declared), r.FromValues(status.InForce), r.FromValues(status.Owner)
+		}
+	}
+	return p
+}
+
+// StatusOf returns a container's entry in a Sizing's status, or nil.
+func StatusOf(sizing *v1alpha1.Sizing, container string) *v1alpha1.ContainerStatus {
+	for i := range sizing.Status.Containers {
+		if c := &sizing.Status.Containers[i]; c.Name == container && c.Variant == v1alpha1.DefaultVariant {
+			return c
+		}
+	}
+	return nil
+}
+
+// SpecOf returns what the owner set for a container, which may be nothing.
+func SpecOf(sizing *v1alpha1.Sizing, container string) *v1alpha1.ContainerSpec {
+	for i := range sizing.Spec.Containers {
+		if c := &sizing.Spec.Containers[i]; c.Name == container {
+			return c
+		}
+	}
+	return &v1alpha1.ContainerSpec{}
+}
+
+func (v *View) ownerOf(c *decide.Container, r size.Resource, templateManagers managers, injected bool) decide.Owner {
+	rules, spec := v.Snapshot.Rules, SpecOf(v.Sizing, c.Name)
+	values := r.FromValues(r.Spec(spec).Values)
+	if values.Limit != 0 && values.Request > values.Limit {
+		v.Problem = reason.New(InvalidOwnerValues, "The %s request of %s is above its limit, so the earlier values stay.", r, c.Name)
+		values = c.Published.Owner[r]
+	}
+	switch released := r.Spec(spec).Automatic; {
+	case !v.LeftAlone.IsZero():
+		return decide.Owner{}
+	case !values.IsZero():
+		return decide.Owner{Control: controlOf(values), Values: values}
+	case !rules.Sizes[r] || rules.Excludes(c.Name) || (spec.Exclude && !released):
+		return decide.Owner{Control: v1alpha1.ControlExcluded}
+	case rules.Declared != v1alpha1.DeclaredBounds || released || c.Declared[r].IsZero():
+		return decide.Owner{}
+	case injected || v.Workload.Template == nil:
+		// Nothing records who wrote these, but it was no auto-sizer.
+		return decide.Owner{Control: controlOf(c.Declared[r]), Values: c.Declared[r], FromTemplate: true}
+	default:
+		return templateOwner(c, r, templateManagers, rules.FormerAutoSizers)
+	}
+}
+
+func controlOf(values size.Pair) v1alpha1.Control {
+	if values.Request != 0 && values.Request < values.Limit {
+		return v1alpha1.ControlBounded
+	}
+	return v1alpha1.ControlFixed
+}
+
+// templateOwner reads a template's values by who wrote them.
+func templateOwner(c *decide.Container, r size.Resource, m managers, formerAutoSizers []string) decide.Owner {
+	declared := c.Declared[r]
+	owned, held := declared, false
+	for part, value := range map[string]*int64{"requests": &owned.Request, "limits": &owned.Limit} {
+		authors := m.of(c.Name, part, r)
+		held = held || (*value != 0 && len(authors) == 0)
+		if !slices.ContainsFunc(authors, func(name string) bool { return !slices.Contains(formerAutoSizers, name) }) {
+			*value = 0
+		}
+	}
+	switch {
+	case held:
+		return decide.Owner{Control: v1alpha1.ControlHeld, Values: declared, FromTemplate: true}
+	case owned.IsZero():
+		return decide.Owner{}
+	case owned.Request == 0 && declared.Request != 0:
+		owned.Request = min(r.Unit(), owned.Limit) // The limit is the owner's, and the request is free below it.
+	}
+	return decide.Owner{Control: controlOf(owned), Values: owned, FromTemplate: true}
+}

@@ -1,0 +1,92 @@
+package observe
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+func TestADeploymentsConditionsGiveTheStateOfItsRollout(t *testing.T) {
+	progressing := func(why string) appsv1.DeploymentCondition {
+		return appsv1.DeploymentCondition{Type: appsv1.DeploymentProgressing, Reason: why}
+	}
+	overQuota := appsv1.DeploymentCondition{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Message: `pods "api-1" is forbidden: exceeded quota: team`}
+	for want, conditions := range map[v1alpha1.RolloutState][]appsv1.DeploymentCondition{
+		"":                               {progressing("NewReplicaSetAvailable"), overQuota},
+		v1alpha1.RolloutInProgress:       {progressing("ReplicaSetUpdated")},
+		v1alpha1.RolloutQuotaExceeded:    {progressing("ReplicaSetUpdated"), overQuota},
+		v1alpha1.RolloutDeadlineExceeded: {progressing("ProgressDeadlineExceeded"), overQuota},
+	} {
+		w := &Workload{Object: &appsv1.Deployment{Status: appsv1.DeploymentStatus{Conditions: conditions}}}
+		if got := new(Observer).rollout(t.Context(), w, time.Now()).State; got != want {
+			t.Errorf("the state is %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAPodThatRunsUnreadyForLongIsNotBecomingReady(t *testing.T) {
+	now := time.Now()
+	for age, want := range map[time.Duration]v1alpha1.RolloutState{time.Second: v1alpha1.RolloutInProgress, 2 * time.Minute: v1alpha1.RolloutNotBecomingReady} {
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now.Add(-age))}, Status: corev1.PodStatus{Phase: corev1.PodRunning}}
+		if got := podTrouble([]*corev1.Pod{pod}, now).State; got != want {
+			t.Errorf("after %s the state is %q, want %q", age, got, want)
+		}
+	}
+}
+
+func TestTheSchedulersMessageTellsWhatNoNodeHas(t *testing.T) {
+	for message, want := range map[string][len(size.Resources)]bool{
+		"0/4 nodes are available: 1 Insufficient cpu, 3 node(s) didn't match Pod's node affinity/selector.": {size.CPU: true},
+		"0/2 nodes are available: 1 Insufficient cpu, 2 Insufficient memory.":                               {true, true},
+		"0/2 nodes are available: 2 Insufficient nvidia.com/gpu.":                                           {},
+	} {
+		refused := corev1.PodCondition{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: message}
+		if got := noNodeHas(&corev1.Pod{Status: corev1.PodStatus{Conditions: []corev1.PodCondition{refused}}}); got != want {
+			t.Errorf("%q is read as %v, want %v", message, got, want)
+		}
+	}
+}
+
+func TestAnnotationsForbidAReplacementOnlyWithTheirValue(t *testing.T) {
+	annotated := func(key, value string) *corev1.Pod {
+		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+			Annotations: keptAnnotations(map[string]string{key: value}), OwnerReferences: []metav1.OwnerReference{{Kind: "ReplicaSet", Controller: new(true)}},
+		}}
+	}
+	for _, test := range []struct{ key, forbids, allows string }{
+		{v1alpha1.AnnotationDoNotDisrupt, "true", "false"},
+		{"karpenter.sh/do-not-disrupt", "true", "false"},
+		{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false", "true"},
+	} {
+		forbidden, allowed := notReplaceable(annotated(test.key, test.forbids)), notReplaceable(annotated(test.key, test.allows))
+		if !strings.Contains(forbidden, test.key) || allowed != "" {
+			t.Errorf("%s: the refusals are %q and %q", test.key, forbidden, allowed)
+		}
+	}
+	if notReplaceable(&corev1.Pod{}) == "" {
+		t.Error("a pod with no controller may be replaced")
+	}
+}
+
+func TestOnlyAnEvictionForMemoryIsReadAsNeed(t *testing.T) {
+	s := &decide.Snapshot{Containers: []decide.Container{{Name: "app"}}}
+	for resource, want := range map[string]int64{"memory": 600 * size.Mi, "ephemeral-storage": 0} {
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.Now()}, Status: corev1.PodStatus{
+			Reason: "Evicted", Conditions: []corev1.PodCondition{{Type: corev1.DisruptionTarget, LastTransitionTime: metav1.Now()}},
+			Message: "The node was low on resource: " + resource + ". Container app was using 614400Ki, request is 256Mi, has larger consumption of " + resource + ". ",
+		}}
+		p := &decide.Pod{Containers: make([]decide.PodContainer, 1)}
+		describeEviction(s, pod, p)
+		if got := p.Containers[0].Usage[size.Memory]; got != float64(want) || p.EvictedAt.IsZero() != (want == 0) {
+			t.Errorf("%s: the usage is %v, and the eviction at %v", resource, got, p.EvictedAt)
+		}
+	}
+}

@@ -1,0 +1,118 @@
+// Package observe reads a cluster through a cache and describes each workload as a decide.Snapshot.
+//
+// Objects that it returns are the cache's own: never change them, and never write them back, since they are trimmed.
+package observe
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/quota"
+)
+
+// +kubebuilder:rbac:groups="",resources=pods;nodes;namespaces;limitranges;replicationcontrollers,verbs=get;list;watch
+// +kubebuilder:rbac:groups="",resources=events,verbs=list
+// +kubebuilder:rbac:groups=apps,resources=deployments;replicasets;statefulsets;daemonsets,verbs=get;list;watch
+// +kubebuilder:rbac:groups=batch,resources=jobs;cronjobs,verbs=get;list;watch
+// +kubebuilder:rbac:groups=autoscaling.k8s.io,resources=verticalpodautoscalers,verbs=get;list;watch
+// +kubebuilder:rbac:groups=metrics.k8s.io,resources=pods,verbs=list
+// +kubebuilder:rbac:groups=trimtab.dev,resources=sizingpolicies;sizings;settings,verbs=get;list;watch
+
+// Observer describes workloads. It is safe for concurrent use.
+type Observer struct {
+	cache cache.Cache
+	// live answers the few questions that the cache cannot.
+	live   client.Client
+	meter  *Meter
+	custom *customKinds
+	nodes  nodeIndex
+	config configMemo
+	ledger quota.Ledger
+
+	// These find objects by their parent, and horizontal autoscalers by what they scale.
+	pods, replicaSets, jobs, deployments, statefulSets, daemonSets, horizontals index
+
+	ownNamespace string
+	inPlace      atomic.Pointer[decide.InPlace]
+}
+
+// Options is what an Observer reads from.
+type Options struct {
+	// Cache must have been made with CacheOptions, and not yet started.
+	Cache cache.Cache
+	// Live must not read from a cache.
+	Live  client.Client
+	Meter *Meter
+	// OwnNamespace is the operator's, which no policy selects.
+	OwnNamespace string
+}
+
+// WorkloadKinds returns one object of each of Kubernetes' own kinds that have a pod template.
+func WorkloadKinds() []client.Object {
+	return []client.Object{
+		&appsv1.Deployment{}, &appsv1.ReplicaSet{}, &appsv1.StatefulSet{}, &appsv1.DaemonSet{},
+		&batchv1.CronJob{}, &batchv1.Job{}, &corev1.ReplicationController{},
+	}
+}
+
+// WorkloadLists returns an empty list for each of the WorkloadKinds.
+func WorkloadLists() []client.ObjectList {
+	return []client.ObjectList{
+		&appsv1.DeploymentList{}, &appsv1.ReplicaSetList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{},
+		&batchv1.CronJobList{}, &batchv1.JobList{}, &corev1.ReplicationControllerList{},
+	}
+}
+
+// New registers the informers and indexes for Kubernetes' own kinds.
+func New(ctx context.Context, options Options) (*Observer, error) {
+	o := &Observer{cache: options.Cache, live: options.Live, meter: options.Meter, ownNamespace: options.OwnNamespace}
+	o.custom = newCustomKinds(options.Cache, options.Live)
+	o.inPlace.Store(&decide.InPlace{})
+	for _, wanted := range []struct {
+		index    *index
+		kind     client.Object
+		refersTo referrer
+	}{
+		{&o.pods, &corev1.Pod{}, parentOf}, {&o.replicaSets, &appsv1.ReplicaSet{}, parentOf}, {&o.jobs, &batchv1.Job{}, parentOf},
+		{&o.deployments, &appsv1.Deployment{}, parentOf}, {&o.statefulSets, &appsv1.StatefulSet{}, parentOf},
+		{&o.daemonSets, &appsv1.DaemonSet{}, parentOf}, {&o.horizontals, &hpa.Autoscaler{}, scaleTargetOf},
+	} {
+		var err error
+		if *wanted.index, err = newIndex(ctx, o.cache, wanted.kind, wanted.refersTo); err != nil {
+			return nil, err
+		}
+	}
+	for _, kind := range append(WorkloadKinds(), &corev1.Namespace{}, &corev1.LimitRange{}, &corev1.ResourceQuota{}) {
+		if _, err := o.cache.GetInformer(ctx, kind); err != nil {
+			return nil, fmt.Errorf("watching %T: %w", kind, err)
+		}
+	}
+	return o, o.nodes.watch(ctx, o.cache)
+}
+
+// SetInPlace tells the Observer what the cluster cannot do to running pods.
+func (o *Observer) SetInPlace(limits decide.InPlace) { o.inPlace.Store(&limits) }
+
+// get reads one object from the cache without copying it, and reports whether it exists.
+func (o *Observer) get(ctx context.Context, namespace, name string, into client.Object) (bool, error) {
+	err := o.cache.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into, client.UnsafeDisableDeepCopy)
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// list reads a namespace's objects from the cache without copying them.
+func (o *Observer) list(ctx context.Context, namespace string, into client.ObjectList, options ...client.ListOption) error {
+	return o.cache.List(ctx, into, append(options, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)...)
+}

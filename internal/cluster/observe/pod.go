@@ -1,0 +1,246 @@
+package observe
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+const (
+	containerCreating = "ContainerCreating"
+	podInitializing   = "PodInitializing"
+)
+
+// OOMKilled is the kubelet's reason for a container that was killed for memory.
+const OOMKilled = "OOMKilled"
+
+// doNotDisrupt holds the annotations, each with its value, by which users forbid evictions.
+var doNotDisrupt = map[string]string{
+	v1alpha1.AnnotationDoNotDisrupt:                  "true",
+	"karpenter.sh/do-not-disrupt":                    "true",
+	"karpenter.sh/do-not-evict":                      "true",
+	"cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
+}
+
+func condition(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == kind {
+			return c
+		}
+	}
+	return corev1.PodCondition{}
+}
+
+func containerStatus(pod *corev1.Pod, name string) *corev1.ContainerStatus {
+	for _, list := range [][]corev1.ContainerStatus{pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses} {
+		for i := range list {
+			if list[i].Name == name {
+				return &list[i]
+			}
+		}
+	}
+	return &corev1.ContainerStatus{}
+}
+
+func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, reading podReading, now time.Time) decide.Pod {
+	s, host := &v.Snapshot, o.nodes.named(pod.Spec.NodeName)
+	whole := fit.FromSpec(&pod.Spec)
+	_, sized := pod.Annotations[v1alpha1.AnnotationDeclared]
+	p := decide.Pod{
+		Name: pod.Name, UID: string(pod.UID), CreatedAt: pod.CreationTimestamp.Time, Generation: pod.Generation,
+		Unsized: !sized, Unscheduled: pod.Spec.NodeName == "", Finished: isFinished(pod),
+		Ready: condition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
+		Node:  host.allocatable, Shape: whole.Shape, NotReplaceable: notReplaceable(pod),
+		CgroupTrap: !host.trapFixed && !slices.ContainsFunc(whole.Containers, func(c fit.Container) bool { return c.From[size.Memory].Limit == 0 }),
+		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: noNodeHas(pod),
+	}
+	if arrived := pod.Status.StartTime; arrived != nil {
+		p.WaitedForNode = arrived.Sub(p.CreatedAt)
+	}
+	if text, ok := pod.Annotations[v1alpha1.AnnotationResizedAt]; ok {
+		p.ResizedAt, _ = time.Parse(time.RFC3339Nano, text) // A damaged time counts as none.
+	}
+	// Readings carry no UID, so one from before the pod is its namesake's.
+	if !reading.at.Before(p.CreatedAt) {
+		p.SampledAt = reading.at
+	} else {
+		reading = podReading{}
+	}
+	for _, c := range whole.Containers {
+		i := s.ContainerIndex(c.Name)
+		if i < 0 {
+			c.Pinned = [len(size.Resources)]bool{true, true}
+			c.Restarts = c.Pinned // Its resize policy is not followed, so a size class must not add to it.
+			p.Others = append(p.Others, c)
+			continue
+		}
+		status := containerStatus(pod, c.Name)
+		p.Containers[i] = describePodContainer(c.From, status, reading)
+		if status.State.Running != nil && status.Resources == nil {
+			p.NotResizable = "its node does not support in-place resizes"
+		}
+	}
+	if (pod.Spec.OS != nil && pod.Spec.OS.Name == corev1.Windows) || host.Status.NodeInfo.OperatingSystem == string(corev1.Windows) {
+		p.NotResizable = "it runs on Windows"
+	}
+	p.Outdated = !v.Workload.isCurrent(pod) && !arrivedAsAdmitted(s, pod)
+	p.Resize, p.UnreadyAt = resizeOf(pod, &p), unreadyAt(pod, &p)
+	describeEviction(s, pod, &p)
+	if since := creatingSince(pod); !since.IsZero() && now.Sub(since) >= s.Rules.Timing.StuckAfter && s.Mode != v1alpha1.ModeRecommend && !o.isSettingUp(ctx, pod, now.Sub(since)) {
+		p.CreatingSince = since
+	}
+	return p
+}
+
+// noNodeHas reads the scheduler's message, which is the only place where it says what is lacking.
+func noNodeHas(pod *corev1.Pod) (lacking [len(size.Resources)]bool) {
+	if scheduled := condition(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
+		for _, r := range size.Resources {
+			lacking[r] = strings.Contains(scheduled.Message, "Insufficient "+string(r.Name()))
+		}
+	}
+	return lacking
+}
+
+func arrivedAsAdmitted(s *decide.Snapshot, pod *corev1.Pod) bool {
+	declared := DeclaredOf(pod.Annotations)
+	return !slices.ContainsFunc(s.Containers, func(c decide.Container) bool {
+		own := fit.Find(&pod.Spec, c.Name)
+		return own != nil && s.Constraints.LimitRanges.Admitted(declared.sizeOf(own)) != s.Constraints.LimitRanges.Admitted(c.Declared) && declared.sizeOf(own) != c.Admitted
+	})
+}
+
+func notReplaceable(pod *corev1.Pod) string {
+	if _, owned := controllerOf(pod); !owned {
+		return "it has no controller to create another"
+	}
+	for _, key := range slices.Sorted(maps.Keys(pod.Annotations)) {
+		if forbids, ok := doNotDisrupt[key]; ok && pod.Annotations[key] == forbids {
+			return fmt.Sprintf("its annotation %s forbids that", key)
+		}
+	}
+	return ""
+}
+
+func describePodContainer(spec size.Size, status *corev1.ContainerStatus, reading podReading) decide.PodContainer {
+	c := decide.PodContainer{Present: true, Spec: spec, Actual: actualSize(spec, status), Restarts: int(status.RestartCount)}
+	if running := status.State.Running; running != nil {
+		c.Running, c.StartedAt = true, running.StartedAt.Time
+	}
+	for _, ended := range []*corev1.ContainerStateTerminated{status.LastTerminationState.Terminated, status.State.Terminated} {
+		if ended != nil && !ended.FinishedAt.IsZero() {
+			// Exit code 137 alone is no kill: a failed probe gives it too.
+			c.Ended = decide.Run{StartedAt: ended.StartedAt.Time, FinishedAt: ended.FinishedAt.Time, OOMKilled: ended.Reason == OOMKilled}
+			if c.Ended.StartedAt.Unix() <= 0 {
+				c.Ended.StartedAt = c.Ended.FinishedAt // It was killed before it could start.
+			}
+		}
+	}
+	for _, r := range reading.containers {
+		if r.name == status.Name && c.Running && !reading.at.Before(c.StartedAt) {
+			c.Sampled, c.Usage = true, r.usage
+		}
+	}
+	return c
+}
+
+// rounding is how far a runtime may move a value: systemd rounds CPU up to 10m, and the kernel memory to a page.
+var rounding = size.Amounts{10, 64 * size.Ki}
+
+func actualSize(spec size.Size, status *corev1.ContainerStatus) size.Size {
+	if status.Resources == nil {
+		return spec
+	}
+	actual := size.FromRequirements(*status.Resources)
+	for _, r := range size.Resources {
+		if difference := actual[r].Limit - spec[r].Limit; spec[r].Limit != 0 && difference < rounding[r] && (difference >= 0 || (r == size.Memory && -difference < rounding[r])) {
+			actual[r].Limit = spec[r].Limit
+		}
+		// The least CPU weight stands for 2m, so smaller requests cannot be told apart.
+		if actual[r].Request == 0 || (r == size.CPU && max(actual[r].Request, spec[r].Request) <= 2) {
+			actual[r].Request = spec[r].Request
+		}
+	}
+	return actual
+}
+
+func resizeOf(pod *corev1.Pod, p *decide.Pod) decide.Resize {
+	if p.Unscheduled || p.Finished {
+		return decide.Resize{}
+	}
+	pending, inProgress := condition(pod, corev1.PodResizePending), condition(pod, corev1.PodResizeInProgress)
+	current := func(generation int64) bool { return generation == 0 || generation >= pod.Generation }
+	switch {
+	case pending.Reason == corev1.PodReasonInfeasible && current(pending.ObservedGeneration):
+		return decide.Resize{State: decide.StateInfeasible, Message: pending.Message}
+	case pending.Reason == corev1.PodReasonDeferred && current(pending.ObservedGeneration):
+		return decide.Resize{State: decide.StateDeferred, Message: pending.Message}
+	case inProgress.Reason == corev1.PodReasonError && current(inProgress.ObservedGeneration):
+		return decide.Resize{State: decide.StateError, Message: inProgress.Message}
+	case pending.Status == corev1.ConditionTrue, inProgress.Status == corev1.ConditionTrue, !current(pod.Status.ObservedGeneration),
+		slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.Running && c.Actual != c.Spec }):
+		return decide.Resize{State: decide.StateInProgress}
+	default:
+		return decide.Resize{}
+	}
+}
+
+// unreadyAt tells a pod that lost its readiness from one that never had it, whose condition dates from its start.
+func unreadyAt(pod *corev1.Pod, p *decide.Pod) time.Time {
+	since := condition(pod, corev1.PodReady).LastTransitionTime.Time
+	startedBefore := func(c decide.PodContainer) bool {
+		return !c.Present || (c.Running && since.Sub(c.StartedAt) > time.Second)
+	}
+	if p.Ready || p.Finished || slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return !startedBefore(c) }) {
+		return time.Time{}
+	}
+	return since
+}
+
+var evictedUsage = regexp.MustCompile(`Container (\S+) was using (\S+), request is \S+, has larger consumption of memory`)
+
+// describeEviction reads from the kubelet's message what each container used when its node ran out of memory.
+func describeEviction(s *decide.Snapshot, pod *corev1.Pod, p *decide.Pod) {
+	if pod.Status.Reason != "Evicted" {
+		return
+	}
+	for _, match := range evictedUsage.FindAllStringSubmatch(pod.Status.Message, -1) {
+		used, err := resource.ParseQuantity(match[2])
+		i := s.ContainerIndex(match[1])
+		if err != nil || i < 0 {
+			continue
+		}
+		p.Containers[i].Usage[size.Memory] = used.AsApproximateFloat64()
+		if p.EvictedAt = condition(pod, corev1.DisruptionTarget).LastTransitionTime.Time; p.EvictedAt.IsZero() {
+			p.EvictedAt = condition(pod, corev1.PodReady).LastTransitionTime.Time
+		}
+	}
+}
+
+// creatingSince is when a pod of which nothing has started was given its node.
+func creatingSince(pod *corev1.Pod) time.Time {
+	if pod.Status.Phase != corev1.PodPending || len(pod.Status.ContainerStatuses) == 0 {
+		return time.Time{}
+	}
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if waiting := status.State.Waiting; waiting == nil || (waiting.Reason != containerCreating && waiting.Reason != podInitializing) {
+			return time.Time{}
+		}
+	}
+	if scheduled := condition(pod, corev1.PodScheduled).LastTransitionTime; !scheduled.IsZero() {
+		return scheduled.Time
+	}
+	return pod.CreationTimestamp.Time
+}

@@ -1,0 +1,208 @@
+package observe
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/profile"
+)
+
+// Trim returns a cache transform that keeps only what Trimtab reads. On a large cluster that is most of its memory.
+func Trim() toolscache.TransformFunc {
+	t := trimmer{newInterner()}
+	return func(object any) (any, error) {
+		t.trim(object)
+		if meta, ok := object.(metav1.Object); ok {
+			meta.SetManagedFields(nil)
+		}
+		return object, nil
+	}
+}
+
+type trimmer struct{ shared *interner }
+
+func (t trimmer) trim(object any) {
+	switch o := object.(type) {
+	case *corev1.Pod:
+		t.meta(&o.ObjectMeta)
+		t.podSpec(&o.Spec)
+		t.podStatus(&o.Status)
+	case *corev1.Node:
+		o.Annotations = nil
+		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints}
+		o.Status = corev1.NodeStatus{Allocatable: o.Status.Allocatable, NodeInfo: corev1.NodeSystemInfo{
+			KubeletVersion: o.Status.NodeInfo.KubeletVersion, OperatingSystem: o.Status.NodeInfo.OperatingSystem,
+		}}
+	case *appsv1.Deployment:
+		t.workload(&o.ObjectMeta, &o.Spec.Template)
+		o.Spec.Selector, o.Status.Conditions = nil, t.deploymentConditions(o.Status.Conditions)
+	case *appsv1.ReplicaSet:
+		t.workload(&o.ObjectMeta, &o.Spec.Template)
+		o.Spec.Selector = nil
+		if metav1.GetControllerOfNoCopy(o) != nil && o.Status.Replicas == 0 && o.Spec.Replicas != nil && *o.Spec.Replicas == 0 {
+			o.Spec.Template = corev1.PodTemplateSpec{} // An old revision.
+		}
+	case *appsv1.StatefulSet:
+		t.workload(&o.ObjectMeta, &o.Spec.Template)
+		o.Spec.VolumeClaimTemplates = nil
+	case *appsv1.DaemonSet:
+		t.workload(&o.ObjectMeta, &o.Spec.Template)
+	case *batchv1.Job:
+		t.workload(&o.ObjectMeta, &o.Spec.Template)
+	case *batchv1.CronJob:
+		t.workload(&o.ObjectMeta, &o.Spec.JobTemplate.Spec.Template)
+	case *corev1.ReplicationController:
+		if o.Spec.Template != nil {
+			t.workload(&o.ObjectMeta, o.Spec.Template)
+		}
+	case *v1alpha1.Sizing:
+		t.sizingStatus(&o.Status)
+	case *unstructured.Unstructured:
+		if template := customTemplate(o); template != nil {
+			o.SetAnnotations(withManagers(keptAnnotations(o.GetAnnotations()), o.GetManagedFields()))
+		}
+	}
+}
+
+func (t trimmer) workload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
+	t.meta(meta)
+	meta.Annotations = t.shared.strings(withManagers(meta.Annotations, meta.ManagedFields))
+	t.meta(&template.ObjectMeta)
+	t.podSpec(&template.Spec)
+}
+
+// deploymentConditions keeps what deploymentProgress reads.
+func (t trimmer) deploymentConditions(conditions []appsv1.DeploymentCondition) []appsv1.DeploymentCondition {
+	var kept []appsv1.DeploymentCondition
+	for _, c := range conditions {
+		switch c.Type {
+		case appsv1.DeploymentProgressing:
+			kept = append(kept, appsv1.DeploymentCondition{Type: c.Type, Reason: c.Reason})
+		case appsv1.DeploymentReplicaFailure:
+			kept = append(kept, c)
+		default:
+		}
+	}
+	return shareSlice(&t.shared.rolloutStates, kept)
+}
+
+func (t trimmer) meta(meta *metav1.ObjectMeta) {
+	meta.Labels = t.shared.strings(meta.Labels)
+	meta.Annotations = t.shared.strings(keptAnnotations(meta.Annotations))
+	meta.GenerateName, meta.Finalizers, meta.OwnerReferences = "", nil, t.shared.owners(meta.OwnerReferences)
+	shareWord(t.shared, &meta.Namespace)
+}
+
+func keptAnnotations(annotations map[string]string) map[string]string {
+	kept := maps.Clone(annotations)
+	maps.DeleteFunc(kept, func(key, _ string) bool {
+		_, protects := doNotDisrupt[key]
+		return !protects && !strings.Contains(key, "trimtab.dev/") && !strings.HasPrefix(key, "autopilot.gke.io/") &&
+			!slices.Contains([]string{corev1.MirrorPodAnnotationKey, revisionAnnotation, appsv1.DeprecatedTemplateGeneration}, key)
+	})
+	if len(kept) == 0 {
+		return nil
+	}
+	return kept
+}
+
+func (t trimmer) podSpec(spec *corev1.PodSpec) {
+	*spec = corev1.PodSpec{
+		Containers: t.containers(spec.Containers), InitContainers: t.containers(spec.InitContainers),
+		Overhead: spec.Overhead, Resources: spec.Resources, OS: spec.OS, RestartPolicy: spec.RestartPolicy,
+		NodeName: spec.NodeName, NodeSelector: t.shared.strings(spec.NodeSelector), Affinity: spec.Affinity,
+		Tolerations:       t.shared.tolerations(spec.Tolerations),
+		PriorityClassName: spec.PriorityClassName, ActiveDeadlineSeconds: spec.ActiveDeadlineSeconds,
+	}
+	shareWord(t.shared, &spec.NodeName, &spec.PriorityClassName)
+	shareWord(t.shared, &spec.RestartPolicy)
+}
+
+func (t trimmer) containers(containers []corev1.Container) []corev1.Container {
+	containers = slices.Clone(containers) // An object trimmed before shares them.
+	for i := range containers {
+		c := &containers[i]
+		trimmed := corev1.Container{Name: c.Name, Image: c.Image, ResizePolicy: c.ResizePolicy, RestartPolicy: c.RestartPolicy, Resources: c.Resources}
+		t.requirements(&trimmed.Resources)
+		if profile.ReadHeap(c) != (profile.Heap{}) {
+			trimmed.Command, trimmed.Args, trimmed.Env = c.Command, c.Args, c.Env
+		}
+		*c = trimmed
+	}
+	return t.shared.containers(containers)
+}
+
+func (t trimmer) requirements(r *corev1.ResourceRequirements) {
+	r.Requests, r.Limits = t.shared.resources(r.Requests), t.shared.resources(r.Limits)
+}
+
+func (t trimmer) podStatus(status *corev1.PodStatus) {
+	conditions := slices.DeleteFunc(status.Conditions, func(c corev1.PodCondition) bool {
+		started := c.Type == corev1.PodScheduled && status.Phase == corev1.PodRunning
+		return started || c.Type == corev1.PodInitialized || c.Type == corev1.ContainersReady || c.Type == corev1.PodReadyToStartContainers
+	})
+	*status = corev1.PodStatus{
+		ObservedGeneration: status.ObservedGeneration, Phase: status.Phase, Reason: status.Reason, Message: status.Message,
+		QOSClass: status.QOSClass, StartTime: status.StartTime, Conditions: slices.Clone(conditions),
+		ContainerStatuses: t.statuses(status.ContainerStatuses), InitContainerStatuses: t.statuses(status.InitContainerStatuses),
+	}
+	shareWord(t.shared, &status.Phase)
+	shareWord(t.shared, &status.QOSClass)
+}
+
+func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
+	for i := range statuses {
+		s := &statuses[i]
+		*s = corev1.ContainerStatus{
+			Name: s.Name, Ready: s.Ready, RestartCount: s.RestartCount, State: s.State, LastTerminationState: s.LastTerminationState,
+			Resources: s.Resources, AllocatedResources: t.shared.resources(s.AllocatedResources),
+		}
+		shareWord(t.shared, &s.Name)
+		if s.Resources != nil {
+			t.requirements(s.Resources)
+			s.Resources = t.shared.whole(s.Resources)
+		}
+		for _, ended := range []*corev1.ContainerStateTerminated{s.State.Terminated, s.LastTerminationState.Terminated} {
+			if ended != nil {
+				ended.Message, ended.ContainerID = "", ""
+			}
+		}
+	}
+	return slices.Clone(statuses) // The decoder leaves room to spare.
+}
+
+// sizingStatus drops nothing, since controllers write a status back.
+func (t trimmer) sizingStatus(status *v1alpha1.SizingStatus) {
+	pod := &status.PodRequests
+	for _, a := range []*v1alpha1.Amounts{&pod.Declared, &pod.InForce, &pod.Recommended, &pod.Used} {
+		t.shared.amounts(&a.CPU, &a.Memory)
+	}
+	for i := range status.Conditions {
+		c := &status.Conditions[i]
+		shareWord(t.shared, &c.Type, &c.Reason, &c.Message)
+	}
+	for i := range status.Containers {
+		for _, r := range []*v1alpha1.ResourceStatus{&status.Containers[i].CPU, &status.Containers[i].Memory} {
+			for _, v := range []*v1alpha1.Values{&r.Owner, &r.Declared, &r.InForce, &r.AtCreation, &r.Recommended} {
+				t.shared.amounts(&v.Request, &v.Limit)
+			}
+			t.shared.amounts(&r.Usage)
+			for j := range r.Steps {
+				step := &r.Steps[j]
+				t.shared.amounts(&step.Result.Request, &step.Result.Limit)
+				if step.Message == r.Message {
+					step.Message = r.Message // One copy.
+				}
+			}
+		}
+	}
+}

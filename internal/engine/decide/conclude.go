@@ -1,0 +1,99 @@
+package decide
+
+import (
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// conclude picks the outcome's one reason, raises its alerts, and works out what later decisions must know.
+func conclude(d *draft) {
+	refused := d.baseCause != CauseNone && d.baseCause != CauseTemplate && d.To == d.From
+	ownerRefused := refused && d.baseCause == CauseOwner
+	if refused {
+		d.base, d.baseCause = d.From, CauseNone
+	}
+	if d.r == size.Memory {
+		followLeak(d)
+	}
+	followTrial(d)
+	switch {
+	case d.changes():
+		if d.blocker.Code != d.Reason.Code {
+			d.Reason = d.Reason.Then(d.blocker)
+		}
+	case d.baseCause != CauseNone:
+		d.Cause, d.Reason = d.baseCause, d.baseReason
+	default:
+		d.Cause = CauseNone
+		if !d.blocker.IsZero() {
+			d.Reason = d.blocker
+		}
+	}
+	if d.rescue.asked && d.killStands(d.To) {
+		reportKill(d)
+	}
+	if !ownerRefused {
+		d.track.Owner = size.Pair{}
+		if !d.owner.automatic() {
+			d.track.Owner = d.owner.Values
+		}
+	}
+	remember(d)
+}
+
+// reportKill explains a kill that no rescue answers.
+func reportKill(d *draft) {
+	kill, why := &d.memory.Signs.Kill, d.rescue.blocker
+	if why.IsZero() {
+		why = d.blocker
+	}
+	switch {
+	case why.Code == LeakSuspected:
+	case !d.owner.automatic() && d.owner.Control != v1alpha1.ControlExcluded:
+		why = reason.New(OOMKilledAtYourLimit, "%s was killed at a memory size of %s, which is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
+			kill.Pod, d.r.PairText(kill.Memory))
+	default:
+		why = reason.New(RescueBlocked, "%s was killed at a memory size of %s, and is not rescued.", kill.Pod, d.r.PairText(kill.Memory)).Then(why)
+	}
+	if d.To == d.From {
+		d.Reason = why
+	}
+	// A leak has its own alert.
+	if why.Code != LeakSuspected && within(kill.At, incidentLife, d.now) {
+		d.alert(v1alpha1.SeverityCritical, why)
+	}
+}
+
+func remember(d *draft) {
+	d.decisions.Sized, d.decisions.Acting = true, d.s.acting()
+	d.track.InForce = d.To
+	if d.killStands(d.From) && !d.killStands(d.To) {
+		d.decisions.MetKill = d.memory.Signs.Kill.At
+	}
+	if d.c.Admitted[d.r].Limit == 0 && d.owner.automatic() && (d.track.FirstLimit == 0 || d.From.Limit == 0 || d.runsUnlimited()) {
+		d.track.FirstLimit = d.To.Limit
+	}
+	if d.To == d.From {
+		return
+	}
+	d.decisions.ChangedAt = d.now
+	if d.baseCause == CauseOwner {
+		d.track.OwnerAt = d.now
+	}
+	switch {
+	case d.Cause.Urgent():
+		d.track.Urgent = d.To
+	case d.To.Below(d.track.Urgent):
+		d.track.Urgent = size.Pair{}
+	}
+	if d.raisesLimit() {
+		d.track.LimitRaisedAt = d.now
+	}
+	if d.Cause == CauseRescue {
+		d.decisions.RescuedLimit = d.To.Limit
+		if d.memory.Signs.Kill.AtStartup {
+			d.decisions.StartupLimit = d.To.Limit
+		}
+	}
+}

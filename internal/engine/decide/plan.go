@@ -1,0 +1,142 @@
+package decide
+
+import (
+	"slices"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/quota"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// Plan is a size for each container, with its reasons.
+type Plan struct {
+	// Containers is parallel to Snapshot.Containers.
+	Containers []ContainerPlan
+	// Alerts lists the lasting conditions that hold now.
+	Alerts []Alert
+	// Shortfalls lists the quota caps that hold an increase back.
+	Shortfalls []quota.Shortfall
+}
+
+// ContainerPlan is the decision for one container.
+type ContainerPlan struct {
+	Name      string
+	Resources [len(size.Resources)]Outcome
+	// Readings says why sizes cannot shrink for lack of data; zero if they can.
+	Readings reason.Reason
+
+	decisions state.Decisions
+}
+
+// Size is the size to put in force.
+func (c *ContainerPlan) Size() size.Size {
+	return size.Size{c.Resources[size.CPU].To, c.Resources[size.Memory].To}
+}
+
+// Outcome is the decision for one resource of one container.
+type Outcome struct {
+	// From was in force, and To is to be.
+	From, To size.Pair
+	Cause    Cause
+	// Reason explains the change, or why there is none.
+	Reason reason.Reason
+	// Steps lists the strategy and each guard that had an effect.
+	Steps []Step
+
+	// target is the strategy's recommendation, and wanted what urgent guards asked for.
+	target int64
+	wanted size.Pair
+}
+
+// Step is the effect of the strategy, a guard or a pass of fit.
+type Step struct {
+	Name   string
+	Reason reason.Reason
+	Result size.Pair
+}
+
+// Cause is what asked for a size, in rising order of urgency.
+type Cause int
+
+// The causes.
+const (
+	// CauseNone is a size that was only taken over, from the template or from running pods.
+	CauseNone Cause = iota
+	CauseProfile
+	CauseTemplate
+	CauseOwner
+	CauseStrategy
+	CauseSaturation
+	CausePrevention
+	CauseUndo
+	CauseEviction
+	CauseRescue
+)
+
+// Urgent reports whether a pod is failing, or about to, without the change.
+func (c Cause) Urgent() bool { return c >= CausePrevention }
+
+// Alert is a lasting condition that needs a person.
+type Alert struct {
+	Severity v1alpha1.Severity
+	// Container and Resource are empty where the whole workload is concerned.
+	Container string
+	Resource  v1alpha1.ResourceName
+	Reason    reason.Reason
+}
+
+func (a *Alert) key() string {
+	return string(a.Reason.Code) + "/" + a.Container + "/" + string(a.Resource)
+}
+
+// Changed reports whether any size in force changes.
+func (p *Plan) Changed() bool {
+	return slices.ContainsFunc(p.Containers, func(c ContainerPlan) bool {
+		return c.Resources[size.CPU].From != c.Resources[size.CPU].To || c.Resources[size.Memory].From != c.Resources[size.Memory].To
+	})
+}
+
+// Commit puts the plan in force. It reports whether the state changed in a way that a restart must not forget.
+func (p *Plan) Commit(w *state.Workload) (durable bool) {
+	for i := range p.Containers {
+		next := &p.Containers[i].decisions
+		previous := &w.Ensure(p.Containers[i].Name).Decisions
+		durable = durable || mustSave(previous, next)
+		*previous = *next
+	}
+	return durable
+}
+
+func mustSave(previous, next *state.Decisions) bool {
+	if !next.ChangedAt.Equal(previous.ChangedAt) || next.Leak.GrowingAt.IsZero() != previous.Leak.GrowingAt.IsZero() {
+		return true
+	}
+	for _, r := range size.Resources {
+		was, is := &previous.Resources[r], &next.Resources[r]
+		if previous.Sized && (was.Owner != is.Owner || was.Declared != is.Declared || previous.Acting != next.Acting) {
+			return true
+		}
+	}
+	return false
+}
+
+// episodeGap is how long a condition must be gone for its return to be a new episode.
+const episodeGap = time.Hour
+
+// OpenEpisodes returns the alerts that begin a new episode, and remembers them all.
+func OpenEpisodes(w *state.Workload, alerts []Alert, now time.Time) (opened []Alert) {
+	for _, alert := range alerts {
+		key := alert.key()
+		if i := slices.IndexFunc(w.Episodes, func(e state.Episode) bool { return e.Key == key }); i >= 0 {
+			w.Episodes[i].SeenAt = now
+			continue
+		}
+		w.Episodes = append(w.Episodes, state.Episode{Key: key, SeenAt: now})
+		opened = append(opened, alert)
+	}
+	w.Episodes = slices.DeleteFunc(w.Episodes, func(e state.Episode) bool { return !within(e.SeenAt, episodeGap, now) })
+	return opened
+}

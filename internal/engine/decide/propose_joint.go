@@ -1,0 +1,48 @@
+package decide
+
+import (
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/strategy"
+)
+
+// JointHeadroom means that in joint mode the CPU request covers the peak that is usual at this time.
+const JointHeadroom reason.Code = "JointHeadroom"
+
+// Check any change of these with `make bench-joint`.
+const (
+	// A request in joint mode is at least jointNeed times the expected peak, and moves to jointTarget times it.
+	jointNeed, jointTarget = 1.1, 1.15
+	// It is not lowered from within jointBand times that target. From jointExcess times it, it skips
+	// Adaptive's wait, which guards against a return of demand that the expected peak already covers.
+	jointBand, jointExcess = 1.1, 1.2
+)
+
+// keepJointHeadroom keeps joint mode from being short of CPU where the plain autoscaler would not be. Adaptive alone follows
+// CPU closely and accepts being short while it rises, but the owner's percentage asked for room until more pods are ready.
+func keepJointHeadroom(d *draft) {
+	if !d.s.Autoscaler.Joint || d.r != size.CPU || d.rules.Strategy.Type != v1alpha1.StrategyAdaptive || d.baseCause != CauseNone || !fresh(d.s, d.memory, d.now) {
+		return
+	}
+	usage, baseline := &d.memory.Usage, d.c.baseline(d.r)
+	peak := max(usage.Peak(d.r, time.Hour), usage.PeakAtThisTime(d.r))
+	need, target := min(d.r.Ceil(peak*jointNeed), baseline), min(d.r.Ceil(peak*jointTarget), baseline)
+	d.target = max(d.target, target)
+	why := func(request int64) reason.Reason {
+		return reason.New(JointHeadroom, "CPU peaks at %s around this time, and pods must carry that until the autoscaler adds more, so the request is %s.",
+			d.usageText(peak), d.text(request))
+	}
+	request, wanted := d.base.Request, max(d.target, d.minimum())
+	switch {
+	case request < need && d.To.Request < target, d.Reason.Code == strategy.CoolingDown && float64(request) > jointExcess*float64(wanted):
+		d.To, d.Cause, d.Reason = d.withLimit(wanted), CauseStrategy, why(wanted)
+		d.step(d.Reason)
+	case d.To.Request < target && float64(request) <= jointBand*float64(target):
+		d.floorRequest(request, func() reason.Reason { return why(request) })
+	default:
+		d.floorRequest(target, func() reason.Reason { return why(target) })
+	}
+}

@@ -1,0 +1,132 @@
+package decide
+
+import (
+	"trimtab.dev/trimtab/internal/engine/history"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+const (
+	saturationFactor = 1.5
+	preventionFactor = 1.25
+	rescueFactor     = 2
+)
+
+// proposeForSaturation raises CPU by half for a container that is pinned at its limit.
+func proposeForSaturation(d *draft) {
+	run := &d.memory.Signs.Saturation
+	if d.r != size.CPU || d.owner.pinned() || d.base.Limit == 0 || run.Limit < d.base.Limit ||
+		!within(run.At, d.rules.Timing.StaleAfter, d.now) || !run.At.After(d.decisions.ChangedAt) {
+		return
+	}
+	if pinned := run.At.Sub(run.Since); d.s.Stateful && (pinned == 0 || pinned < d.rules.Timing.SaturationHold) {
+		d.step(reason.New(SaturationUnconfirmed, "CPU has been at its limit of %s for %s; a stateful workload must be for %s.",
+			d.text(run.Limit), reason.Span(pinned), reason.Span(d.rules.Timing.SaturationHold)))
+		return
+	}
+	d.raise(size.Pair{Request: d.scale(d.base.Request, saturationFactor), Limit: d.scale(d.base.Limit, saturationFactor)}, CauseSaturation,
+		reason.New(Saturated, "A pod uses %s of its CPU limit of %s, so CPU grows by half.", d.usageText(run.Usage), d.text(run.Limit)))
+}
+
+// proposePrevention raises the limit of a container whose memory is about to reach it.
+func proposePrevention(d *draft) {
+	g := &d.memory.Signs.Growth
+	if d.r != size.Memory || !d.owner.automatic() || d.base.Limit == 0 || g.Limit < d.base.Limit ||
+		g.Latest <= d.rules.Thresholds.Prevention*float64(g.Limit) || !g.HighAt.Equal(g.At) || !within(g.At, d.rules.Timing.StaleAfter, d.now) {
+		return
+	}
+	d.raise(size.Pair{Limit: d.r.Ceil(float64(d.unnudged(g.Limit)) * preventionFactor)}, CausePrevention,
+		reason.New(OOMPrevented, "A pod holds %s of its memory limit of %s and is still growing, so the limit grows by a quarter.",
+			d.usageText(g.Latest), d.text(g.Limit)))
+}
+
+// proposeForEviction raises the request, and only the request, of a container that a full node evicted.
+func proposeForEviction(d *draft) {
+	eviction := &d.memory.Signs.Eviction
+	if d.r != size.Memory || d.owner.pinned() || d.tied || !within(eviction.At, incidentLife, d.now) ||
+		eviction.At.Before(d.track.DeclaredAt) || float64(d.base.Request) >= eviction.Usage {
+		return
+	}
+	request := d.r.Ceil(eviction.Usage * limitMargin)
+	if d.base.Limit != 0 {
+		request = min(request, d.base.Limit)
+	}
+	d.raise(size.Pair{Request: request, Limit: d.base.Limit}, CauseEviction,
+		reason.New(EvictedForMemory, "A full node evicted %s for using %s with a request of %s, so the request grows.",
+			eviction.Pod, d.usageText(eviction.Usage), d.text(eviction.Request)))
+}
+
+// killStands reports whether the latest kill happened at no less memory than this.
+func (d *draft) killStands(memory size.Pair) bool {
+	kill := &d.memory.Signs.Kill
+	life := incidentLife
+	if d.s.Batch {
+		life = history.Span // The next run may be days away.
+	}
+	if d.r != size.Memory || !within(kill.At, life, d.now) || kill.At.Equal(d.decisions.MetKill) {
+		return false
+	}
+	if kill.Memory.Limit == 0 {
+		return memory.Limit == 0 && memory.Request <= kill.Memory.Request
+	}
+	return memory.Limit != 0 && memory.Limit <= kill.Memory.Limit
+}
+
+// unnudged is a pod's memory limit without the few Mi that nudges added to the one in force.
+func (d *draft) unnudged(limit int64) int64 {
+	if limit > d.base.Limit && limit <= d.base.Limit+nudgeRoom {
+		return d.base.Limit
+	}
+	return limit
+}
+
+// proposeRescue doubles memory after a kill. The demand stands until it is met, so a rescue that is blocked is tried again.
+func proposeRescue(d *draft) {
+	kill := &d.memory.Signs.Kill
+	limit := d.unnudged(kill.Memory.Limit)
+	// A kill from before the owner's or the template's new values says nothing about them.
+	superseded := limit != d.base.Limit && (d.baseCause != CauseNone || kill.At.Before(later(d.track.DeclaredAt, d.track.OwnerAt)))
+	if !d.killStands(d.base) || superseded || (d.Cause == CauseUndo && !d.killStands(d.To)) {
+		return
+	}
+	d.rescue = rescue{asked: true, request: d.To.Request, cause: d.Cause, why: d.Reason}
+	to := size.Pair{Request: rescueFactor * d.base.Request, Limit: rescueFactor * limit}
+	why := reason.New(OOMKilled, "%s was killed at its memory limit of %s, so memory doubles.", kill.Pod, d.text(limit))
+	switch declared := d.c.Admitted[d.r].Limit; {
+	case limit == 0:
+		to.Request = max(to.Request, d.peakLimit(), rescueFactor*d.c.Profile.Start[d.r].Request)
+		why = reason.New(OOMKilled, "%s has no memory limit and was killed when its node ran out, so its request at least doubles.", kill.Pod)
+	case kill.AtStartup && to.Limit < declared:
+		to.Limit = declared
+		why = reason.New(OOMKilled, "%s was killed while starting under a lowered memory limit of %s, so the declared %s is back.", kill.Pod, d.text(limit), d.text(declared))
+	}
+	d.raise(size.Pair{Request: d.r.Ceil(float64(to.Request)), Limit: d.r.Ceil(float64(to.Limit))}, CauseRescue, why)
+}
+
+// guardFutileRescue gives up a rescue that has lost its higher limit, and leaves what was proposed before it.
+func guardFutileRescue(d *draft) {
+	if d.Cause != CauseRescue || d.To.Limit == 0 || d.raisesLimit() {
+		return
+	}
+	d.rescue.blocker, d.Cause, d.Reason = d.blocker, d.rescue.cause, d.rescue.why
+	to := size.Pair{Request: min(d.To.Request, max(d.base.Request, d.rescue.request)), Limit: d.To.Limit}
+	d.narrow(to, func() reason.Reason {
+		return reason.New(RescueBlocked, "A larger request under the same limit of %s would prevent no kill.", d.text(d.To.Limit))
+	})
+	d.blocker = d.rescue.blocker
+}
+
+// dropFutileRescues does the same for a rescue that fit or a quota refused. It reports whether a size changed.
+func dropFutileRescues(drafts []draft) (changed bool) {
+	for i := range drafts {
+		if d := &drafts[i]; d.Cause == CauseRescue && d.changes() {
+			before := d.To
+			d.guard = "futile"
+			guardFutileRescue(d)
+			d.guard = "rollout"
+			guardRollout(d)
+			changed = changed || d.To != before
+		}
+	}
+	return changed
+}

@@ -1,0 +1,234 @@
+package decide
+
+import (
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/engine/strategy"
+)
+
+const (
+	// limitMargin is the room that a limit keeps above a request or a peak.
+	limitMargin = 1.25
+	// limitDeadBand is the share of a raised limit below which the need must fall for it to come down part of the way.
+	limitDeadBand = 0.8
+	// missingShare of ready pods may lack a reading without holding sizes: in a large workload some always do.
+	missingShare = 0.1
+)
+
+// missingReadings says why the workload's readings are too few to shrink on, or returns the zero Reason.
+func missingReadings(s *Snapshot, container int, memory *state.Container, now time.Time) reason.Reason {
+	var live, unscheduled, starting, due, missing int
+	for i := range s.Pods {
+		p := &s.Pods[i]
+		if p.Finished || !p.Containers[container].Present {
+			continue
+		}
+		live++
+		_, sampled := p.reading(s, container, now)
+		switch {
+		case p.Unscheduled:
+			unscheduled++
+		case p.inGrace(s, now) || (sampled && p.inGrace(s, p.SampledAt)):
+			starting++
+		case p.Ready || s.Batch:
+			due++
+			if !sampled {
+				missing++
+			}
+		}
+	}
+	switch {
+	case live == 0:
+		return reason.New(NoPods, "No pod is running, so the size holds.")
+	case due == 0 && starting > 0:
+		return reason.New(StartupGrace, "Routine readings are ignored for %s after a start, so the size holds.", reason.Span(s.Rules.Timing.StartupGrace))
+	case due == 0 && unscheduled > 0:
+		return reason.New(NoReadyPods, "No pod is ready, and %d of %d have no node, so nothing shrinks.", unscheduled, live)
+	case due == 0:
+		return reason.New(NoReadyPods, "No pod is ready, so nothing shrinks.")
+	case float64(missing) > missingShare*float64(due) || !fresh(s, memory, now):
+		return reason.New(MetricsMissing, "The metrics API has no fresh reading for %d of %d ready pods, so nothing shrinks.", max(missing, 1), due)
+	default:
+		return reason.Reason{}
+	}
+}
+
+func fresh(s *Snapshot, memory *state.Container, now time.Time) bool {
+	latest, ok := memory.Usage.Latest()
+	return ok && now.Sub(latest.Time) <= s.Rules.Timing.StaleAfter && now.Sub(latest.Time) >= -clockSkew
+}
+
+// extra is the wider margin that a hard limit calls for. Step and Headroom are exact rules, and get none.
+func (d *draft) extra() float64 {
+	if d.tied && d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
+		return limitMargin - 1
+	}
+	return 0
+}
+
+// ridesAlong reports whether CPU, which is decided first, resizes the pods anyway, and memory can follow at no risk to them.
+func (d *draft) ridesAlong() bool {
+	cpu := &d.plan.Containers[d.index].Resources[size.CPU]
+	return d.r == size.Memory && cpu.To != cpu.From && !d.tied && !d.c.RestartsOnResize[d.r]
+}
+
+func proposeByStrategy(d *draft) {
+	least, most := d.bounds()
+	proposal := strategy.Propose(d.rules.Strategy, strategy.Input{
+		Now: d.now, Resource: d.r, Usage: &d.memory.Usage, Request: d.base.Request, Extra: d.extra(), ChangedAt: d.decisions.ChangedAt,
+		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(), Min: least, Max: most,
+	})
+	d.target = proposal.Target
+	if d.owner.pinned() || d.baseCause != CauseNone {
+		return
+	}
+	if !fresh(d.s, d.memory, d.now) {
+		d.Reason = d.plan.Containers[d.index].Readings
+		d.step(d.Reason)
+		return
+	}
+	d.track.Memo, d.Reason = proposal.Memo, proposal.Reason
+	if proposal.Request != d.base.Request {
+		d.Cause = CauseStrategy
+		if d.extra() != 0 {
+			d.Reason = d.Reason.Then(reason.New(d.Reason.Code, "That includes 25%% more for a hard limit."))
+		}
+	}
+	d.To = d.withLimit(proposal.Request)
+	d.step(d.Reason)
+	d.guard = "minimum"
+	applyMinimum(d)
+	d.guard = "maximum"
+	clampDecrease(d)
+	d.guard = "limits"
+	equalize(d)
+	returnLimit(d)
+}
+
+// withLimit pairs a request with the limit that goes with it.
+func (d *draft) withLimit(request int64) size.Pair {
+	to := size.Pair{Request: request, Limit: d.base.Limit}
+	step := d.rules.Strategy.Type == v1alpha1.StrategyStep
+	switch {
+	case d.tied:
+		to.Limit = request
+	case to.Limit == 0 || request <= to.Limit:
+	case step:
+		to.Limit = request
+	default:
+		to.Limit = d.r.Ceil(float64(request) * limitMargin)
+	}
+	return to
+}
+
+func (d *draft) minimum() int64 {
+	if d.owner.bounded() {
+		return d.rules.Min[d.r] // An owner's range beats the profile.
+	}
+	return max(d.rules.Min[d.r], d.c.Profile.Min[d.r])
+}
+
+// bounds is the range that the policy, the profile and the owner leave for a request. A most of zero is none.
+func (d *draft) bounds() (least, most int64) {
+	least, most = d.minimum(), d.rules.Max[d.r]
+	if own := d.owner.Values; d.owner.bounded() {
+		if least = max(least, own.Request); most == 0 || own.Limit < most {
+			most = own.Limit
+		}
+	}
+	return least, most
+}
+
+// applyMinimum bounds a proposal. Alone a minimum causes no change, and it never turns a decrease into an increase.
+func applyMinimum(d *draft) {
+	least := d.minimum()
+	if d.To.Request >= least || d.To.Request == d.base.Request {
+		return
+	}
+	why := func() reason.Reason {
+		return reason.New(Minimum, "The policy or the profile sets a minimum %s of %s.", d.r, d.text(least))
+	}
+	if d.To.Request < d.base.Request {
+		d.floorRequest(least, why)
+		return
+	}
+	d.To = d.withLimit(least)
+	d.step(why())
+}
+
+// clampDecrease takes a decrease by Headroom, which is an exact rule, all the way to the policy's maximum.
+func clampDecrease(d *draft) {
+	if most := d.rules.Max[d.r]; d.rules.Strategy.Type == v1alpha1.StrategyHeadroom && most != 0 && most < d.To.Request && d.To.Request < d.base.Request {
+		d.To, d.blocker = d.withLimit(most), maximumReason(d)
+		d.step(d.blocker)
+	}
+}
+
+// peakLimit is the limit that the recorded peak calls for.
+func (d *draft) peakLimit() int64 {
+	return d.r.Ceil(d.memory.Usage.Peak(d.r, d.weekOfHistory()) * limitMargin)
+}
+
+// equalize makes the limit equal to the request where the policy asks for that, once history shows what limit is safe.
+func equalize(d *draft) {
+	if d.rules.Limits != v1alpha1.LimitsEqualRequests || d.tied || !d.owner.automatic() {
+		return
+	}
+	both := max(d.To.Request, d.neededLimit(), strategy.Floor(d.r))
+	to := size.Pair{Request: both, Limit: both}
+	covered, week := d.memory.Usage.Covered(), d.weekOfHistory()
+	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive && to.LimitBelow(d.base) && covered < week {
+		d.step(reason.New(LimitNeedsHistory, "The %s limit will equal the request after %s of history, to have seen the weekly peak; there is %s.",
+			d.r, reason.Span(week), reason.Span(covered)))
+		return
+	}
+	d.To, d.equalizing = to, true
+	d.Cause, d.Reason = CauseStrategy, reason.New(LimitsEqualized, "The policy wants limits equal to requests, and %s covers the recorded %s peak.", d.text(both), d.r)
+	d.step(d.Reason)
+}
+
+// neededLimit is the least limit that usage allows: Adaptive looks at a week, and the exact rules at the latest reading.
+func (d *draft) neededLimit() int64 {
+	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
+		return d.peakLimit()
+	}
+	latest, _ := d.memory.Usage.Latest()
+	return d.scale(d.r.Ceil(latest.Peak[d.r]), usageMargin)
+}
+
+// proposeDeclaredLimit gives a Burstable pod back the limit that was lowered while it was Guaranteed.
+func proposeDeclaredLimit(d *draft) {
+	declared := d.c.Admitted[d.r].Limit
+	if d.tied || !d.owner.automatic() || d.rules.Limits != v1alpha1.LimitsAuto || d.To.Limit == 0 || d.To.Limit >= declared {
+		return
+	}
+	d.To.Limit, d.Cause = declared, CauseStrategy
+	d.Reason = reason.New(LimitReturned, "The pod is not Guaranteed, so its %s limit returns to the declared %s.", d.r, d.text(declared))
+	d.step(d.Reason)
+}
+
+// returnLimit brings a raised limit back toward the declared one, once history no longer needs it.
+func returnLimit(d *draft) {
+	declared := max(d.c.Admitted[d.r].Limit, d.track.FirstLimit)
+	if d.tied || d.rules.Limits != v1alpha1.LimitsAuto || declared == 0 || d.To.Limit <= declared || d.raisesLimit() ||
+		!d.owner.automatic() || d.rules.Strategy.Type == v1alpha1.StrategyStep || !limitRefusal(d).IsZero() {
+		return
+	}
+	needed := max(declared, d.peakLimit(), limitFloor(d))
+	if d.To.Request > declared {
+		needed = max(needed, d.r.Ceil(float64(d.To.Request)*limitMargin))
+	}
+	if needed > declared && float64(needed) > limitDeadBand*float64(d.To.Limit) {
+		return
+	}
+	d.To.Limit = needed
+	why := reason.New(LimitReturned, "The last %s needed no %s limit above %s.", reason.Span(d.weekOfHistory()), d.r, d.text(needed))
+	if d.Cause != CauseStrategy {
+		d.Cause, d.Reason = CauseStrategy, why
+	}
+	d.step(why)
+}

@@ -1,0 +1,170 @@
+package decide
+
+import (
+	"slices"
+	"time"
+
+	"trimtab.dev/trimtab/internal/engine/history"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+const (
+	// clockSkew is how far ahead of the operator's clock a node's may be.
+	clockSkew = time.Minute
+	// absurdFactor times a container's limit or its node is more than it can have used.
+	absurdFactor = 2
+	// startupGeneration is how long start-up peaks are gathered before they can be replaced by lower ones.
+	startupGeneration = 7 * 24 * time.Hour
+)
+
+// Record adds the snapshot's readings, kills and evictions to the state. Recording a snapshot twice changes nothing more.
+func Record(s *Snapshot, w *state.Workload, now time.Time) {
+	if slices.ContainsFunc(w.Containers, func(c *state.Container) bool { return c.SeenAt.Sub(now) > clockSkew }) {
+		w.SetBack(now)
+	}
+	proveRaises(s, w, now)
+	noticeUnsized(s, w, now)
+	for i := range s.Containers {
+		memory := w.Ensure(s.Containers[i].Name)
+		memory.SeenAt = now
+		// Kills go first: they are judged by the growth that led up to them.
+		recordKills(s, i, w, memory, now)
+		recordEvictions(s, i, memory, now)
+		recordReadings(s, i, memory, now)
+	}
+}
+
+// Reading returns a container's usage in one of the pods, if it is fresh and can be true.
+func (s *Snapshot) Reading(pod, container int, now time.Time) (size.Usage, bool) {
+	return s.Pods[pod].reading(s, container, now)
+}
+
+// reading returns a container's usage in one pod, if it is fresh and can be true.
+func (p *Pod) reading(s *Snapshot, container int, now time.Time) (size.Usage, bool) {
+	c := &p.Containers[container]
+	if age := now.Sub(p.SampledAt); !c.Sampled || p.Finished || age > s.Rules.Timing.StaleAfter || age < -clockSkew {
+		return size.Usage{}, false
+	}
+	justResized := within(p.ResizedAt, s.Rules.Timing.StaleAfter, p.SampledAt)
+	for _, r := range size.Resources {
+		beyond := func(most int64) bool { return most != 0 && c.Usage[r] > absurdFactor*float64(most) }
+		if !(c.Usage[r] >= 0) || beyond(p.Node[r]) || c.Usage[r] > float64(size.Ceiling) || (r == size.Memory && !justResized && beyond(c.Actual[r].Limit)) {
+			return size.Usage{}, false
+		}
+	}
+	return c.Usage, true
+}
+
+func recordReadings(s *Snapshot, container int, memory *state.Container, now time.Time) {
+	var (
+		sample            history.Sample
+		eligible          float64
+		newest            time.Time
+		fullest, hungry   *Pod
+		mostMemory, ratio float64
+	)
+	for i := range s.Pods {
+		p := &s.Pods[i]
+		usage, ok := p.reading(s, container, now)
+		if !ok {
+			continue
+		}
+		c := &p.Containers[container]
+		newest = later(newest, p.SampledAt)
+		if fullest == nil || usage[size.Memory] > mostMemory {
+			fullest, mostMemory = p, usage[size.Memory]
+		}
+		if limit := c.Actual[size.CPU].Limit; limit != 0 && usage[size.CPU]/float64(limit) > ratio &&
+			p.age(&s.Rules.Timing, p.SampledAt) >= s.Rules.Timing.SaturationAge {
+			hungry, ratio = p, usage[size.CPU]/float64(limit)
+		}
+		if p.inGrace(s, p.SampledAt) {
+			recordStartup(&memory.Signs.Startup, usage, p.SampledAt)
+			continue
+		}
+		// A pod that is not ready gets no traffic, so its readings can show need but never idleness.
+		if !p.Ready && !s.Batch && !exceedsRequest(usage, c.Actual) {
+			continue
+		}
+		eligible++
+		sample.Time = later(sample.Time, p.SampledAt)
+		for _, r := range size.Resources {
+			sample.Peak[r] = max(sample.Peak[r], usage[r])
+			sample.Mean[r] += (usage[r] - sample.Mean[r]) / eligible
+		}
+	}
+	if eligible > 0 {
+		memory.Usage.Add(sample)
+	}
+	if fullest == nil {
+		return
+	}
+	recordGrowth(s, &memory.Signs.Growth, fullest, container)
+	if ratio < s.Rules.Thresholds.Saturation {
+		hungry = nil
+	}
+	recordSaturation(s, &memory.Signs.Saturation, hungry, container, newest)
+}
+
+func exceedsRequest(usage size.Usage, s size.Size) bool {
+	saturated := s[size.CPU].Limit != 0 && usage[size.CPU]*usageMargin > float64(s[size.CPU].Limit)
+	return saturated || usage[size.CPU] > float64(s[size.CPU].Request) || usage[size.Memory] > float64(s[size.Memory].Request)
+}
+
+func recordStartup(startup *state.Startup, usage size.Usage, at time.Time) {
+	if !within(startup.Since, startupGeneration, at) {
+		*startup = state.Startup{Previous: startup.Peak, Since: at}
+	}
+	for _, r := range size.Resources {
+		startup.Peak[r] = max(startup.Peak[r], usage[r])
+	}
+}
+
+func recordSaturation(s *Snapshot, run *state.Saturation, saturated *Pod, container int, newest time.Time) {
+	if saturated == nil {
+		if !newest.Equal(run.At) {
+			*run = state.Saturation{}
+		}
+		return
+	}
+	c := &saturated.Containers[container]
+	limit := c.Actual[size.CPU].Limit
+	if limit != run.Limit || !within(run.At, s.Rules.Timing.StaleAfter, saturated.SampledAt) {
+		run.Since = saturated.SampledAt
+	}
+	run.At, run.Usage, run.Limit = saturated.SampledAt, c.Usage[size.CPU], limit
+}
+
+const (
+	// growthStep is the least rise that counts as a new high.
+	growthStep = 1.002
+	// growthDrop is the fall that ends a growth.
+	growthDrop = 0.9
+	// steadyRise is the least rise over a long time that counts as steady growth.
+	steadyRise = 1.05
+)
+
+func recordGrowth(s *Snapshot, g *state.Growth, fullest *Pod, container int) {
+	at, c := fullest.SampledAt, &fullest.Containers[container]
+	if !at.After(g.At) && within(g.At, s.Rules.Timing.StaleAfter, at) {
+		return
+	}
+	memory := c.Usage[size.Memory]
+	switch {
+	case !within(g.At, s.Rules.Timing.StaleAfter, at), memory < growthDrop*g.High:
+		*g = state.Growth{Since: at, From: memory, High: memory}
+	case memory > growthStep*g.High:
+		g.High, g.HighAt = memory, at
+	case at.Sub(later(g.Since, g.HighAt)) > s.Rules.Timing.LeakGrowth/2:
+		g.Since, g.From, g.HighAt = at, g.High, time.Time{}
+	}
+	g.Latest, g.At, g.Limit = memory, at, c.Actual[size.Memory].Limit
+}
+
+// steady reports whether memory has grown for long, and was still growing a moment ago.
+func steady(s *Snapshot, g *state.Growth, now time.Time) bool {
+	timing := &s.Rules.Timing
+	return !g.HighAt.IsZero() && g.HighAt.Sub(g.Since) >= timing.LeakGrowth && g.High >= steadyRise*g.From &&
+		within(g.HighAt, timing.LeakGrowth/2+timing.StaleAfter, now)
+}

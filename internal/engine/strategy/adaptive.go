@@ -1,0 +1,114 @@
+package strategy
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"trimtab.dev/trimtab/internal/engine/history"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// estimate is what a history calls for.
+type estimate struct {
+	// need is the least request that may stay, and target the request to move to.
+	need, target float64
+}
+
+// youth is the history below which a warm-up shorter than it also bounds the wait for a decrease.
+const youth = 24 * time.Hour
+
+// nextAdaptive grows as soon as the request is below the need. It shrinks once the request is above
+// the target by more than a band, which is wide just after a change and narrows as time passes.
+func nextAdaptive(c *Config, in *Input) Proposal {
+	r, request := in.Resource, float64(in.Request)
+	demand, pace := in.Usage.Demand(r), paceOf(c.Pace)
+	var (
+		e    estimate
+		memo Memo
+	)
+	if r == size.CPU {
+		e, memo = pace.cpu.estimate(&demand), in.Memo.follow(in)
+	} else {
+		e = pace.memory.estimate(&demand)
+	}
+	e.need *= 1 + in.Extra
+	target := r.Ceil(max(e.target, float64(Floor(r))) * (1 + in.Extra))
+	p := outcome(WithinBand, in.Request, target)
+	switch {
+	case in.Request == 0:
+		p = outcome(FirstRequest, target, target)
+	case e.need > request:
+		p = outcome(DemandRose, target, target)
+	case request <= pace.highestKept(in, target, forever, 0):
+	case in.Usage.Covered() < c.WarmUp:
+		p.Reason.Code = WarmingUp
+	case request <= pace.highestKept(in, target, restOf(c, in), memo.churn(in.Now)):
+		p.Reason.Code = CoolingDown
+	default:
+		p = outcome(DemandFell, target, target)
+	}
+	p.Memo = memo
+	return p
+}
+
+// restOf is the time since the last change. Whoever sets a short warm-up wants no long waits on the first day either.
+func restOf(c *Config, in *Input) time.Duration {
+	if rested := in.rested(); rested < c.WarmUp || in.Usage.Covered() >= youth {
+		return rested
+	}
+	return forever
+}
+
+// follow counts a change of the request.
+func (m Memo) follow(in *Input) Memo {
+	switch m.Request {
+	case in.Request:
+		return m
+	case 0:
+		return Memo{Request: in.Request, Since: in.Now.UnixMilli()}
+	default:
+		return Memo{Request: in.Request, Since: in.Now.UnixMilli(), Churn: m.churn(in.Now) + 1}
+	}
+}
+
+// churn is about how many changes the last day had.
+func (m Memo) churn(now time.Time) float64 {
+	return m.Churn * math.Exp(-m.waited(now).Abs().Hours()/24)
+}
+
+func explainAdaptive(c *Config, in *Input, p *Proposal) reason.Reason {
+	r := in.Resource
+	usage, wanted, request := demandText{r, in.Usage.Demand(r)}, r.Text(p.Target), r.Text(in.Request)
+	switch code := p.Reason.Code; code {
+	case FirstRequest:
+		return reason.New(code, "%s, and there is no request: start at %s.", usage, wanted)
+	case DemandRose:
+		return reason.New(code, "%s: raise the request from %s to %s.", usage, request, wanted)
+	case DemandFell:
+		return reason.New(code, "%s: lower the request from %s to %s.", usage, request, wanted)
+	case WarmingUp:
+		return reason.New(code, "The %s request could go from %s to %s, but history covers %s of the %s warm-up.",
+			r, request, wanted, reason.Span(in.Usage.Covered()), reason.Span(c.WarmUp))
+	case CoolingDown:
+		return reason.New(code, "The %s request could go from %s to %s, but the last resize was %s ago, and a saving of this size waits longer.",
+			r, request, wanted, reason.Span(in.rested()))
+	default:
+		return reason.New(code, "%s, which the %s request fits.", usage, request)
+	}
+}
+
+// demandText begins a sentence with the figures that weigh most.
+type demandText struct {
+	resource size.Resource
+	history.Demand
+}
+
+func (d demandText) String() string {
+	text := d.resource.UsageText
+	if d.resource == size.CPU {
+		return fmt.Sprintf("CPU demand is %s, with a peak of %s in the last hour", text(d.Level), text(d.HourPeak))
+	}
+	return fmt.Sprintf("Memory usage is %s, with a peak of %s in the last day and %s in the last week", text(d.Level), text(d.DayPeak), text(d.WeekPeak))
+}

@@ -1,0 +1,149 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// restartAnnotation is the one that kubectl rollout restart sets, which GitOps tools know to ignore.
+const restartAnnotation = "kubectl.kubernetes.io/restartedAt"
+
+// webhookLag gives the webhook's cache about 1.5 s to see a size that has just been published.
+var webhookLag = wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: 6}
+
+var errWrongSize = errors.New("the new pod would not get the size")
+
+// blocked completes the sentence "The pod should be replaced, but".
+func blocked(format string, args ...any) *Refusal {
+	return &Refusal{Reason: reason.New(decide.ReplacementBlocked, format, args...)}
+}
+
+func (a Applier) replace(ctx context.Context, action *decide.Action, cached *corev1.Pod, workload client.Object, now time.Time) error {
+	pod := named(cached)
+	err := a.Live.Get(ctx, client.ObjectKeyFromObject(pod), pod)
+	if isGone(err) || (err == nil && (pod.UID != cached.UID || pod.DeletionTimestamp != nil)) {
+		return ErrPodGone
+	} else if err != nil {
+		return fmt.Errorf("reading %s: %w", cached.Name, err)
+	}
+	if err := a.trySuccessor(ctx, action, pod); err != nil {
+		return err
+	}
+	if action.Kind == decide.ActionRollingRestart {
+		return a.restart(ctx, workload, now)
+	}
+	return a.evict(ctx, pod)
+}
+
+// successorOf is the pod as its controller would send it again.
+func successorOf(pod *corev1.Pod) *corev1.Pod {
+	pod = pod.DeepCopy()
+	next := &corev1.Pod{Spec: pod.Spec, ObjectMeta: metav1.ObjectMeta{
+		Namespace: pod.Namespace, GenerateName: "trimtab-dry-run-",
+		Labels: pod.Labels, Annotations: pod.Annotations, OwnerReferences: pod.OwnerReferences,
+	}}
+	for name, declared := range observe.DeclaredOf(pod.Annotations) {
+		if c := fit.Find(&next.Spec, name); c != nil {
+			size.FromRequirements(declared).WriteTo(&c.Resources)
+		}
+	}
+	delete(next.Annotations, v1alpha1.AnnotationDeclared)
+	delete(next.Annotations, v1alpha1.AnnotationResizedAt)
+	for i := range next.OwnerReferences {
+		next.OwnerReferences[i].BlockOwnerDeletion = nil // Setting it takes rights over the owner.
+	}
+	next.Spec.NodeName, next.Spec.EphemeralContainers = "", nil
+	return next
+}
+
+// trySuccessor checks that a new pod would be admitted, and at the new size.
+func (a Applier) trySuccessor(ctx context.Context, action *decide.Action, pod *corev1.Pod) error {
+	err := retry.OnError(webhookLag, func(err error) bool { return errors.Is(err, errWrongSize) }, func() error {
+		next := successorOf(pod)
+		if err := a.Live.Create(ctx, next, client.DryRunAll); err != nil || action.Kind == decide.ActionReplaceStuck {
+			return err
+		}
+		for _, c := range action.Sizes {
+			for _, r := range size.Resources {
+				if got := sizeIn(next, c.Name)[r]; c.From[r] != c.To[r] && got != c.To[r] {
+					return fmt.Errorf("%w: the %s of %s would be %s, not %s", errWrongSize, r, c.Name, r.PairText(got), r.PairText(c.To[r]))
+				}
+			}
+		}
+		return nil
+	})
+	switch {
+	case err == nil:
+		return nil
+	case isOverQuota(err) && action.Kind != decide.ActionRollingRestart:
+		// The dry run counts the old pod too. The decision has projected the quota without it.
+		return nil
+	case isGone(err):
+		return ErrPodGone
+	case errors.Is(err, errWrongSize):
+		return blocked("%v; check the webhook with `trimtab doctor`.", err)
+	case isRefusal(err):
+		return blocked("a new pod would be refused: %s.", causeOf(err))
+	default:
+		return fmt.Errorf("trying a successor for %s: %w", pod.Name, err)
+	}
+}
+
+func (a Applier) evict(ctx context.Context, pod *corev1.Pod) error {
+	eviction := &policyv1.Eviction{DeleteOptions: &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(pod.UID))}}
+	// A budget that its controller has yet to count asks for retries, which would hold up the rest of the rescue.
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	err := a.Live.SubResource("eviction").Create(ctx, named(pod), eviction)
+	budget, forBudget := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause)
+	switch {
+	case err == nil:
+		return nil
+	case isGone(err):
+		return ErrPodGone
+	case forBudget:
+		return blocked("its eviction was refused: %s.", strings.Replace(strings.TrimSuffix(budget.Message, "."), "The ", "the ", 1))
+	case isRefusal(err), strings.Contains(err.Error(), "more than one PodDisruptionBudget"):
+		return blocked("its eviction was refused: %s.", causeOf(err))
+	default:
+		return fmt.Errorf("evicting %s: %w", pod.Name, err)
+	}
+}
+
+func (a Applier) restart(ctx context.Context, workload client.Object, now time.Time) error {
+	if _, ok := workload.(*appsv1.Deployment); !ok {
+		return blocked("only a Deployment can start a new pod before it stops the old one.")
+	}
+	target := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: workload.GetNamespace(), Name: workload.GetName()}}
+	patch := fmt.Appendf(nil, `{"spec":{"template":{"metadata":{"annotations":{%q:%q}}}}}`, restartAnnotation, now.UTC().Format(time.RFC3339))
+	switch err := a.Live.Patch(ctx, target, client.RawPatch(types.MergePatchType, patch)); {
+	case err == nil:
+		return nil
+	case isGone(err):
+		return ErrPodGone
+	case isRefusal(err):
+		return blocked("its rolling restart was refused: %s.", causeOf(err))
+	default:
+		return fmt.Errorf("restarting %s: %w", target.Name, err)
+	}
+}

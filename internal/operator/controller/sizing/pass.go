@@ -1,0 +1,230 @@
+package sizing
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/engine/status"
+)
+
+const (
+	// atOnce follows a pass that lost a race, or that has a failure to show.
+	atOnce = 50 * time.Millisecond
+	// soon is the pace of passes during a rescue.
+	soon = 2 * time.Second
+	// firstReadingTimeout is all that a metrics API that hangs can delay a rescue by.
+	firstReadingTimeout = 3 * time.Second
+	// announcementTime is how long the journal may take to store an entry.
+	announcementTime = time.Minute
+)
+
+// pass is one look at one workload.
+type pass struct {
+	*reconciler
+	key   key
+	entry *tracked
+	now   time.Time
+	// sizing is nil until the workload has one. It is shared with the cache.
+	sizing *v1alpha1.Sizing
+	// again is how soon another pass is needed; zero if the next event or check will do.
+	again time.Duration
+	// refused is true once the cluster has refused an action.
+	refused bool
+}
+
+func (p *pass) lookAgainIn(wait time.Duration) {
+	if p.again == 0 || wait < p.again {
+		p.again = wait
+	}
+}
+
+// run makes a pass, and returns how soon another is needed.
+func (r *reconciler) run(ctx context.Context, k key) (time.Duration, error) {
+	entry := r.tracker.lock(client.ObjectKey{Namespace: k.Namespace, Name: k.Workload.SizingName()})
+	defer entry.Unlock()
+	limited, cancel := context.WithTimeout(ctx, passTimeout)
+	defer cancel()
+	p := &pass{reconciler: r, key: k, entry: entry, now: time.Now().Round(0)}
+	switch err := p.look(limited); {
+	case errors.Is(err, errHistoryReplaced):
+		entry.history = nil
+		return atOnce, nil
+	case errors.Is(err, errSizingChanged):
+		return atOnce, nil
+	case ctx.Err() != nil, apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		return 0, nil
+	default:
+		return p.again, err
+	}
+}
+
+func (p *pass) look(ctx context.Context) error {
+	if namespace, err := p.Observer.Namespace(ctx, p.key.Namespace); namespace == nil {
+		if err == nil {
+			p.forget(ctx)
+		}
+		return err
+	}
+	config, err := p.Observer.Config(ctx)
+	if err != nil {
+		return err
+	}
+	if err := p.readSizing(ctx); err != nil {
+		return err
+	}
+	workload, err := p.Observer.Find(ctx, p.key.Namespace, p.key.Workload)
+	if err != nil {
+		return err
+	} else if workload == nil {
+		return p.retire(ctx, config, status.Gone)
+	}
+	rules, err := p.Observer.Rules(ctx, config, workload, p.sizing)
+	if err != nil {
+		return err
+	} else if rules == nil {
+		return p.retire(ctx, config, status.Unselected)
+	}
+	p.tracker.schedule(p.entry, schedule{p.key, rules.Timing.Interval}).firstReading.Do(func() {
+		ctx, cancel := context.WithTimeout(ctx, firstReadingTimeout)
+		defer cancel()
+		_ = p.Meter.Refresh(ctx, p.key.Namespace) // The status tells of a failure.
+	})
+	if err := errors.Join(p.ensureSizing(ctx), p.ensureHistory(ctx, rules)); err != nil {
+		return err
+	}
+	p.now = time.Now().Round(0)
+	view, err := p.Observer.Describe(ctx, config, rules, workload, p.sizing, p.now)
+	if err != nil {
+		return err
+	}
+	p.requestBackfill(view)
+	return p.size(ctx, view)
+}
+
+func (p *pass) ensureHistory(ctx context.Context, rules *policy.Rules) error {
+	known := p.entry.history
+	if known != nil && (!known.tooNew() || p.now.Sub(known.syncedAt).Abs() < newerRecheck*rules.Timing.Interval) {
+		return nil
+	}
+	loaded, err := p.histories.load(ctx, p.key, p.now)
+	if err != nil {
+		return err
+	}
+	if known != nil && loaded.tooNew() {
+		known.syncedAt = p.now // What has been alerted since stays known.
+		return nil
+	}
+	p.entry.history = loaded
+	p.Journal.Restore(p.key.Namespace, loaded.Unannounced...)
+	loaded.Unannounced = nil
+	return nil
+}
+
+// size decides, and then stores, publishes and acts, in that order: whatever a crash cuts short, the next pass takes up.
+func (p *pass) size(ctx context.Context, view *observe.View) error {
+	h := p.entry.history
+	decision, err := p.decideWithinQuota(ctx, view)
+	if err != nil {
+		return err
+	}
+	p.budgets.admit(p.key, decision)
+
+	entries := slices.Concat(decision.Changes(p.key.Workload), status.Notices(p.key.Workload, decide.OpenEpisodes(h.Workload, p.alerts(decision), p.now), p.now))
+	countChanges(decision)
+	saveErr := p.remember(ctx, view.Snapshot.Rules, entries)
+	if errors.Is(saveErr, errHistoryReplaced) {
+		return saveErr
+	}
+	p.Journal.Record(p.sizing, entries...)
+	if saveErr != nil && h.unsaved {
+		// A change that a restart would forget reaches only the pods that are failing without it.
+		decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a decide.Action) bool { return !a.Urgent })
+	}
+	if next := decision.Status(p.sizing); status.Due(&p.sizing.Status, &next, view.Snapshot.Rules.Timing.Interval) {
+		if err := p.publish(ctx, next); errors.Is(err, errSizingChanged) {
+			return err
+		} else if err != nil {
+			// A new pod would not get the size, but one that is failing can still be given it in place.
+			decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a decide.Action) bool { return !a.Urgent || a.Kind != decide.ActionResize })
+			saveErr = errors.Join(saveErr, err)
+		}
+	}
+	return errors.Join(saveErr, p.act(ctx, view, decision))
+}
+
+// decide records the view in the state, and puts a plan in force.
+func (p *pass) decide(view *observe.View) *status.Decision {
+	h, s := p.entry.history, &view.Snapshot
+	d := &status.Decision{Now: p.now, Snapshot: s, State: h.Workload, Problem: view.Problem, MetricsError: view.MetricsError}
+	if !view.LeftAlone.IsZero() {
+		d.Problem = view.LeftAlone
+	}
+	if h.tooNew() {
+		d.Problem = reason.New(HistoryTooNew, "Sizes hold, because the history's %v. Upgrade Trimtab, or delete the UsageHistory.", h.unreadable)
+		s.Freeze = d.Problem
+	}
+	h.Forget(func(uid string) bool {
+		return slices.ContainsFunc(s.Pods, func(pod decide.Pod) bool { return pod.UID == uid })
+	}, p.now)
+
+	decide.Record(s, h.Workload, p.now)
+	plan := decide.Decide(s, h.Workload, p.now)
+	h.unsaved = plan.Commit(h.Workload) || h.unsaved
+	d.Plan, d.AtCreation = &plan, decide.AtCreation(s, h.Workload, &plan, p.now)
+	d.Work = decide.Act(s, h.Workload, &plan, d.AtCreation, p.now)
+	for i := range s.Containers {
+		c := &s.Containers[i]
+		h.Ensure(c.Name).Chart(state.Point{At: p.now, Declared: c.Admitted, InForce: plan.Containers[i].Size(), Pods: d.LivePods()})
+	}
+	return d
+}
+
+func (p *pass) alerts(decision *status.Decision) []decide.Alert {
+	alerts := decision.Alerts()
+	switch h := p.entry.history; {
+	case h.tooNew():
+		return append(alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: decision.Problem})
+	case h.unreadable != nil:
+		why := reason.New(HistoryDamaged, "The history starts afresh, and the sizes in force stay: %v.", h.unreadable)
+		return append(alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
+	default:
+		return alerts
+	}
+}
+
+// remember saves the history if it must be, with the entries that the journal has yet to store.
+func (p *pass) remember(ctx context.Context, rules *policy.Rules, entries []v1alpha1.JournalEntry) error {
+	h := p.entry.history
+	h.Unannounced = append(slices.DeleteFunc(h.Unannounced, func(e v1alpha1.JournalEntry) bool {
+		return p.now.Sub(e.Time.Time).Abs() > announcementTime
+	}), entries...)
+	if len(h.Unannounced) == 0 {
+		h.Unannounced = nil
+	}
+	h.unsaved = h.unsaved || len(entries) > 0
+	if !h.unsaved && !h.checkpointDue(rules, p.now) {
+		return nil
+	}
+	return p.histories.save(ctx, h, p.now)
+}
+
+// forget drops what the controller holds for the workload.
+func (p *pass) forget(ctx context.Context) {
+	p.budgets.forget(p.key)
+	p.dropClaim(ctx)
+	if p.tracker.drop(p.entry) {
+		p.Meter.Forget(p.key.Namespace)
+	}
+}

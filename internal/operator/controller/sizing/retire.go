@@ -1,0 +1,111 @@
+package sizing
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/cluster/paging"
+	"trimtab.dev/trimtab/internal/engine/policy"
+)
+
+const (
+	// barePodRetention is short because the names of bare pods seldom come again, and CI systems make thousands a day.
+	barePodRetention = time.Hour
+	sweepPeriod      = 12 * time.Hour
+)
+
+var defaultRetention = policy.NewRules("", &v1alpha1.SizingPolicySpec{}).Timing.Retention
+
+// retire stops sizing a workload, and deletes its Sizing and history once they have outlived it for long enough.
+func (p *pass) retire(ctx context.Context, config *observe.Config, describe func(*v1alpha1.Sizing, time.Time) v1alpha1.SizingStatus) error {
+	if p.sizing != nil && p.sizing.Spec.Workload.String() != p.key.Workload.String() {
+		return nil // The name is another workload's.
+	}
+	if h := p.entry.history; h != nil {
+		if err := p.histories.save(ctx, h, p.now); err != nil {
+			return err
+		}
+	}
+	defer p.forget(ctx)
+	if p.sizing == nil {
+		return nil
+	}
+	if status := describe(p.sizing, p.now); !equality.Semantic.DeepEqual(&status, &p.sizing.Status) {
+		if err := p.publish(ctx, status); err != nil {
+			return err
+		}
+	}
+	if hasOwnersWord(p.sizing) {
+		return nil
+	}
+	if left := retention(config, p.sizing) - p.now.Sub(p.sizing.Status.GoneSince.Time); left > 0 {
+		p.again = left
+		return nil
+	}
+	unchanged := client.Preconditions{UID: &p.sizing.UID, ResourceVersion: &p.sizing.ResourceVersion}
+	if err := p.Live.Delete(ctx, p.sizing.DeepCopy(), unchanged); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("deleting the Sizing: %w", err)
+	}
+	return p.histories.delete(ctx, p.key)
+}
+
+// hasOwnersWord reports whether a Sizing holds anything that a person or a pipeline put there.
+func hasOwnersWord(sizing *v1alpha1.Sizing) bool {
+	spec := &sizing.Spec
+	return len(spec.Containers) > 0 || spec.Autoscale != nil || spec.Profile != "" || spec.Mode != "" || len(sizing.Annotations) > 0
+}
+
+func retention(config *observe.Config, sizing *v1alpha1.Sizing) time.Duration {
+	kept := defaultRetention
+	if rules := config.Policies.Named(sizing.Status.Policy); rules != nil {
+		kept = rules.Timing.Retention
+	}
+	if sizing.Spec.Workload.Kind == "Pod" {
+		return min(kept, barePodRetention)
+	}
+	return kept
+}
+
+// sweepHistories deletes the old histories that have no Sizing, as when someone deleted that by hand.
+func (r *reconciler) sweepHistories(ctx context.Context) error {
+	// The first sweep waits, so that every workload has its Sizing by then.
+	_ = wait.PollUntilContextCancel(ctx, sweepPeriod, false, func(ctx context.Context) (bool, error) {
+		if err := r.sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			r.log.Error(err, "Deleting old histories failed")
+		}
+		return false, nil
+	})
+	return nil
+}
+
+func (r *reconciler) sweep(ctx context.Context, now time.Time) error {
+	histories := &metav1.PartialObjectMetadataList{}
+	histories.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("UsageHistoryList"))
+	return paging.Each(ctx, r.Live, histories, func(page *metav1.PartialObjectMetadataList) error {
+		for i := range page.Items {
+			if err := r.deleteIfOrphaned(ctx, client.ObjectKeyFromObject(&page.Items[i]), now); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (r *reconciler) deleteIfOrphaned(ctx context.Context, name client.ObjectKey, now time.Time) error {
+	if err := r.cached.Get(ctx, name, &v1alpha1.Sizing{}, client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil || err == nil {
+		return err
+	}
+	stored := &v1alpha1.UsageHistory{}
+	if err := r.Live.Get(ctx, name, stored); err != nil || now.Sub(stored.SavedAt.Time) < defaultRetention {
+		return client.IgnoreNotFound(err)
+	}
+	return client.IgnoreNotFound(r.Live.Delete(ctx, stored, client.Preconditions{ResourceVersion: &stored.ResourceVersion}))
+}
