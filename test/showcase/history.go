@@ -9,12 +9,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/policy"
-	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
-	"trimtab.dev/trimtab/internal/engine/status"
 )
 
 // step is the time between two generated readings.
@@ -34,16 +33,12 @@ func playWeek(a *app, start time.Time) *past {
 	p := newPast(a, start.Add(-8*day))
 	for at := start.Add(-7 * day); at.Before(start); at = at.Add(step) {
 		p.observe(at, start)
-		decide.Record(&p.snapshot, &p.state, at)
-		plan := decide.Decide(&p.snapshot, &p.state, at)
-		plan.Commit(&p.state)
-		for i := range plan.Containers {
-			c := &plan.Containers[i]
-			p.running[i].Spec, p.running[i].Actual = c.Size(), c.Size()
-			p.state.Ensure(c.Name).Chart(state.Point{At: at, Declared: a.containers[i].declared, InForce: c.Size(), Pods: p.snapshot.Replicas})
+		decision := engine.Step(&p.snapshot, &p.state, at)
+		decision.Chart()
+		for i, inForce := range decision.Plan.Sizes() {
+			p.running[i].Spec, p.running[i].Actual = inForce, inForce
 		}
-		decision := status.Decision{Snapshot: &p.snapshot, Plan: &plan, Now: at}
-		p.entries = append(p.entries, decision.Changes(p.reference())...)
+		p.entries = append(p.entries, decision.Entries(p.reference())...)
 	}
 	return p
 }
@@ -63,15 +58,10 @@ func newPast(a *app, created time.Time) *past {
 		})
 	}
 	for _, c := range a.containers {
-		described := decide.Container{Name: c.name, Declared: c.declared, Admitted: c.declared, Profile: profile.NewCatalog(nil).For("", "", rules.Strategy.Type)}
+		described := decide.NewContainer(c.name, c.declared, rules)
 		for _, r := range size.Resources {
-			switch owner := c.owner[r]; {
-			case a.held:
+			if described.Owner[r] = decide.OwnerOf(c.owner[r]); a.held {
 				described.Owner[r] = decide.Owner{Control: v1alpha1.ControlHeld, Values: c.declared[r], FromTemplate: true}
-			case owner.Request < owner.Limit:
-				described.Owner[r] = decide.Owner{Control: v1alpha1.ControlBounded, Values: owner}
-			case !owner.IsZero():
-				described.Owner[r] = decide.Owner{Control: v1alpha1.ControlFixed, Values: owner}
 			}
 		}
 		p.snapshot.Containers = append(p.snapshot.Containers, described)

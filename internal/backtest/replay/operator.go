@@ -6,10 +6,10 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/backtest/trace"
+	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/history"
 	"trimtab.dev/trimtab/internal/engine/policy"
-	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
 	"trimtab.dev/trimtab/internal/engine/strategy"
@@ -34,14 +34,8 @@ func Strategy(s v1alpha1.Strategy) Contender {
 // Operator is the contender that decides as the operator does in Auto mode, for a Burstable workload
 // with no limits. With zero replicas a series has as many as it has pods, or else DefaultReplicas.
 func Operator(rules *policy.Rules, replicas int) Contender {
-	shipped := profile.NewCatalog(nil).For("", "", rules.Strategy.Type)
 	return Contender{Name: Name(rules.Strategy), New: func(s *trace.Series) Sizer {
-		container := decide.Container{Name: s.Container, Profile: shipped}
-		for _, r := range size.Resources {
-			if !rules.Sizes[r] || rules.Excludes(s.Container) {
-				container.Owner[r] = decide.Owner{Control: v1alpha1.ControlExcluded, FromTemplate: true}
-			}
-		}
+		container := decide.NewContainer(s.Container, size.Size{}, rules)
 		o := &operator{
 			snapshot: decide.Snapshot{Rules: rules, Mode: v1alpha1.ModeAuto, Replicas: replicas, Containers: []decide.Container{container}},
 			template: declared{Start(s), s.Declared},
@@ -56,7 +50,7 @@ func Operator(rules *policy.Rules, replicas int) Contender {
 	}}
 }
 
-// operator plays the cluster for package decide: pods are always ready, and resizes are instant.
+// operator plays the cluster for the engine: pods are always ready, and resizes are instant.
 type operator struct {
 	snapshot  decide.Snapshot
 	state     state.Workload
@@ -76,11 +70,11 @@ func (o *operator) Requests(millis int64) size.Amounts {
 		container.Declared = size.Size{{Request: requests[size.CPU]}, {Request: requests[size.Memory]}}
 		container.Admitted = container.Declared
 		// With no usage to go by, this decision takes up the template and nothing else.
-		memory := o.state.Ensure(container.Name)
-		usage := memory.Usage
-		memory.Usage = history.Usage{}
-		o.decide(time.UnixMilli(millis).UTC())
-		memory.Usage = usage
+		past := o.state.Ensure(container.Name)
+		usage := past.Usage
+		past.Usage, o.snapshot.Pods = history.Usage{}, nil
+		o.step(time.UnixMilli(millis).UTC())
+		past.Usage = usage
 	}
 	return o.inForce.Requests()
 }
@@ -90,35 +84,13 @@ func (o *operator) Observe(sweep *Sweep) {
 		o.snapshot.Replicas = sweep.Pods
 	}
 	if o.shortcut {
-		if o.passes(sweep) {
+		if engine.Coast(&o.snapshot, &o.state, &sweep.History, sweep.At) {
 			return
 		}
 		o.state.Containers[0].Usage = sweep.History
 	}
 	o.describePods(sweep.Rows)
-	decide.Record(&o.snapshot, &o.state, sweep.At)
-	o.decide(sweep.At)
-}
-
-// passes reports whether the strategy keeps both requests, as it does at nearly every sweep, and then keeps its memos.
-// Leaving out those decisions makes a replay several times faster, and a test shows that it changes nothing.
-func (o *operator) passes(sweep *Sweep) bool {
-	rules, decisions := o.snapshot.Rules, &o.state.Containers[0].Decisions
-	in := strategy.Input{Now: sweep.At, Usage: &sweep.History, ChangedAt: decisions.ChangedAt, Replicas: o.snapshot.Replicas}
-	var memos [len(size.Resources)]strategy.Memo
-	for _, r := range size.Resources {
-		in.Resource, in.Request, in.Memo = r, o.inForce[r].Request, decisions.Resources[r].Memo
-		in.Min, in.Max = max(rules.Min[r], o.snapshot.Containers[0].Profile.Min[r]), rules.Max[r]
-		next := strategy.Next(&rules.Strategy, &in)
-		atMinimum := next.Request < in.Request && in.Request <= in.Min
-		if memos[r] = next.Memo; next.Request != in.Request && !atMinimum {
-			return false
-		}
-	}
-	for r, memo := range memos {
-		decisions.Resources[r].Memo = memo
-	}
-	return true
+	o.step(sweep.At)
 }
 
 func (o *operator) describePods(rows []trace.Row) {
@@ -140,8 +112,6 @@ func (o *operator) describePods(rows []trace.Row) {
 	o.snapshot.Pods = o.pods[:pods]
 }
 
-func (o *operator) decide(now time.Time) {
-	plan := decide.Decide(&o.snapshot, &o.state, now)
-	plan.Commit(&o.state)
-	o.inForce = plan.Containers[0].Size()
+func (o *operator) step(now time.Time) {
+	o.inForce = engine.Step(&o.snapshot, &o.state, now).Plan.Containers[0].Size()
 }

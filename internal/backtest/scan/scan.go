@@ -19,7 +19,7 @@ import (
 	"trimtab.dev/trimtab/internal/cluster/backfill"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/cluster/prometheus"
-	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/state"
 )
@@ -140,7 +140,7 @@ func (s *Scanner) Sample(ctx context.Context) error {
 		if err := s.describe(ctx, w); err != nil {
 			return err
 		}
-		decide.Record(&w.view.Snapshot, &w.state, s.Now())
+		engine.Step(&w.view.Snapshot, &w.state, s.Now())
 	}
 	return nil
 }
@@ -159,7 +159,6 @@ func (s *Scanner) Learn(ctx context.Context, source *prometheus.Client, window p
 		}
 		for i, series := range backfill.Assign(usage, workloads) {
 			subjects[i].learn(series)
-			decide.Record(&subjects[i].view.Snapshot, &subjects[i].state, s.Now())
 		}
 		progress()
 	}

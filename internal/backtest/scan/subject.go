@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/internal/backtest/trace"
+	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/history"
 	"trimtab.dev/trimtab/internal/engine/hpa"
@@ -48,6 +49,8 @@ func (w *subject) learn(series []*trace.Series) {
 			samples[i] = slices.Collect(one.Samples())
 		}
 	}
+	then := *s
+	then.Pods = nil // Today's pods say nothing about earlier hours.
 	from, to := trace.New(series).Span()
 	for hour := from; !from.IsZero() && !hour.After(to.Add(time.Hour)); hour = hour.Add(time.Hour) {
 		var due []int
@@ -63,7 +66,7 @@ func (w *subject) learn(series []*trace.Series) {
 		if len(due) == 0 {
 			continue
 		}
-		recommended := w.recommend(hour)
+		recommended := engine.Step(&then, &w.state, hour).Recommended()
 		for _, i := range due {
 			w.averages[i].hours++
 			for r, request := range recommended[i].Requests() {
@@ -73,22 +76,17 @@ func (w *subject) learn(series []*trace.Series) {
 	}
 }
 
-func (w *subject) recommend(now time.Time) []size.Size {
-	plan := decide.Decide(&w.view.Snapshot, &w.state, now)
-	return decide.Recommend(&w.view.Snapshot, &w.state, &plan, now)
-}
-
 func (w *subject) conclude(now time.Time) Workload {
 	s, workload := &w.view.Snapshot, w.view.Workload
 	row := Workload{Namespace: workload.Namespace, Workload: workload.Ref, Pods: workload.LivePods()}
 	var saved size.Amounts
-	for i, recommended := range w.recommend(now) {
-		c, memory := &s.Containers[i], w.state.Ensure(s.Containers[i].Name)
-		container := Container{Name: c.Name, HistorySeconds: int64(memory.Usage.Covered().Seconds()), Risks: w.risks(i, memory), Hours: memory.Usage.Hours()}
+	for i, recommended := range engine.Step(s, &w.state, now).Recommended() {
+		c, past := &s.Containers[i], w.state.Ensure(s.Containers[i].Name)
+		container := Container{Name: c.Name, HistorySeconds: int64(past.Usage.Covered().Seconds()), Risks: w.risks(i, past), Hours: past.Usage.Hours()}
 		for _, r := range size.Resources {
 			part := container.Of(r)
 			part.Declared, part.Recommended = c.Admitted[r], recommended[r]
-			part.Mean, part.Peak = int64(math.Ceil(meanOf(container.Hours, r))), int64(math.Ceil(memory.Usage.Peak(r, history.Span)))
+			part.Mean, part.Peak = int64(math.Ceil(meanOf(container.Hours, r))), int64(math.Ceil(past.Usage.Peak(r, history.Span)))
 			if part.Typical = recommended[r].Request; w.averages[i].hours > 0 {
 				part.Typical = r.Ceil(w.averages[i].sum[r] / w.averages[i].hours)
 			}
@@ -134,7 +132,7 @@ func (w *subject) kept(c *decide.Container, r size.Resource, part *Resource) rea
 }
 
 // risks lists what can harm a container at its declared size, the worst first.
-func (w *subject) risks(container int, memory *state.Container) []Finding {
+func (w *subject) risks(container int, past *state.Container) []Finding {
 	s := &w.view.Snapshot
 	declared, risks := s.Containers[container].Admitted, []Finding{}
 	note := func(holds bool, code reason.Code, format string, args ...any) {
@@ -146,8 +144,8 @@ func (w *subject) risks(container int, memory *state.Container) []Finding {
 		note(true, RecentOOMKill, "%s was killed for memory at %s.", s.Pods[i].Name, reason.Moment(s.Pods[i].Containers[container].Ended.FinishedAt))
 	}
 	cpu, mem := declared[size.CPU], declared[size.Memory]
-	cpuPeak, memoryPeak := memory.Usage.Peak(size.CPU, history.Span), memory.Usage.Peak(size.Memory, history.Span)
-	cpuMean := meanOf(memory.Usage.Hours(), size.CPU)
+	cpuPeak, memoryPeak := past.Usage.Peak(size.CPU, history.Span), past.Usage.Peak(size.Memory, history.Span)
+	cpuMean := meanOf(past.Usage.Hours(), size.CPU)
 	note(mem.Limit != 0 && memoryPeak > s.Rules.Thresholds.Prevention*float64(mem.Limit), NearMemoryLimit,
 		"Memory peaked at %s, with a limit of %s.", size.Memory.UsageText(memoryPeak), size.Memory.Text(mem.Limit))
 	note(cpu.Limit != 0 && cpuPeak >= s.Rules.Thresholds.Saturation*float64(cpu.Limit), AtCPULimit,
@@ -158,7 +156,7 @@ func (w *subject) risks(container int, memory *state.Container) []Finding {
 		"CPU usage averages %s, above its request of %s.", size.CPU.UsageText(cpuMean), size.CPU.Text(cpu.Request))
 	note(cpu.Request == 0 || mem.Request == 0, RequestMissing, "It requests %s of CPU and %s of memory.",
 		size.CPU.PairText(size.Pair{Request: cpu.Request}), size.Memory.PairText(size.Pair{Request: mem.Request}))
-	_, measured := memory.Usage.Latest()
+	_, measured := past.Usage.Latest()
 	note(!measured, Unmeasured, "No usage was found, so nothing is recommended.")
 	return risks
 }

@@ -106,8 +106,8 @@ func (o *Observer) describeClass(ctx context.Context, v *View) error {
 	s.Constraints.Class = admission.RulesFor(next)
 	result := admission.Admit(admission.WithServerDefaults(next))
 	if result.Pod == nil {
-		if v.Problem.IsZero() {
-			v.Problem = reason.New(result.Refusal.Code, "New pods are refused: %s.", result.Refusal)
+		if s.Problem.IsZero() {
+			s.Problem = reason.New(result.Refusal.Code, "New pods are refused: %s.", result.Refusal)
 		}
 		return nil
 	}

@@ -12,39 +12,22 @@ import (
 	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/status"
 )
 
 // describeContainers lists the template's containers, then those that a webhook injected into the newest pod.
 func describeContainers(v *View, config *Config) {
 	s, w := &v.Snapshot, v.Workload
-	named := cmp.Or(v.Sizing.Spec.Profile, w.Example().Labels[v1alpha1.LabelProfile])
-	if _, known := config.Profiles[named]; named != "" && !known {
-		v.Problem = reason.New(UnknownProfile, "There is no profile %q, so none applies; the profiles are %v.", named, config.Profiles.Names())
+	if _, known := config.Profiles[v.profileName()]; v.profileName() != "" && !known {
+		s.Problem = reason.New(UnknownProfile, "There is no profile %q, so none applies; the profiles are %v.", v.profileName(), config.Profiles.Names())
 	}
 	var templateManagers managers
 	if s.Rules.Declared == v1alpha1.DeclaredBounds && w.Template != nil {
 		templateManagers = managersOf(w.Object)
 	}
-	add := func(spec *corev1.PodSpec, c *corev1.Container, declared size.Size, injected bool) {
-		container := decide.Container{
-			Name: c.Name, Sidecar: isInit(spec, c), Declared: declared, Admitted: s.Constraints.LimitRanges.Admitted(declared),
-			Heap: profile.ReadHeap(c), Published: published(v.Sizing, c.Name),
-		}
-		profileName := named
-		if injected || container.Sidecar {
-			profileName = "" // The workload's profile describes its application.
-		}
-		container.Profile = config.Profiles.For(profileName, c.Image, s.Rules.Strategy.Type)
-		for _, r := range size.Resources {
-			container.RestartsOnResize[r] = slices.Contains(c.ResizePolicy, corev1.ContainerResizePolicy{ResourceName: r.Name(), RestartPolicy: corev1.RestartContainer})
-			container.Owner[r] = v.ownerOf(&container, r, templateManagers, injected)
-		}
-		s.Stateful = s.Stateful || container.Profile.Stateful
-		s.Containers = append(s.Containers, container)
-	}
 	if w.Template != nil {
 		for _, c := range sizable(&w.Template.Spec) {
-			add(&w.Template.Spec, c, size.FromRequirements(c.Resources), false)
+			v.addContainer(config, &w.Template.Spec, c, size.FromRequirements(c.Resources), templateManagers)
 		}
 	}
 	s.Shape = fit.FromSpec(&w.Example().Spec).Shape
@@ -52,7 +35,7 @@ func describeContainers(v *View, config *Config) {
 		declared := DeclaredOf(pod.Annotations)
 		for _, c := range sizable(&pod.Spec) {
 			if !slices.ContainsFunc(s.Containers, func(known decide.Container) bool { return known.Name == c.Name }) {
-				add(&pod.Spec, c, declared.sizeOf(c), w.Template != nil)
+				v.addContainer(config, &pod.Spec, c, declared.sizeOf(c), templateManagers)
 			}
 		}
 		s.Shape = fit.FromSpec(&pod.Spec).Shape
@@ -62,31 +45,32 @@ func describeContainers(v *View, config *Config) {
 	}
 }
 
+func (v *View) profileName() string {
+	return cmp.Or(v.Sizing.Spec.Profile, v.Workload.Example().Labels[v1alpha1.LabelProfile])
+}
+
+func (v *View) addContainer(config *Config, spec *corev1.PodSpec, c *corev1.Container, declared size.Size, templateManagers managers) *decide.Container {
+	s, template := &v.Snapshot, v.Workload.Template
+	container := decide.Container{
+		Name: c.Name, Sidecar: isInit(spec, c), Declared: declared, Admitted: s.Constraints.LimitRanges.Admitted(declared),
+		Heap: profile.ReadHeap(c), Published: status.Published(v.Sizing, c.Name),
+	}
+	profileName, injected := v.profileName(), template != nil && fit.Find(&template.Spec, c.Name) == nil
+	if injected || container.Sidecar {
+		profileName = "" // The workload's profile describes its application.
+	}
+	container.Profile = config.Profiles.For(profileName, c.Image, s.Rules.Strategy.Type)
+	for _, r := range size.Resources {
+		container.RestartsOnResize[r] = slices.Contains(c.ResizePolicy, corev1.ContainerResizePolicy{ResourceName: r.Name(), RestartPolicy: corev1.RestartContainer})
+		container.Owner[r] = v.ownerOf(&container, r, templateManagers, injected)
+	}
+	s.Stateful, s.Containers = s.Stateful || container.Profile.Stateful, append(s.Containers, container)
+	return &s.Containers[len(s.Containers)-1]
+}
+
 // hasTemplateContainers reports whether a pod's further containers can only have been injected, and not renamed.
 func (w *Workload) hasTemplateContainers(pod *corev1.Pod) bool {
 	return !slices.ContainsFunc(sizable(&w.Template.Spec), func(c *corev1.Container) bool { return fit.Find(&pod.Spec, c.Name) == nil })
-}
-
-func published(sizing *v1alpha1.Sizing, container string) decide.Published {
-	var p decide.Published
-	if entry := StatusOf(sizing, container); entry != nil {
-		p.Acting = sizing.Status.Mode != v1alpha1.ModeRecommend
-		for _, r := range size.Resources {
-			status := r.Status(entry)
-			p.Declared[r], p.InForce[r], p.Owner[r] = r.FromValues(status.Declared), r.FromValues(status.InForce), r.FromValues(status.Owner)
-		}
-	}
-	return p
-}
-
-// StatusOf returns a container's entry in a Sizing's status, or nil.
-func StatusOf(sizing *v1alpha1.Sizing, container string) *v1alpha1.ContainerStatus {
-	for i := range sizing.Status.Containers {
-		if c := &sizing.Status.Containers[i]; c.Name == container && c.Variant == v1alpha1.DefaultVariant {
-			return c
-		}
-	}
-	return nil
 }
 
 // SpecOf returns what the owner set for a container, which may be nothing.
@@ -103,31 +87,30 @@ func (v *View) ownerOf(c *decide.Container, r size.Resource, templateManagers ma
 	rules, spec := v.Snapshot.Rules, SpecOf(v.Sizing, c.Name)
 	values := r.FromValues(r.Spec(spec).Values)
 	if values.Limit != 0 && values.Request > values.Limit {
-		v.Problem = reason.New(InvalidOwnerValues, "The %s request of %s is above its limit, so the earlier values stay.", r, c.Name)
+		v.Snapshot.Problem = reason.New(InvalidOwnerValues, "The %s request of %s is above its limit, so the earlier values stay.", r, c.Name)
 		values = c.Published.Owner[r]
 	}
 	switch released := r.Spec(spec).Automatic; {
 	case !v.LeftAlone.IsZero():
 		return decide.Owner{}
 	case !values.IsZero():
-		return decide.Owner{Control: controlOf(values), Values: values}
+		return decide.OwnerOf(values)
 	case !rules.Sizes[r] || rules.Excludes(c.Name) || (spec.Exclude && !released):
 		return decide.Owner{Control: v1alpha1.ControlExcluded}
 	case rules.Declared != v1alpha1.DeclaredBounds || released || c.Declared[r].IsZero():
 		return decide.Owner{}
 	case injected || v.Workload.Template == nil:
 		// Nothing records who wrote these, but it was no auto-sizer.
-		return decide.Owner{Control: controlOf(c.Declared[r]), Values: c.Declared[r], FromTemplate: true}
+		return fromTemplate(c.Declared[r])
 	default:
 		return templateOwner(c, r, templateManagers, rules.FormerAutoSizers)
 	}
 }
 
-func controlOf(values size.Pair) v1alpha1.Control {
-	if values.Request != 0 && values.Request < values.Limit {
-		return v1alpha1.ControlBounded
-	}
-	return v1alpha1.ControlFixed
+func fromTemplate(values size.Pair) decide.Owner {
+	owner := decide.OwnerOf(values)
+	owner.FromTemplate = true
+	return owner
 }
 
 // templateOwner reads a template's values by who wrote them.
@@ -149,5 +132,5 @@ func templateOwner(c *decide.Container, r size.Resource, m managers, formerAutoS
 	case owned.Request == 0 && declared.Request != 0:
 		owned.Request = min(r.Unit(), owned.Limit) // The limit is the owner's, and the request is free below it.
 	}
-	return decide.Owner{Control: controlOf(owned), Values: owned, FromTemplate: true}
+	return fromTemplate(owned)
 }

@@ -52,10 +52,6 @@ type View struct {
 	Snapshot decide.Snapshot
 	// LeftAlone says why Trimtab never changes this workload.
 	LeftAlone reason.Reason
-	// Problem is a mistake in the Sizing, a label or the policy.
-	Problem reason.Reason
-	// MetricsError is why the metrics API gave no readings.
-	MetricsError error
 }
 
 // Rules returns the rules that a workload follows, or nil if no policy selects it. sizing may be nil.
@@ -106,8 +102,12 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 		return nil, err
 	}
 
+	if !v.LeftAlone.IsZero() {
+		s.Problem = v.LeftAlone
+	}
+
 	usage := o.meter.of(w.Namespace)
-	v.MetricsError = usage.err
+	s.MetricsError = usage.err
 	s.Pods = make([]decide.Pod, 0, len(w.Pods))
 	for _, pod := range w.Pods {
 		if pod.DeletionTimestamp == nil {
@@ -133,8 +133,8 @@ func describeMode(v *View, config *Config, now time.Time) {
 	}
 	switch err := config.Policies.Invalid(s.Rules.Name); {
 	case err != nil:
-		v.Problem = reason.New(PolicyInvalid, "Sizes hold until the policy %s is valid again: %v.", s.Rules.Name, err)
-		s.Freeze = v.Problem
+		s.Problem = reason.New(PolicyInvalid, "Sizes hold until the policy %s is valid again: %v.", s.Rules.Name, err)
+		s.Freeze = s.Problem
 	case config.Settings.Tuning == v1alpha1.TuningExpert:
 		s.Freeze = reason.New(ExpertMode, "Expert mode stops automatic changes; `trimtab tuning auto` resumes them.")
 	case spec.PausedUntil != nil && now.Before(spec.PausedUntil.Time):

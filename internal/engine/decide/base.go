@@ -1,12 +1,6 @@
 package decide
 
 import (
-	"slices"
-
-	corev1 "k8s.io/api/core/v1"
-
-	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -27,38 +21,9 @@ func findBase(d *draft, guaranteed bool) {
 	takeLimitRange(d)
 }
 
-// tie works out which requests and limits move as one, once every base is known.
-func tie(s *Snapshot, drafts []draft, declared corev1.PodQOSClass) {
-	var owned, ranged bool
-	cause := CauseNone
-	for i := range drafts {
-		d := &drafts[i]
-		owned, ranged, cause = owned || d.owner.inSizing(), ranged || d.owner.bounded(), max(cause, d.baseCause)
-	}
-	equalRequests := s.Rules.Limits == v1alpha1.LimitsEqualRequests
-	guaranteed := (declared != corev1.PodQOSBurstable || owned || equalRequests) &&
-		!slices.ContainsFunc(s.Shape.Inits, func(init fit.Init) bool { return !init.Size.Guaranteed() })
-	for i := range drafts {
-		d := &drafts[i]
-		// The template became Guaranteed through another value, or an owner's range has gone.
-		if declared == corev1.PodQOSGuaranteed && cause >= CauseTemplate && !ranged && d.owner.automatic() && d.base.Request != d.base.Limit {
-			both := max(d.base.Request, d.base.Limit)
-			d.guard = "qos"
-			d.rebase(size.Pair{Request: both, Limit: both}, cause,
-				reason.New(fit.QoSClass, "The template is Guaranteed, so the %s request rises to its limit of %s.", d.r, d.text(both)))
-		}
-		guaranteed = guaranteed && d.base.Limit != 0 && d.base.Request == d.base.Limit
-	}
-	for i := range drafts {
-		d := &drafts[i]
-		d.guaranteed = guaranteed
-		d.tied = d.owner.automatic() && d.base.Limit != 0 && d.base.Request == d.base.Limit && (guaranteed || equalRequests)
-	}
-}
-
 // takeLimitRange brings a size in force under a LimitRange that came after it. No new pod could have more or less.
 func takeLimitRange(d *draft) {
-	if !d.owner.automatic() || d.base == d.c.Admitted[d.r] || d.baseCause != CauseNone {
+	if !d.owner.Automatic() || d.base == d.c.Admitted[d.r] || d.rebased.cause != CauseNone {
 		return
 	}
 	if to, why := d.s.Constraints.LimitRanges.Container[d.r].Clamp(d.r, d.base); to != d.base {
@@ -67,7 +32,7 @@ func takeLimitRange(d *draft) {
 }
 
 func sizeInForce(d *draft) size.Pair {
-	previous, published := &d.memory.Decisions, &d.c.Published
+	previous, published := &d.past.Decisions, &d.c.Published
 	if !previous.Sized {
 		d.track.Declared = d.c.Declared[d.r]
 		if published.Acting {
@@ -76,9 +41,9 @@ func sizeInForce(d *draft) size.Pair {
 		d.track.Owner = published.Owner[d.r]
 	}
 	switch {
-	case !d.s.acting() && (!d.owner.inSizing() || !previous.Sized):
+	case !d.s.Acting() && (!d.owner.InSizing() || !previous.Sized):
 		return d.c.Admitted[d.r]
-	case previous.Sized && (previous.Acting || d.owner.inSizing()):
+	case previous.Sized && (previous.Acting || d.owner.InSizing()):
 		return d.track.InForce
 	case !previous.Sized && published.Acting:
 		return published.InForce[d.r]
@@ -117,7 +82,7 @@ func takeTemplate(d *draft) {
 	if d.r == size.Memory {
 		d.decisions.RescuedLimit, d.decisions.StartupLimit, d.decisions.Leak = 0, 0, state.Leak{}
 	}
-	if !d.owner.inSizing() {
+	if !d.owner.InSizing() {
 		d.rebase(d.c.Admitted[d.r], CauseTemplate, reason.New(TemplateChanged, "The template's %s changed from %s to %s; nothing lowers it for %s.",
 			d.r, d.r.PairText(was), d.r.PairText(declared), reason.Span(d.rules.Timing.Hold)))
 	}
@@ -133,123 +98,26 @@ func takeClusterDefaults(d *draft) {
 	if to.Limit == 0 && admitted.Limit != 0 {
 		to.Limit = max(admitted.Limit, to.Request)
 	}
-	if to != d.base && !d.owner.inSizing() {
+	if to != d.base && !d.owner.InSizing() {
 		d.rebase(to, CauseTemplate, reason.New(ClusterDefault, "A LimitRange or a size class now fills in this container's %s, which becomes %s.", d.r, d.r.PairText(to)))
-	}
-}
-
-func takeOwner(d *draft, guaranteed bool) {
-	admitted := d.c.Admitted[d.r]
-	switch {
-	case d.owner.automatic():
-		if !d.track.Owner.IsZero() && d.s.acting() {
-			releaseOwner(d, guaranteed)
-		}
-		return
-	case d.owner.pinned() && !d.owner.inSizing():
-		d.Reason = standingReason(d)
-		if d.base != admitted {
-			d.rebase(admitted, CauseOwner, d.Reason)
-		}
-		return
-	}
-	wanted, caveat := ownersSize(d, guaranteed)
-	if d.owner.pinned() {
-		d.Reason = standingReason(d).Then(caveat)
-	}
-	if wanted == d.base {
-		return
-	}
-	// A raise of memory may be what a stalled rollout is waiting for.
-	healsKill := d.r == size.Memory && !wanted.Below(d.base) && within(d.memory.Signs.Kill.At, incidentLife, d.now)
-	if !healsKill && rolloutBlocks(d.s.Rollout.State, wanted.Request > d.base.Request) {
-		d.Reason = reason.New(OwnerValuesWaiting, "The owner's %s of %s applies when the rollout (%s) ends.", d.r, d.r.PairText(wanted), d.s.Rollout.State)
-		d.step(d.Reason)
-		d.owner.Control = v1alpha1.ControlFixed // Nothing automatic happens meanwhile.
-		d.owner.Values = d.track.Owner
-		return
-	}
-	d.rebase(wanted, CauseOwner, reason.New(OwnerValues, "The owner set %s to %s.", d.r, d.r.PairText(d.owner.Values)).Then(caveat))
-}
-
-// ownersSize is the size that the owner's values call for, within the policy's maximum, and what the owner should know of it.
-func ownersSize(d *draft, guaranteed bool) (values size.Pair, caveat reason.Reason) {
-	values = d.owner.Values
-	if heap := &d.c.Heap; d.r == size.Memory && values.Limit != 0 && values.Limit < heap.MinLimit {
-		caveat = reason.New(RuntimeHeap, "That limit is below the %s that %s needs with its overhead.", d.text(heap.MinLimit), heap.Setting)
-	}
-	if most := d.rules.Max[d.r]; most != 0 && !d.owner.FromTemplate && max(values.Request, values.Limit) > most {
-		values = size.Pair{Request: min(values.Request, most), Limit: min(values.Limit, most)}
-		caveat = reason.New(PolicyMaximum, "That is above the maximum of %s in the policy %s, which applies instead.", d.text(most), d.rules.Name)
-	}
-	switch {
-	case d.owner.bounded() && (d.owner.FromTemplate || d.owner.Values.Request == d.track.Owner.Request):
-		values.Request = min(max(d.base.Request, values.Request), values.Limit)
-	case values.Limit != 0:
-		values = values.Defaulted()
-	case guaranteed:
-		values.Limit = values.Request
-	case d.c.Admitted[d.r].Limit != 0:
-		values.Limit = max(d.base.Limit, d.c.Admitted[d.r].Limit, values.Request)
-	}
-	return values, caveat
-}
-
-// OwnersFirstSize is what an owner's values give a pod that is created before the first decision.
-func OwnersFirstSize(values, admitted size.Pair, most int64, guaranteed bool) size.Pair {
-	if most != 0 {
-		values = size.Pair{Request: min(values.Request, most), Limit: min(values.Limit, most)}
-	}
-	switch {
-	case values.Limit != 0:
-		values = values.Defaulted()
-	case guaranteed:
-		values.Limit = values.Request
-	case admitted.Limit != 0:
-		values.Limit = max(admitted.Limit, values.Request)
-	}
-	return values
-}
-
-// releaseOwner lets tuning resume from the owner's request, under a limit no tighter than the template's.
-func releaseOwner(d *draft, guaranteed bool) {
-	to := d.base.AtLeast(size.Pair{Limit: d.c.Admitted[d.r].Limit})
-	if guaranteed {
-		both := max(d.base.Request, d.base.Limit)
-		to = size.Pair{Request: both, Limit: both}
-	}
-	if to != d.base && d.baseCause == CauseNone {
-		d.rebase(to, CauseOwner, reason.New(OwnerReleased, "The owner handed %s back; sizing resumes from %s.", d.r, d.r.PairText(to)))
-	}
-}
-
-func standingReason(d *draft) reason.Reason {
-	switch d.owner.Control {
-	case v1alpha1.ControlHeld:
-		return reason.New(Held, "The template's %s of %s has no known author, so it is held; keep it with `trimtab set --keep`, or release it with `--tuning auto`.",
-			d.r, d.r.PairText(d.owner.Values))
-	case v1alpha1.ControlExcluded:
-		return reason.New(Excluded, "The policy or the owner leaves this container's %s as declared.", d.r)
-	default:
-		return reason.New(OwnerValues, "The owner fixed %s at %s.", d.r, d.r.PairText(d.owner.Values))
 	}
 }
 
 // takeProfile gives start values to a container that declares nothing and has no history.
 func takeProfile(d *draft) {
 	start := d.c.Profile.Start[d.r]
-	if !d.base.IsZero() || start.IsZero() || !d.c.Admitted.IsZero() || !d.owner.automatic() || !d.s.acting() || !d.s.Freeze.IsZero() {
+	if !d.base.IsZero() || start.IsZero() || !d.c.Admitted.IsZero() || !d.owner.Automatic() || !d.s.Acting() || !d.s.Freeze.IsZero() {
 		return
 	}
-	if _, measured := d.memory.Usage.Latest(); measured {
+	if _, measured := d.past.Usage.Latest(); measured {
 		return
 	}
 	// Under a percentage, a guessed request would choose the autoscaler's scaling point.
-	if !d.c.Profile.Named && d.s.Autoscaler.tracks(d.c.Name, d.r) {
+	if !d.c.Profile.Named && d.s.Autoscaler.Tracks(d.c.Name, d.r) {
 		return
 	}
 	if d.r == size.Memory && start.Limit != 0 {
-		need := max(d.c.Heap.MinLimit, d.r.Ceil(d.memory.Signs.Startup.Need(d.r)*limitMargin))
+		need := max(d.c.Heap.MinLimit, d.r.Ceil(d.past.Signs.Startup.Need(d.r)*limitMargin))
 		start = start.AtLeast(size.Pair{Request: need, Limit: max(need, 1)})
 	}
 	if most := d.rules.Max[d.r]; most != 0 {

@@ -2,16 +2,17 @@ package decide
 
 import (
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // conclude picks the outcome's one reason, raises its alerts, and works out what later decisions must know.
 func conclude(d *draft) {
-	refused := d.baseCause != CauseNone && d.baseCause != CauseTemplate && d.To == d.From
-	ownerRefused := refused && d.baseCause == CauseOwner
+	refused := d.rebased.cause != CauseNone && d.rebased.cause != CauseTemplate && d.To == d.From
+	ownerRefused := refused && d.rebased.cause == CauseOwner
 	if refused {
-		d.base, d.baseCause = d.From, CauseNone
+		d.base, d.rebased.cause = d.From, CauseNone
 	}
 	if d.r == size.Memory {
 		followLeak(d)
@@ -22,20 +23,20 @@ func conclude(d *draft) {
 		if d.blocker.Code != d.Reason.Code {
 			d.Reason = d.Reason.Then(d.blocker)
 		}
-	case d.baseCause != CauseNone:
-		d.Cause, d.Reason = d.baseCause, d.baseReason
+	case d.rebased.cause != CauseNone:
+		d.Cause, d.Reason = d.rebased.cause, d.rebased.why
 	default:
 		d.Cause = CauseNone
 		if !d.blocker.IsZero() {
 			d.Reason = d.blocker
 		}
 	}
-	if d.rescue.asked && d.killStands(d.To) {
+	if d.rescue != nil && d.killStands(d.To) {
 		reportKill(d)
 	}
 	if !ownerRefused {
 		d.track.Owner = size.Pair{}
-		if !d.owner.automatic() {
+		if !d.owner.Automatic() {
 			d.track.Owner = d.owner.Values
 		}
 	}
@@ -44,13 +45,13 @@ func conclude(d *draft) {
 
 // reportKill explains a kill that no rescue answers.
 func reportKill(d *draft) {
-	kill, why := &d.memory.Signs.Kill, d.rescue.blocker
+	kill, why := &d.past.Signs.Kill, d.rescue.blocker
 	if why.IsZero() {
 		why = d.blocker
 	}
 	switch {
 	case why.Code == LeakSuspected:
-	case !d.owner.automatic() && d.owner.Control != v1alpha1.ControlExcluded:
+	case !d.owner.Automatic() && d.owner.Control != v1alpha1.ControlExcluded:
 		why = reason.New(OOMKilledAtYourLimit, "%s was killed at a memory size of %s, which is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
 			kill.Pod, d.r.PairText(kill.Memory))
 	default:
@@ -60,25 +61,25 @@ func reportKill(d *draft) {
 		d.Reason = why
 	}
 	// A leak has its own alert.
-	if why.Code != LeakSuspected && within(kill.At, incidentLife, d.now) {
+	if why.Code != LeakSuspected && moment.Within(kill.At, incidentLife, d.now) {
 		d.alert(v1alpha1.SeverityCritical, why)
 	}
 }
 
 func remember(d *draft) {
-	d.decisions.Sized, d.decisions.Acting = true, d.s.acting()
+	d.decisions.Sized, d.decisions.Acting = true, d.s.Acting()
 	d.track.InForce = d.To
 	if d.killStands(d.From) && !d.killStands(d.To) {
-		d.decisions.MetKill = d.memory.Signs.Kill.At
+		d.decisions.MetKill = d.past.Signs.Kill.At
 	}
-	if d.c.Admitted[d.r].Limit == 0 && d.owner.automatic() && (d.track.FirstLimit == 0 || d.From.Limit == 0 || d.runsUnlimited()) {
+	if d.c.Admitted[d.r].Limit == 0 && d.owner.Automatic() && (d.track.FirstLimit == 0 || d.From.Limit == 0 || d.runsUnlimited()) {
 		d.track.FirstLimit = d.To.Limit
 	}
 	if d.To == d.From {
 		return
 	}
 	d.decisions.ChangedAt = d.now
-	if d.baseCause == CauseOwner {
+	if d.rebased.cause == CauseOwner {
 		d.track.OwnerAt = d.now
 	}
 	switch {
@@ -92,7 +93,7 @@ func remember(d *draft) {
 	}
 	if d.Cause == CauseRescue {
 		d.decisions.RescuedLimit = d.To.Limit
-		if d.memory.Signs.Kill.AtStartup {
+		if d.past.Signs.Kill.AtStartup {
 			d.decisions.StartupLimit = d.To.Limit
 		}
 	}

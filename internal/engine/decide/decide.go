@@ -1,11 +1,11 @@
 package decide
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -31,7 +31,8 @@ var proposers = []guard{
 }
 
 // guards run next, in this order, while anything is proposed. Each can only take away from the proposal.
-// What lasts comes before what passes, so that nobody waits for a change that cannot come. docs/guards.md documents the order.
+// Lasting obstacles come before temporary ones, so that the reason shown is never a wait for a change that
+// a later guard would refuse anyway. docs/guards.md documents the order.
 var guards = []guard{
 	{"owner", guardOwner},
 	{"limits", guardUnchangedLimits},
@@ -54,9 +55,8 @@ var guards = []guard{
 }
 
 // Decide chooses a size for each container. It changes neither argument.
-func Decide(s *Snapshot, w *state.Workload, now time.Time) Plan {
-	plan := &Plan{Containers: make([]ContainerPlan, len(s.Containers))}
-	drafts := newDrafts(s, w, plan, now)
+func Decide(s *Snapshot, w *state.Workload, now time.Time) *Plan {
+	plan, drafts := newDrafts(s, w, now)
 	for i := range drafts {
 		d := &drafts[i]
 		for _, g := range proposers {
@@ -80,62 +80,61 @@ func Decide(s *Snapshot, w *state.Workload, now time.Time) Plan {
 		conclude(&drafts[i])
 	}
 	alertOnRollout(s, plan)
-	return *plan
+	chooseStartSizes(s, plan, drafts)
+	return plan
 }
 
 // newDrafts returns a draft for each resource of each container, in that order, with its base worked out.
-func newDrafts(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []draft {
+func newDrafts(s *Snapshot, w *state.Workload, now time.Time) (*Plan, []draft) {
+	plan := &Plan{Containers: make([]ContainerPlan, len(s.Containers))}
+	shared, subjects := &round{s: s, rules: s.Rules, now: now, plan: plan}, make([]subject, len(s.Containers))
 	drafts := make([]draft, len(s.Containers)*len(size.Resources))
-	// Most outcomes have one step, the strategy's.
+	// Most outcomes have one step, the strategy's, so one allocation serves them all.
 	steps := make([]Step, len(drafts))
 	declaredClass := s.admittedQoS()
 	for i := range s.Containers {
 		c, cp := &s.Containers[i], &plan.Containers[i]
-		memory := w.Find(c.Name)
-		if memory == nil {
-			memory = &state.Container{}
+		past := w.Find(c.Name)
+		if past == nil {
+			past = &state.Container{}
 		}
-		cp.Name, cp.decisions, cp.Readings = c.Name, memory.Decisions, missingReadings(s, i, memory, now)
+		cp.Name, cp.Decisions, cp.Readings = c.Name, past.Decisions, missingReadings(s, i, past, now)
+		subjects[i] = subject{round: shared, index: i, c: c, past: past, decisions: &cp.Decisions}
 		for _, r := range size.Resources {
 			n := i*len(size.Resources) + int(r)
-			d := &drafts[n]
 			cp.Resources[r].Steps = steps[n : n : n+1]
-			d.Outcome, d.s, d.rules, d.now, d.plan = &cp.Resources[r], s, s.Rules, now, plan
-			d.index, d.c, d.r, d.owner = i, c, r, c.Owner[r]
-			d.memory, d.decisions, d.track = memory, &cp.decisions, &cp.decisions.Resources[r]
-			findBase(d, declaredClass == corev1.PodQOSGuaranteed)
+			drafts[n] = draft{Outcome: &cp.Resources[r], subject: &subjects[i], r: r, owner: c.Owner[r], track: &cp.Decisions.Resources[r]}
+			findBase(&drafts[n], declaredClass == corev1.PodQOSGuaranteed)
 		}
 	}
-	tie(s, drafts, declaredClass)
-	return drafts
-}
-
-func (s *Snapshot) admittedQoS() corev1.PodQOSClass {
-	for i := range s.Containers {
-		if !s.Containers[i].Admitted.IsZero() && !s.Containers[i].Admitted.Guaranteed() {
-			return corev1.PodQOSBurstable
-		}
-	}
-	return s.Template(func(i int) size.Size { return s.Containers[i].Admitted }).QoS(fit.After)
+	tie(shared, drafts, declaredClass)
+	return plan, drafts
 }
 
 // Template describes a new pod of the workload that goes from its admitted size to the given one.
 func (s *Snapshot) Template(to func(container int) size.Size) *fit.Pod {
-	pod := &fit.Pod{Shape: s.Shape, Containers: make([]fit.Container, len(s.Containers)), KeepQoS: s.Rules.Limits != v1alpha1.LimitsEqualRequests}
+	pod := &fit.Pod{Shape: s.Shape, Containers: make([]fit.Container, len(s.Containers))}
 	for i := range s.Containers {
 		c := &s.Containers[i]
-		pod.Containers[i] = c.toFit(c.Admitted, to(i))
-		if c.Owner[size.CPU].inSizing() || c.Owner[size.Memory].inSizing() {
-			pod.KeepQoS = false
-		}
+		pod.Containers[i] = c.ToFit(c.Admitted, to(i))
 	}
 	return pod
 }
 
-func (c *Container) toFit(from, to size.Size) fit.Container {
+// change describes a new pod of the workload that goes from one size for each container to another.
+func (s *Snapshot) change(from, to []size.Size) *fit.Pod {
+	pod := s.Template(func(i int) size.Size { return to[i] })
+	for i := range pod.Containers {
+		pod.Containers[i].From = from[i]
+	}
+	return pod
+}
+
+// ToFit describes the container on its way from one size to another, within its owner's values.
+func (c *Container) ToFit(from, to size.Size) fit.Container {
 	result := fit.Container{Name: c.Name, Sidecar: c.Sidecar, From: from, To: to}
 	for _, r := range size.Resources {
-		result.Pinned[r] = c.Owner[r].pinned()
+		result.Pinned[r] = c.Owner[r].Pinned()
 		if c.Owner[r].bounded() {
 			result.MinRequest[r] = c.Owner[r].Values.Request
 		}
@@ -148,35 +147,21 @@ func fitDrafts(s *Snapshot, drafts []draft) {
 	if len(drafts) == 0 {
 		return
 	}
-	changed, rebased := false, false
-	for i := range drafts {
-		changed = changed || drafts[i].To != drafts[i].From
-		rebased = rebased || drafts[i].base != drafts[i].From
-	}
+	changed := slices.ContainsFunc(drafts, func(d draft) bool { return d.To != d.From })
 	// A size class may have come, or changed, since the size in force was chosen.
-	if !changed && (s.Constraints.Class == nil || !s.acting() || !s.Freeze.IsZero()) {
+	if !changed && (s.Constraints.Class == nil || !s.Acting() || !s.Freeze.IsZero()) {
 		return
 	}
 	at := func(container int, r size.Resource) *draft { return &drafts[container*len(size.Resources)+int(r)] }
 	pod := s.Template(func(i int) size.Size { return size.Size{at(i, size.CPU).To, at(i, size.Memory).To} })
 	for i := range drafts {
 		d := &drafts[i]
-		// A template's new values reach pods whatever is decided here, so they are the size to fall back on.
-		pod.Containers[d.index].From[d.r] = d.From
-		if d.baseCause == CauseTemplate {
-			pod.Containers[d.index].From[d.r] = d.base
-		}
-		if !d.changes() && s.Autoscaler.tracks(d.c.Name, d.r) {
+		pod.Containers[d.index].From[d.r] = d.settled()
+		if !d.changes() && s.Autoscaler.Tracks(d.c.Name, d.r) {
 			pod.Containers[d.index].Pinned[d.r] = true
 		}
-		pod.KeepQoS = pod.KeepQoS && d.baseCause != CauseOwner
 	}
-	// Automatic changes keep the class of the size in force, even where an owner's values chose it.
-	pod.KeepQoS = pod.KeepQoS || (!rebased && s.Rules.Limits != v1alpha1.LimitsEqualRequests)
-	// A Burstable template gets its class back once nothing asks for Guaranteed.
-	pod.KeepQoS = pod.KeepQoS && (drafts[0].guaranteed || pod.QoS(fit.Before) != corev1.PodQOSGuaranteed)
-	// A class without bursting makes every new pod Guaranteed.
-	pod.KeepQoS = pod.KeepQoS && (s.Constraints.Class == nil || !s.Constraints.Class.EqualLimits)
+	pod.KeepQoS = keepsQoS(s, drafts, pod.QoS(fit.Before))
 	fit.Fit(pod, &s.Constraints)
 	for i := range drafts {
 		d := &drafts[i]

@@ -10,47 +10,74 @@ import (
 	"trimtab.dev/trimtab/internal/engine/state"
 )
 
-// draft is one resource of one container on its way through the guards.
-//
-// base is the size if nothing automatic happens, and To is the proposal. A proposing guard moves To
-// away from base. Every other guard can only move it back toward base, and so cannot undo another.
-type draft struct {
-	*Outcome
+// round is one decision on a workload. All of its drafts share it.
+type round struct {
 	s     *Snapshot
 	rules *policy.Rules
 	now   time.Time
-	index int
-	c     *Container
-	r     size.Resource
-	owner Owner
-	// memory is read only; decisions and track are the plan's copy.
-	memory    *state.Container
-	decisions *state.Decisions
-	track     *state.Track
-	plan      *Plan
-
-	base       size.Pair
-	baseCause  Cause
-	baseReason reason.Reason
-	// guaranteed is true if the pods are meant to be of that QoS class, and tied where request and limit move as one.
-	guaranteed, tied bool
-	// equalizing is true for the change that first makes them equal.
-	equalizing bool
-	guard      string
-	// blocker is the last step that took away from the proposal.
-	blocker reason.Reason
-	rescue  rescue
+	plan  *Plan
+	// guaranteed is true if the pods are meant to be of that QoS class.
+	guaranteed bool
+	// guard names the proposer or guard that is running, for the steps that it adds.
+	guard string
 }
 
-// rescue is a kill's demand for more memory.
+// subject is one container in a round. Its two drafts share it.
+type subject struct {
+	*round
+	index int
+	c     *Container
+	// past is only read. What later decisions must know is written to decisions, which is the plan's copy.
+	past      *state.Container
+	decisions *state.Decisions
+}
+
+// draft is one resource of one container on its way through the guards.
+//
+// The base is the size if nothing automatic happens, and To is the proposal. A proposer moves To away
+// from the base. A guard can only move it back toward the base, and so cannot undo another guard:
+//
+//	base 200m --saturation--> 300m --maximum--> 250m --rollout--> 200m
+type draft struct {
+	*Outcome
+	*subject
+	r     size.Resource
+	owner Owner
+	track *state.Track
+
+	base size.Pair
+	// rebased is why the base is not the size in force. Its cause is CauseNone if it is.
+	rebased motive
+	link    link
+	// blocker is the last step that took away from the proposal.
+	blocker reason.Reason
+	// rescue is nil unless a kill asks for more memory.
+	rescue *rescue
+}
+
+// motive is what asked for a size, and the sentence that says so.
+type motive struct {
+	cause Cause
+	why   reason.Reason
+}
+
+// link is how a request and its limit depend on each other.
+type link int
+
+const (
+	apart link = iota
+	// tied values are equal, and move as one.
+	tied
+	// equalizing values are made equal by this decision, or stay as they were.
+	equalizing
+)
+
+// rescue keeps what was proposed before a kill doubled it, for the case that the rescue turns out futile.
 type rescue struct {
-	asked bool
+	request int64
+	motive
 	// blocker is what made it futile.
 	blocker reason.Reason
-	// request, cause and why are what was proposed before it.
-	request int64
-	cause   Cause
-	why     reason.Reason
 }
 
 func (d *draft) step(why reason.Reason) {
@@ -59,14 +86,14 @@ func (d *draft) step(why reason.Reason) {
 
 // rebase changes the size for a reason that is not automatic.
 func (d *draft) rebase(to size.Pair, cause Cause, why reason.Reason) {
-	d.base, d.baseCause, d.baseReason = to, cause, why
+	d.base, d.rebased = to, motive{cause, why}
 	d.To, d.Cause, d.Reason = to, cause, why
 	d.step(why)
 }
 
 // raise proposes at least the given size, for an urgent cause.
 func (d *draft) raise(to size.Pair, cause Cause, why reason.Reason) {
-	if d.tied {
+	if d.link == tied {
 		to.Request = max(to.Request, to.Limit)
 		to.Limit = to.Request
 	}
@@ -80,11 +107,11 @@ func (d *draft) narrow(to size.Pair, why func() reason.Reason) bool {
 	if to.Limit != 0 {
 		to.Request = min(to.Request, to.Limit)
 	}
-	if d.tied && to.Limit != 0 {
+	if d.link == tied && to.Limit != 0 {
 		to.Request = to.Limit
 	}
-	if d.equalizing && to.Request != to.Limit {
-		to, d.equalizing = d.base, false
+	if d.link == equalizing && to.Request != to.Limit {
+		to, d.link = d.base, apart
 	}
 	if to == d.To {
 		return false
@@ -120,7 +147,7 @@ func (d *draft) floorLimit(floor int64, why func() reason.Reason) bool {
 	if d.base.Limit != 0 {
 		to.Limit = min(floor, d.base.Limit)
 	}
-	if d.equalizing {
+	if d.link == equalizing {
 		to.Request = to.Limit
 	}
 	return d.narrow(to, why)

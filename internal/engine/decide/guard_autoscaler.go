@@ -58,8 +58,8 @@ func (a *Autoscaler) target(container string, r size.Resource, percentage bool) 
 	return hpa.Metric{}, false
 }
 
-// tracks reports whether the replica count depends on a container's request, or is about to again.
-func (a *Autoscaler) tracks(container string, r size.Resource) bool {
+// Tracks reports whether the replica count depends on a container's request, or is about to again.
+func (a *Autoscaler) Tracks(container string, r size.Resource) bool {
 	_, percentage := a.target(container, r, true)
 	_, amount := a.target(container, r, false)
 	return percentage || (amount && a.LeavingJoint)
@@ -93,13 +93,13 @@ func (d *draft) scalingPoint() float64 {
 // reachingLimit is the least limit under a target that is an amount. Throttling hides demand from the autoscaler,
 // so a limit below the declared request would make it add pods more slowly than it does without sizing.
 func (d *draft) reachingLimit(point float64) int64 {
-	return max(d.r.Ceil(point*usageMargin), d.c.baseline(d.r))
+	return max(d.r.Ceil(point*UsageMargin), d.c.baseline(d.r))
 }
 
 // proposeForAutoscaler asks for what joint mode needs, and for the way back out of it.
 func proposeForAutoscaler(d *draft) {
 	a, point := &d.s.Autoscaler, d.scalingPoint()
-	if point == 0 || d.owner.pinned() {
+	if point == 0 || d.owner.Pinned() {
 		return
 	}
 	propose := func(to size.Pair, why reason.Reason) {
@@ -112,9 +112,9 @@ func proposeForAutoscaler(d *draft) {
 		return
 	}
 	keepJointHeadroom(d)
-	if limit := d.r.Ceil(point * usageMargin); a.Joint && d.base.Limit != 0 && float64(d.base.Limit) <= point && d.To.Limit < limit {
+	if limit := d.r.Ceil(point * UsageMargin); a.Joint && d.base.Limit != 0 && float64(d.base.Limit) <= point && d.To.Limit < limit {
 		to := size.Pair{Request: d.To.Request, Limit: limit}
-		if d.tied {
+		if d.link == tied {
 			to.Request = limit
 		}
 		propose(to, reason.New(ScalingPoint, "The autoscaler %s adds pods above %s of %s, which a limit of %s never lets them reach.",
@@ -128,7 +128,7 @@ func guardAutoscaler(d *draft) {
 	point := d.scalingPoint()
 	switch {
 	case a.Name == "":
-	case a.tracks(d.c.Name, d.r):
+	case a.Tracks(d.c.Name, d.r):
 		// A rescue and an undo answer harm to a pod, which more pods would not heal.
 		if d.Cause != CauseRescue && d.Cause != CauseUndo && d.Reason.Code != JointModeEnded {
 			d.keep(func() reason.Reason { return trackedReason(d) })

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -17,7 +18,7 @@ func guardData(d *draft) {
 	if why := d.plan.Containers[d.index].Readings; !why.IsZero() {
 		d.noDecrease(func() reason.Reason { return why })
 	}
-	if run := &d.memory.Signs.Saturation; d.r == size.CPU && within(run.At, d.rules.Timing.StaleAfter, d.now) {
+	if run := &d.past.Signs.Saturation; d.r == size.CPU && moment.Within(run.At, d.rules.Timing.StaleAfter, d.now) {
 		d.noDecrease(func() reason.Reason {
 			return reason.New(Throttled, "A pod is held at its CPU limit of %s, so its readings hide what it needs and CPU does not shrink.", d.text(run.Limit))
 		})
@@ -29,22 +30,22 @@ func guardHold(d *draft) {
 	if !d.decreases() {
 		return
 	}
-	hold, signs := d.rules.Timing.Hold, &d.memory.Signs
+	hold, signs := d.rules.Timing.Hold, &d.past.Signs
 	until := func(start time.Time) reason.Moment { return reason.Moment(start.Add(hold)) }
 	switch {
-	case within(signs.Kill.At, hold, d.now):
+	case moment.Within(signs.Kill.At, hold, d.now):
 		d.noDecrease(func() reason.Reason {
 			return reason.New(HeldAfterKill, "Nothing is lowered until %s, because %s was killed for memory.", until(signs.Kill.At), signs.Kill.Pod)
 		})
-	case d.r == size.Memory && within(signs.Eviction.At, hold, d.now):
+	case d.r == size.Memory && moment.Within(signs.Eviction.At, hold, d.now):
 		d.noDecrease(func() reason.Reason {
 			return reason.New(HeldAfterKill, "Memory is not lowered until %s, because %s was evicted.", until(signs.Eviction.At), signs.Eviction.Pod)
 		})
-	case within(d.track.DeclaredAt, hold, d.now):
+	case moment.Within(d.track.DeclaredAt, hold, d.now):
 		d.noDecrease(func() reason.Reason {
 			return reason.New(HeldAfterTemplateChange, "The template's new %s is not lowered until %s.", d.r, until(d.track.DeclaredAt))
 		})
-	case within(d.track.Undo.At, hold, d.now):
+	case moment.Within(d.track.Undo.At, hold, d.now):
 		floor := d.track.Undo.Floor
 		why := func() reason.Reason {
 			return reason.New(HeldAfterUndo, "A decrease was undone, so %s stays at %s or more until %s.", d.r, d.r.PairText(floor), until(d.track.Undo.At))
@@ -61,17 +62,18 @@ func guardHold(d *draft) {
 
 func guardWindow(d *draft) {
 	if d.decreases() && !d.rules.DecreaseWindows.Open(d.now) {
-		d.noDecrease(func() reason.Reason { return windowReason(d.s) })
+		d.noDecrease(func() reason.Reason { return d.s.WindowReason() })
 	}
 }
 
-func windowReason(s *Snapshot) reason.Reason {
+// WindowReason says why a decrease waits for a time window.
+func (s *Snapshot) WindowReason() reason.Reason {
 	return reason.New(OutsideWindow, "Decreases wait for the policy's window: %s.", s.Rules.DecreaseWindows)
 }
 
 // startupLimit is the least limit under which the container can boot again.
 func (d *draft) startupLimit() int64 {
-	startup := &d.memory.Signs.Startup
+	startup := &d.past.Signs.Startup
 	need := d.r.Ceil(startup.Need(d.r) * limitMargin)
 	if d.r == size.Memory {
 		return max(need, d.decisions.StartupLimit)
@@ -85,7 +87,7 @@ func (d *draft) startupLimit() int64 {
 // bootLimit is the limit that a measured start calls for where a lowered one is too tight for it, or else zero.
 func bootLimit(startup *state.Startup, r size.Resource, inForce, declared int64) int64 {
 	need := startup.Need(r)
-	if inForce == 0 || inForce >= declared || need*usageMargin <= float64(inForce) {
+	if inForce == 0 || inForce >= declared || need*UsageMargin <= float64(inForce) {
 		return 0
 	}
 	return min(r.Ceil(need*limitMargin), declared)
@@ -93,8 +95,8 @@ func bootLimit(startup *state.Startup, r size.Resource, inForce, declared int64)
 
 // proposeForStartup gives back a limit that was lowered before a start had shown what the container needs to boot.
 func proposeForStartup(d *draft) {
-	startup := &d.memory.Signs.Startup
-	if limit := bootLimit(startup, d.r, d.base.Limit, d.c.Admitted[d.r].Limit); limit > d.To.Limit && d.owner.automatic() {
+	startup := &d.past.Signs.Startup
+	if limit := bootLimit(startup, d.r, d.base.Limit, d.c.Admitted[d.r].Limit); limit > d.To.Limit && d.owner.Automatic() {
 		d.raise(size.Pair{Limit: limit}, CauseStrategy, reason.New(StartupNeed, "The container used %s of %s to start, so its lowered limit returns to %s.",
 			d.usageText(startup.Need(d.r)), d.r, d.text(limit)))
 	}
@@ -107,7 +109,7 @@ func guardStartup(d *draft) {
 	}
 	why := func(floor int64) func() reason.Reason {
 		return func() reason.Reason {
-			if d.r == size.CPU && !d.memory.Signs.Startup.Seen() {
+			if d.r == size.CPU && !d.past.Signs.Startup.Seen() {
 				return reason.New(StartupNeed, "The CPU limit stays at %s or more until a start of the container has been measured.", d.text(floor))
 			}
 			return reason.New(StartupNeed, "The container needs %s of %s to start; that falls once later starts do with less.", d.text(floor), d.r)
@@ -116,7 +118,7 @@ func guardStartup(d *draft) {
 	limit := d.startupLimit()
 	d.floorLimit(limit, why(limit))
 	if d.r == size.Memory && d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
-		request := d.r.Ceil(d.memory.Signs.Startup.Need(d.r))
+		request := d.r.Ceil(d.past.Signs.Startup.Need(d.r))
 		d.floorRequest(request, why(request))
 	}
 }
@@ -164,8 +166,8 @@ func limitFloor(d *draft) int64 {
 
 // limitRefusal says why the limit cannot be lowered at all now, or returns the zero Reason.
 func limitRefusal(d *draft) reason.Reason {
-	week, covered := d.weekOfHistory(), d.memory.Usage.Covered()
-	exactRule := (d.tied || d.equalizing) && d.rules.Strategy.Type != v1alpha1.StrategyAdaptive
+	week, covered := d.weekOfHistory(), d.past.Usage.Covered()
+	exactRule := d.link != apart && d.rules.Strategy.Type != v1alpha1.StrategyAdaptive
 	switch {
 	case d.r == size.Memory && d.s.Replicas < 2 && d.base.Limit != 0:
 		return reason.New(LoneReplica, "A lone replica's memory limit is never lowered; with a second replica it could be.")
@@ -173,7 +175,7 @@ func limitRefusal(d *draft) reason.Reason {
 		return reason.Reason{}
 	case covered < week:
 		return reason.New(LimitNeedsHistory, "A limit is lowered after %s of history, to have seen the weekly peak; there is %s.", reason.Span(week), reason.Span(covered))
-	case within(d.track.LimitRaisedAt, week, d.now):
+	case moment.Within(d.track.LimitRaisedAt, week, d.now):
 		return reason.New(LimitNeedsHistory, "The %s limit was raised at %s, and is not lowered within %s of that.", d.r, reason.Moment(d.track.LimitRaisedAt), reason.Span(week))
 	default:
 		return reason.Reason{}
@@ -191,7 +193,7 @@ func guardLowerLimit(d *draft) {
 	}
 	floor := d.neededLimit()
 	// Lowering a limit by a hair is a risk with no gain.
-	if d.base.Limit != 0 && !d.equalizing && float64(floor)*usageMargin > float64(d.base.Limit) {
+	if d.base.Limit != 0 && d.link != equalizing && float64(floor)*UsageMargin > float64(d.base.Limit) {
 		floor = d.base.Limit
 	}
 	d.floorLimit(floor, func() reason.Reason {
@@ -199,5 +201,5 @@ func guardLowerLimit(d *draft) {
 	})
 }
 
-// usageMargin is the least room that a new limit leaves above what is in use.
-const usageMargin = 1.1
+// UsageMargin is the least room that a new limit leaves above what is in use.
+const UsageMargin = 1.1

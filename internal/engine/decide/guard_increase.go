@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -19,7 +20,7 @@ const (
 // guardOwner keeps a proposal inside the owner's values.
 func guardOwner(d *draft) {
 	switch {
-	case d.owner.pinned():
+	case d.owner.Pinned():
 		d.keep(func() reason.Reason { return standingReason(d) })
 	case d.owner.bounded():
 		to := size.Pair{Request: max(d.To.Request, min(d.owner.Values.Request, d.base.Request)), Limit: d.base.Limit}
@@ -106,7 +107,7 @@ func (d *draft) feedsLeak() bool {
 }
 
 func guardLeak(d *draft) {
-	if d.r == size.Memory && d.feedsLeak() && within(d.decisions.Leak.GrowingAt, leakDay, d.now) {
+	if d.r == size.Memory && d.feedsLeak() && moment.Within(d.decisions.Leak.GrowingAt, leakDay, d.now) {
 		most := max(leakRoom(d.base), d.c.Admitted[d.r].Limit)
 		d.capBoth(most, func() reason.Reason { return leakReason(d, most) })
 	}
@@ -114,14 +115,14 @@ func guardLeak(d *draft) {
 
 // followLeak counts raises that followed steady growth, and holds the brake until growth has stopped for a day.
 func followLeak(d *draft) {
-	leak, signs := &d.decisions.Leak, &d.memory.Signs
+	leak, signs := &d.decisions.Leak, &d.past.Signs
 	growing := steady(d.s, &signs.Growth, d.now) || (d.Cause == CauseRescue && signs.Kill.AfterGrowth)
-	braked := within(leak.GrowingAt, leakDay, d.now)
+	braked := moment.Within(leak.GrowingAt, leakDay, d.now)
 	if g := &signs.Growth; growing && g.HighAt.After(g.Since) {
 		leak.BytesPerHour = (g.High - g.From) / g.HighAt.Sub(g.Since).Hours()
 	}
 	switch {
-	case !d.owner.automatic() || (!braked && !leak.GrowingAt.IsZero()):
+	case !d.owner.Automatic() || (!braked && !leak.GrowingAt.IsZero()):
 		*leak = state.Leak{}
 		return
 	case growing && braked:
@@ -144,7 +145,7 @@ func countLeakRaise(d *draft) {
 		return
 	}
 	// The committed slice must not change.
-	leak.Raises = append(slices.DeleteFunc(slices.Clone(leak.Raises), func(t time.Time) bool { return !within(t, leakDay, d.now) }), d.now)
+	leak.Raises = append(slices.DeleteFunc(slices.Clone(leak.Raises), func(t time.Time) bool { return !moment.Within(t, leakDay, d.now) }), d.now)
 	leak.From = 0
 	if len(leak.Raises) >= d.rules.Thresholds.LeakRaises {
 		leak.GrowingAt = d.now
@@ -153,7 +154,7 @@ func countLeakRaise(d *draft) {
 
 // guardCap stops urgent raises of memory at the rescue cap, and every limit at what a node can hold.
 func guardCap(d *draft) {
-	if d.r == size.Memory && d.Cause.Urgent() && d.Cause != CauseUndo && d.owner.automatic() {
+	if d.r == size.Memory && d.Cause.Urgent() && d.Cause != CauseUndo && d.owner.Automatic() {
 		most := d.rules.Thresholds.RescueCap
 		if most == 0 {
 			most = max(leastRescueCap, d.r.Floor(d.s.Constraints.Node[d.r]/2))
@@ -172,7 +173,7 @@ func guardCap(d *draft) {
 // guardMaximum caps increases. It never turns one into a decrease.
 func guardMaximum(d *draft) {
 	if most := d.rules.Max[d.r]; most != 0 {
-		if d.equalizing && d.To.Limit > most {
+		if d.link == equalizing && d.To.Limit > most {
 			d.keep(func() reason.Reason { return maximumReason(d) })
 			return
 		}

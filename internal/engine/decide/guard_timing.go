@@ -5,9 +5,9 @@ import (
 	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
-// rolloutBlocks reports whether a change must wait for the rollout.
-func rolloutBlocks(state v1alpha1.RolloutState, raisesRequest bool) bool {
-	switch state {
+// Blocks reports whether a change must wait for the rollout.
+func (r Rollout) Blocks(raisesRequest bool) bool {
+	switch r.State {
 	case v1alpha1.RolloutInProgress, v1alpha1.RolloutPodsNotStarting, v1alpha1.RolloutNotBecomingReady:
 		return true
 	case v1alpha1.RolloutUnschedulable, v1alpha1.RolloutQuotaExceeded:
@@ -17,16 +17,17 @@ func rolloutBlocks(state v1alpha1.RolloutState, raisesRequest bool) bool {
 	}
 }
 
-func rolloutReason(rollout Rollout) reason.Reason {
-	if rolloutBlocks(rollout.State, false) {
-		return reason.New(RolloutInProgress, "Sizing waits until the rollout (%s) ends or passes its deadline.", rollout.State)
+// Reason says why a change waits for the rollout.
+func (r Rollout) Reason() reason.Reason {
+	if r.Blocks(false) {
+		return reason.New(RolloutInProgress, "Sizing waits until the rollout (%s) ends or passes its deadline.", r.State)
 	}
-	return reason.New(RolloutInProgress, "New pods have no room (%s), so no request is raised until the rollout ends or passes its deadline.", rollout.State)
+	return reason.New(RolloutInProgress, "New pods have no room (%s), so no request is raised until the rollout ends or passes its deadline.", r.State)
 }
 
 func guardRollout(d *draft) {
-	if !d.Cause.Urgent() && rolloutBlocks(d.s.Rollout.State, d.To.Request > d.base.Request) {
-		d.keep(func() reason.Reason { return rolloutReason(d.s.Rollout) })
+	if !d.Cause.Urgent() && d.s.Rollout.Blocks(d.To.Request > d.base.Request) {
+		d.keep(func() reason.Reason { return d.s.Rollout.Reason() })
 	}
 }
 
@@ -45,9 +46,9 @@ func alertOnRollout(s *Snapshot, plan *Plan) {
 func guardMode(d *draft) {
 	wanted := d.r.PairText(d.To)
 	switch {
-	case !d.s.acting() && !d.s.ModeReason.IsZero():
+	case !d.s.Acting() && !d.s.ModeReason.IsZero():
 		d.keep(func() reason.Reason { return d.s.ModeReason })
-	case !d.s.acting():
+	case !d.s.Acting():
 		d.keep(func() reason.Reason {
 			return reason.New(RecommendOnly, "The mode is Recommend; in Auto, %s would become %s.", d.r, wanted)
 		})

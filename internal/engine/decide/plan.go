@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -27,8 +28,10 @@ type ContainerPlan struct {
 	Resources [len(size.Resources)]Outcome
 	// Readings says why sizes cannot shrink for lack of data; zero if they can.
 	Readings reason.Reason
-
-	decisions state.Decisions
+	// AtCreation is what new pods get: the size to put in force, or more where booting takes more.
+	AtCreation size.Size
+	// Decisions is what Commit leaves for later decisions.
+	Decisions state.Decisions
 }
 
 // Size is the size to put in force.
@@ -92,6 +95,24 @@ func (a *Alert) key() string {
 	return string(a.Reason.Code) + "/" + a.Container + "/" + string(a.Resource)
 }
 
+// Sizes returns the size to put in force for each container.
+func (p *Plan) Sizes() []size.Size {
+	sizes := make([]size.Size, len(p.Containers))
+	for i := range sizes {
+		sizes[i] = p.Containers[i].Size()
+	}
+	return sizes
+}
+
+// StartSizes returns the size of each container in a new pod.
+func (p *Plan) StartSizes() []size.Size {
+	sizes := make([]size.Size, len(p.Containers))
+	for i := range sizes {
+		sizes[i] = p.Containers[i].AtCreation
+	}
+	return sizes
+}
+
 // Changed reports whether any size in force changes.
 func (p *Plan) Changed() bool {
 	return slices.ContainsFunc(p.Containers, func(c ContainerPlan) bool {
@@ -102,7 +123,7 @@ func (p *Plan) Changed() bool {
 // Commit puts the plan in force. It reports whether the state changed in a way that a restart must not forget.
 func (p *Plan) Commit(w *state.Workload) (durable bool) {
 	for i := range p.Containers {
-		next := &p.Containers[i].decisions
+		next := &p.Containers[i].Decisions
 		previous := &w.Ensure(p.Containers[i].Name).Decisions
 		durable = durable || mustSave(previous, next)
 		*previous = *next
@@ -137,6 +158,6 @@ func OpenEpisodes(w *state.Workload, alerts []Alert, now time.Time) (opened []Al
 		w.Episodes = append(w.Episodes, state.Episode{Key: key, SeenAt: now})
 		opened = append(opened, alert)
 	}
-	w.Episodes = slices.DeleteFunc(w.Episodes, func(e state.Episode) bool { return !within(e.SeenAt, episodeGap, now) })
+	w.Episodes = slices.DeleteFunc(w.Episodes, func(e state.Episode) bool { return !moment.Within(e.SeenAt, episodeGap, now) })
 	return opened
 }

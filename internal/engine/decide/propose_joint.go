@@ -24,10 +24,10 @@ const (
 // keepJointHeadroom keeps joint mode from being short of CPU where the plain autoscaler would not be. Adaptive alone follows
 // CPU closely and accepts being short while it rises, but the owner's percentage asked for room until more pods are ready.
 func keepJointHeadroom(d *draft) {
-	if !d.s.Autoscaler.Joint || d.r != size.CPU || d.rules.Strategy.Type != v1alpha1.StrategyAdaptive || d.baseCause != CauseNone || !fresh(d.s, d.memory, d.now) {
+	if !d.s.Autoscaler.Joint || d.r != size.CPU || d.rules.Strategy.Type != v1alpha1.StrategyAdaptive || d.rebased.cause != CauseNone || !fresh(d.s, d.past, d.now) {
 		return
 	}
-	usage, baseline := &d.memory.Usage, d.c.baseline(d.r)
+	usage, baseline := &d.past.Usage, d.c.baseline(d.r)
 	peak := max(usage.Peak(d.r, time.Hour), usage.PeakAtThisTime(d.r))
 	need, target := min(d.r.Ceil(peak*jointNeed), baseline), min(d.r.Ceil(peak*jointTarget), baseline)
 	d.target = max(d.target, target)

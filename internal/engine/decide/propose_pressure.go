@@ -2,6 +2,7 @@ package decide
 
 import (
 	"trimtab.dev/trimtab/internal/engine/history"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
@@ -12,11 +13,15 @@ const (
 	rescueFactor     = 2
 )
 
+// NudgeRoom is how far above the limit in force a pod's memory limit may be because of nudges. A nudge
+// adds 1Mi to a running container's limit, only to make the kubelet write the pod's cgroup.
+const NudgeRoom = 8 * size.Mi
+
 // proposeForSaturation raises CPU by half for a container that is pinned at its limit.
 func proposeForSaturation(d *draft) {
-	run := &d.memory.Signs.Saturation
-	if d.r != size.CPU || d.owner.pinned() || d.base.Limit == 0 || run.Limit < d.base.Limit ||
-		!within(run.At, d.rules.Timing.StaleAfter, d.now) || !run.At.After(d.decisions.ChangedAt) {
+	run := &d.past.Signs.Saturation
+	if d.r != size.CPU || d.owner.Pinned() || d.base.Limit == 0 || run.Limit < d.base.Limit ||
+		!moment.Within(run.At, d.rules.Timing.StaleAfter, d.now) || !run.At.After(d.decisions.ChangedAt) {
 		return
 	}
 	if pinned := run.At.Sub(run.Since); d.s.Stateful && (pinned == 0 || pinned < d.rules.Timing.SaturationHold) {
@@ -30,9 +35,9 @@ func proposeForSaturation(d *draft) {
 
 // proposePrevention raises the limit of a container whose memory is about to reach it.
 func proposePrevention(d *draft) {
-	g := &d.memory.Signs.Growth
-	if d.r != size.Memory || !d.owner.automatic() || d.base.Limit == 0 || g.Limit < d.base.Limit ||
-		g.Latest <= d.rules.Thresholds.Prevention*float64(g.Limit) || !g.HighAt.Equal(g.At) || !within(g.At, d.rules.Timing.StaleAfter, d.now) {
+	g := &d.past.Signs.Growth
+	if d.r != size.Memory || !d.owner.Automatic() || d.base.Limit == 0 || g.Limit < d.base.Limit ||
+		g.Latest <= d.rules.Thresholds.Prevention*float64(g.Limit) || !g.HighAt.Equal(g.At) || !moment.Within(g.At, d.rules.Timing.StaleAfter, d.now) {
 		return
 	}
 	d.raise(size.Pair{Limit: d.r.Ceil(float64(d.unnudged(g.Limit)) * preventionFactor)}, CausePrevention,
@@ -42,8 +47,8 @@ func proposePrevention(d *draft) {
 
 // proposeForEviction raises the request, and only the request, of a container that a full node evicted.
 func proposeForEviction(d *draft) {
-	eviction := &d.memory.Signs.Eviction
-	if d.r != size.Memory || d.owner.pinned() || d.tied || !within(eviction.At, incidentLife, d.now) ||
+	eviction := &d.past.Signs.Eviction
+	if d.r != size.Memory || d.owner.Pinned() || d.link == tied || !moment.Within(eviction.At, incidentLife, d.now) ||
 		eviction.At.Before(d.track.DeclaredAt) || float64(d.base.Request) >= eviction.Usage {
 		return
 	}
@@ -58,12 +63,12 @@ func proposeForEviction(d *draft) {
 
 // killStands reports whether the latest kill happened at no less memory than this.
 func (d *draft) killStands(memory size.Pair) bool {
-	kill := &d.memory.Signs.Kill
+	kill := &d.past.Signs.Kill
 	life := incidentLife
 	if d.s.Batch {
 		life = history.Span // The next run may be days away.
 	}
-	if d.r != size.Memory || !within(kill.At, life, d.now) || kill.At.Equal(d.decisions.MetKill) {
+	if d.r != size.Memory || !moment.Within(kill.At, life, d.now) || kill.At.Equal(d.decisions.MetKill) {
 		return false
 	}
 	if kill.Memory.Limit == 0 {
@@ -74,7 +79,7 @@ func (d *draft) killStands(memory size.Pair) bool {
 
 // unnudged is a pod's memory limit without the few Mi that nudges added to the one in force.
 func (d *draft) unnudged(limit int64) int64 {
-	if limit > d.base.Limit && limit <= d.base.Limit+nudgeRoom {
+	if limit > d.base.Limit && limit <= d.base.Limit+NudgeRoom {
 		return d.base.Limit
 	}
 	return limit
@@ -82,14 +87,14 @@ func (d *draft) unnudged(limit int64) int64 {
 
 // proposeRescue doubles memory after a kill. The demand stands until it is met, so a rescue that is blocked is tried again.
 func proposeRescue(d *draft) {
-	kill := &d.memory.Signs.Kill
+	kill := &d.past.Signs.Kill
 	limit := d.unnudged(kill.Memory.Limit)
 	// A kill from before the owner's or the template's new values says nothing about them.
-	superseded := limit != d.base.Limit && (d.baseCause != CauseNone || kill.At.Before(later(d.track.DeclaredAt, d.track.OwnerAt)))
+	superseded := limit != d.base.Limit && (d.rebased.cause != CauseNone || kill.At.Before(moment.Later(d.track.DeclaredAt, d.track.OwnerAt)))
 	if !d.killStands(d.base) || superseded || (d.Cause == CauseUndo && !d.killStands(d.To)) {
 		return
 	}
-	d.rescue = rescue{asked: true, request: d.To.Request, cause: d.Cause, why: d.Reason}
+	d.rescue = &rescue{request: d.To.Request, motive: motive{d.Cause, d.Reason}}
 	to := size.Pair{Request: rescueFactor * d.base.Request, Limit: rescueFactor * limit}
 	why := reason.New(OOMKilled, "%s was killed at its memory limit of %s, so memory doubles.", kill.Pod, d.text(limit))
 	switch declared := d.c.Admitted[d.r].Limit; {

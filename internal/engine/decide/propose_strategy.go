@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -20,7 +21,7 @@ const (
 )
 
 // missingReadings says why the workload's readings are too few to shrink on, or returns the zero Reason.
-func missingReadings(s *Snapshot, container int, memory *state.Container, now time.Time) reason.Reason {
+func missingReadings(s *Snapshot, container int, past *state.Container, now time.Time) reason.Reason {
 	var live, unscheduled, starting, due, missing int
 	for i := range s.Pods {
 		p := &s.Pods[i]
@@ -28,11 +29,11 @@ func missingReadings(s *Snapshot, container int, memory *state.Container, now ti
 			continue
 		}
 		live++
-		_, sampled := p.reading(s, container, now)
+		_, sampled := s.Reading(p, container, now)
 		switch {
 		case p.Unscheduled:
 			unscheduled++
-		case p.inGrace(s, now) || (sampled && p.inGrace(s, p.SampledAt)):
+		case p.InGrace(s, now) || (sampled && p.InGrace(s, p.SampledAt)):
 			starting++
 		case p.Ready || s.Batch:
 			due++
@@ -50,21 +51,21 @@ func missingReadings(s *Snapshot, container int, memory *state.Container, now ti
 		return reason.New(NoReadyPods, "No pod is ready, and %d of %d have no node, so nothing shrinks.", unscheduled, live)
 	case due == 0:
 		return reason.New(NoReadyPods, "No pod is ready, so nothing shrinks.")
-	case float64(missing) > missingShare*float64(due) || !fresh(s, memory, now):
+	case float64(missing) > missingShare*float64(due) || !fresh(s, past, now):
 		return reason.New(MetricsMissing, "The metrics API has no fresh reading for %d of %d ready pods, so nothing shrinks.", max(missing, 1), due)
 	default:
 		return reason.Reason{}
 	}
 }
 
-func fresh(s *Snapshot, memory *state.Container, now time.Time) bool {
-	latest, ok := memory.Usage.Latest()
-	return ok && now.Sub(latest.Time) <= s.Rules.Timing.StaleAfter && now.Sub(latest.Time) >= -clockSkew
+func fresh(s *Snapshot, past *state.Container, now time.Time) bool {
+	latest, ok := past.Usage.Latest()
+	return ok && now.Sub(latest.Time) <= s.Rules.Timing.StaleAfter && now.Sub(latest.Time) >= -moment.Skew
 }
 
 // extra is the wider margin that a hard limit calls for. Step and Headroom are exact rules, and get none.
 func (d *draft) extra() float64 {
-	if d.tied && d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
+	if d.link == tied && d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
 		return limitMargin - 1
 	}
 	return 0
@@ -73,20 +74,20 @@ func (d *draft) extra() float64 {
 // ridesAlong reports whether CPU, which is decided first, resizes the pods anyway, and memory can follow at no risk to them.
 func (d *draft) ridesAlong() bool {
 	cpu := &d.plan.Containers[d.index].Resources[size.CPU]
-	return d.r == size.Memory && cpu.To != cpu.From && !d.tied && !d.c.RestartsOnResize[d.r]
+	return d.r == size.Memory && cpu.To != cpu.From && d.link != tied && !d.c.RestartsOnResize[d.r]
 }
 
 func proposeByStrategy(d *draft) {
 	least, most := d.bounds()
 	proposal := strategy.Propose(d.rules.Strategy, strategy.Input{
-		Now: d.now, Resource: d.r, Usage: &d.memory.Usage, Request: d.base.Request, Extra: d.extra(), ChangedAt: d.decisions.ChangedAt,
+		Now: d.now, Resource: d.r, Usage: &d.past.Usage, Request: d.base.Request, Extra: d.extra(), ChangedAt: d.decisions.ChangedAt,
 		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(), Min: least, Max: most,
 	})
 	d.target = proposal.Target
-	if d.owner.pinned() || d.baseCause != CauseNone {
+	if d.owner.Pinned() || d.rebased.cause != CauseNone {
 		return
 	}
-	if !fresh(d.s, d.memory, d.now) {
+	if !fresh(d.s, d.past, d.now) {
 		d.Reason = d.plan.Containers[d.index].Readings
 		d.step(d.Reason)
 		return
@@ -114,7 +115,7 @@ func (d *draft) withLimit(request int64) size.Pair {
 	to := size.Pair{Request: request, Limit: d.base.Limit}
 	step := d.rules.Strategy.Type == v1alpha1.StrategyStep
 	switch {
-	case d.tied:
+	case d.link == tied:
 		to.Limit = request
 	case to.Limit == 0 || request <= to.Limit:
 	case step:
@@ -170,23 +171,23 @@ func clampDecrease(d *draft) {
 
 // peakLimit is the limit that the recorded peak calls for.
 func (d *draft) peakLimit() int64 {
-	return d.r.Ceil(d.memory.Usage.Peak(d.r, d.weekOfHistory()) * limitMargin)
+	return d.r.Ceil(d.past.Usage.Peak(d.r, d.weekOfHistory()) * limitMargin)
 }
 
 // equalize makes the limit equal to the request where the policy asks for that, once history shows what limit is safe.
 func equalize(d *draft) {
-	if d.rules.Limits != v1alpha1.LimitsEqualRequests || d.tied || !d.owner.automatic() {
+	if d.rules.Limits != v1alpha1.LimitsEqualRequests || d.link == tied || !d.owner.Automatic() {
 		return
 	}
 	both := max(d.To.Request, d.neededLimit(), strategy.Floor(d.r))
 	to := size.Pair{Request: both, Limit: both}
-	covered, week := d.memory.Usage.Covered(), d.weekOfHistory()
+	covered, week := d.past.Usage.Covered(), d.weekOfHistory()
 	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive && to.LimitBelow(d.base) && covered < week {
 		d.step(reason.New(LimitNeedsHistory, "The %s limit will equal the request after %s of history, to have seen the weekly peak; there is %s.",
 			d.r, reason.Span(week), reason.Span(covered)))
 		return
 	}
-	d.To, d.equalizing = to, true
+	d.To, d.link = to, equalizing
 	d.Cause, d.Reason = CauseStrategy, reason.New(LimitsEqualized, "The policy wants limits equal to requests, and %s covers the recorded %s peak.", d.text(both), d.r)
 	d.step(d.Reason)
 }
@@ -196,14 +197,14 @@ func (d *draft) neededLimit() int64 {
 	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
 		return d.peakLimit()
 	}
-	latest, _ := d.memory.Usage.Latest()
-	return d.scale(d.r.Ceil(latest.Peak[d.r]), usageMargin)
+	latest, _ := d.past.Usage.Latest()
+	return d.scale(d.r.Ceil(latest.Peak[d.r]), UsageMargin)
 }
 
 // proposeDeclaredLimit gives a Burstable pod back the limit that was lowered while it was Guaranteed.
 func proposeDeclaredLimit(d *draft) {
 	declared := d.c.Admitted[d.r].Limit
-	if d.tied || !d.owner.automatic() || d.rules.Limits != v1alpha1.LimitsAuto || d.To.Limit == 0 || d.To.Limit >= declared {
+	if d.link == tied || !d.owner.Automatic() || d.rules.Limits != v1alpha1.LimitsAuto || d.To.Limit == 0 || d.To.Limit >= declared {
 		return
 	}
 	d.To.Limit, d.Cause = declared, CauseStrategy
@@ -214,8 +215,8 @@ func proposeDeclaredLimit(d *draft) {
 // returnLimit brings a raised limit back toward the declared one, once history no longer needs it.
 func returnLimit(d *draft) {
 	declared := max(d.c.Admitted[d.r].Limit, d.track.FirstLimit)
-	if d.tied || d.rules.Limits != v1alpha1.LimitsAuto || declared == 0 || d.To.Limit <= declared || d.raisesLimit() ||
-		!d.owner.automatic() || d.rules.Strategy.Type == v1alpha1.StrategyStep || !limitRefusal(d).IsZero() {
+	if d.link == tied || d.rules.Limits != v1alpha1.LimitsAuto || declared == 0 || d.To.Limit <= declared || d.raisesLimit() ||
+		!d.owner.Automatic() || d.rules.Strategy.Type == v1alpha1.StrategyStep || !limitRefusal(d).IsZero() {
 		return
 	}
 	needed := max(declared, d.peakLimit(), limitFloor(d))

@@ -21,25 +21,22 @@ type Quota struct {
 
 // Project works out what a change from one size for each container to another asks of a quota.
 func (s *Snapshot) Project(from, to []size.Size) *quota.Projection {
-	template := s.Template(func(i int) size.Size { return to[i] })
-	for i := range template.Containers {
-		template.Containers[i].From = from[i]
-	}
+	template := s.change(from, to)
 	projection := &quota.Projection{Before: template.Cost(fit.Before), After: template.Cost(fit.After), Replicas: s.Replicas, Surge: s.Quota.Surge}
 	if s.Batch {
 		projection.Replicas = max(s.Replicas, 1) // The next run must be admitted.
 	}
 	for i := range s.Pods {
 		if p := &s.Pods[i]; !p.Finished {
-			pod := s.holding(p, to)
+			pod := s.Holding(p, to)
 			projection.AddPod(pod.Cost(fit.Before), pod.PeakCost())
 		}
 	}
 	return projection
 }
 
-// holding describes a pod from what a quota counts for it now, to the given sizes.
-func (s *Snapshot) holding(p *Pod, to []size.Size) *fit.Pod {
+// Holding describes a pod from what a quota counts for it now, to the given sizes.
+func (s *Snapshot) Holding(p *Pod, to []size.Size) *fit.Pod {
 	pod := &fit.Pod{Shape: p.Shape}
 	for i := range p.Containers {
 		c := &p.Containers[i]
@@ -84,9 +81,9 @@ func holdToQuota(s *Snapshot, drafts []draft, plan *Plan) {
 	}
 }
 
-// settled is the size that pods get whatever the quota says.
+// settled is the size to fall back on. A template's new values reach pods whatever is decided here.
 func (d *draft) settled() size.Pair {
-	if d.baseCause == CauseTemplate {
+	if d.rebased.cause == CauseTemplate {
 		return d.base
 	}
 	return d.From
@@ -168,8 +165,8 @@ func (d *draft) refuseForQuota(to size.Pair, shortfall quota.Shortfall) {
 	if i := slices.IndexFunc(d.Steps, func(step Step) bool { return step.Reason.Code == DecreaseUndone }); i >= 0 && to == d.undone() {
 		d.Cause, d.Reason = CauseUndo, d.Steps[i].Reason
 	}
-	if to == d.From && d.baseCause != CauseOwner && d.baseCause != CauseTemplate {
-		d.base, d.baseCause = d.From, CauseNone
+	if to == d.From && d.rebased.cause != CauseOwner && d.rebased.cause != CauseTemplate {
+		d.base, d.rebased.cause = d.From, CauseNone
 	}
 	alerted := slices.ContainsFunc(d.plan.Alerts, func(a Alert) bool {
 		return a.Reason.Code == quota.NoQuotaRoom && a.Container == d.c.Name && string(a.Resource) == string(d.r.Name())
@@ -185,14 +182,13 @@ func (d *draft) refuseForQuota(to size.Pair, shortfall quota.Shortfall) {
 func QuotaRefusals(s *Snapshot, now time.Time) (refusals [len(size.Resources)]reason.Reason) {
 	quiet := *s
 	quiet.Rollout = Rollout{} // Values that would wait for a rollout are judged now.
-	plan := &Plan{Containers: make([]ContainerPlan, len(s.Containers))}
-	drafts := newDrafts(&quiet, &state.Workload{}, plan, now)
+	_, drafts := newDrafts(&quiet, &state.Workload{}, now)
 	for i := range drafts {
 		d := &drafts[i]
-		if published := &d.c.Published; !published.Acting && !published.Owner[d.r].IsZero() && d.owner.inSizing() {
+		if published := &d.c.Published; !published.Acting && !published.Owner[d.r].IsZero() && d.owner.InSizing() {
 			d.From = published.InForce[d.r] // An owner's earlier values are in force in every mode.
 		}
-		if !d.owner.inSizing() {
+		if !d.owner.InSizing() {
 			d.To = d.settled()
 		}
 	}
@@ -203,40 +199,4 @@ func QuotaRefusals(s *Snapshot, now time.Time) (refusals [len(size.Resources)]re
 		}
 	}
 	return refusals
-}
-
-// startWithinQuota gives new pods the size in force where a rollout at the start-up size would not fit.
-func startWithinQuota(s *Snapshot, plan *Plan, atCreation []size.Size) []size.Size {
-	if len(s.Quota.Caps) == 0 {
-		return atCreation
-	}
-	if inForce := plan.sizes(); len(s.Quota.Caps.Check(s.Project(inForce, atCreation))) > 0 {
-		return inForce
-	}
-	return atCreation
-}
-
-func (p *Plan) sizes() []size.Size {
-	sizes := make([]size.Size, len(p.Containers))
-	for i := range sizes {
-		sizes[i] = p.Containers[i].Size()
-	}
-	return sizes
-}
-
-// successorRefusal keeps a pod whose successor the quota would refuse, even with the pod's own share given back.
-func (a *actor) successorRefusal(p *Pod) reason.Reason {
-	if len(a.s.Quota.Caps) == 0 {
-		return reason.Reason{}
-	}
-	held := a.s.holding(p, a.atCreation).Cost(fit.Before)
-	caps := slices.Clone(a.s.Quota.Caps.Unpromised())
-	for i := range caps {
-		caps[i].Used = max(caps[i].Used-caps[i].Dimension.Of(held), 0)
-	}
-	successor := a.s.Template(func(i int) size.Size { return a.atCreation[i] }).Cost(fit.After)
-	if shortfalls := caps.Short(successor); len(shortfalls) > 0 {
-		return reason.New(ReplacementBlocked, "its successor would not be admitted. %s", shortfalls[0].Reason())
-	}
-	return reason.Reason{}
 }

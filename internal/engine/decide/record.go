@@ -1,17 +1,15 @@
 package decide
 
 import (
-	"slices"
 	"time"
 
 	"trimtab.dev/trimtab/internal/engine/history"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
 )
 
 const (
-	// clockSkew is how far ahead of the operator's clock a node's may be.
-	clockSkew = time.Minute
 	// absurdFactor times a container's limit or its node is more than it can have used.
 	absurdFactor = 2
 	// startupGeneration is how long start-up peaks are gathered before they can be replaced by lower ones.
@@ -20,33 +18,23 @@ const (
 
 // Record adds the snapshot's readings, kills and evictions to the state. Recording a snapshot twice changes nothing more.
 func Record(s *Snapshot, w *state.Workload, now time.Time) {
-	if slices.ContainsFunc(w.Containers, func(c *state.Container) bool { return c.SeenAt.Sub(now) > clockSkew }) {
-		w.SetBack(now)
-	}
-	proveRaises(s, w, now)
-	noticeUnsized(s, w, now)
 	for i := range s.Containers {
-		memory := w.Ensure(s.Containers[i].Name)
-		memory.SeenAt = now
+		past := w.Ensure(s.Containers[i].Name)
+		past.SeenAt = now
 		// Kills go first: they are judged by the growth that led up to them.
-		recordKills(s, i, w, memory, now)
-		recordEvictions(s, i, memory, now)
-		recordReadings(s, i, memory, now)
+		recordKills(s, i, w, past, now)
+		recordEvictions(s, i, past, now)
+		recordReadings(s, i, past, now)
 	}
 }
 
-// Reading returns a container's usage in one of the pods, if it is fresh and can be true.
-func (s *Snapshot) Reading(pod, container int, now time.Time) (size.Usage, bool) {
-	return s.Pods[pod].reading(s, container, now)
-}
-
-// reading returns a container's usage in one pod, if it is fresh and can be true.
-func (p *Pod) reading(s *Snapshot, container int, now time.Time) (size.Usage, bool) {
+// Reading returns a container's usage in one pod, if it is fresh and can be true.
+func (s *Snapshot) Reading(p *Pod, container int, now time.Time) (size.Usage, bool) {
 	c := &p.Containers[container]
-	if age := now.Sub(p.SampledAt); !c.Sampled || p.Finished || age > s.Rules.Timing.StaleAfter || age < -clockSkew {
+	if age := now.Sub(p.SampledAt); !c.Sampled || p.Finished || age > s.Rules.Timing.StaleAfter || age < -moment.Skew {
 		return size.Usage{}, false
 	}
-	justResized := within(p.ResizedAt, s.Rules.Timing.StaleAfter, p.SampledAt)
+	justResized := moment.Within(p.ResizedAt, s.Rules.Timing.StaleAfter, p.SampledAt)
 	for _, r := range size.Resources {
 		beyond := func(most int64) bool { return most != 0 && c.Usage[r] > absurdFactor*float64(most) }
 		if !(c.Usage[r] >= 0) || beyond(p.Node[r]) || c.Usage[r] > float64(size.Ceiling) || (r == size.Memory && !justResized && beyond(c.Actual[r].Limit)) {
@@ -56,7 +44,7 @@ func (p *Pod) reading(s *Snapshot, container int, now time.Time) (size.Usage, bo
 	return c.Usage, true
 }
 
-func recordReadings(s *Snapshot, container int, memory *state.Container, now time.Time) {
+func recordReadings(s *Snapshot, container int, past *state.Container, now time.Time) {
 	var (
 		sample            history.Sample
 		eligible          float64
@@ -66,12 +54,12 @@ func recordReadings(s *Snapshot, container int, memory *state.Container, now tim
 	)
 	for i := range s.Pods {
 		p := &s.Pods[i]
-		usage, ok := p.reading(s, container, now)
+		usage, ok := s.Reading(p, container, now)
 		if !ok {
 			continue
 		}
 		c := &p.Containers[container]
-		newest = later(newest, p.SampledAt)
+		newest = moment.Later(newest, p.SampledAt)
 		if fullest == nil || usage[size.Memory] > mostMemory {
 			fullest, mostMemory = p, usage[size.Memory]
 		}
@@ -79,8 +67,8 @@ func recordReadings(s *Snapshot, container int, memory *state.Container, now tim
 			p.age(&s.Rules.Timing, p.SampledAt) >= s.Rules.Timing.SaturationAge {
 			hungry, ratio = p, usage[size.CPU]/float64(limit)
 		}
-		if p.inGrace(s, p.SampledAt) {
-			recordStartup(&memory.Signs.Startup, usage, p.SampledAt)
+		if p.InGrace(s, p.SampledAt) {
+			recordStartup(&past.Signs.Startup, usage, p.SampledAt)
 			continue
 		}
 		// A pod that is not ready gets no traffic, so its readings can show need but never idleness.
@@ -88,32 +76,32 @@ func recordReadings(s *Snapshot, container int, memory *state.Container, now tim
 			continue
 		}
 		eligible++
-		sample.Time = later(sample.Time, p.SampledAt)
+		sample.Time = moment.Later(sample.Time, p.SampledAt)
 		for _, r := range size.Resources {
 			sample.Peak[r] = max(sample.Peak[r], usage[r])
 			sample.Mean[r] += (usage[r] - sample.Mean[r]) / eligible
 		}
 	}
 	if eligible > 0 {
-		memory.Usage.Add(sample)
+		past.Usage.Add(sample)
 	}
 	if fullest == nil {
 		return
 	}
-	recordGrowth(s, &memory.Signs.Growth, fullest, container)
+	recordGrowth(s, &past.Signs.Growth, fullest, container)
 	if ratio < s.Rules.Thresholds.Saturation {
 		hungry = nil
 	}
-	recordSaturation(s, &memory.Signs.Saturation, hungry, container, newest)
+	recordSaturation(s, &past.Signs.Saturation, hungry, container, newest)
 }
 
 func exceedsRequest(usage size.Usage, s size.Size) bool {
-	saturated := s[size.CPU].Limit != 0 && usage[size.CPU]*usageMargin > float64(s[size.CPU].Limit)
+	saturated := s[size.CPU].Limit != 0 && usage[size.CPU]*UsageMargin > float64(s[size.CPU].Limit)
 	return saturated || usage[size.CPU] > float64(s[size.CPU].Request) || usage[size.Memory] > float64(s[size.Memory].Request)
 }
 
 func recordStartup(startup *state.Startup, usage size.Usage, at time.Time) {
-	if !within(startup.Since, startupGeneration, at) {
+	if !moment.Within(startup.Since, startupGeneration, at) {
 		*startup = state.Startup{Previous: startup.Peak, Since: at}
 	}
 	for _, r := range size.Resources {
@@ -130,7 +118,7 @@ func recordSaturation(s *Snapshot, run *state.Saturation, saturated *Pod, contai
 	}
 	c := &saturated.Containers[container]
 	limit := c.Actual[size.CPU].Limit
-	if limit != run.Limit || !within(run.At, s.Rules.Timing.StaleAfter, saturated.SampledAt) {
+	if limit != run.Limit || !moment.Within(run.At, s.Rules.Timing.StaleAfter, saturated.SampledAt) {
 		run.Since = saturated.SampledAt
 	}
 	run.At, run.Usage, run.Limit = saturated.SampledAt, c.Usage[size.CPU], limit
@@ -147,16 +135,16 @@ const (
 
 func recordGrowth(s *Snapshot, g *state.Growth, fullest *Pod, container int) {
 	at, c := fullest.SampledAt, &fullest.Containers[container]
-	if !at.After(g.At) && within(g.At, s.Rules.Timing.StaleAfter, at) {
+	if !at.After(g.At) && moment.Within(g.At, s.Rules.Timing.StaleAfter, at) {
 		return
 	}
 	memory := c.Usage[size.Memory]
 	switch {
-	case !within(g.At, s.Rules.Timing.StaleAfter, at), memory < growthDrop*g.High:
+	case !moment.Within(g.At, s.Rules.Timing.StaleAfter, at), memory < growthDrop*g.High:
 		*g = state.Growth{Since: at, From: memory, High: memory}
 	case memory > growthStep*g.High:
 		g.High, g.HighAt = memory, at
-	case at.Sub(later(g.Since, g.HighAt)) > s.Rules.Timing.LeakGrowth/2:
+	case at.Sub(moment.Later(g.Since, g.HighAt)) > s.Rules.Timing.LeakGrowth/2:
 		g.Since, g.From, g.HighAt = at, g.High, time.Time{}
 	}
 	g.Latest, g.At, g.Limit = memory, at, c.Actual[size.Memory].Limit
@@ -166,5 +154,5 @@ func recordGrowth(s *Snapshot, g *state.Growth, fullest *Pod, container int) {
 func steady(s *Snapshot, g *state.Growth, now time.Time) bool {
 	timing := &s.Rules.Timing
 	return !g.HighAt.IsZero() && g.HighAt.Sub(g.Since) >= timing.LeakGrowth && g.High >= steadyRise*g.From &&
-		within(g.HighAt, timing.LeakGrowth/2+timing.StaleAfter, now)
+		moment.Within(g.HighAt, timing.LeakGrowth/2+timing.StaleAfter, now)
 }

@@ -1,13 +1,11 @@
-// Package decide is the one place where sizes are chosen. It has no client, no
-// clock and no globals: the operator, replay and scan all call it.
+// Package decide is the one place where sizes are chosen.
 //
-// Record adds what a Snapshot shows to the workload's state. Decide reads both
-// and returns a Plan, which Commit writes back. Act turns a Plan into steps for each pod.
+// Record adds what a Snapshot shows to the workload's state. Decide reads both and returns a Plan,
+// which Commit writes back. docs/glossary.md explains the words that are used here.
 package decide
 
 import (
 	"slices"
-	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/fit"
@@ -44,6 +42,33 @@ type Snapshot struct {
 	Quota       Quota
 	// Terminating names the pods that are not in Pods, and that a quota still counts.
 	Terminating []string
+
+	// Problem is a mistake that needs a person, or the cause for which the workload is left alone.
+	Problem reason.Reason
+	// MetricsError is why the metrics API gave no readings.
+	MetricsError error
+	// Alerts lists the lasting conditions that the caller found.
+	Alerts []Alert
+}
+
+// LivePods counts the pods that have not finished.
+func (s *Snapshot) LivePods() (live int) {
+	for i := range s.Pods {
+		if !s.Pods[i].Finished {
+			live++
+		}
+	}
+	return live
+}
+
+// HasOwnersValues reports whether the Sizing holds a value for any container.
+func (s *Snapshot) HasOwnersValues() bool {
+	for i := range s.Containers {
+		if owner := &s.Containers[i].Owner; owner[size.CPU].InSizing() || owner[size.Memory].InSizing() {
+			return true
+		}
+	}
+	return false
 }
 
 // ContainerIndex is -1 for a container that is not sized.
@@ -81,6 +106,17 @@ type Container struct {
 	Published Published
 }
 
+// NewContainer describes a container that no owner, LimitRange or size class has a say in, as in a backtest.
+func NewContainer(name string, declared size.Size, rules *policy.Rules) Container {
+	c := Container{Name: name, Declared: declared, Admitted: declared, Profile: profile.NewCatalog(nil).For("", "", rules.Strategy.Type)}
+	for _, r := range size.Resources {
+		if !rules.Sizes[r] || rules.Excludes(name) {
+			c.Owner[r].Control = v1alpha1.ControlExcluded
+		}
+	}
+	return c
+}
+
 // Owner is the owner's say over one resource. The zero value is automatic.
 type Owner struct {
 	Control v1alpha1.Control
@@ -89,163 +125,44 @@ type Owner struct {
 	FromTemplate bool
 }
 
-func (o Owner) pinned() bool {
+// OwnerOf reads an owner's values. A request below its limit is a range, and anything else is fixed.
+func OwnerOf(values size.Pair) Owner {
+	switch {
+	case values.IsZero():
+		return Owner{}
+	case values.Request != 0 && values.Request < values.Limit:
+		return Owner{Control: v1alpha1.ControlBounded, Values: values}
+	default:
+		return Owner{Control: v1alpha1.ControlFixed, Values: values}
+	}
+}
+
+// Pinned reports whether sizing must leave the resource exactly as it is.
+func (o Owner) Pinned() bool {
 	return o.Control == v1alpha1.ControlFixed || o.Control == v1alpha1.ControlHeld || o.Control == v1alpha1.ControlExcluded
 }
 
 func (o Owner) bounded() bool { return o.Control == v1alpha1.ControlBounded }
 
-func (o Owner) automatic() bool { return !o.pinned() && !o.bounded() }
+// Automatic reports whether the owner has left the resource to Trimtab.
+func (o Owner) Automatic() bool { return !o.Pinned() && !o.bounded() }
 
-// inSizing reports whether the owner wrote the values in the Sizing, which makes them apply in every mode.
-func (o Owner) inSizing() bool { return !o.Values.IsZero() && !o.FromTemplate }
+// InSizing reports whether the owner wrote the values in the Sizing, which makes them apply in every mode.
+func (o Owner) InSizing() bool { return !o.Values.IsZero() && !o.FromTemplate }
 
 // Published is a container's entry in the Sizing's status.
 type Published struct {
-	// Acting is false if there is no entry, or it was written in Recommend mode.
-	Acting                   bool
-	Declared, InForce, Owner size.Size
+	// Decided is false if there is no entry. Acting is false then too, and if it was written in Recommend mode.
+	Decided, Acting                      bool
+	Declared, InForce, AtCreation, Owner size.Size
 }
 
-// Pod is a pod of the workload that is not being deleted.
-type Pod struct {
-	Name, UID string
-	CreatedAt time.Time
-	// Generation counts the changes of its spec.
-	Generation int64
-	// ResizedAt is Trimtab's latest resize of it.
-	ResizedAt time.Time
-	// Unsized is true for a pod that Trimtab has never given a size.
-	Unsized bool
-	// Outdated pods come from a template with other resources.
-	Outdated    bool
-	Unscheduled bool
-	// NoNodeHas marks the resources that the scheduler finds too little of.
-	NoNodeHas [len(size.Resources)]bool
-	// WaitedForNode is how long it took to reach its node.
-	WaitedForNode time.Duration
-	// Finished pods have succeeded, failed or been evicted. They count only for their kills.
-	Finished bool
-	Ready    bool
-	// UnreadyAt is when a running pod that had been ready stopped being so.
-	UnreadyAt time.Time
-	// EvictedAt is when its node evicted it for lack of memory.
-	EvictedAt time.Time
-	// CreatingSince is when it began to wait in ContainerCreating, with no image pull or volume set-up to explain it.
-	CreatingSince time.Time
-	// SampledAt is the time of its containers' readings.
-	SampledAt time.Time
-	Resize    Resize
-	// NotResizable says why this pod can never be resized in place.
-	NotResizable string
-	// NotReplaceable says why this pod must not be evicted.
-	NotReplaceable string
-	// CgroupTrap is true if its kubelet may leave the pod's cgroup at the old limit when no container runs during a resize.
-	CgroupTrap bool
-	// Node is its node's allocatable size; zero if unknown.
-	Node  size.Amounts
-	Shape fit.Shape
-	// Containers is parallel to Snapshot.Containers.
-	Containers []PodContainer
-	// Others are its containers that the workload no longer has.
-	Others []fit.Container
-}
-
-// ResizeState is how far the kubelet has come with a pod's spec.
-type ResizeState int
-
-// The states of a resize.
-const (
-	StateDone ResizeState = iota
-	StateInProgress
-	StateDeferred
-	StateInfeasible
-	StateError
-)
-
-// Resize is the kubelet's word on a pod's latest resize.
-type Resize struct {
-	State   ResizeState
-	Message string
-}
-
-// PodContainer is one container in one pod.
-type PodContainer struct {
-	// Present is false if the pod lacks this container.
-	Present bool
-	// Spec is what the pod asks for, and Actual what the kubelet has given.
-	Spec, Actual size.Size
-	Running      bool
-	StartedAt    time.Time
-	Restarts     int
-	// Ended is its latest run that ended.
-	Ended   Run
-	Sampled bool
-	Usage   size.Usage
-}
-
-// Run is a finished run of a container.
-type Run struct {
-	StartedAt, FinishedAt time.Time
-	OOMKilled             bool
-}
-
-func (r Run) length() time.Duration { return r.FinishedAt.Sub(r.StartedAt).Abs() }
-
-func (s *Snapshot) acting() bool {
+// Acting reports whether the mode changes any pods.
+func (s *Snapshot) Acting() bool {
 	return s.Mode == v1alpha1.ModeAuto || s.Mode == v1alpha1.ModeOnCreate
 }
 
-// resizesRunningPods reports whether automatic changes go to running pods.
-func (s *Snapshot) resizesRunningPods() bool {
+// ResizesRunningPods reports whether automatic changes go to running pods.
+func (s *Snapshot) ResizesRunningPods() bool {
 	return s.Mode == v1alpha1.ModeAuto && s.Freeze.IsZero() && !s.Batch
-}
-
-// age is the time since the latest start of any running container. A container whose previous run
-// was short does not count, so that a crash loop cannot keep a pod in its grace for ever.
-func (p *Pod) age(timing *policy.Timing, at time.Time) time.Duration {
-	var start time.Time
-	for i := range p.Containers {
-		c := &p.Containers[i]
-		shortRun := !c.Ended.FinishedAt.IsZero() && c.Ended.length() < timing.ShortRun
-		if c.Running && !shortRun && c.StartedAt.After(start) {
-			start = c.StartedAt
-		}
-	}
-	if start.IsZero() {
-		start = p.CreatedAt
-	}
-	return at.Sub(start).Abs()
-}
-
-// resizedAt is ResizedAt, unless a clock that was ahead wrote it.
-func (p *Pod) resizedAt(now time.Time) time.Time {
-	if p.ResizedAt.Sub(now) > clockSkew {
-		return time.Time{}
-	}
-	return p.ResizedAt
-}
-
-func (p *Pod) inGrace(s *Snapshot, at time.Time) bool {
-	return !s.Batch && p.age(&s.Rules.Timing, at) < s.Rules.Timing.StartupGrace
-}
-
-// within reports whether t is set and less than span ago. A time ahead of now
-// counts for as long, so that a clock set back cannot stretch a hold without end.
-func within(t time.Time, span time.Duration, now time.Time) bool {
-	return !t.IsZero() && now.Sub(t).Abs() < span
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func earlier(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
 }

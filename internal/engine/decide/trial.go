@@ -3,6 +3,7 @@ package decide
 import (
 	"time"
 
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -11,20 +12,10 @@ import (
 // trialWindows is how many undo windows a trial is kept for, since pods get a decrease at different times.
 const trialWindows = 4
 
-// lowersLimit reports whether the trial is of a lower limit, which goes to one pod first.
-func lowersLimit(track *state.Track) bool {
-	return !track.Trial.At.IsZero() && track.InForce.LimitBelow(track.Trial.Before)
-}
-
-// awaitsCanary reports whether a lower limit has yet to prove itself on one pod.
-func awaitsCanary(track *state.Track, window time.Duration, now time.Time) bool {
-	return lowersLimit(track) && (track.Trial.CanaryAt.IsZero() || within(track.Trial.CanaryAt, window, now))
-}
-
 // proposeUndo restores the earlier size if a pod came to harm soon after a decrease.
 func proposeUndo(d *draft) {
 	trial := &d.track.Trial
-	if trial.At.IsZero() || d.owner.pinned() || d.baseCause != CauseNone || !d.base.Below(trial.Before) {
+	if trial.At.IsZero() || d.owner.Pinned() || d.rebased.cause != CauseNone || !d.base.Below(trial.Before) {
 		return
 	}
 	for i := range d.s.Pods {
@@ -43,14 +34,14 @@ func proposeUndo(d *draft) {
 
 func harmTo(d *draft, p *Pod, c *PodContainer) string {
 	began := d.track.Trial.At
-	got := later(began, later(p.resizedAt(d.now), p.CreatedAt))
+	got := moment.Later(began, moment.Later(p.LastResize(d.now), p.CreatedAt))
 	// Pod status counts whole seconds.
 	soonAfter := func(t time.Time) bool {
-		return !t.Before(got.Truncate(time.Second)) && t.Sub(got) <= d.rules.Timing.UndoWindow && t.Sub(d.now) <= clockSkew
+		return !t.Before(got.Truncate(time.Second)) && t.Sub(got) <= d.rules.Timing.UndoWindow && t.Sub(d.now) <= moment.Skew
 	}
 	// A container that restarts on a resize was stopped by the decrease itself, which is no harm.
 	restartedByResize := d.c.RestartsOnResize != [len(size.Resources)]bool{} && c.Ended.StartedAt.Before(p.ResizedAt) && !c.Ended.OOMKilled
-	saturation := &d.memory.Signs.Saturation
+	saturation := &d.past.Signs.Saturation
 	switch {
 	case soonAfter(c.Ended.FinishedAt) && c.Ended.OOMKilled:
 		return "was killed for memory"
@@ -73,7 +64,7 @@ func harmTo(d *draft, p *Pod, c *PodContainer) string {
 
 // guardCanary lets only one lower limit be on trial at a time.
 func guardCanary(d *draft) {
-	if awaitsCanary(d.track, d.rules.Timing.UndoWindow, d.now) {
+	if d.track.AwaitsCanary(d.rules.Timing.UndoWindow, d.now) {
 		d.floorLimit(d.base.Limit, func() reason.Reason {
 			return reason.New(CanaryRunning, "The %s limit of %s is on trial in one pod for %s, and goes no lower meanwhile.",
 				d.r, d.text(d.base.Limit), reason.Span(d.rules.Timing.UndoWindow))
@@ -88,11 +79,11 @@ func followTrial(d *draft) {
 	case d.Cause == CauseUndo && d.changes():
 		d.track.Undo = state.Undo{At: d.now, Floor: d.To}
 		*trial = state.Trial{}
-	case d.baseCause != CauseNone:
+	case d.rebased.cause != CauseNone:
 		*trial = state.Trial{}
 	case d.decreases():
 		next := state.Trial{At: d.now, Before: d.base}
-		if within(trial.At, window, d.now) || awaitsCanary(d.track, window, d.now) {
+		if moment.Within(trial.At, window, d.now) || d.track.AwaitsCanary(window, d.now) {
 			next.Before = d.base.AtLeast(trial.Before)
 			if !d.To.LimitBelow(d.base) {
 				next.CanaryAt = trial.CanaryAt
@@ -102,20 +93,20 @@ func followTrial(d *draft) {
 	case trial.At.IsZero():
 	case !d.To.Below(trial.Before):
 		*trial = state.Trial{}
-	case awaitsCanary(d.track, window, d.now):
+	case d.track.AwaitsCanary(window, d.now):
 		// The window counts only while a pod really runs under the limit.
-		if !hasCanary(d.s, d.index, func(c *PodContainer) bool { return c.Running && !d.To.LimitBelow(c.Actual[d.r]) }) {
+		if !d.s.HasCanary(d.index, func(c *PodContainer) bool { return c.Running && !d.To.LimitBelow(c.Actual[d.r]) }) {
 			trial.CanaryAt = time.Time{}
 		} else if trial.CanaryAt.IsZero() {
 			trial.CanaryAt = d.now
 		}
-	case !within(later(trial.At, trial.CanaryAt), trialWindows*window, d.now):
+	case !moment.Within(moment.Later(trial.At, trial.CanaryAt), trialWindows*window, d.now):
 		*trial = state.Trial{}
 	}
 }
 
-// hasCanary reports whether the container passes a test in any live pod of the present template.
-func hasCanary(s *Snapshot, container int, test func(*PodContainer) bool) bool {
+// HasCanary reports whether the container passes a test in any live pod of the present template.
+func (s *Snapshot) HasCanary(container int, test func(*PodContainer) bool) bool {
 	for i := range s.Pods {
 		if p := &s.Pods[i]; p.Containers[container].Present && !p.Finished && !p.Outdated && test(&p.Containers[container]) {
 			return true

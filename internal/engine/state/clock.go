@@ -1,45 +1,46 @@
 package state
 
 import (
+	"reflect"
 	"slices"
 	"time"
+
+	"trimtab.dev/trimtab/internal/engine/moment"
 )
 
-// SetBack follows a clock that was set back: whatever lies ahead of now has just happened.
+// FollowClock notices a clock that was set back, and then treats whatever lies ahead of now as having just happened.
 // So a hold is neither lost nor stretched by the size of the jump.
-func (w *Workload) SetBack(now time.Time) {
-	clamp := func(times ...*time.Time) {
-		for _, t := range times {
-			if t.After(now) {
-				*t = now
-			}
-		}
-	}
-	clamped := func(times []time.Time) []time.Time {
-		times = slices.Clone(times)
-		for i := range times {
-			clamp(&times[i])
-		}
-		return times
+func (w *Workload) FollowClock(now time.Time) {
+	if !slices.ContainsFunc(w.Containers, func(c *Container) bool { return c.SeenAt.Sub(now) > moment.Skew }) {
+		return
 	}
 	for _, c := range w.Containers {
-		signs, decisions := &c.Signs, &c.Decisions
-		clamp(&c.SeenAt, &signs.Startup.Since, &signs.Kill.At, &signs.Eviction.At, &decisions.ChangedAt, &decisions.MetKill, &decisions.Leak.GrowingAt)
-		signs.Saturation, signs.Growth = Saturation{}, Growth{}
-		decisions.Leak.Raises, c.Kills = clamped(decisions.Leak.Raises), clamped(c.Kills)
-		for r := range decisions.Resources {
-			track := &decisions.Resources[r]
-			clamp(&track.DeclaredAt, &track.OwnerAt, &track.LimitRaisedAt, &track.Trial.At, &track.Trial.CanaryAt, &track.Undo.At)
-		}
+		c.Signs.Saturation, c.Signs.Growth = Saturation{}, Growth{}
 		c.Timeline = NewTimeline(slices.DeleteFunc(c.Timeline.Points(), func(p Point) bool { return p.At.After(now) })...)
 	}
-	for i := range w.Episodes {
-		clamp(&w.Episodes[i].SeenAt)
+	clampTimes(reflect.ValueOf(w), now)
+}
+
+// clampTimes finds every timestamp by reflection, so that a new one cannot be forgotten.
+// The tag clock:"identity" exempts those that tell one record from another, and must never change.
+func clampTimes(value reflect.Value, now time.Time) {
+	switch value.Kind() {
+	case reflect.Pointer:
+		clampTimes(value.Elem(), now)
+	case reflect.Slice, reflect.Array:
+		for i := range value.Len() {
+			clampTimes(value.Index(i), now)
+		}
+	case reflect.Struct:
+		if t, isTime := value.Addr().Interface().(*time.Time); isTime {
+			*t = moment.Earlier(*t, now)
+			return
+		}
+		for field, content := range value.Fields() {
+			if field.IsExported() && field.Tag.Get("clock") != "identity" {
+				clampTimes(content, now)
+			}
+		}
+	default:
 	}
-	for i := range w.Pods {
-		note := &w.Pods[i]
-		clamp(&note.Sent.At, &note.Raise.At, &note.Failure.At, &note.Refusal.At)
-	}
-	clamp(&w.Replacements.At, &w.Replacements.Newest, &w.Replacements.UnsizedAt)
-	w.Replacements.Stuck = clamped(w.Replacements.Stuck)
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // Format is the version of the layout that Encode writes: gzip around one JSON document.
-const Format = 1
+const Format = 2
 
 // The limits on what Decode reads. Each is several times what a workload of 64 containers needs,
 // and together they bound the memory that a damaged history can claim.
@@ -75,6 +75,9 @@ func Decode(format int32, data []byte) (*Workload, error) {
 		return nil, fmt.Errorf("the history is larger than %d MiB", maxDecoded>>20)
 	}
 	w, err := parse(text)
+	if err == nil && format == 1 {
+		err = migrateFormat1(text, w)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the history is damaged: %w", err)
 	}

@@ -57,16 +57,17 @@ func example() *state.Workload {
 		usage := size.Usage{float64(50 + i%100), float64((200 + i%40) << 20)}
 		app.Usage.Add(history.Sample{Time: at(5 * (i - 3*24*12)), Peak: usage, Mean: usage})
 	}
-	failure := state.Failure{At: at(24), Code: "ResizeDeferred", Message: "No room.", ForRoom: true, ForLowerLimit: true}
 	return &state.Workload{
 		Containers:  []*state.Container{app, {Name: "proxy", SeenAt: at(1)}},
 		Unannounced: []v1alpha1.JournalEntry{{ID: "1", Time: metav1.Time{Time: at(32)}, Severity: v1alpha1.SeverityCritical, Reason: "OOMKilled"}},
 		Episodes:    []state.Episode{{Key: "LeakSuspected/app/memory", SeenAt: at(25)}},
-		Pods: []state.PodNote{{
-			UID: "u1", Sent: state.Sent{At: at(26), Generation: 4, Summary: "app: CPU from 1 to 120m"},
-			Raise: state.Raise{At: at(27), Witnesses: "app@1772452800", Proven: true}, Failure: failure, Refusal: failure,
-		}},
-		Replacements: state.Replacements{At: at(28), Newest: at(29), UnsizedAt: at(30), Evicted: []string{"u3"}, Restarted: "u4", Stuck: []time.Time{at(31)}},
+		Pods: []state.Progress{{
+			UID: "u1", Phase: state.Resizing, Sent: state.Sent{At: at(26), Generation: 4, Summary: "app: CPU from 1 to 120m"},
+			Raise:    state.Raise{At: at(27), Witnesses: "app@1772452800", Proof: state.Proven},
+			Resize:   state.Setback{At: at(24), Wait: 15 * time.Minute, Scope: state.HigherRequests, Code: "ResizeDeferred", Message: "No room."},
+			Eviction: state.Setback{At: at(24), Wait: 30 * time.Second, Code: "ResizeDeferred", Message: "No room."},
+		}, {UID: "u3", Phase: state.Evicted}},
+		Replacements: state.Replacements{At: at(28), Newest: at(29), UnsizedAt: at(30), Restarted: "u4", Stuck: []time.Time{at(31)}},
 	}
 }
 
@@ -144,7 +145,7 @@ func TestWhatCannotBeReadIsRefusedWithItsCause(t *testing.T) {
 		"not gzip":                 []byte("{}"),
 		"damaged: unexpected EOF":  good[:len(good)/2],
 		"larger than 16 MiB":       zipped(make([]byte, 17<<20)),
-		"more than 500000 objects": zipped([]byte(`{"pods":[{}` + strings.Repeat(",{}", 500_000) + "]}")),
+		"more than 500000 objects": zipped([]byte(`{"progress":[{}` + strings.Repeat(",{}", 500_000) + "]}")),
 		"more than 512 containers": zipped([]byte(`{"containers":[{}` + strings.Repeat(",{}", 512) + "]}")),
 		"exceeded max depth":       zipped(bytes.Repeat([]byte("["), 100_000)),
 		"null or listed twice":     edited(`"name":"proxy"`, `"name":"app"`),
@@ -171,11 +172,11 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(`{"containers":[null],"usage":null}`))
 	f.Add([]byte("null"))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		w, err := state.Decode(state.Format, zipped(text))
+		w, err := state.Decode(1, zipped(text))
 		if err != nil {
 			return
 		}
-		w.SetBack(noon)
+		w.FollowClock(noon)
 		w.Forget(func(string) bool { return true }, noon)
 		if _, err := state.Decode(state.Format, encode(t, w)); err != nil {
 			t.Errorf("what was read cannot be read again: %v", err)

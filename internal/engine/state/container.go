@@ -1,17 +1,18 @@
 // Package state is what the operator remembers about a workload, and how that is stored in a UsageHistory.
 //
-// The JSON names here are a stored format: add to them, but never rename or reuse one.
+// The JSON names here are a stored format: add to them freely, but change one only with a new Format and a migration.
 package state
 
 import (
 	"time"
 
 	"trimtab.dev/trimtab/internal/engine/history"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/strategy"
 )
 
-// Container is the memory of one container, over all of the workload's pods.
+// Container is what is remembered of one container, over all of the workload's pods.
 type Container struct {
 	Name string `json:"name"`
 	// SeenAt is when the workload last had this container.
@@ -35,8 +36,8 @@ type Signs struct {
 	// Eviction is the latest eviction for using more memory than requested.
 	Eviction Eviction `json:"eviction,omitzero"`
 	// SeenKills and SeenEvictions identify the records already handled, which linger in pod status.
-	SeenKills     []Incident `json:"seenKills,omitempty"`
-	SeenEvictions []Incident `json:"seenEvictions,omitempty"`
+	SeenKills     []Incident `json:"seenKills,omitempty" clock:"identity"`
+	SeenEvictions []Incident `json:"seenEvictions,omitempty" clock:"identity"`
 }
 
 // Incident is the latest time at which something happened to a pod.
@@ -120,7 +121,7 @@ func (d *Decisions) InForce() size.Size {
 	return size.Size{d.Resources[size.CPU].InForce, d.Resources[size.Memory].InForce}
 }
 
-// Track is the decisions' memory of one resource.
+// Track is what earlier decisions left for one resource.
 type Track struct {
 	InForce size.Pair `json:"inForce"`
 	// Declared and Owner are the template's and the owner's values as last taken up.
@@ -136,6 +137,12 @@ type Track struct {
 	Trial         Trial         `json:"trial,omitzero"`
 	Undo          Undo          `json:"undo,omitzero"`
 	Memo          strategy.Memo `json:"memo,omitzero"`
+}
+
+// AwaitsCanary reports whether a lower limit has yet to prove itself on one pod.
+func (t *Track) AwaitsCanary(window time.Duration, now time.Time) bool {
+	lowersLimit := !t.Trial.At.IsZero() && t.InForce.LimitBelow(t.Trial.Before)
+	return lowersLimit && (t.Trial.CanaryAt.IsZero() || moment.Within(t.Trial.CanaryAt, window, now))
 }
 
 // Trial is a decrease that is still being watched.

@@ -2,6 +2,8 @@ package state_test
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,26 +13,34 @@ import (
 
 var noon = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 
-func TestAnEmptyNoteIsNotKept(t *testing.T) {
+func TestASettledPodIsNotKept(t *testing.T) {
 	var w state.Workload
-	w.EditNote("a", func(note *state.PodNote) { note.Sent.At = noon })
-	if got := w.Note("a").Sent.At; !got.Equal(noon) || !w.Note("b").Sent.At.IsZero() {
+	if w.SetProgress(state.Progress{UID: "a", Phase: state.Resizing}); w.Progress("a").Phase != state.Resizing || w.Progress("b").Phase != state.Settled {
 		t.Errorf("got %+v", w.Pods)
 	}
-	if w.EditNote("a", func(note *state.PodNote) { note.Sent = state.Sent{} }); len(w.Pods) != 0 {
+	if w.SetProgress(state.Progress{UID: "a"}); len(w.Pods) != 0 {
 		t.Errorf("got %+v", w.Pods)
+	}
+}
+
+func TestAClockSetBackLeavesOnlyIdentitiesInTheFuture(t *testing.T) {
+	w := example()
+	w.FollowClock(noon.AddDate(-1, 0, 0))
+	ahead := regexp.MustCompile(`2026-03-02T[0-9:]+`).FindAllString(string(unzipped(t, encode(t, w))), -1)
+	if want := []string{"2026-03-02T12:12:00", "2026-03-02T12:13:00", "2026-03-02T12:32:00"}; !slices.Equal(ahead, want) {
+		t.Errorf("%v lie ahead; want only the kill, the eviction and the journal entry that were seen: %v", ahead, want)
 	}
 }
 
 func TestForget(t *testing.T) {
 	w := state.Workload{
-		Pods:         []state.PodNote{{UID: "live"}, {UID: "gone"}},
-		Replacements: state.Replacements{Evicted: []string{"gone"}, Restarted: "gone"},
+		Pods:         []state.Progress{{UID: "live"}, {UID: "gone"}},
+		Replacements: state.Replacements{Restarted: "gone"},
 	}
 	w.Ensure("app").SeenAt, w.Ensure("renamed").SeenAt, w.Ensure("old").SeenAt = noon, noon.AddDate(0, 0, -6), noon.AddDate(0, 0, -8)
 	// A workload that was itself gone for a month keeps its history.
 	w.Forget(func(uid string) bool { return uid == "live" }, noon.AddDate(0, 1, 0))
-	if len(w.Pods) != 1 || len(w.Replacements.Evicted) != 0 || w.Replacements.Restarted != "" || w.Find("renamed") == nil || w.Find("old") != nil {
+	if len(w.Pods) != 1 || w.Replacements.Restarted != "" || w.Find("renamed") == nil || w.Find("old") != nil {
 		t.Errorf("got %+v", w)
 	}
 }

@@ -52,7 +52,7 @@ func (d *Decision) setConditions(status *v1alpha1.SizingStatus) {
 		}
 		SetCondition(&status.Conditions, kind, fault.IsZero(), otherwise, status.ObservedGeneration, d.Now)
 	}
-	set(v1alpha1.ConditionReady, d.Problem, d.standing())
+	set(v1alpha1.ConditionReady, d.Snapshot.Problem, d.standing())
 	set(v1alpha1.ConditionUsageAvailable, d.missingUsage(), reason.New(FreshReadings, "The metrics API has fresh readings."))
 	set(v1alpha1.ConditionApplied, d.Work.Obstacle, reason.New(PodsAtSize, "No running pod is waiting for a change."))
 	set(v1alpha1.ConditionHealthy, d.worstAlert(), reason.New(NoAlerts, "Nothing needs attention."))
@@ -84,8 +84,8 @@ func (d *Decision) standing() reason.Reason {
 
 // missingUsage is set where no container has readings, or where those that are due are missing.
 func (d *Decision) missingUsage() reason.Reason {
-	if d.MetricsError != nil {
-		return reason.New(MetricsUnavailable, "Sizes hold, because the metrics API does not answer: %v.", d.MetricsError)
+	if d.Snapshot.MetricsError != nil {
+		return reason.New(MetricsUnavailable, "Sizes hold, because the metrics API does not answer: %v.", d.Snapshot.MetricsError)
 	}
 	var why reason.Reason
 	for i := range d.Plan.Containers {

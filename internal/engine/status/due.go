@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/strategy"
@@ -42,7 +43,7 @@ func sameFacts(a, b *v1alpha1.SizingStatus) bool {
 
 func sameCondition(a, b metav1.Condition) bool {
 	// The messages of Ready and Applied hold no reading, but they do name the pod or the time that matters.
-	sameWords := a.Message == b.Message || (a.Type != v1alpha1.ConditionReady && a.Reason != string(decide.ReplacementBlocked))
+	sameWords := a.Message == b.Message || (a.Type != v1alpha1.ConditionReady && a.Reason != string(act.ReplacementBlocked))
 	return a.Type == b.Type && a.Status == b.Status && a.Reason == b.Reason && sameWords
 }
 

@@ -7,7 +7,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -25,8 +27,8 @@ func entry(workload v1alpha1.WorkloadReference, severity v1alpha1.Severity, acti
 	}
 }
 
-// Changes returns an entry for each size that the decision changes.
-func (d *Decision) Changes(workload v1alpha1.WorkloadReference) []v1alpha1.JournalEntry {
+// Entries returns an entry for each size that the decision changes, and for each alert that it opens.
+func (d *Decision) Entries(workload v1alpha1.WorkloadReference) []v1alpha1.JournalEntry {
 	var entries []v1alpha1.JournalEntry
 	for i := range d.Plan.Containers {
 		c := &d.Plan.Containers[i]
@@ -43,6 +45,11 @@ func (d *Decision) Changes(workload v1alpha1.WorkloadReference) []v1alpha1.Journ
 			e.Quiet = scaling && d.restartedLately()
 			entries = append(entries, e)
 		}
+	}
+	for _, alert := range d.Opened {
+		e := entry(workload, alert.Severity, v1alpha1.ActionNotice, alert.Reason, d.Now)
+		e.Container, e.Resource = alert.Container, alert.Resource
+		entries = append(entries, e)
 	}
 	return entries
 }
@@ -72,31 +79,21 @@ func (d *Decision) restartedLately() bool {
 	})
 }
 
-// Notices returns an entry for each alert.
-func Notices(workload v1alpha1.WorkloadReference, alerts []decide.Alert, now time.Time) []v1alpha1.JournalEntry {
-	entries := make([]v1alpha1.JournalEntry, len(alerts))
-	for i, alert := range alerts {
-		entries[i] = entry(workload, alert.Severity, v1alpha1.ActionNotice, alert.Reason, now)
-		entries[i].Container, entries[i].Resource = alert.Container, alert.Resource
-	}
-	return entries
-}
-
 // Done returns the entry for an action that was carried out. A plain resize has none: its size's change has one.
 // earlier is the pod's last failed resize before the action.
-func Done(workload v1alpha1.WorkloadReference, action *decide.Action, earlier state.Failure, now time.Time) (v1alpha1.JournalEntry, bool) {
+func Done(workload v1alpha1.WorkloadReference, action *act.Action, earlier state.Setback, now time.Time) (v1alpha1.JournalEntry, bool) {
 	e := entry(workload, v1alpha1.SeverityWarning, v1alpha1.ActionReplace, action.Reason, now)
 	e.Pod = action.Pod.Name
 	switch action.Kind {
-	case decide.ActionWithdraw:
+	case act.ActionWithdraw:
 		e.Action, e.Message = v1alpha1.ActionWithdraw, "The resize was withdrawn. "+e.Message
 		// A node that stays full fails each retry, and that is one episode.
-		e.Quiet = earlier.Code == e.Reason && now.Sub(earlier.At).Abs() < retryEpisode
-	case decide.ActionReplace, decide.ActionRollingRestart:
+		e.Quiet = earlier.Code == action.Reason.Code && moment.Within(earlier.At, retryEpisode, now)
+	case act.ActionReplace, act.ActionRollingRestart:
 		if !action.Urgent {
 			e.Severity = v1alpha1.SeverityInfo
 		}
-	case decide.ActionResize, decide.ActionReplaceStuck:
+	case act.ActionResize, act.ActionReplaceStuck:
 	}
-	return e, action.Kind != decide.ActionResize
+	return e, action.Kind != act.ActionResize
 }

@@ -8,9 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
-	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
 )
@@ -20,39 +20,40 @@ const maxSteps = 32
 
 // Decision is a committed plan, with what led to it and what follows from it.
 type Decision struct {
-	Now        time.Time
-	Snapshot   *decide.Snapshot
-	State      *state.Workload
-	Plan       *decide.Plan
-	AtCreation []size.Size
-	Work       decide.Work
-	// Problem is a mistake that needs a person, or the cause for which the workload is left alone.
-	Problem reason.Reason
-	// MetricsError is why the metrics API gave no readings.
-	MetricsError error
+	Now      time.Time
+	Snapshot *decide.Snapshot
+	State    *state.Workload
+	Plan     *decide.Plan
+	Work     act.Work
+	// Opened lists the alerts that begin with this decision.
+	Opened []decide.Alert
+	// Durable is true if the state changed in a way that a restart must not forget.
+	Durable bool
 }
 
 // Alerts lists the lasting conditions of the sizes and of the pods.
 func (d *Decision) Alerts() []decide.Alert { return slices.Concat(d.Plan.Alerts, d.Work.Alerts) }
 
-// LivePods counts the pods that have not finished.
-func (d *Decision) LivePods() int {
-	live := 0
-	for i := range d.Snapshot.Pods {
-		if !d.Snapshot.Pods[i].Finished {
-			live++
-		}
+// Recommended returns, for each container, the size that usage calls for. It is zero for a resource with no data.
+func (d *Decision) Recommended() []size.Size {
+	return decide.Recommend(d.Snapshot, d.State, d.Plan, d.Now)
+}
+
+// Chart adds the decision to the timelines that the console draws.
+func (d *Decision) Chart() {
+	for i := range d.Snapshot.Containers {
+		c := &d.Snapshot.Containers[i]
+		d.State.Ensure(c.Name).Chart(state.Point{At: d.Now, Declared: c.Admitted, InForce: d.Plan.Containers[i].Size(), Pods: d.Snapshot.LivePods()})
 	}
-	return live
 }
 
 // Status returns a Sizing's status with the decision in it. The autoscaler's part stays as it is.
 func (d *Decision) Status(sizing *v1alpha1.Sizing) v1alpha1.SizingStatus {
 	s := d.Snapshot
-	recommended := decide.Recommend(s, d.State, d.Plan, d.Now)
+	recommended := d.Recommended()
 	status := v1alpha1.SizingStatus{
 		ObservedGeneration: sizing.Generation, DecidedAt: &metav1.Time{Time: d.Now},
-		Policy: s.Rules.Name, Mode: s.Mode, Strategy: s.Rules.Strategy.Type, Pods: int32(d.LivePods()), Rollout: s.Rollout.State,
+		Policy: s.Rules.Name, Mode: s.Mode, Strategy: s.Rules.Strategy.Type, Pods: int32(s.LivePods()), Rollout: s.Rollout.State,
 		PodRequests: d.podRequests(recommended), Containers: make([]v1alpha1.ContainerStatus, len(s.Containers)),
 		Autoscale: sizing.Status.Autoscale, Conditions: slices.Clone(sizing.Status.Conditions),
 	}
@@ -78,7 +79,7 @@ func (d *Decision) resource(container int, r size.Resource, recommended size.Pai
 	if status.Control == "" {
 		status.Control = v1alpha1.ControlAutomatic
 	}
-	if atCreation := d.AtCreation[container][r]; atCreation != outcome.To {
+	if atCreation := d.Plan.Containers[container].AtCreation[r]; atCreation != outcome.To {
 		status.AtCreation = r.Values(atCreation)
 	}
 	if peak, _ := d.usage(container); peak[r] > 0 {
@@ -96,7 +97,7 @@ func (d *Decision) resource(container int, r size.Resource, recommended size.Pai
 func (d *Decision) usage(container int) (peak, mean size.Usage) {
 	var sampled float64
 	for i := range d.Snapshot.Pods {
-		usage, ok := d.Snapshot.Reading(i, container, d.Now)
+		usage, ok := d.Snapshot.Reading(&d.Snapshot.Pods[i], container, d.Now)
 		if !ok {
 			continue
 		}

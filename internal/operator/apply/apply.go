@@ -12,7 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
@@ -24,23 +24,12 @@ import (
 const (
 	// ResizeRefused means that the API server refused a resize; the message gives its cause.
 	ResizeRefused reason.Code = "ResizeRefused"
-	// ResizeOverQuota means that a ResourceQuota refused a resize.
-	ResizeOverQuota reason.Code = "ResizeOverQuota"
 	// ResizeAltered means that admission would have changed a resize, so it was not sent.
 	ResizeAltered reason.Code = "ResizeAltered"
 )
 
 // ErrPodGone means that the pod has been deleted, or has given its name to another.
 var ErrPodGone = errors.New("the pod is gone")
-
-// Refusal is the cluster's no to an action. Asking again at once would get the same answer.
-type Refusal struct {
-	Reason reason.Reason
-	// ForRoom is true if only the action's increases were at fault.
-	ForRoom bool
-}
-
-func (r *Refusal) Error() string { return r.Reason.Message() }
 
 // Applier changes pods.
 type Applier struct {
@@ -49,12 +38,12 @@ type Applier struct {
 }
 
 // Do carries out an action on a pod, which may be the cache's copy. workload is needed for a rolling restart only.
-// It returns the pod's generation after a resize. An error is a *Refusal, ErrPodGone, or one worth retrying.
-func (a Applier) Do(ctx context.Context, action *decide.Action, pod *corev1.Pod, workload client.Object, now time.Time) (generation int64, err error) {
+// It returns the pod's generation after a resize. An error is a *act.Refusal, ErrPodGone, or one worth retrying.
+func (a Applier) Do(ctx context.Context, action *act.Action, pod *corev1.Pod, workload client.Object, now time.Time) (generation int64, err error) {
 	switch action.Kind {
-	case decide.ActionResize, decide.ActionWithdraw:
+	case act.ActionResize, act.ActionWithdraw:
 		return a.resize(ctx, action, pod, now)
-	case decide.ActionReplace, decide.ActionReplaceStuck, decide.ActionRollingRestart:
+	case act.ActionReplace, act.ActionReplaceStuck, act.ActionRollingRestart:
 		return 0, a.replace(ctx, action, pod, workload, now)
 	default:
 		return 0, fmt.Errorf("unknown action %d", action.Kind)

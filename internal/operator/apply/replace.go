@@ -19,7 +19,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
-	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -34,11 +34,11 @@ var webhookLag = wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps:
 var errWrongSize = errors.New("the new pod would not get the size")
 
 // blocked completes the sentence "The pod should be replaced, but".
-func blocked(format string, args ...any) *Refusal {
-	return &Refusal{Reason: reason.New(decide.ReplacementBlocked, format, args...)}
+func blocked(format string, args ...any) *act.Refusal {
+	return &act.Refusal{Reason: reason.New(act.ReplacementBlocked, format, args...)}
 }
 
-func (a Applier) replace(ctx context.Context, action *decide.Action, cached *corev1.Pod, workload client.Object, now time.Time) error {
+func (a Applier) replace(ctx context.Context, action *act.Action, cached *corev1.Pod, workload client.Object, now time.Time) error {
 	pod := named(cached)
 	err := a.Live.Get(ctx, client.ObjectKeyFromObject(pod), pod)
 	if isGone(err) || (err == nil && (pod.UID != cached.UID || pod.DeletionTimestamp != nil)) {
@@ -49,7 +49,7 @@ func (a Applier) replace(ctx context.Context, action *decide.Action, cached *cor
 	if err := a.trySuccessor(ctx, action, pod); err != nil {
 		return err
 	}
-	if action.Kind == decide.ActionRollingRestart {
+	if action.Kind == act.ActionRollingRestart {
 		return a.restart(ctx, workload, now)
 	}
 	return a.evict(ctx, pod)
@@ -77,10 +77,10 @@ func successorOf(pod *corev1.Pod) *corev1.Pod {
 }
 
 // trySuccessor checks that a new pod would be admitted, and at the new size.
-func (a Applier) trySuccessor(ctx context.Context, action *decide.Action, pod *corev1.Pod) error {
+func (a Applier) trySuccessor(ctx context.Context, action *act.Action, pod *corev1.Pod) error {
 	err := retry.OnError(webhookLag, func(err error) bool { return errors.Is(err, errWrongSize) }, func() error {
 		next := successorOf(pod)
-		if err := a.Live.Create(ctx, next, client.DryRunAll); err != nil || action.Kind == decide.ActionReplaceStuck {
+		if err := a.Live.Create(ctx, next, client.DryRunAll); err != nil || action.Kind == act.ActionReplaceStuck {
 			return err
 		}
 		for _, c := range action.Sizes {
@@ -95,7 +95,7 @@ func (a Applier) trySuccessor(ctx context.Context, action *decide.Action, pod *c
 	switch {
 	case err == nil:
 		return nil
-	case isOverQuota(err) && action.Kind != decide.ActionRollingRestart:
+	case isOverQuota(err) && action.Kind != act.ActionRollingRestart:
 		// The dry run counts the old pod too. The decision has projected the quota without it.
 		return nil
 	case isGone(err):

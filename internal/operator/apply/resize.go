@@ -14,7 +14,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
-	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -89,14 +89,14 @@ func named(pod *corev1.Pod) *corev1.Pod {
 	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
 }
 
-func (a Applier) resize(ctx context.Context, action *decide.Action, pod *corev1.Pod, now time.Time) (int64, error) {
+func (a Applier) resize(ctx context.Context, action *act.Action, pod *corev1.Pod, now time.Time) (int64, error) {
 	patch, result := resizePatch(pod, action.Sizes), named(pod)
 	if err := a.Live.SubResource("resize").Patch(ctx, result, patch, client.DryRunAll); err != nil {
 		return 0, resizeError(pod, err)
 	}
 	for _, c := range action.Sizes {
 		if got := sizeIn(result, c.Name); got != c.To {
-			return 0, &Refusal{Reason: reason.New(ResizeAltered,
+			return 0, &act.Refusal{Reason: reason.New(ResizeAltered,
 				"Admission would turn the resize of %s in %s into %s, where %s was asked for; look for a LimitRange or a webhook that changes resources.", c.Name, pod.Name, got, c.To)}
 		}
 	}
@@ -123,13 +123,13 @@ func resizeError(pod *corev1.Pod, err error) error {
 	case isGone(err):
 		return ErrPodGone
 	case apierrors.IsNotFound(err):
-		return &Refusal{Reason: reason.New(decide.InPlaceUnsupported, "The API server has no pods/resize, so %s keeps its size.", pod.Name)}
+		return &act.Refusal{Reason: reason.New(act.InPlaceUnsupported, "The API server has no pods/resize, so %s keeps its size.", pod.Name)}
 	case isOverQuota(err):
-		return &Refusal{ForRoom: true, Reason: reason.New(ResizeOverQuota, "The resize of %s was refused: %s.", pod.Name, causeOf(err))}
+		return &act.Refusal{ForRoom: true, Reason: reason.New(act.ResizeOverQuota, "The resize of %s was refused: %s.", pod.Name, causeOf(err))}
 	case apierrors.HasStatusCause(err, nodeCapacityCause):
-		return &Refusal{ForRoom: true, Reason: reason.New(decide.ResizeInfeasible, "The node of %s can never grant its resize: %s.", pod.Name, causeOf(err))}
+		return &act.Refusal{ForRoom: true, Reason: reason.New(act.ResizeInfeasible, "The node of %s can never grant its resize: %s.", pod.Name, causeOf(err))}
 	case isRefusal(err):
-		return &Refusal{Reason: reason.New(ResizeRefused, "The resize of %s was refused: %s.", pod.Name, causeOf(err))}
+		return &act.Refusal{Reason: reason.New(ResizeRefused, "The resize of %s was refused: %s.", pod.Name, causeOf(err))}
 	default:
 		return fmt.Errorf("resizing %s: %w", pod.Name, err)
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
@@ -45,7 +46,7 @@ func TestTheAnswersToAResizeAreToldApart(t *testing.T) {
 		answer error
 		want   string
 	}{
-		"quota":        {forbidden("exceeded quota: team, requested: requests.cpu=1"), "ResizeOverQuota"},
+		"quota":        {forbidden("exceeded quota: team, requested: requests.cpu=1"), "act.ResizeOverQuota"},
 		"LimitRange":   {forbidden("maximum cpu usage per Container is 1"), "ResizeRefused"},
 		"node":         {tooLarge, "ResizeInfeasible"},
 		"QoS":          {invalid("spec", "Pod QOS Class may not change as a result of resizing"), "ResizeRefused"},
@@ -58,7 +59,7 @@ func TestTheAnswersToAResizeAreToldApart(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			err, got := resizeError(pod, test.answer), "retry"
-			if refusal := new(Refusal); errors.As(err, &refusal) {
+			if refusal := new(act.Refusal); errors.As(err, &refusal) {
 				got = string(refusal.Reason.Code)
 			} else if errors.Is(err, ErrPodGone) {
 				got = "gone"

@@ -12,6 +12,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/sizeclass"
+	"trimtab.dev/trimtab/internal/engine/status"
 )
 
 // checkClass refuses owners' values that take the pod above its size class's maximum, and warns of those that the class raises.
@@ -69,8 +70,8 @@ func (r *review) runningRequests(pod *corev1.Pod, sizing *v1alpha1.Sizing, rules
 				owner.Request = max(owner.Request, owner.Limit)
 			}
 			var inForce size.Pair
-			if status := observe.StatusOf(r.before, c.Name); status != nil {
-				inForce = resource.FromValues(resource.Status(status).InForce)
+			if entry := status.Of(r.before, c.Name); entry != nil {
+				inForce = resource.FromValues(resource.Status(entry).InForce)
 			}
 			total[resource] += cmp.Or(owner.Request, inForce.Request, c.From[resource].Request)
 		}

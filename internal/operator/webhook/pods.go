@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,8 +13,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/fit"
-	"trimtab.dev/trimtab/internal/engine/quota"
 )
 
 // mutatePod fails open: whatever goes wrong, the pod is admitted as it came.
@@ -50,31 +51,19 @@ func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
 	if rules == nil {
 		return err
 	}
-	decided := cmp.Or(sizing, &v1alpha1.Sizing{})
-	start, err := h.observer.StartSizes(ctx, config, rules, pod, decided, time.Now())
-	if err != nil || (sizing == nil && len(start) == 0) {
-		return err
-	}
-	constraints, err := h.observer.Constraints(ctx, pod.Namespace, template)
+	now := time.Now()
+	arrival, err := h.observer.DescribeArrival(ctx, config, rules, pod, sizing, now)
 	if err != nil {
 		return err
 	}
-	quotas, err := h.observer.Quotas(ctx, pod.Namespace)
-	if err != nil {
-		return err
-	}
-	constraints.Quota = quota.CapsFor(quotas, &pod.Spec)
-	declared := observe.DeclaredOf(pod.Annotations)
-	sized := newPodSizes(pod, declared, decided, rules, &constraints)
-	takeStart(sized, start)
-	if fit.Fit(sized, &constraints); !sized.Changed() {
+	sizes, declared := engine.NewPod(arrival, now), observe.DeclaredOf(pod.Annotations)
+	sizes = slices.DeleteFunc(sizes, func(c fit.Container) bool { return c.To == c.From })
+	if len(sizes) == 0 {
 		return nil
 	}
-	for _, c := range sized.Containers {
-		if c.To != c.From {
-			declared.Keep(c.Name, c.From)
-			c.To.WriteTo(&fit.Find(&pod.Spec, c.Name).Resources)
-		}
+	for _, c := range sizes {
+		declared.Keep(c.Name, c.From)
+		c.To.WriteTo(&fit.Find(&pod.Spec, c.Name).Resources)
 	}
 	if pod.Annotations == nil {
 		pod.Annotations = map[string]string{}

@@ -10,9 +10,9 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/backtest/replay"
+	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/hpa"
-	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
 )
@@ -20,7 +20,7 @@ import (
 // podStart is how long a new pod holds its request before it takes load.
 const podStart = 30 * time.Second
 
-// cluster plays one workload for the model of the HPA and for package decide. Resizes are instant.
+// cluster plays one workload for the model of the HPA and for the engine. Resizes are instant.
 type cluster struct {
 	autoscaler *hpa.Controller
 	nextSync   time.Time
@@ -60,16 +60,9 @@ func newCluster(w *workload, c contender, options *Options, first period) (*clus
 		start := replay.Start(s)
 		declared := size.Size{{Request: start[size.CPU]}, {Request: start[size.Memory]}}
 		k.pod = append(k.pod, hpa.Container{Name: s.Container, Size: declared, Sampled: true})
-		if c.rules == nil {
-			continue
+		if c.rules != nil {
+			k.snapshot.Containers = append(k.snapshot.Containers, decide.NewContainer(s.Container, declared, c.rules))
 		}
-		container := decide.Container{Name: s.Container, Declared: declared, Admitted: declared, Profile: profile.NewCatalog(nil).For("", "", c.rules.Strategy.Type)}
-		for _, r := range size.Resources {
-			if !c.rules.Sizes[r] || c.rules.Excludes(s.Container) {
-				container.Owner[r] = decide.Owner{Control: v1alpha1.ControlExcluded, FromTemplate: true}
-			}
-		}
-		k.snapshot.Containers = append(k.snapshot.Containers, container)
 	}
 	spec := hpa.Spec(v1alpha1.WorkloadReference{}, &options.Autoscale)
 	if c.joint {
@@ -159,9 +152,7 @@ func (k *cluster) resize(now time.Time) {
 		}
 		s.Pods = append(s.Pods, pod)
 	}
-	decide.Record(s, &k.state, now)
-	plan := decide.Decide(s, &k.state, now)
-	plan.Commit(&k.state)
+	plan := engine.Step(s, &k.state, now).Plan
 	for i := range k.pod {
 		k.pod[i].Size = plan.Containers[i].Size()
 	}

@@ -21,6 +21,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/status"
@@ -127,7 +128,7 @@ func (r reconciler) report(ctx context.Context, stored *v1alpha1.Settings) error
 	}
 	set(v1alpha1.ConditionReady, true, reason.New(SettingsApplied, "The settings are in effect."), reason.Reason{})
 	set(v1alpha1.ConditionInPlaceResize, !inPlace.Unsupported, reason.New(InPlaceSupported, "The cluster can resize running pods."),
-		reason.New(decide.InPlaceUnsupported, "The API server has no pods/resize, which needs Kubernetes 1.33, so pods are sized at creation only."))
+		reason.New(act.InPlaceUnsupported, "The API server has no pods/resize, which needs Kubernetes 1.33, so pods are sized at creation only."))
 	set(v1alpha1.ConditionMetricsAvailable, metricsErr == nil, reason.New(MetricsAnswer, "The metrics API answers."),
 		reason.New(status.MetricsUnavailable, "Sizes hold, because the metrics API does not answer: %v.", metricsErr))
 	setGauge(inPlaceGauge, !inPlace.Unsupported)

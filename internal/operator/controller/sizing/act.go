@@ -10,9 +10,9 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
-	"trimtab.dev/trimtab/internal/engine/state"
 	"trimtab.dev/trimtab/internal/engine/status"
 	"trimtab.dev/trimtab/internal/operator/apply"
 )
@@ -23,20 +23,20 @@ const Resized reason.Code = "Resized"
 // routinePerPass ends the pass over a large workload in time for a rescue in it.
 const routinePerPass = 20
 
-func (p *pass) act(ctx context.Context, view *observe.View, decision *status.Decision) error {
-	h, work := p.entry.history, &decision.Work
-	for _, confirmed := range work.Confirmed {
-		h.EditNote(confirmed.UID, func(note *state.PodNote) {
-			if note.Sent.Summary != "" {
-				p.Events.Event(podOf(view, confirmed), corev1.EventTypeNormal, string(Resized), note.Sent.Summary)
-			}
-			note.Sent = state.Sent{}
-		})
+func (p *pass) announceResizes(view *observe.View, confirmed []act.Confirmation) {
+	for _, c := range confirmed {
+		if c.Summary != "" {
+			p.Events.Event(podOf(view, c.Pod), corev1.EventTypeNormal, string(Resized), c.Summary)
+		}
 	}
+}
+
+func (p *pass) carryOut(ctx context.Context, view *observe.View, decision *status.Decision) error {
+	h, work := p.entry.history, &decision.Work
 	if work.Soon {
 		p.lookAgainIn(soon)
 	}
-	slices.SortStableFunc(work.Actions, func(a, b decide.Action) int { return rank(&a) - rank(&b) })
+	slices.SortStableFunc(work.Actions, func(a, b act.Action) int { return rank(&a) - rank(&b) })
 	var (
 		entries  []v1alpha1.JournalEntry
 		failures error
@@ -47,7 +47,7 @@ func (p *pass) act(ctx context.Context, view *observe.View, decision *status.Dec
 			p.lookAgainIn(atOnce)
 			break
 		}
-		earlier := h.Note(action.Pod.UID).Failure
+		earlier := h.Progress(action.Pod.UID).Resize
 		done, err := p.do(ctx, view, action)
 		if failures = errors.Join(failures, err); err != nil && !action.Urgent {
 			break
@@ -76,7 +76,7 @@ func (t *tracked) pauseAfterRefusal(now time.Time) time.Duration {
 	return atOnce
 }
 
-func rank(action *decide.Action) int {
+func rank(action *act.Action) int {
 	if action.Urgent {
 		return 0
 	}
@@ -89,16 +89,16 @@ func podOf(view *observe.View, pod *decide.Pod) *corev1.Pod {
 }
 
 // do carries out one action and notes how it went. A refusal is no error: it is remembered, and shown in the status.
-func (p *pass) do(ctx context.Context, view *observe.View, action *decide.Action) (done bool, err error) {
-	h, timing, now := p.entry.history, &view.Snapshot.Rules.Timing, time.Now().Round(0)
+func (p *pass) do(ctx context.Context, view *observe.View, action *act.Action) (done bool, err error) {
+	h, now := p.entry.history, time.Now().Round(0)
 	generation, err := p.applier.Do(ctx, action, podOf(view, action.Pod), view.Workload.Object, now)
-	var refusal *apply.Refusal
+	var refusal *act.Refusal
 	switch {
 	case err == nil:
 		countAction(action, resultDone)
-		action.NoteDone(&view.Snapshot, h.Workload, generation, now)
+		action.Done(&view.Snapshot, h.Workload, generation, now)
 		// Forgetting a raise could double a limit that never moved, and forgetting an eviction could repeat it.
-		h.unsaved = h.unsaved || action.Kind != decide.ActionResize || action.RaisesMemoryLimit()
+		h.unsaved = h.unsaved || action.Kind != act.ActionResize || action.RaisesMemoryLimit()
 		if action.Urgent {
 			p.budgets.noteRescue(view.Snapshot.Rules, action)
 		}
@@ -107,11 +107,7 @@ func (p *pass) do(ctx context.Context, view *observe.View, action *decide.Action
 		return false, nil
 	case errors.As(err, &refusal):
 		countAction(action, resultRefused)
-		if refusal.Reason.Code == apply.ResizeOverQuota {
-			// Room can appear at any time, so this refusal is dated to expire by the next check.
-			now = now.Add(min(timing.Interval-timing.RetryAfter, 0))
-		}
-		action.NoteFailed(h.Workload, refusal.Reason, refusal.ForRoom, now)
+		action.Refused(&view.Snapshot, h.Workload, refusal, now)
 		p.refused = true
 		return false, nil
 	default:

@@ -55,8 +55,8 @@ type backfillRequest struct {
 func (p *pass) requestBackfill(view *observe.View) {
 	progress, strategy := &p.entry.backfill, &view.Snapshot.Rules.Strategy
 	cold := func(c decide.Container) bool {
-		memory := p.entry.history.Find(c.Name)
-		return memory == nil || memory.Usage.Covered() < strategy.WarmUp
+		remembered := p.entry.history.Find(c.Name)
+		return remembered == nil || remembered.Usage.Covered() < strategy.WarmUp
 	}
 	if p.Prometheus == nil || progress.asked || p.now.Sub(progress.failedAt).Abs() < progress.wait ||
 		strategy.Type != v1alpha1.StrategyAdaptive || !slices.ContainsFunc(view.Snapshot.Containers, cold) {
@@ -109,7 +109,7 @@ func (r *reconciler) backfill(ctx context.Context, request backfillRequest) (gre
 		return false
 	}
 	for name, past := range histories {
-		if memory := entry.history.Find(name); memory != nil && memory.Usage.Adopt(past) {
+		if remembered := entry.history.Find(name); remembered != nil && remembered.Usage.Adopt(past) {
 			log.Info("Read the history from Prometheus", "container", name, "covers", past.Covered().String())
 			grew, entry.history.unsaved = true, true
 		}

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/budget"
-	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/status"
@@ -46,20 +46,20 @@ func (b *budgets) admit(k key, decision *status.Decision) {
 	}
 	next := &account{rules: s.Rules, granted: granted}
 	b.accounts[k] = next
-	work.Actions = slices.DeleteFunc(work.Actions, func(action decide.Action) bool {
+	work.Actions = slices.DeleteFunc(work.Actions, func(action act.Action) bool {
 		if action.Urgent || granted[action.Pod.UID] {
 			return false
 		}
-		next.bids = append(next.bids, budget.Bid{Pod: action.Pod.UID, Added: action.Added(), Funds: s.Funds(&action)})
+		next.bids = append(next.bids, budget.Bid{Pod: action.Pod.UID, Added: action.Added(), Funds: action.Funds(s)})
 		return true
 	})
 	next.resizing = work.Resizing + len(work.Actions)
-	if len(next.bids) > 0 && (work.Obstacle.Code == decide.Resizing || work.Obstacle.Code == decide.PodReplaced) {
+	if len(next.bids) > 0 && (work.Obstacle.Code == act.Resizing || work.Obstacle.Code == act.PodReplaced) {
 		work.Obstacle = reason.New(budget.WaitingForBudget, "%d pods wait for their turn under the budgets of the policy %s.", len(next.bids), s.Rules.Name)
 	}
 }
 
-func (b *budgets) noteRescue(rules *policy.Rules, action *decide.Action) {
+func (b *budgets) noteRescue(rules *policy.Rules, action *act.Action) {
 	if rules.Budgets == (policy.Budgets{}) {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/status"
@@ -21,9 +22,9 @@ const (
 	resultFailed  = "failed"
 )
 
-var actionNames = map[decide.ActionKind]string{
-	decide.ActionResize: "resize", decide.ActionWithdraw: "withdraw", decide.ActionReplace: "replace",
-	decide.ActionReplaceStuck: "replace_stuck", decide.ActionRollingRestart: "rolling_restart",
+var actionNames = map[act.Kind]string{
+	act.ActionResize: "resize", act.ActionWithdraw: "withdraw", act.ActionReplace: "replace",
+	act.ActionReplaceStuck: "replace_stuck", act.ActionRollingRestart: "rolling_restart",
 }
 
 var (
@@ -52,7 +53,7 @@ func init() {
 	sizeChanges.WithLabelValues(string(size.Memory.Name()), string(decide.OOMKilled))
 }
 
-func countAction(action *decide.Action, result string) {
+func countAction(action *act.Action, result string) {
 	podActions.WithLabelValues(actionNames[action.Kind], result).Inc()
 }
 

@@ -12,10 +12,11 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/reason"
-	"trimtab.dev/trimtab/internal/engine/state"
 	"trimtab.dev/trimtab/internal/engine/status"
 )
 
@@ -140,8 +141,9 @@ func (p *pass) size(ctx context.Context, view *observe.View) error {
 		return err
 	}
 	p.budgets.admit(p.key, decision)
+	p.announceResizes(view, decision.Work.Confirmed)
 
-	entries := slices.Concat(decision.Changes(p.key.Workload), status.Notices(p.key.Workload, decide.OpenEpisodes(h.Workload, p.alerts(decision), p.now), p.now))
+	entries := decision.Entries(p.key.Workload)
 	countChanges(decision)
 	saveErr := p.remember(ctx, view.Snapshot.Rules, entries)
 	if errors.Is(saveErr, errHistoryReplaced) {
@@ -150,58 +152,35 @@ func (p *pass) size(ctx context.Context, view *observe.View) error {
 	p.Journal.Record(p.sizing, entries...)
 	if saveErr != nil && h.unsaved {
 		// A change that a restart would forget reaches only the pods that are failing without it.
-		decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a decide.Action) bool { return !a.Urgent })
+		decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a act.Action) bool { return !a.Urgent })
 	}
 	if next := decision.Status(p.sizing); status.Due(&p.sizing.Status, &next, view.Snapshot.Rules.Timing.Interval) {
 		if err := p.publish(ctx, next); errors.Is(err, errSizingChanged) {
 			return err
 		} else if err != nil {
 			// A new pod would not get the size, but one that is failing can still be given it in place.
-			decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a decide.Action) bool { return !a.Urgent || a.Kind != decide.ActionResize })
+			decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a act.Action) bool { return !a.Urgent || a.Kind != act.ActionResize })
 			saveErr = errors.Join(saveErr, err)
 		}
 	}
-	return errors.Join(saveErr, p.act(ctx, view, decision))
+	return errors.Join(saveErr, p.carryOut(ctx, view, decision))
 }
 
-// decide records the view in the state, and puts a plan in force.
-func (p *pass) decide(view *observe.View) *status.Decision {
+// step runs the engine, and tells it of a history that could not be read.
+func (p *pass) step(view *observe.View) *status.Decision {
 	h, s := p.entry.history, &view.Snapshot
-	d := &status.Decision{Now: p.now, Snapshot: s, State: h.Workload, Problem: view.Problem, MetricsError: view.MetricsError}
-	if !view.LeftAlone.IsZero() {
-		d.Problem = view.LeftAlone
-	}
-	if h.tooNew() {
-		d.Problem = reason.New(HistoryTooNew, "Sizes hold, because the history's %v. Upgrade Trimtab, or delete the UsageHistory.", h.unreadable)
-		s.Freeze = d.Problem
-	}
-	h.Forget(func(uid string) bool {
-		return slices.ContainsFunc(s.Pods, func(pod decide.Pod) bool { return pod.UID == uid })
-	}, p.now)
-
-	decide.Record(s, h.Workload, p.now)
-	plan := decide.Decide(s, h.Workload, p.now)
-	h.unsaved = plan.Commit(h.Workload) || h.unsaved
-	d.Plan, d.AtCreation = &plan, decide.AtCreation(s, h.Workload, &plan, p.now)
-	d.Work = decide.Act(s, h.Workload, &plan, d.AtCreation, p.now)
-	for i := range s.Containers {
-		c := &s.Containers[i]
-		h.Ensure(c.Name).Chart(state.Point{At: p.now, Declared: c.Admitted, InForce: plan.Containers[i].Size(), Pods: d.LivePods()})
-	}
-	return d
-}
-
-func (p *pass) alerts(decision *status.Decision) []decide.Alert {
-	alerts := decision.Alerts()
-	switch h := p.entry.history; {
+	switch {
 	case h.tooNew():
-		return append(alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: decision.Problem})
+		s.Problem = reason.New(HistoryTooNew, "Sizes hold, because the history's %v. Upgrade Trimtab, or delete the UsageHistory.", h.unreadable)
+		s.Freeze, s.Alerts = s.Problem, append(s.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: s.Problem})
 	case h.unreadable != nil:
 		why := reason.New(HistoryDamaged, "The history starts afresh, and the sizes in force stay: %v.", h.unreadable)
-		return append(alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
-	default:
-		return alerts
+		s.Alerts = append(s.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
 	}
+	decision := engine.Step(s, h.Workload, p.now)
+	decision.Chart()
+	h.unsaved = h.unsaved || decision.Durable
+	return decision
 }
 
 // remember saves the history if it must be, with the entries that the journal has yet to store.

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"trimtab.dev/trimtab/internal/cluster/observe"
-	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/status"
 )
@@ -26,7 +26,7 @@ func (l *quotaLocks) of(namespace string) *sync.Mutex {
 func (p *pass) decideWithinQuota(ctx context.Context, view *observe.View) (*status.Decision, error) {
 	if len(view.Snapshot.Quota.Caps) == 0 {
 		p.dropClaim(ctx)
-		return p.decide(view), nil
+		return p.step(view), nil
 	}
 	decision, news, err := p.claimQuota(ctx, view)
 	p.tellNeighbours(ctx, news)
@@ -61,8 +61,8 @@ func (p *pass) claimQuota(ctx context.Context, view *observe.View) (decision *st
 	if s.Quota, err = p.Observer.Quota(ctx, view.Workload, p.now); err != nil {
 		return nil, news, err
 	}
-	decision = p.decide(view)
-	claim := decide.QuotaClaim(s, decision.State, decision.Plan, &decision.Work, p.now)
+	decision = p.step(view)
+	claim := act.QuotaClaim(s, decision.State, decision.Plan, &decision.Work, p.now)
 	claim.Until = p.now.Add(claimChecks * s.Rules.Timing.Interval)
 	return decision, p.Observer.Ledger().Set(p.key.Namespace, p.entry.name.Name, claim), nil
 }

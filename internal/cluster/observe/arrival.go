@@ -1,0 +1,65 @@
+package observe
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/quota"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/sizeclass"
+	"trimtab.dev/trimtab/internal/engine/status"
+)
+
+// DescribeArrival describes a pod that is being created, for engine.NewPod. sizing may be nil. It makes no API call.
+func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *policy.Rules, pod *corev1.Pod, sizing *v1alpha1.Sizing, now time.Time) (*decide.Snapshot, error) {
+	w := &Workload{Namespace: pod.Namespace, Pods: []*corev1.Pod{pod}}
+	for _, ref := range o.Candidates(ctx, pod.Namespace, pod) {
+		if object, _, _ := o.find(ctx, pod.Namespace, ref, cachedOnly); templateOf(object) != nil {
+			w.Ref, w.Object, w.Template = ref, object, templateOf(object)
+			break
+		}
+	}
+	v := &View{Workload: w, Sizing: cmp.Or(sizing, &v1alpha1.Sizing{})}
+	s := &v.Snapshot
+	*s = decide.Snapshot{Rules: rules, Batch: w.isBatch(), Shape: fit.FromSpec(&pod.Spec).Shape}
+	quotas, err := o.Quotas(ctx, pod.Namespace)
+	if err == nil {
+		s.Constraints, err = o.Constraints(ctx, pod.Namespace, templateOf(pod))
+	}
+	if err == nil && o.custom.isWatched(vpaKind) {
+		v.LeftAlone, err = o.leftAlone(ctx, w)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.Constraints.Quota = quota.CapsFor(quotas, &pod.Spec)
+	describeMode(v, config, now)
+	beforeClass, sized := sizeclass.Inputs(pod), DeclaredOf(pod.Annotations)
+	for _, own := range sizable(&pod.Spec) {
+		arrived := size.FromRequirements(own.Resources).Defaulted()
+		declared, adjusted := beforeClass[own.Name]
+		if !adjusted {
+			declared = arrived
+		}
+		c := v.addContainer(config, &pod.Spec, own, declared, nil)
+		c.Admitted = arrived
+		_, sizedBefore := sized[own.Name]
+		for _, r := range size.Resources {
+			switch entry := status.Of(v.Sizing, own.Name); {
+			case sizedBefore: // The API server calls a webhook again when a later one has changed the pod.
+				c.Owner[r], c.Published = decide.Owner{Control: v1alpha1.ControlExcluded}, decide.Published{}
+			case entry != nil && !c.Owner[r].InSizing():
+				// Who wrote the template's values is slow to read, and the status has the answer.
+				c.Owner[r] = decide.Owner{Control: r.Status(entry).Control, Values: c.Published.Owner[r], FromTemplate: true}
+			}
+		}
+	}
+	return s, nil
+}

@@ -1,0 +1,245 @@
+package act
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// converge moves a pod toward the size in force. It reports whether the pod lacks that size.
+func (a *actor) converge(p *decide.Pod, progress *state.Progress) bool {
+	wanted, wait := a.wantedSizes(p)
+	blocked := a.s.ResizesRunningPods() && progress.AwaitsKubelet() && cpuMayHoldMemoryBack(p)
+	if wanted == nil && blocked {
+		wanted = specs(p)
+	}
+	if wanted == nil {
+		a.alertOnRaisedRequest(p, nil)
+		if !wait.IsZero() {
+			a.behind(passing, wait)
+		}
+		return !wait.IsZero()
+	}
+	restartOK := a.s.Rules.Disruption == v1alpha1.DisruptionAllowed && a.s.Replicas > 1 && a.mayDisrupt(p)
+	attempt := a.inPlace(p, progress, wanted, restartOK)
+	a.alertOnRaisedRequest(p, attempt.pod)
+	if attempt.pod.Changed() {
+		a.disrupted = a.disrupted || attempt.restarts
+		action := Action{Kind: ActionResize, Pod: p, Sizes: attempt.pod.Containers}
+		// Taking CPU back only completes a resize that the budgets have let through.
+		action.Urgent = a.isUrgent(p, wanted) || (blocked && action.Added()[size.CPU] < 0)
+		a.add(action)
+		return true
+	}
+	if attempt.refusal.IsZero() {
+		return false
+	}
+	if !a.replaceHealthy(p, progress, wanted, attempt.refusal) {
+		a.behind(lasting, attempt.refusal.Then(a.restartHint(p, wanted, attempt.refusal)))
+	}
+	return true
+}
+
+// restartHint tells an owner how to get values that only a new pod can have.
+func (a *actor) restartHint(p *decide.Pod, wanted []size.Size, refusal reason.Reason) reason.Reason {
+	needsNewPod := slices.Contains([]reason.Code{fit.QoSClass, fit.BestEffort, decide.RuntimeHeap, WouldRestart, InPlaceUnsupported}, refusal.Code)
+	for i := range wanted {
+		for _, r := range size.Resources {
+			if needsNewPod && wanted[i][r] != p.Containers[i].Spec[r] && a.s.Containers[i].Owner[r].InSizing() {
+				return reason.New(refusal.Code, "`trimtab set --restart` rolls the pods.")
+			}
+		}
+	}
+	return reason.Reason{}
+}
+
+// wantedSizes returns what each container of a pod should have now, or nil if that
+// is what they have. The reason tells of a part of the size in force that must wait.
+func (a *actor) wantedSizes(p *decide.Pod) ([]size.Size, reason.Reason) {
+	var (
+		wanted []size.Size
+		wait   reason.Reason
+	)
+	for i := range p.Containers {
+		for _, r := range size.Resources {
+			to, why := a.wantedPair(p, i, r)
+			if r == size.CPU && p.Containers[i].Present && a.mayYieldCPU(p, i) {
+				var unplaced reason.Reason
+				if to, unplaced = a.cpuToPlace(p, i, to); !unplaced.IsZero() {
+					why = unplaced
+				}
+			}
+			if !why.IsZero() {
+				wait = why
+			}
+			if to == p.Containers[i].Spec[r] {
+				continue
+			}
+			if wanted == nil {
+				wanted = specs(p)
+			}
+			wanted[i][r] = to
+		}
+	}
+	if wanted == nil {
+		return nil, wait
+	}
+	if !a.isUrgent(p, wanted) && a.s.Rollout.Blocks(raisesRequest(p, wanted)) && !a.ownerAsked(p, wanted) {
+		return nil, a.s.Rollout.Reason()
+	}
+	for i := range wanted {
+		for _, r := range size.Resources {
+			a.canaryChosen = a.canaryChosen || wanted[i][r].LimitBelow(p.Containers[i].Spec[r])
+		}
+	}
+	return wanted, wait
+}
+
+func specs(p *decide.Pod) []size.Size {
+	sizes := make([]size.Size, len(p.Containers))
+	for i := range sizes {
+		sizes[i] = p.Containers[i].Spec
+	}
+	return sizes
+}
+
+func raisesRequest(p *decide.Pod, wanted []size.Size) bool {
+	for i := range wanted {
+		for _, r := range size.Resources {
+			if wanted[i][r].Request > p.Containers[i].Spec[r].Request {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ownerAsked reports whether the change is to an owner's fixed values, which have had their own wait for the rollout.
+func (a *actor) ownerAsked(p *decide.Pod, wanted []size.Size) bool {
+	for i := range wanted {
+		for _, r := range size.Resources {
+			if owner := a.s.Containers[i].Owner[r]; wanted[i][r] != p.Containers[i].Spec[r] && (!owner.InSizing() || !owner.Pinned()) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// isUrgent reports whether the pod lacks what a rescue, a prevention or an undo called for.
+func (a *actor) isUrgent(p *decide.Pod, wanted []size.Size) bool {
+	for i := range wanted {
+		for _, r := range size.Resources {
+			have, urgent := p.Containers[i].Spec[r], a.plan.Containers[i].Decisions.Resources[r].Urgent
+			if !urgent.IsZero() && have.Below(urgent) && have.Below(wanted[i][r]) && !p.Outdated {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.Pair, reason.Reason) {
+	c, owner := &p.Containers[container], a.s.Containers[container].Owner[r]
+	have, to := c.Spec[r], a.plan.Containers[container].Resources[r].To
+	leftAlone := !a.s.ResizesRunningPods() || (owner.Pinned() && (p.Unsized || p.Outdated))
+	if !c.Present || to == have || to.IsZero() || (leftAlone && !owner.InSizing()) {
+		return have, reason.Reason{}
+	}
+	// The rollout that a changed template begins shows a moment later.
+	if p.Outdated && moment.Within(a.plan.Containers[container].Decisions.Resources[r].DeclaredAt, cacheLag, a.now) {
+		return have, reason.New(PodOutdated, "%s comes from the earlier template.", p.Name)
+	}
+	// A resize that the node defers would hide whether a raise of memory has reached the pod's cgroup.
+	if r == size.CPU && to.Request > have.Request && a.awaitsProof(p) {
+		return have, resizingReason(p)
+	}
+	if !owner.InSizing() {
+		to = a.keepLimitInPlace(p, r, have, to)
+	}
+	if !to.Below(have) {
+		return to, reason.Reason{}
+	}
+	if why := a.decreaseMustWait(p, container, r, to); !why.IsZero() {
+		return to.AtLeast(have), why
+	}
+	return to, reason.Reason{}
+}
+
+// keepLimitInPlace leaves to the next pod the changes of a limit that a running one does not get.
+func (a *actor) keepLimitInPlace(p *decide.Pod, r size.Resource, have, to size.Pair) size.Pair {
+	if have.Limit == 0 {
+		return size.Pair{Request: to.Request}
+	}
+	if !to.LimitBelow(have) {
+		return to
+	}
+	nudged := have.Limit-to.Limit <= decide.NudgeRoom && a.w.Progress(p.UID).Raise.Proof != ""
+	keeps := r == size.Memory && (nudged || a.s.Replicas < 2)
+	switch guaranteed := guaranteed(p); {
+	case keeps && (guaranteed || (nudged && to.Request == to.Limit)):
+		return have
+	case keeps || (a.s.Rules.Limits == v1alpha1.LimitsEqualRequests && !guaranteed):
+		to.Limit = have.Limit
+	}
+	return to
+}
+
+func guaranteed(p *decide.Pod) bool {
+	pod := fit.Pod{Shape: p.Shape, Containers: p.Others[:len(p.Others):len(p.Others)]}
+	for i := range p.Containers {
+		if p.Containers[i].Present {
+			pod.Containers = append(pod.Containers, fit.Container{From: p.Containers[i].Spec})
+		}
+	}
+	return pod.QoS(fit.Before) == corev1.PodQOSGuaranteed
+}
+
+// schedulingTime is how long a pod may wait for a node before it gives up its start-up size.
+const schedulingTime = 30 * time.Second
+
+// decreaseMustWait says why this pod cannot take a decrease yet, or returns the zero Reason.
+func (a *actor) decreaseMustWait(p *decide.Pod, container int, r size.Resource, to size.Pair) reason.Reason {
+	have := p.Containers[container].Spec[r]
+	usage, sampled := a.s.Reading(p, container, a.now)
+	track := &a.plan.Containers[container].Decisions.Resources[r]
+	owner := a.s.Containers[container].Owner[r]
+	var kill state.Kill
+	if past := a.w.Find(a.s.Containers[container].Name); past != nil {
+		kill = past.Signs.Kill
+	}
+	outsideOwnersValues := owner.InSizing() && (owner.Pinned() || to.LimitBelow(have))
+	switch {
+	case r == size.Memory && to.LimitBelow(have) && sampled && usage[r]*decide.UsageMargin > float64(to.Limit):
+		return reason.New(MemoryInUse, "%s holds %s, so a memory limit of %s waits until it holds less or is replaced.", p.Name, r.UsageText(usage[r]), r.Text(to.Limit))
+	case outsideOwnersValues:
+		return reason.Reason{}
+	case r == size.Memory && to.LimitBelow(have) && to.Limit <= kill.Memory.Limit && moment.Within(kill.At, a.s.Rules.Timing.Hold, a.now) && !p.Outdated:
+		return reason.New(decide.HeldAfterKill, "%s keeps its memory limit until %s, because %s was killed at %s.",
+			p.Name, reason.Moment(kill.At.Add(a.s.Rules.Timing.Hold)), kill.Pod, r.Text(kill.Memory.Limit))
+	case p.Outdated:
+		return reason.New(PodOutdated, "%s comes from another template, so it is not made smaller.", p.Name)
+	case p.Unscheduled && !moment.Within(p.CreatedAt, schedulingTime, a.now):
+		return reason.Reason{}
+	case p.Unscheduled || p.InGrace(a.s, a.now):
+		return reason.New(decide.StartupGrace, "%s keeps its size for %s after a start.", p.Name, reason.Span(a.s.Rules.Timing.StartupGrace))
+	case !a.s.Rules.DecreaseWindows.Open(a.now):
+		return a.s.WindowReason()
+	case !sampled || !p.Ready:
+		return reason.New(decide.MetricsMissing, "%s is not ready or has no fresh reading, so it is not made smaller.", p.Name)
+	case to.LimitBelow(have) && track.AwaitsCanary(a.s.Rules.Timing.UndoWindow, a.now):
+		if a.canaryChosen || a.s.HasCanary(container, func(c *decide.PodContainer) bool { return !track.InForce.LimitBelow(c.Spec[r]) }) {
+			return reason.New(decide.CanaryRunning, "The lower %s limit is on trial in one pod for %s.", r, reason.Span(a.s.Rules.Timing.UndoWindow))
+		}
+	}
+	return reason.Reason{}
+}

@@ -1,0 +1,142 @@
+package act
+
+import (
+	"slices"
+
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// attempt is as much of a change as can be made in place.
+type attempt struct {
+	pod *fit.Pod
+	// restarts is true if it restarts a container.
+	restarts bool
+	// refusal says why the rest cannot be made.
+	refusal reason.Reason
+}
+
+// inPlace lets memory go first. The kubelet grants a resize whole or not at all, so more CPU than the node has would hold it back.
+func (a *actor) inPlace(p *decide.Pod, progress *state.Progress, wanted []size.Size, restartOK bool) attempt {
+	whole := a.fitInPlace(p, progress, wanted, restartOK)
+	if p.Resize.State == decide.StateDone || !progress.AwaitsKubelet() || !a.awaitsMemory(p, whole) {
+		return whole
+	}
+	if !restartOK && slices.ContainsFunc(a.s.Containers, func(c decide.Container) bool { return slices.Contains(c.RestartsOnResize[:], true) }) {
+		return whole
+	}
+	wanted = slices.Clone(wanted)
+	for i := range wanted {
+		most := p.Containers[i].Spec[size.CPU]
+		if p.Resize.State == decide.StateDeferred {
+			most = p.Containers[i].Actual[size.CPU]
+		}
+		if wanted[i][size.CPU].Request > most.Request {
+			wanted[i][size.CPU] = most
+		}
+	}
+	first := a.fitInPlace(p, progress, wanted, restartOK)
+	// To keep the QoS class, the fit may have cut CPU further.
+	cutsCPU := a.anyContainer(first, func(i int, to size.Size) bool {
+		return to[size.CPU].Below(wanted[i][size.CPU]) && to[size.CPU].Below(p.Containers[i].Actual[size.CPU])
+	})
+	if a.awaitsMemory(p, first) && !cutsCPU {
+		return first
+	}
+	return whole
+}
+
+// awaitsMemory reports whether the attempt asks for more memory than the kubelet has given so far.
+func (a *actor) awaitsMemory(p *decide.Pod, resize attempt) bool {
+	return a.anyContainer(resize, func(i int, to size.Size) bool { return p.Containers[i].Actual[size.Memory].Below(to[size.Memory]) })
+}
+
+// anyContainer tests the size that an attempt gives each of the workload's containers.
+func (a *actor) anyContainer(resize attempt, test func(container int, to size.Size) bool) bool {
+	return slices.ContainsFunc(resize.pod.Containers, func(c fit.Container) bool {
+		i := a.s.ContainerIndex(c.Name)
+		return i >= 0 && test(i, c.To)
+	})
+}
+
+// cpuMayHoldMemoryBack reports whether the node has deferred a resize that raises both.
+func cpuMayHoldMemoryBack(p *decide.Pod) bool {
+	return p.Resize.State == decide.StateDeferred &&
+		slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.Actual[size.CPU].Request < c.Spec[size.CPU].Request }) &&
+		slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.Actual[size.Memory].Below(c.Spec[size.Memory]) })
+}
+
+func (a *actor) fitInPlace(p *decide.Pod, progress *state.Progress, wanted []size.Size, restartOK bool) attempt {
+	var result attempt
+	result.pod = a.podToFit(p, func(i int) size.Size {
+		to := wanted[i]
+		for _, r := range size.Resources {
+			have := p.Containers[i].Spec[r]
+			if to[r] == have {
+				continue
+			}
+			if why := a.refuseInPlace(p, progress, i, r, to[r], restartOK); !why.IsZero() {
+				// A higher limit takes no room on the node, so it may pass where the request did not.
+				limitOnly := size.Pair{Request: have.Request, Limit: to[r].Limit}
+				to[r], result.refusal = have, why
+				if have.Request < have.Limit && have.LimitBelow(limitOnly) && !a.s.Containers[i].Owner[r].InSizing() &&
+					a.refuseInPlace(p, progress, i, r, limitOnly, restartOK).IsZero() {
+					to[r] = limitOnly
+				}
+			}
+			result.restarts = result.restarts || (to[r] != have && a.s.Containers[i].RestartsOnResize[r])
+		}
+		return to
+	})
+	constraints := a.s.Constraints
+	constraints.Quota = a.s.Quota.Caps.Unpromised()
+	if p.Node != (size.Amounts{}) {
+		constraints.Node = p.Node
+	}
+	fit.Fit(result.pod, &constraints)
+	for i := range result.pod.Containers {
+		c := &result.pod.Containers[i]
+		for _, r := range size.Resources {
+			// Staying one unit under the limit is as near as a Burstable pod gets, and no obstacle.
+			if why := c.Notes[r].Reason; !why.IsZero() && !c.JustUnderLimit(r) && !c.Notes[r].RaisedByClass() {
+				result.refusal = why
+			}
+		}
+	}
+	return result
+}
+
+func (a *actor) refuseInPlace(p *decide.Pod, progress *state.Progress, container int, r size.Resource, to size.Pair, restartOK bool) reason.Reason {
+	c, failure := &p.Containers[container], &progress.Resize
+	lowersMemoryLimit := r == size.Memory && to.LimitBelow(c.Spec[r])
+	remembered := failure.Holds(a.now)
+	switch {
+	case failure.Scope == state.HigherRequests:
+		remembered = remembered && to.Request > c.Spec[r].Request
+	case failure.Scope == state.AnyIncrease:
+		remembered = remembered && c.Spec[r].Below(to)
+	case failure.Scope == state.LowerMemoryLimit:
+		remembered = remembered && lowersMemoryLimit
+	case r == size.Memory && c.Ended.OOMKilled && c.Ended.FinishedAt.After(failure.At):
+		remembered = false // Each new kill is worth another try.
+	}
+	switch {
+	case a.s.InPlace.Unsupported:
+		return reason.New(InPlaceUnsupported, "This cluster cannot resize running pods, so only new pods get the size.")
+	case p.NotResizable != "":
+		return reason.New(PodNotResizable, "%s cannot be resized: %s.", p.Name, p.NotResizable)
+	case remembered:
+		return reason.New(failure.Code, "%s It is tried again at %s.", failure.Message, reason.Moment(failure.RetryAt()))
+	case lowersMemoryLimit && a.s.Containers[container].Heap.FollowsLimit && !p.Unscheduled:
+		return reason.New(decide.RuntimeHeap, "The heap of %s was sized from its limit at start (%s), so only a new pod gets a lower limit.", p.Name, a.s.Containers[container].Heap.Setting)
+	case lowersMemoryLimit && a.s.InPlace.NoLowerMemoryLimit:
+		return reason.New(PodNotResizable, "%s cannot be resized: Kubernetes 1.33 cannot lower or add a memory limit in place.", p.Name)
+	case a.s.Containers[container].RestartsOnResize[r] && !restartOK && !p.Unscheduled:
+		return reason.New(WouldRestart, "Resizing the %s of %s would restart it (resizePolicy), which needs disruption: Allowed and every other pod ready.", r, p.Name)
+	default:
+		return reason.Reason{}
+	}
+}

@@ -1,0 +1,77 @@
+package act
+
+import (
+	"slices"
+	"time"
+
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/quota"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// Funds reports whether an action frees room that another workload waits for.
+func (a *Action) Funds(s *decide.Snapshot) bool {
+	return slices.ContainsFunc(a.Sizes, func(c fit.Container) bool {
+		_, cpu := s.AwaitedCap(size.CPU, c.From[size.CPU], c.To[size.CPU])
+		_, memory := s.AwaitedCap(size.Memory, c.From[size.Memory], c.To[size.Memory])
+		return cpu || memory
+	})
+}
+
+// QuotaClaim is what a plan means for the other workloads under the same quotas.
+func QuotaClaim(s *decide.Snapshot, w *state.Workload, plan *decide.Plan, work *Work, now time.Time) quota.Claim {
+	if len(s.Quota.Caps) == 0 {
+		return quota.Claim{}
+	}
+	claim := quota.Claim{Caps: s.Quota.Caps, Shortfalls: plan.Shortfalls}
+	if s.Batch || (!s.Acting() && !s.HasOwnersValues()) {
+		return claim
+	}
+	inForce := plan.Sizes()
+	for i := range s.Pods {
+		p := &s.Pods[i]
+		pod := s.Holding(p, inForce)
+		evicted := w.Progress(p.UID).Phase == state.Evicted ||
+			slices.ContainsFunc(work.Actions, func(a Action) bool { return a.Kind == ActionReplace && a.Pod == p })
+		if granted := pod.Cost(fit.After); !p.Finished && (evicted || !quota.Excess(granted, pod.Cost(fit.Before)).IsZero()) {
+			claim.Grants = append(claim.Grants, quota.Grant{Pod: p.Name, Cost: granted})
+		}
+	}
+	for n := range awaitedSuccessors(s, &w.Replacements, now) {
+		grant := quota.Grant{Cost: s.Template(func(i int) size.Size { return inForce[i] }).Cost(fit.After)}
+		if n < len(s.Terminating) {
+			grant.Pod = s.Terminating[n] // What it still holds must not count twice.
+		}
+		claim.Grants = append(claim.Grants, grant)
+	}
+	return claim
+}
+
+// awaitedSuccessors counts the pods that are missing since an eviction.
+func awaitedSuccessors(s *decide.Snapshot, last *state.Replacements, now time.Time) int {
+	if !moment.Within(last.At, arrivalTime, now) {
+		return 0
+	}
+	return max(min(last.Pods, s.Replicas)-s.LivePods(), 0)
+}
+
+// successorRefusal keeps a pod whose successor the quota would refuse, even with the pod's own share given back.
+func (a *actor) successorRefusal(p *decide.Pod) reason.Reason {
+	if len(a.s.Quota.Caps) == 0 {
+		return reason.Reason{}
+	}
+	held := a.s.Holding(p, a.plan.StartSizes()).Cost(fit.Before)
+	caps := slices.Clone(a.s.Quota.Caps.Unpromised())
+	for i := range caps {
+		caps[i].Used = max(caps[i].Used-caps[i].Dimension.Of(held), 0)
+	}
+	successor := a.s.Template(func(i int) size.Size { return a.plan.Containers[i].AtCreation }).Cost(fit.After)
+	if shortfalls := caps.Short(successor); len(shortfalls) > 0 {
+		return reason.New(ReplacementBlocked, "its successor would not be admitted. %s", shortfalls[0].Reason())
+	}
+	return reason.Reason{}
+}

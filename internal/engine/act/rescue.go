@@ -1,0 +1,163 @@
+package act
+
+import (
+	"slices"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+const (
+	// instantDeath is a run too short to resize the container in.
+	instantDeath = 10 * time.Second
+	// backingOff is longer than the kubelet takes to restart a container that is not in a loop.
+	backingOff = 15 * time.Second
+)
+
+// distress is how a pod that lacks its memory is doing.
+type distress struct {
+	// killed is true if a container was killed under less memory than is in force.
+	killed bool
+	// looping is true if it dies at once or is backing off, and repeated if it has just been killed, not for the first time.
+	looping, repeated bool
+	// trapped is true if a raise may not have reached the pod's cgroup.
+	trapped bool
+}
+
+// diesAtOnce reports whether the container's runs are too short for a resize to find it running.
+func diesAtOnce(c *decide.PodContainer, now time.Time) bool {
+	return c.KilledLately(now) && c.Ended.Length() < instantDeath && (!c.Running || moment.Within(c.StartedAt, instantDeath, now))
+}
+
+func mayBeTrapped(p *decide.Pod, raise state.Raise) bool {
+	return p.CgroupTrap && raise.Proof == state.Unproven
+}
+
+// awaitsProof reports whether a recent raise of memory may yet be shown to have reached the pod's cgroup.
+func (a *actor) awaitsProof(p *decide.Pod) bool {
+	raise := a.w.Progress(p.UID).Raise
+	return mayBeTrapped(p, raise) && moment.Within(raise.At, 2*state.ProofTime, a.now)
+}
+
+func (a *actor) distressOf(p *decide.Pod, raise state.Raise) distress {
+	d := distress{trapped: mayBeTrapped(p, raise)}
+	for i := range p.Containers {
+		c := &p.Containers[i]
+		if !c.KilledLately(a.now) {
+			continue
+		}
+		mayAct := (a.s.Acting() && a.s.Freeze.IsZero()) || a.s.Containers[i].Owner[size.Memory].InSizing()
+		short := c.Actual[size.Memory].LimitBelow(a.plan.Containers[i].Resources[size.Memory].To)
+		if !mayAct || (!short && (!d.trapped || !c.Ended.FinishedAt.After(raise.At))) {
+			continue
+		}
+		d.killed = true
+		d.repeated = d.repeated || (c.Restarts > 1 && (!p.Ready || moment.Within(c.Ended.FinishedAt, time.Minute, a.now)))
+		d.looping = d.looping || diesAtOnce(c, a.now) || (!c.Running && a.now.Sub(c.Ended.FinishedAt) > backingOff)
+	}
+	return d
+}
+
+// rescue gives a killed pod its memory by the gentlest way that works. It reports whether the pod needed that.
+func (a *actor) rescue(p *decide.Pod, progress *state.Progress) bool {
+	d := a.distressOf(p, progress.Raise)
+	if !d.killed && !d.trapped {
+		return false
+	}
+	steady := func(c *decide.PodContainer) bool { return c.Running && !diesAtOnce(c, a.now) }
+	resize, reaches := a.memoryResize(p, progress, d, steady)
+	canResize := resize.pod.Changes(size.Memory)
+	send := func() { a.add(Action{Kind: ActionResize, Pod: p, Sizes: resize.pod.Containers, Urgent: true}) }
+	if !d.killed {
+		if canResize && reaches {
+			send()
+		}
+		a.Soon = a.Soon || moment.Within(progress.Raise.At, 2*state.ProofTime, a.now)
+		return canResize && reaches
+	}
+	switch {
+	case canResize && reaches:
+		send()
+	case a.awaitsKubelet(p, progress):
+		a.Resizing++
+		a.behind(passing, pendingReason(p))
+	case d.looping || (!canResize && d.repeated):
+		refusal := a.replaceFailing(p, progress)
+		if refusal.IsZero() {
+			break
+		}
+		// All that is left is to catch the container while it runs.
+		if resize, _ = a.memoryResize(p, progress, d, func(c *decide.PodContainer) bool { return c.Running }); resize.pod.Changes(size.Memory) {
+			send()
+			a.Behind--
+		}
+		a.behind(failing, reason.New(ReplacementBlocked, "%s keeps being killed for memory and should be replaced, but %s", p.Name, refusal))
+	case canResize:
+		a.behind(passing, reason.New(Resizing, "%s gets its memory as soon as it runs again.", p.Name))
+	default:
+		return false
+	}
+	a.Soon = true
+	return true
+}
+
+// awaitsKubelet reports whether a resize that was just sent may yet heal the pod.
+func (a *actor) awaitsKubelet(p *decide.Pod, progress *state.Progress) bool {
+	if p.Resize.State == decide.StateInProgress {
+		return moment.Within(moment.Later(progress.Sent.At, p.ResizedAt), backingOff, a.now)
+	}
+	return a.awaitsProof(p) && witnessRuns(p, a.s, &progress.Raise)
+}
+
+// memoryResize raises memory alone, so that no other change can hold a rescue back. It reports whether
+// that reaches the pod's cgroup, which some kubelets write only when a running container's memory changes.
+// Where none would, it nudges the limit of one by a Mi.
+func (a *actor) memoryResize(p *decide.Pod, progress *state.Progress, d distress, runs func(*decide.PodContainer) bool) (attempt, bool) {
+	sizes := specs(p)
+	for i := range sizes {
+		if d.killed && (a.s.ResizesRunningPods() || a.s.Containers[i].Owner[size.Memory].InSizing()) && sizes[i][size.Memory].Limit != 0 {
+			sizes[i][size.Memory] = sizes[i][size.Memory].AtLeast(a.plan.Containers[i].Resources[size.Memory].To)
+		}
+	}
+	restartOK := d.killed && a.s.Rules.Disruption != v1alpha1.DisruptionNever
+	reaches := func(resize attempt) bool {
+		for i := range p.Containers {
+			if runs(&p.Containers[i]) && changesMemoryLimit(resize.pod.Containers, a.s.Containers[i].Name) {
+				return true
+			}
+		}
+		return !p.CgroupTrap
+	}
+	plain := a.inPlace(p, progress, sizes, restartOK)
+	needsNudge := plain.pod.Changes(size.Memory) || (d.trapped && p.Resize.State == decide.StateDone && !moment.Within(progress.Raise.At, 2*state.ProofTime, a.now))
+	if reached := reaches(plain); reached || !needsNudge {
+		return plain, reached
+	}
+	for i := range sizes {
+		if !runs(&p.Containers[i]) || !a.mayNudge(i, sizes[i][size.Memory]) {
+			continue
+		}
+		nudged := slices.Clone(sizes)
+		memory := &nudged[i][size.Memory]
+		if memory.Request == memory.Limit {
+			memory.Request += size.Mi
+		}
+		memory.Limit += size.Mi
+		if resize := a.inPlace(p, progress, nudged, restartOK); reaches(resize) {
+			return resize, true
+		}
+	}
+	return plain, false
+}
+
+func (a *actor) mayNudge(container int, memory size.Pair) bool {
+	c, rules, nudged := &a.s.Containers[container], a.s.Rules, memory.Limit+size.Mi
+	return a.s.ResizesRunningPods() && c.Owner[size.Memory].Automatic() && !c.RestartsOnResize[size.Memory] &&
+		rules.Limits != v1alpha1.LimitsUnchanged && (rules.Max[size.Memory] == 0 || nudged <= rules.Max[size.Memory]) &&
+		memory.Limit != 0 && nudged <= a.plan.Containers[container].Resources[size.Memory].To.Limit+decide.NudgeRoom
+}

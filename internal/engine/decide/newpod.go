@@ -1,0 +1,103 @@
+package decide
+
+import (
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// startupNoise is how far a start-up reading may pass the request without new pods getting more.
+const startupNoise = 1.1
+
+// chooseStartSizes works out what is published for new pods: the size in force, or more where booting takes more.
+func chooseStartSizes(s *Snapshot, plan *Plan, drafts []draft) {
+	boosted := false
+	for i := range drafts {
+		d := &drafts[i]
+		start := startSize(d)
+		plan.Containers[d.index].AtCreation[d.r], boosted = start, boosted || start != d.To
+	}
+	if !boosted {
+		return
+	}
+	pod := s.change(plan.Sizes(), plan.StartSizes())
+	pod.KeepQoS = true // The pod is to come down to the size in force in place.
+	fit.Fit(pod, &s.Constraints)
+	for i := range plan.Containers {
+		plan.Containers[i].AtCreation = pod.Containers[i].To
+	}
+	if len(s.Quota.Caps) > 0 && len(s.Quota.Caps.Check(s.Project(plan.Sizes(), plan.StartSizes()))) > 0 {
+		for i := range plan.Containers { // A rollout at the start-up size would not fit.
+			plan.Containers[i].AtCreation = plan.Containers[i].Size()
+		}
+	}
+}
+
+func startSize(d *draft) size.Pair {
+	s, c, r, inForce, track := d.s, d.c, d.r, d.To, d.track
+	if !s.Acting() || c.Owner[r].Pinned() || inForce.IsZero() || s.Autoscaler.Tracks(c.Name, r) {
+		return inForce
+	}
+	admitted, startup := c.Admitted[r], &d.past.Signs.Startup
+	to := inForce
+	if need := startup.Need(r); need > startupNoise*float64(inForce.Request) {
+		request := r.Ceil(need)
+		if r == size.CPU && (!s.ResizesRunningPods() || s.InPlace.Unsupported || c.RestartsOnResize[r]) {
+			// A boot takes whatever CPU is idle, and this pod would keep it for good. The declared request is known to be enough.
+			request = min(request, admitted.Request)
+		}
+		if most := s.Rules.Max[r]; most != 0 {
+			request = min(request, most)
+		}
+		to.Request = max(to.Request, request)
+	}
+	switch {
+	case inForce.Limit == 0:
+		return to
+	case c.Owner[r].bounded():
+	case !startup.Seen() && inForce.LimitBelow(admitted) && admitted.Limit != 0:
+		to.Limit = admitted.Limit // No start has been measured, so the first is under the limit that is known to work.
+	case s.Mode == v1alpha1.ModeAuto && !track.Trial.CanaryAt.IsZero() && track.AwaitsCanary(s.Rules.Timing.UndoWindow, d.now):
+		to.Limit = max(to.Limit, track.Trial.Before.Limit)
+	}
+	if !c.Owner[r].bounded() {
+		// The size in force follows only after the rollout.
+		to.Limit = max(to.Limit, bootLimit(startup, r, inForce.Limit, admitted.Limit))
+	}
+	to.Request = min(to.Request, to.Limit)
+	if inForce.Request == inForce.Limit {
+		to.Request = to.Limit
+	}
+	return to
+}
+
+// NewPod takes each container of a pod that is being created from its admitted size to the one that it gets.
+// That is the published size, or else what the workload's first decision will start from.
+func NewPod(s *Snapshot, now time.Time) []fit.Container {
+	_, drafts := newDrafts(s, &state.Workload{}, now)
+	pod := s.Template(func(i int) size.Size { return s.Containers[i].Admitted })
+	for i := range drafts {
+		d := &drafts[i]
+		published, to := &d.c.Published, &pod.Containers[d.index].To[d.r]
+		switch {
+		case !published.Decided:
+			// Without this, a pod could start in a QoS class that no resize can take it out of.
+			*to = d.base
+		case !published.AtCreation[d.r].IsZero() && (d.owner.InSizing() || (s.Acting() && published.Acting && d.declaresAsPublished())):
+			*to = published.AtCreation[d.r]
+		}
+	}
+	pod.KeepQoS = !s.choosesQoS(s.HasOwnersValues())
+	fit.Fit(pod, &s.Constraints)
+	return pod.Containers
+}
+
+// declaresAsPublished is false for a pod of a changed template, which gets the template's new values as they are.
+func (d *draft) declaresAsPublished() bool {
+	ranges := &d.s.Constraints.LimitRanges
+	expected := ranges.Admitted(d.c.Published.Declared)[d.r]
+	return expected == d.c.Admitted[d.r] || expected == ranges.Admitted(d.c.Declared)[d.r]
+}

@@ -1,0 +1,126 @@
+package decide
+
+import (
+	"time"
+
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// Pod is a pod of the workload that is not being deleted.
+type Pod struct {
+	Name, UID string
+	CreatedAt time.Time
+	// Generation counts the changes of its spec.
+	Generation int64
+	// ResizedAt is Trimtab's latest resize of it.
+	ResizedAt time.Time
+	// Unsized is true for a pod that Trimtab has never given a size.
+	Unsized bool
+	// Outdated pods come from a template with other resources.
+	Outdated    bool
+	Unscheduled bool
+	// NoNodeHas marks the resources that the scheduler finds too little of.
+	NoNodeHas [len(size.Resources)]bool
+	// WaitedForNode is how long it took to reach its node.
+	WaitedForNode time.Duration
+	// Finished pods have succeeded, failed or been evicted. They count only for their kills.
+	Finished bool
+	Ready    bool
+	// UnreadyAt is when a running pod that had been ready stopped being so.
+	UnreadyAt time.Time
+	// EvictedAt is when its node evicted it for lack of memory.
+	EvictedAt time.Time
+	// CreatingSince is when it began to wait in ContainerCreating, with no image pull or volume set-up to explain it.
+	CreatingSince time.Time
+	// SampledAt is the time of its containers' readings.
+	SampledAt time.Time
+	Resize    Resize
+	// NotResizable says why this pod can never be resized in place.
+	NotResizable string
+	// NotReplaceable says why this pod must not be evicted.
+	NotReplaceable string
+	// CgroupTrap is true if its kubelet may leave the pod's cgroup at the old limit when no container runs during a resize.
+	CgroupTrap bool
+	// Node is its node's allocatable size; zero if unknown.
+	Node  size.Amounts
+	Shape fit.Shape
+	// Containers is parallel to Snapshot.Containers.
+	Containers []PodContainer
+	// Others are its containers that the workload no longer has.
+	Others []fit.Container
+}
+
+// ResizeState is how far the kubelet has come with a pod's spec.
+type ResizeState int
+
+// The states of a resize.
+const (
+	StateDone ResizeState = iota
+	StateInProgress
+	StateDeferred
+	StateInfeasible
+	StateError
+)
+
+// Resize is the kubelet's word on a pod's latest resize.
+type Resize struct {
+	State   ResizeState
+	Message string
+}
+
+// PodContainer is one container in one pod.
+type PodContainer struct {
+	// Present is false if the pod lacks this container.
+	Present bool
+	// Spec is what the pod asks for, and Actual what the kubelet has given.
+	Spec, Actual size.Size
+	Running      bool
+	StartedAt    time.Time
+	Restarts     int
+	// Ended is its latest run that ended.
+	Ended   Run
+	Sampled bool
+	Usage   size.Usage
+}
+
+// Run is a finished run of a container.
+type Run struct {
+	StartedAt, FinishedAt time.Time
+	OOMKilled             bool
+}
+
+// Length is how long the run lasted.
+func (r Run) Length() time.Duration { return r.FinishedAt.Sub(r.StartedAt).Abs() }
+
+// age is the time since the latest start of any running container. A container whose previous run
+// was short does not count, so that a crash loop cannot keep a pod in its grace for ever.
+func (p *Pod) age(timing *policy.Timing, at time.Time) time.Duration {
+	var start time.Time
+	for i := range p.Containers {
+		c := &p.Containers[i]
+		shortRun := !c.Ended.FinishedAt.IsZero() && c.Ended.Length() < timing.ShortRun
+		if c.Running && !shortRun && c.StartedAt.After(start) {
+			start = c.StartedAt
+		}
+	}
+	if start.IsZero() {
+		start = p.CreatedAt
+	}
+	return at.Sub(start).Abs()
+}
+
+// LastResize is ResizedAt, unless a clock that was ahead wrote it.
+func (p *Pod) LastResize(now time.Time) time.Time {
+	if p.ResizedAt.Sub(now) > moment.Skew {
+		return time.Time{}
+	}
+	return p.ResizedAt
+}
+
+// InGrace reports whether the pod started so recently that its readings show start-up and not routine usage.
+func (p *Pod) InGrace(s *Snapshot, at time.Time) bool {
+	return !s.Batch && p.age(&s.Rules.Timing, at) < s.Rules.Timing.StartupGrace
+}

@@ -1,0 +1,58 @@
+package engine_test
+
+import (
+	"testing"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
+	"trimtab.dev/trimtab/internal/engine/reason"
+)
+
+func TestAHigherLimitThatAnUnseenQuotaRefusesIsNotAskedForAgainAtOnce(t *testing.T) {
+	w, asked := newWorld(t, 1, declares("100m/200m", "128Mi"), uses("500m", "100Mi")), 0
+	w.refuse = func(*act.Action) (reason.Reason, bool) {
+		asked++
+		return reason.New("ResizeOverQuota", "The resize was refused: exceeded quota."), true
+	}
+	w.await(10*time.Minute, "a resize is refused", func() bool { return asked > 0 })
+	w.run(50 * time.Second)
+	w.expect(asked == 2, "one try with the request and one without, not %d", asked)
+}
+
+func TestARefusedWithdrawalDoesNotBlockARescue(t *testing.T) {
+	w, refused := newWorld(t, 1, declares("100m", "128Mi/128Mi"), uses("500m", "100Mi")), false
+	w.nodeFull = true
+	w.refuse = func(action *act.Action) (reason.Reason, bool) {
+		if action.Kind != act.ActionWithdraw {
+			return reason.Reason{}, false
+		}
+		refused = true
+		return reason.New("ResizeRefused", "The resize was refused: minimum cpu usage per Container is 200m."), false
+	}
+	w.await(30*time.Minute, "the withdrawal is refused", func() bool { return refused })
+	w.loads[0] = uses("500m", "200Mi")
+	w.await(2*time.Minute, "the pod has more memory", func() bool { return w.podsWith(memory, "*/256Mi..264Mi") == 1 })
+}
+
+func TestAWorkloadThatStatesNoReplicasLosesOnePodAtATime(t *testing.T) {
+	w := newWorld(t, 5, declares("100m", "128Mi"), uses("500m", "100Mi"), disruption(v1alpha1.DisruptionAllowed))
+	w.InPlace.Unsupported = true
+	w.await(20*time.Minute, "a pod is evicted", func() bool { return w.count(act.ActionReplace) == 1 })
+	w.Replicas = 4 // Its successor does not come, and the count is that of the live pods.
+	w.run(time.Hour)
+	w.expect(w.count(act.ActionReplace) == 1, "no second eviction")
+	w.Replicas = 5
+	w.run(time.Hour)
+	w.expectSize(cpu, "500m..750m")
+}
+
+func TestAKillJustBeforeAResizeOfCPUIsRescued(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "64Mi/256Mi"), uses("80m", "50Mi"))
+	w.run(time.Hour)
+	pod := w.live()[0]
+	w.stop(pod, 0, true)
+	pod.ResizedAt = w.now.Add(time.Millisecond)
+	w.run(time.Minute)
+	w.expectInForce(memory, "*/512Mi")
+}

@@ -1,0 +1,118 @@
+package state
+
+import (
+	"slices"
+	"time"
+
+	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/reason"
+)
+
+// Phase is how far a change of one pod has come. Package act makes the transitions.
+//
+//	Settled ---> Resizing -------------------> Settled    the kubelet makes the resize
+//	               |---> Withdrawing --------> Settled    it does not, so the resize is taken back
+//	               '---> Stuck --> Withdrawing            the API server refuses even that, for now
+//	any phase -> Evicted                                  the pod is replaced
+type Phase string
+
+// The phases of a pod.
+const (
+	Settled     Phase = ""
+	Resizing    Phase = "Resizing"
+	Withdrawing Phase = "Withdrawing"
+	Stuck       Phase = "Stuck"
+	Evicted     Phase = "Evicted"
+)
+
+// Progress is what is remembered about one pod.
+type Progress struct {
+	UID   string `json:"uid"`
+	Phase Phase  `json:"phase,omitempty"`
+	// Sent is the latest resize or withdrawal, until the kubelet has made it.
+	Sent Sent `json:"sent,omitzero"`
+	// Raise is the latest in-place raise of a memory limit.
+	Raise Raise `json:"raise,omitzero"`
+	// Resize and Eviction are the latest refusal of each. A refused resize can leave a smaller one free to go.
+	Resize   Setback `json:"resize,omitzero"`
+	Eviction Setback `json:"eviction,omitzero"`
+}
+
+// AwaitsKubelet reports whether the pod's spec holds a change of Trimtab's that the kubelet has yet to make.
+func (p *Progress) AwaitsKubelet() bool { return p.Phase != Settled && p.Phase != Evicted }
+
+// Sent is a resize on its way.
+type Sent struct {
+	At time.Time `json:"at"`
+	// Generation is the pod's, once the resize is in its spec.
+	Generation int64 `json:"generation,omitempty"`
+	// Summary gives the old and new values, for the event.
+	Summary string `json:"summary"`
+}
+
+// ProofTime is how long a container must outlive a resize to show that it ran when the kubelet acted.
+const ProofTime = 5 * time.Second
+
+// Proof says whether a raised memory limit is known to have reached the pod's own cgroup.
+type Proof string
+
+// The phases of a raise. The zero value means that there was none.
+const (
+	Unproven Proof = "Unproven"
+	Proven   Proof = "Proven"
+)
+
+// Raise is an in-place raise of a memory limit.
+type Raise struct {
+	Proof Proof     `json:"proof"`
+	At    time.Time `json:"at"`
+	// Witnesses lists, as NAME@START with commas between, the running containers whose memory limit changed.
+	Witnesses string `json:"witnesses,omitempty"`
+}
+
+// Scope is what a setback rules out until its time to retry.
+type Scope string
+
+// The scopes of a setback.
+const (
+	EveryChange Scope = ""
+	// HigherRequests found no room on the node or in a quota. A higher limit alone takes none on the node.
+	HigherRequests Scope = "HigherRequests"
+	// AnyIncrease follows a refusal of a higher limit alone, as under a quota on limits.
+	AnyIncrease      Scope = "AnyIncrease"
+	LowerMemoryLimit Scope = "LowerMemoryLimit"
+)
+
+// Setback is a change that was refused or withdrawn.
+type Setback struct {
+	At time.Time `json:"at"`
+	// Wait is the time until the retry. It is no timestamp, so that every stored one lies in the past.
+	Wait    time.Duration `json:"wait"`
+	Scope   Scope         `json:"scope,omitempty"`
+	Code    reason.Code   `json:"code"`
+	Message string        `json:"message"`
+}
+
+// RetryAt is when the change may be tried again.
+func (s *Setback) RetryAt() time.Time { return s.At.Add(s.Wait) }
+
+// Holds reports whether the time to retry has yet to come.
+func (s *Setback) Holds(now time.Time) bool { return moment.Within(s.At, s.Wait, now) }
+
+// Progress returns a copy of a pod's progress. A pod that is not listed is Settled.
+func (w *Workload) Progress(uid string) Progress {
+	for i := range w.Pods {
+		if w.Pods[i].UID == uid {
+			return w.Pods[i]
+		}
+	}
+	return Progress{UID: uid}
+}
+
+// SetProgress stores a pod's progress.
+func (w *Workload) SetProgress(progress Progress) {
+	w.Pods = slices.DeleteFunc(w.Pods, func(p Progress) bool { return p.UID == progress.UID })
+	if progress != (Progress{UID: progress.UID}) {
+		w.Pods = append(w.Pods, progress)
+	}
+}
