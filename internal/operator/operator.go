@@ -18,12 +18,13 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/record"
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/cluster/prometheus"
 	"trimtab.dev/trimtab/internal/cluster/scheme"
@@ -64,9 +65,9 @@ func Run(ctx context.Context, config *rest.Config, options Options, log logr.Log
 	if err != nil {
 		return err
 	}
-	caching := observe.CacheOptions()
-	caching.ByObject = map[client.Object]cache.ByObject{
-		&corev1.Secret{}: {Namespaces: map[string]cache.Config{options.Namespace: {}}, Field: fields.OneTermEqualSelector("metadata.name", certificateSecret)},
+	caching := cache.Options()
+	caching.ByObject = map[client.Object]ctrlcache.ByObject{
+		&corev1.Secret{}: {Namespaces: map[string]ctrlcache.Config{options.Namespace: {}}, Field: fields.OneTermEqualSelector("metadata.name", certificateSecret)},
 	}
 	mgr, err := ctrl.NewManager(config, ctrl.Options{
 		Scheme: scheme.New(), Logger: log, WebhookServer: webhookServer,

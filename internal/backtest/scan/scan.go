@@ -17,6 +17,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/backfill"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/cluster/prometheus"
 	"trimtab.dev/trimtab/internal/engine"
@@ -58,9 +59,9 @@ func New(ctx context.Context, options Options) (*Scanner, error) {
 	// A scan cannot wait for pods to settle.
 	rules.Mode, rules.Timing.StartupGrace = v1alpha1.ModeRecommend, 0
 	options.Rules = &rules
-	cluster := newListing(options.Client, options.Namespace)
+	cluster := cache.NewListing(options.Client, options.Namespace)
 	observer, err := observe.New(ctx, observe.Options{Cache: cluster, Live: options.Client, Meter: options.Meter})
-	if err = cmp.Or(err, cluster.forbidden["Pod"]); err != nil {
+	if err = cmp.Or(err, cluster.Forbidden["Pod"]); err != nil {
 		return nil, err
 	}
 	s := &Scanner{Options: options, observer: observer, config: observe.NewConfig(nil, &v1alpha1.SettingsSpec{}, "")}
@@ -68,7 +69,7 @@ func New(ctx context.Context, options Options) (*Scanner, error) {
 		return nil, err
 	}
 	// Trimtab's own kinds and Namespaces matter only where it is installed.
-	refused := slices.DeleteFunc(slices.Sorted(maps.Keys(cluster.forbidden)), func(kind string) bool {
+	refused := slices.DeleteFunc(slices.Sorted(maps.Keys(cluster.Forbidden)), func(kind string) bool {
 		return kind == "Namespace" || s.Client.Scheme().Recognizes(v1alpha1.GroupVersion.WithKind(kind))
 	})
 	if len(refused) > 0 {
@@ -77,14 +78,14 @@ func New(ctx context.Context, options Options) (*Scanner, error) {
 	return s, nil
 }
 
-func (s *Scanner) find(ctx context.Context, cluster *listing) error {
+func (s *Scanner) find(ctx context.Context, cluster *cache.Listing) error {
 	refs := map[string]map[string]v1alpha1.WorkloadReference{}
 	for _, kind := range append(observe.WorkloadKinds(), &corev1.Pod{}) {
-		objects, err := cluster.kindOf(ctx, kind)
+		objects, err := cluster.All(ctx, kind)
 		if err != nil {
 			return err
 		}
-		for _, object := range objects.in(metav1.NamespaceAll) {
+		for _, object := range objects {
 			namespace := object.GetNamespace()
 			ref, err := s.observer.WorkloadOf(ctx, object)
 			if err != nil && !errors.Is(err, observe.ErrOwnerNotCached) {

@@ -33,7 +33,7 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 	if err == nil {
 		s.Constraints, err = o.Constraints(ctx, pod.Namespace, templateOf(pod))
 	}
-	if err == nil && o.custom.isWatched(vpaKind) {
+	if err == nil && o.custom.IsWatched(vpaKind) {
 		v.LeftAlone, err = o.leftAlone(ctx, w)
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/hpa"
 )
 
@@ -41,7 +42,7 @@ func (o *Observer) AutoscalersOf(ctx context.Context, namespace string, ref v1al
 func (o *Observer) autoscalers(ctx context.Context, w *Workload) []*hpa.Autoscaler {
 	var found []*hpa.Autoscaler
 	for _, target := range o.scaleTargets(ctx, w) {
-		found = appendReferring(found, o.horizontals, w.Namespace, target)
+		found = cache.AppendReferring(found, o.horizontals, w.Namespace, target)
 	}
 	hpa.Sort(found)
 	return found

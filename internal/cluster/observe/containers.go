@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/profile"
@@ -21,9 +22,9 @@ func describeContainers(v *View, config *Config) {
 	if _, known := config.Profiles[v.profileName()]; v.profileName() != "" && !known {
 		s.Problem = reason.New(UnknownProfile, "There is no profile %q, so none applies; the profiles are %v.", v.profileName(), config.Profiles.Names())
 	}
-	var templateManagers managers
+	var templateManagers cache.Managers
 	if s.Rules.Declared == v1alpha1.DeclaredBounds && w.Template != nil {
-		templateManagers = managersOf(w.Object)
+		templateManagers = cache.ManagersOf(w.Object)
 	}
 	if w.Template != nil {
 		for _, c := range sizable(&w.Template.Spec) {
@@ -49,7 +50,7 @@ func (v *View) profileName() string {
 	return cmp.Or(v.Sizing.Spec.Profile, v.Workload.Example().Labels[v1alpha1.LabelProfile])
 }
 
-func (v *View) addContainer(config *Config, spec *corev1.PodSpec, c *corev1.Container, declared size.Size, templateManagers managers) *decide.Container {
+func (v *View) addContainer(config *Config, spec *corev1.PodSpec, c *corev1.Container, declared size.Size, templateManagers cache.Managers) *decide.Container {
 	s, template := &v.Snapshot, v.Workload.Template
 	container := decide.Container{
 		Name: c.Name, Sidecar: isInit(spec, c), Declared: declared, Admitted: s.Constraints.LimitRanges.Admitted(declared),
@@ -83,7 +84,7 @@ func SpecOf(sizing *v1alpha1.Sizing, container string) *v1alpha1.ContainerSpec {
 	return &v1alpha1.ContainerSpec{}
 }
 
-func (v *View) ownerOf(c *decide.Container, r size.Resource, templateManagers managers, injected bool) decide.Owner {
+func (v *View) ownerOf(c *decide.Container, r size.Resource, templateManagers cache.Managers, injected bool) decide.Owner {
 	rules, spec := v.Snapshot.Rules, SpecOf(v.Sizing, c.Name)
 	values := r.FromValues(r.Spec(spec).Values)
 	if values.Limit != 0 && values.Request > values.Limit {
@@ -114,11 +115,11 @@ func fromTemplate(values size.Pair) decide.Owner {
 }
 
 // templateOwner reads a template's values by who wrote them.
-func templateOwner(c *decide.Container, r size.Resource, m managers, formerAutoSizers []string) decide.Owner {
+func templateOwner(c *decide.Container, r size.Resource, m cache.Managers, formerAutoSizers []string) decide.Owner {
 	declared := c.Declared[r]
 	owned, held := declared, false
 	for part, value := range map[string]*int64{"requests": &owned.Request, "limits": &owned.Limit} {
-		authors := m.of(c.Name, part, r)
+		authors := m.Of(c.Name, part, r)
 		held = held || (*value != 0 && len(authors) == 0)
 		if !slices.ContainsFunc(authors, func(name string) bool { return !slices.Contains(formerAutoSizers, name) }) {
 			*value = 0

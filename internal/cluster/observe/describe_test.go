@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -8,8 +9,10 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
@@ -57,9 +60,11 @@ func TestTheSchedulersMessageTellsWhatNoNodeHas(t *testing.T) {
 
 func TestAnnotationsForbidAReplacementOnlyWithTheirValue(t *testing.T) {
 	annotated := func(key, value string) *corev1.Pod {
-		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
-			Annotations: keptAnnotations(map[string]string{key: value}), OwnerReferences: []metav1.OwnerReference{{Kind: "ReplicaSet", Controller: new(true)}},
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+			Annotations: map[string]string{key: value}, OwnerReferences: []metav1.OwnerReference{{Kind: "ReplicaSet", Controller: new(true)}},
 		}}
+		_, _ = cache.Trim()(pod) // The annotation must outlive the trimming.
+		return pod
 	}
 	for _, test := range []struct{ key, forbids, allows string }{
 		{v1alpha1.AnnotationDoNotDisrupt, "true", "false"},
@@ -88,5 +93,16 @@ func TestOnlyAnEvictionForMemoryIsReadAsNeed(t *testing.T) {
 		if got := p.Containers[0].Usage[size.Memory]; got != float64(want) || p.EvictedAt.IsZero() != (want == 0) {
 			t.Errorf("%s: the usage is %v, and the eviction at %v", resource, got, p.EvictedAt)
 		}
+	}
+}
+
+type noEvents struct{ client.Client }
+
+func (noEvents) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }
+
+func TestAPullThatOutlastsItsEventsIsNoStuckPod(t *testing.T) {
+	o, pod := &Observer{live: noEvents{}}, &corev1.Pod{}
+	if early, late := o.isSettingUp(t.Context(), pod, 5*time.Minute), o.isSettingUp(t.Context(), pod, time.Hour); early || !late {
+		t.Errorf("with no events, a pod counts as setting up after 5 minutes: %t, and after an hour: %t", early, late)
 	}
 }

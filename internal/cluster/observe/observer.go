@@ -12,9 +12,10 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/hpa"
 	"trimtab.dev/trimtab/internal/engine/quota"
@@ -30,17 +31,17 @@ import (
 
 // Observer describes workloads. It is safe for concurrent use.
 type Observer struct {
-	cache cache.Cache
+	cache ctrlcache.Cache
 	// live answers the few questions that the cache cannot.
 	live   client.Client
 	meter  *Meter
-	custom *customKinds
-	nodes  nodeIndex
+	custom *cache.CustomKinds
+	nodes  cache.Nodes
 	config configMemo
 	ledger quota.Ledger
 
 	// These find objects by their parent, and horizontal autoscalers by what they scale.
-	pods, replicaSets, jobs, deployments, statefulSets, daemonSets, horizontals index
+	pods, replicaSets, jobs, deployments, statefulSets, daemonSets, horizontals cache.Index
 
 	ownNamespace string
 	inPlace      atomic.Pointer[decide.InPlace]
@@ -48,8 +49,8 @@ type Observer struct {
 
 // Options is what an Observer reads from.
 type Options struct {
-	// Cache must have been made with CacheOptions, and not yet started.
-	Cache cache.Cache
+	// Cache must have been made with cache.Options, and not yet started.
+	Cache ctrlcache.Cache
 	// Live must not read from a cache.
 	Live  client.Client
 	Meter *Meter
@@ -76,19 +77,19 @@ func WorkloadLists() []client.ObjectList {
 // New registers the informers and indexes for Kubernetes' own kinds.
 func New(ctx context.Context, options Options) (*Observer, error) {
 	o := &Observer{cache: options.Cache, live: options.Live, meter: options.Meter, ownNamespace: options.OwnNamespace}
-	o.custom = newCustomKinds(options.Cache, options.Live)
+	o.custom = cache.NewCustomKinds(options.Cache, options.Live)
 	o.inPlace.Store(&decide.InPlace{})
 	for _, wanted := range []struct {
-		index    *index
+		index    *cache.Index
 		kind     client.Object
-		refersTo referrer
+		refersTo cache.Referrer
 	}{
 		{&o.pods, &corev1.Pod{}, parentOf}, {&o.replicaSets, &appsv1.ReplicaSet{}, parentOf}, {&o.jobs, &batchv1.Job{}, parentOf},
 		{&o.deployments, &appsv1.Deployment{}, parentOf}, {&o.statefulSets, &appsv1.StatefulSet{}, parentOf},
 		{&o.daemonSets, &appsv1.DaemonSet{}, parentOf}, {&o.horizontals, &hpa.Autoscaler{}, scaleTargetOf},
 	} {
 		var err error
-		if *wanted.index, err = newIndex(ctx, o.cache, wanted.kind, wanted.refersTo); err != nil {
+		if *wanted.index, err = cache.NewIndex(ctx, o.cache, wanted.kind, wanted.refersTo); err != nil {
 			return nil, err
 		}
 	}
@@ -97,7 +98,7 @@ func New(ctx context.Context, options Options) (*Observer, error) {
 			return nil, fmt.Errorf("watching %T: %w", kind, err)
 		}
 	}
-	return o, o.nodes.watch(ctx, o.cache)
+	return o, o.nodes.Watch(ctx, o.cache)
 }
 
 // SetInPlace tells the Observer what the cluster cannot do to running pods.

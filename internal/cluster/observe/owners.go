@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 )
 
 // maxOwnerDepth ends a chain of owners that runs in a circle.
@@ -103,14 +104,14 @@ const (
 func (o *Observer) find(ctx context.Context, namespace string, ref v1alpha1.WorkloadReference, how lookup) (object client.Object, known bool, err error) {
 	object = builtIn(ref)
 	if object == nil {
-		known = o.custom.isWatched(kindOf(ref))
+		known = o.custom.IsWatched(kindOf(ref))
 		if how == watchNewKinds {
-			known, err = o.custom.open(ctx, kindOf(ref))
+			known, err = o.custom.Open(ctx, kindOf(ref))
 		}
 		if !known {
 			return nil, false, err
 		}
-		object = newUnstructured(kindOf(ref))
+		object = cache.NewUnstructured(kindOf(ref))
 	}
 	if found, err := o.get(ctx, namespace, ref.Name, object); !found {
 		return nil, true, err
@@ -123,7 +124,7 @@ func hasTemplate(ref v1alpha1.WorkloadReference, object client.Object) bool {
 		return true // It may borrow a Deployment's.
 	}
 	custom, ok := object.(*unstructured.Unstructured)
-	return object != nil && !isKind(ref, "", "Pod") && (!ok || customTemplate(custom) != nil)
+	return object != nil && !isKind(ref, "", "Pod") && (!ok || cache.CustomTemplate(custom) != nil)
 }
 
 // highest follows controllers up from ref, and returns the highest that has a pod template, else ref.

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -25,14 +26,6 @@ const (
 
 // OOMKilled is the kubelet's reason for a container that was killed for memory.
 const OOMKilled = "OOMKilled"
-
-// doNotDisrupt holds the annotations, each with its value, by which users forbid evictions.
-var doNotDisrupt = map[string]string{
-	v1alpha1.AnnotationDoNotDisrupt:                  "true",
-	"karpenter.sh/do-not-disrupt":                    "true",
-	"karpenter.sh/do-not-evict":                      "true",
-	"cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
-}
 
 func condition(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
 	for _, c := range pod.Status.Conditions {
@@ -55,15 +48,15 @@ func containerStatus(pod *corev1.Pod, name string) *corev1.ContainerStatus {
 }
 
 func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, reading podReading, now time.Time) decide.Pod {
-	s, host := &v.Snapshot, o.nodes.named(pod.Spec.NodeName)
+	s, host := &v.Snapshot, o.nodes.Named(pod.Spec.NodeName)
 	whole := fit.FromSpec(&pod.Spec)
 	_, sized := pod.Annotations[v1alpha1.AnnotationDeclared]
 	p := decide.Pod{
 		Name: pod.Name, UID: string(pod.UID), CreatedAt: pod.CreationTimestamp.Time, Generation: pod.Generation,
 		Unsized: !sized, Unscheduled: pod.Spec.NodeName == "", Finished: isFinished(pod),
 		Ready: condition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
-		Node:  host.allocatable, Shape: whole.Shape, NotReplaceable: notReplaceable(pod),
-		CgroupTrap: !host.trapFixed && !slices.ContainsFunc(whole.Containers, func(c fit.Container) bool { return c.From[size.Memory].Limit == 0 }),
+		Node:  host.Allocatable, Shape: whole.Shape, NotReplaceable: notReplaceable(pod),
+		CgroupTrap: !host.TrapFixed && !slices.ContainsFunc(whole.Containers, func(c fit.Container) bool { return c.From[size.Memory].Limit == 0 }),
 		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: noNodeHas(pod),
 	}
 	if arrived := pod.Status.StartTime; arrived != nil {
@@ -127,7 +120,7 @@ func notReplaceable(pod *corev1.Pod) string {
 		return "it has no controller to create another"
 	}
 	for _, key := range slices.Sorted(maps.Keys(pod.Annotations)) {
-		if forbids, ok := doNotDisrupt[key]; ok && pod.Annotations[key] == forbids {
+		if forbids, ok := cache.DoNotDisrupt[key]; ok && pod.Annotations[key] == forbids {
 			return fmt.Sprintf("its annotation %s forbids that", key)
 		}
 	}

@@ -17,12 +17,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 const (
-	revisionAnnotation = "deployment.kubernetes.io/revision"
 	// defaultDeadline is a Deployment's default, for the kinds that have no deadline of their own.
 	defaultDeadline = 10 * time.Minute
 	slowReadiness   = time.Minute
@@ -86,7 +86,7 @@ func (w *Workload) isCurrent(pod *corev1.Pod) bool {
 	case *appsv1.Deployment:
 		parent := metav1.GetControllerOfNoCopy(pod)
 		return parent != nil && o.Status.ObservedGeneration == o.Generation && !o.Spec.Paused && slices.ContainsFunc(w.children, func(set client.Object) bool {
-			return set.GetName() == parent.Name && set.GetAnnotations()[revisionAnnotation] == o.Annotations[revisionAnnotation] && sameResources(templateOf(set), w.Template)
+			return set.GetName() == parent.Name && set.GetAnnotations()[cache.RevisionAnnotation] == o.Annotations[cache.RevisionAnnotation] && sameResources(templateOf(set), w.Template)
 		})
 	case *appsv1.StatefulSet:
 		return o.Status.ObservedGeneration == o.Generation && pod.Labels[appsv1.StatefulSetRevisionLabel] == o.Status.UpdateRevision

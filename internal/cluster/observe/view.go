@@ -12,6 +12,7 @@ import (
 	resourcehelpers "k8s.io/component-helpers/resource"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/quota"
@@ -164,10 +165,10 @@ func (o *Observer) leftAlone(ctx context.Context, w *Workload) (reason.Reason, e
 	if why := Unsizable(w.Example()); !why.IsZero() {
 		return why, nil
 	}
-	if installed, err := o.custom.open(ctx, vpaKind); !installed {
+	if installed, err := o.custom.Open(ctx, vpaKind); !installed {
 		return reason.Reason{}, err
 	}
-	autoscalers := newUnstructuredList(vpaKind)
+	autoscalers := cache.NewUnstructuredList(vpaKind)
 	if err := o.list(ctx, w.Namespace, autoscalers); err != nil {
 		return reason.Reason{}, fmt.Errorf("listing VerticalPodAutoscalers: %w", err)
 	}

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 )
 
 // Workload is a workload as the cache has it.
@@ -84,7 +85,7 @@ func (o *Observer) describeGroup(ctx context.Context, w *Workload) (*Workload, e
 
 // gather adds the pods below parent.
 func (o *Observer) gather(ctx context.Context, w *Workload, parent v1alpha1.WorkloadReference, depth int) error {
-	w.Pods = appendReferring(w.Pods, o.pods, w.Namespace, parent)
+	w.Pods = cache.AppendReferring(w.Pods, o.pods, w.Namespace, parent)
 	if depth == maxOwnerDepth {
 		return nil
 	}
@@ -111,9 +112,9 @@ func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1al
 	case isKind(parent, appsv1.GroupName, "ReplicaSet"):
 		return nil, nil // Every check comes here, and builtIn would allocate one.
 	case isKind(parent, appsv1.GroupName, "Deployment"):
-		return appendReferring[client.Object](nil, o.replicaSets, namespace, parent), nil
+		return cache.AppendReferring[client.Object](nil, o.replicaSets, namespace, parent), nil
 	case isKind(parent, batchv1.GroupName, "CronJob"):
-		return appendReferring[client.Object](nil, o.jobs, namespace, parent), nil
+		return cache.AppendReferring[client.Object](nil, o.jobs, namespace, parent), nil
 	case builtIn(parent) != nil:
 		return nil, nil
 	}
@@ -122,11 +123,11 @@ func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1al
 		return nil, err
 	}
 	var children []client.Object
-	for _, kind := range []index{o.replicaSets, o.deployments, o.statefulSets, o.daemonSets, o.jobs} {
-		children = appendReferring(children, kind, namespace, parent)
+	for _, kind := range []cache.Index{o.replicaSets, o.deployments, o.statefulSets, o.daemonSets, o.jobs} {
+		children = cache.AppendReferring(children, kind, namespace, parent)
 	}
-	for _, kind := range o.custom.kinds() {
-		list := newUnstructuredList(kind)
+	for _, kind := range o.custom.Kinds() {
+		list := cache.NewUnstructuredList(kind)
 		if err := o.list(ctx, namespace, list); err != nil {
 			return nil, err
 		}
@@ -159,7 +160,7 @@ func templateOf(object client.Object) *corev1.PodTemplateSpec {
 	case *corev1.ReplicationController:
 		return o.Spec.Template
 	case *unstructured.Unstructured:
-		return customTemplate(o)
+		return cache.CustomTemplate(o)
 	default:
 		return nil
 	}

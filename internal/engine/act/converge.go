@@ -35,7 +35,7 @@ func (a *actor) converge(p *decide.Pod, progress *state.Progress) bool {
 	if attempt.pod.Changed() {
 		a.disrupted = a.disrupted || attempt.restarts
 		action := Action{Kind: ActionResize, Pod: p, Sizes: attempt.pod.Containers}
-		// Taking CPU back only completes a resize that the budgets have let through.
+		// A resize that only takes CPU back frees one that the budgets have let through already, so it does not wait for them.
 		action.Urgent = a.isUrgent(p, wanted) || (blocked && action.Added()[size.CPU] < 0)
 		a.add(action)
 		return true

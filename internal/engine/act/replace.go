@@ -91,7 +91,7 @@ func (a *actor) mayDisrupt(p *decide.Pod) bool {
 }
 
 // awaitsSuccessor reports whether the pod that was last evicted has yet to be made up for.
-// Replicas cannot tell where a workload states no number, since it then falls with each eviction.
+// It cannot go by Replicas: for a workload that states no number, that is the live count and falls with each eviction.
 func (a *actor) awaitsSuccessor(pods int) bool {
 	last := &a.w.Replacements
 	return pods < last.Pods && moment.Within(last.At, a.s.Rules.Timing.Hold, a.now) &&

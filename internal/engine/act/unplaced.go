@@ -37,7 +37,7 @@ func (a *actor) mayYieldCPU(p *decide.Pod, container int) bool {
 
 // cpuToPlace keeps a raised CPU request from stopping a pod that would run as declared.
 func (a *actor) cpuToPlace(p *decide.Pod, container int, to size.Pair) (size.Pair, reason.Reason) {
-	// A lower request ends the scheduler's complaint, so a raise would bring it back without end.
+	// Once the request is lower, the scheduler no longer names CPU as lacking. Raising it again would start the same round anew.
 	most := p.Containers[container].Spec[size.CPU].Request
 	if p.NoNodeHas[size.CPU] {
 		most = 0

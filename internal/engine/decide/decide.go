@@ -172,7 +172,7 @@ func fitDrafts(s *Snapshot, drafts []draft) {
 		note := c.Notes[d.r]
 		d.guard, d.To = note.Pass, c.To[d.r]
 		d.step(note.Reason)
-		// One unit under the limit is not what holds a size back.
+		// Keeping a request 1m under its limit, to stay Burstable, must not hide a guard's weightier reason.
 		if d.blocker.IsZero() || !c.JustUnderLimit(d.r) {
 			d.blocker = note.Reason
 		}

@@ -56,7 +56,8 @@ func (d *draft) declaredLimit() int64 {
 	return d.base.Limit
 }
 
-// runsUnlimited reports whether a pod still runs without the limit that new pods get. What it uses is no chase of that limit.
+// runsUnlimited reports whether a pod still runs without the limit that new pods get. Its usage cannot be
+// following that limit upward, so the brakes do not apply.
 func (d *draft) runsUnlimited() bool {
 	return d.c.Admitted[d.r].Limit == 0 && slices.ContainsFunc(d.s.Pods, func(p Pod) bool {
 		c := &p.Containers[d.index]
@@ -98,7 +99,8 @@ func leakReason(d *draft, stopsAt int64) reason.Reason {
 // leakRoom is the value that a leak drives up: the limit, or without one the request.
 func leakRoom(p size.Pair) int64 { return cmp.Or(p.Limit, p.Request) }
 
-// feedsLeak reports whether the proposal gives more than was declared. Without a limit, only the answer to a kill counts.
+// feedsLeak reports whether the proposal gives a leak more room than was declared. Without a limit a leak can
+// grow whatever its request, so only a raise after a kill counts.
 func (d *draft) feedsLeak() bool {
 	if d.base.Limit == 0 {
 		return d.Cause == CauseRescue && d.To.Request > d.base.Request
@@ -137,7 +139,8 @@ func followLeak(d *draft) {
 	}
 }
 
-// countLeakRaise counts routine raises once they add up to a preventive one, or a cache that warms would set the brake within an hour.
+// countLeakRaise counts one raise toward the brake. Small routine raises count as one when they add up to 25%.
+// If each counted, a cache that warms up would set the brake within an hour.
 func countLeakRaise(d *draft) {
 	leak := &d.decisions.Leak
 	leak.From = cmp.Or(leak.From, leakRoom(d.base))

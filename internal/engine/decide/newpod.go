@@ -64,7 +64,7 @@ func startSize(d *draft) size.Pair {
 		to.Limit = max(to.Limit, track.Trial.Before.Limit)
 	}
 	if !c.Owner[r].bounded() {
-		// The size in force follows only after the rollout.
+		// A limit that proved too tight for a start is raised for new pods at once. The size in force waits for the rollout.
 		to.Limit = max(to.Limit, bootLimit(startup, r, inForce.Limit, admitted.Limit))
 	}
 	to.Request = min(to.Request, to.Limit)

@@ -16,8 +16,8 @@ const JointHeadroom reason.Code = "JointHeadroom"
 const (
 	// A request in joint mode is at least jointNeed times the expected peak, and moves to jointTarget times it.
 	jointNeed, jointTarget = 1.1, 1.15
-	// It is not lowered from within jointBand times that target. From jointExcess times it, it skips
-	// Adaptive's wait, which guards against a return of demand that the expected peak already covers.
+	// A request of up to jointBand times that target is not lowered. One above jointExcess times it is lowered at
+	// once: Adaptive would wait in case demand comes back, but the expected peak already covers that.
 	jointBand, jointExcess = 1.1, 1.2
 )
 

@@ -61,7 +61,8 @@ func proposeForEviction(d *draft) {
 			eviction.Pod, d.usageText(eviction.Usage), d.text(eviction.Request)))
 }
 
-// killStands reports whether the latest kill happened at no less memory than this.
+// killStands reports whether the latest kill is still unanswered at this size: it is recent, and the container
+// had at least this much memory when it was killed.
 func (d *draft) killStands(memory size.Pair) bool {
 	kill := &d.past.Signs.Kill
 	life := incidentLife
@@ -108,7 +109,8 @@ func proposeRescue(d *draft) {
 	d.raise(size.Pair{Request: d.r.Ceil(float64(to.Request)), Limit: d.r.Ceil(float64(to.Limit))}, CauseRescue, why)
 }
 
-// guardFutileRescue gives up a rescue that has lost its higher limit, and leaves what was proposed before it.
+// guardFutileRescue gives up a rescue whose higher limit an earlier guard refused. A larger request under the
+// same limit would prevent no kill, so the proposal returns to what it was before the rescue.
 func guardFutileRescue(d *draft) {
 	if d.Cause != CauseRescue || d.To.Limit == 0 || d.raisesLimit() {
 		return

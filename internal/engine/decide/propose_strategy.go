@@ -14,7 +14,8 @@ import (
 const (
 	// limitMargin is the room that a limit keeps above a request or a peak.
 	limitMargin = 1.25
-	// limitDeadBand is the share of a raised limit below which the need must fall for it to come down part of the way.
+	// A raised limit comes down part of the way only once the need is below this share of it. A limit that was
+	// raised from 1Gi to 4Gi stays at a need of 3.5Gi, and follows a need of 3Gi.
 	limitDeadBand = 0.8
 	// missingShare of ready pods may lack a reading without holding sizes: in a large workload some always do.
 	missingShare = 0.1
@@ -71,7 +72,8 @@ func (d *draft) extra() float64 {
 	return 0
 }
 
-// ridesAlong reports whether CPU, which is decided first, resizes the pods anyway, and memory can follow at no risk to them.
+// ridesAlong reports whether a change of memory would cost nothing more: CPU, which is decided first, resizes
+// the pods anyway, and the change would move no limit and restart no container.
 func (d *draft) ridesAlong() bool {
 	cpu := &d.plan.Containers[d.index].Resources[size.CPU]
 	return d.r == size.Memory && cpu.To != cpu.From && d.link != tied && !d.c.RestartsOnResize[d.r]

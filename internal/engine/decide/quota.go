@@ -101,7 +101,7 @@ func quotaShortfalls(s *Snapshot, drafts []draft) []quota.Shortfall {
 		grows[d.r] = grows[d.r] || (exceeds(d.To, d.settled()) && exceeds(d.To, d.undone()))
 	}
 	projection := s.Project(from, to)
-	// An undo returns to a size that ran without room for a surge, if there was none.
+	// The size that an undo returns to has run before, so it need not leave room for a rollout's extra pods.
 	undo := *projection
 	undo.Surge = 0
 	return append(
@@ -146,7 +146,8 @@ func leastUrgent(drafts []draft, dimension quota.Dimension) *draft {
 	return least
 }
 
-// stepBack is the next size to try: that of an undo, then the owner's, then the one in force.
+// stepBack is the next smaller size to try when the quota refuses the proposal: that of an undo, then the
+// owner's, then the one in force.
 func (d *draft) stepBack(dimension quota.Dimension) size.Pair {
 	for _, smaller := range []size.Pair{d.undone(), d.base} {
 		if !smaller.IsZero() && amountOf(dimension, smaller) < amountOf(dimension, d.To) {

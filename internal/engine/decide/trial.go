@@ -35,7 +35,7 @@ func proposeUndo(d *draft) {
 func harmTo(d *draft, p *Pod, c *PodContainer) string {
 	began := d.track.Trial.At
 	got := moment.Later(began, moment.Later(p.LastResize(d.now), p.CreatedAt))
-	// Pod status counts whole seconds.
+	// Pod status counts whole seconds, so harm in the second of the decrease must count as after it.
 	soonAfter := func(t time.Time) bool {
 		return !t.Before(got.Truncate(time.Second)) && t.Sub(got) <= d.rules.Timing.UndoWindow && t.Sub(d.now) <= moment.Skew
 	}

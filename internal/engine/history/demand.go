@@ -10,8 +10,8 @@ import (
 
 // Demand describes how the busiest pod uses one resource.
 //
-// It is learned from one level for every 5 minutes, so it hardly depends on how
-// often samples come. Its windows count observed time: a gap makes nothing expire.
+// Time is cut into slots of 5 minutes, and the samples of a slot are summed up in one number, its level.
+// So Demand hardly depends on how often samples come. Its windows count observed time: a gap makes nothing expire.
 type Demand struct {
 	// Level is the current level, less any burst that is not expected to last.
 	Level float64
@@ -38,8 +38,9 @@ const (
 	slotsPerWeek = 7 * slotsPerDay
 	hoursPerWeek = int64(Span / time.Hour)
 
-	// Jumps count for nothing while less than briefShare of the earlier ones was
-	// still there one level later, and count in full from lastingShare on.
+	// A rise of CPU is believed as far as earlier rises lasted. If under 20% of them was still there 5 minutes
+	// later, the container only has brief bursts, and a new rise is ignored for its first 5 minutes. From 40% on
+	// it counts in full, and at 30% by half.
 	briefShare, lastingShare = 0.2, 0.4
 	burstMemory              = 3 * slotsPerDay
 
@@ -58,9 +59,10 @@ type learner struct {
 	// levels and hourPeaks are rings of final levels, and of the peaks of whole hours.
 	levels    [slotsPerHour]float32
 	hourPeaks [hoursPerWeek]compact
-	// Peaks of final levels: the latest 5, 11 and 12, and those of the unfinished hour.
+	// These are the peaks of the latest 5, 11 and 12 final levels, and of the unfinished hour.
+	// With the open slot, 5 levels make half an hour and 11 an hour.
 	peak5, peak11, peak12, thisHour float32
-	// What hourPeaks comes to, worked out once an hour.
+	// These peaks and medians of hourPeaks are worked out once an hour.
 	sixHours, day, week, usualHour, usualDay compact
 }
 
@@ -82,8 +84,8 @@ type slotReadings struct {
 	share float64
 }
 
-// add takes a reading that stands for the given time, and what usage has held for a while.
-// Before the reading, the given number of slots have ended.
+// add takes one reading. held is the lowest usage of the last minute, interval is the time since the
+// previous reading, and ended is how many 5-minute slots have ended since then.
 func (l *learner) add(r size.Resource, value, held float64, interval time.Duration, ended int64) {
 	for i := range ended {
 		if i > 0 {

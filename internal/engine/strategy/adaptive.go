@@ -16,7 +16,7 @@ type estimate struct {
 	need, target float64
 }
 
-// youth is the history below which a warm-up shorter than it also bounds the wait for a decrease.
+// youth is the first day of a history. See restOf.
 const youth = 24 * time.Hour
 
 // nextAdaptive grows as soon as the request is below the need. It shrinks once the request is above
@@ -53,7 +53,8 @@ func nextAdaptive(c *Config, in *Input) Proposal {
 	return p
 }
 
-// restOf is the time since the last change. Whoever sets a short warm-up wants no long waits on the first day either.
+// restOf is the time since the last change, which narrows the band. Someone who sets a warm-up of ten minutes
+// expects quick results, so on the first day a rest as long as the warm-up narrows the band all the way.
 func restOf(c *Config, in *Input) time.Duration {
 	if rested := in.rested(); rested < c.WarmUp || in.Usage.Covered() >= youth {
 		return rested
@@ -61,7 +62,7 @@ func restOf(c *Config, in *Input) time.Duration {
 	return forever
 }
 
-// follow counts a change of the request.
+// follow notices that the request differs from the last one seen, and adds that change to the churn.
 func (m Memo) follow(in *Input) Memo {
 	switch m.Request {
 	case in.Request:
@@ -73,7 +74,7 @@ func (m Memo) follow(in *Input) Memo {
 	}
 }
 
-// churn is about how many changes the last day had.
+// churn is about how many changes the last day had: each counts as 1 at first, and as 0.37 a day later.
 func (m Memo) churn(now time.Time) float64 {
 	return m.Churn * math.Exp(-m.waited(now).Abs().Hours()/24)
 }

@@ -61,17 +61,20 @@ func paceOf(name v1alpha1.Pace) *pace {
 
 // cpuModel follows recent demand: a container that is short of CPU only slows down, and only on a busy node.
 type cpuModel struct {
-	// The need is a blend of the present, with room for noise.
+	// The need is a weighted sum of recent usage plus room for noise, and these are its weights.
 	level, quarter, hour, halfHourPeak, noise float64
-	// It is at least these multiples of the latest level, and of what the last two both reached.
+	// The need is at least spike times the latest level, and sustained times what the last two levels both reached.
+	// So under Calm one level of 1000m asks for 670m, and a second one for 1040m.
 	spike, sustained float64
-	// The target has a margin over the need, or is a blend of peaks if that is more.
+	// The target is margin times the need. It is a weighted sum of the other three where that is more,
+	// so that the next peak does not call for another resize.
 	margin, hourPeak, usualHour, jitter float64
 	band
 }
 
 func (m *cpuModel) estimate(d *history.Demand) estimate {
-	// Covering noise costs in proportion to it but gains the same, so the room grows only with its root.
+	// Room for noisier usage costs more and prevents no more shortfalls, so it grows with the square root of the jitter.
+	// At a mean of 400m, a jitter of 25m gives a noise of 100m, and four times that jitter only 200m.
 	noise := math.Sqrt(d.Jitter * d.QuarterMean)
 	blend := m.level*d.Level + m.quarter*d.QuarterMean + m.hour*d.HourMean + m.halfHourPeak*d.HalfHourPeak + m.noise*noise
 	need := max(blend, m.spike*d.Level, m.sustained*d.Sustained)
@@ -82,15 +85,16 @@ func (m *cpuModel) estimate(d *history.Demand) estimate {
 
 // memoryModel covers peaks: a container above its memory request is the first that a full node evicts.
 type memoryModel struct {
-	// The need is a blend of peaks, with room for sudden jumps.
+	// The need is a weighted sum of past peaks plus room for sudden jumps, and these are its weights.
 	dayMean, sixHourPeak, dayPeak, weekPeak, usualDay, jump, jitter float64
-	// It is at least these multiples of the latest level, of the usual daily peak, and of yesterday's peak in the coming hours.
+	// The need is at least these multiples of the latest level, of the usual daily peak, and of yesterday's peak in the coming hours.
 	level, usualFloor, aheadFloor float64
-	// It covers the week's peak and part of a further jump, while that takes no more than cheap times the mean.
+	// The need also covers cheapPeak times the week's peak plus cheapJump times the largest jump, but only up to cheap
+	// times the day's mean. At a mean of 1Gi under Calm, a rare peak of 2Gi is covered, and one of 10Gi only to 2.2Gi.
 	cheapPeak, cheapJump, cheap float64
-	// The target has a margin over the need.
+	// The target is margin times the need.
 	margin float64
-	// along is the band while the pods are resized anyway.
+	// along replaces the band while CPU resizes the pods anyway, since a small saving of memory then costs no resize.
 	along float64
 	band
 }
@@ -106,14 +110,20 @@ func (m *memoryModel) estimate(d *history.Demand) estimate {
 // noticeable is the least margin and the least decrease, however small the container.
 var noticeable = size.Usage{1, 4 * float64(size.Mi)}
 
-// band is how far above its target a request may stay, as a share of the target.
+// band is how far above its target a request may stay, as a share of the target. It is wide just after a
+// change and narrows with time, so a large saving is taken soon and a small one only once it has lasted.
+//
+// Under Calm, with a CPU target of 1000m and no churn, a request stays up to about 2250m one hour after
+// the last change, up to 1400m after four hours, and up to 1130m after a day.
 type band struct {
+	// least is the width that always remains.
 	least float64
-	// These parts last, shrink with the hours since the last change, and shrink with their root.
+	// Three more parts are added: lasting as it is, hourly divided by the hours since the last change,
+	// and slow divided by the square root of those hours.
 	lasting, hourly, slow float64
-	// perChurn widens those three for each change of the last day, which bounds the resizes of any workload.
+	// Each change in the last day widens those three by this share, so a restless workload is resized less and less often.
 	perChurn float64
-	// worth is the amount that a decrease must have saved for an hour, had it been made at the last change.
+	// worth, divided by those hours, is added in millicores. It makes a small container wait longer than a large one.
 	worth float64
 }
 

@@ -30,12 +30,13 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/record"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/cluster/scheme"
 	"trimtab.dev/trimtab/internal/engine/history"
@@ -71,7 +72,7 @@ type world struct {
 
 func newWorld(t testing.TB) *world {
 	log.SetLogger(logr.Discard())
-	w := &world{scheme: scheme.New(), mapper: meta.NewDefaultRESTMapper(nil), trim: observe.Trim(), week: weekOfHistory(t)}
+	w := &world{scheme: scheme.New(), mapper: meta.NewDefaultRESTMapper(nil), trim: cache.Trim(), week: weekOfHistory(t)}
 	for kind := range w.scheme.AllKnownTypes() {
 		scope := meta.RESTScopeNamespace
 		if slices.Contains([]string{"Node", "Namespace", "SizingPolicy", "Settings", "SizeClass"}, kind.Kind) {
@@ -82,7 +83,7 @@ func newWorld(t testing.TB) *world {
 	server := httptest.NewServer(http.HandlerFunc(w.serveMetrics))
 	t.Cleanup(server.Close)
 	config := &rest.Config{Host: server.URL, QPS: -1}
-	informers, err := cache.New(config, cache.Options{Scheme: w.scheme, Mapper: w.mapper, NewInformer: w.newInformer})
+	informers, err := ctrlcache.New(config, ctrlcache.Options{Scheme: w.scheme, Mapper: w.mapper, NewInformer: w.newInformer})
 	must(t, err)
 	meter, err := observe.NewMeter(config)
 	must(t, err)

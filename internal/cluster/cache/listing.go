@@ -1,4 +1,4 @@
-package scan
+package cache
 
 import (
 	"context"
@@ -16,29 +16,29 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/cluster/paging"
 )
 
-// listing stands in for the operator's cache. It lists each kind once and watches nothing, so it needs
+// Listing stands in for the operator's cache. It lists each kind once and watches nothing, so it needs
 // only the right to list, and does without a kind that is forbidden or absent. It serves one goroutine.
-type listing struct {
+type Listing struct {
 	// Informers is nil: an observer uses only the one of its methods that is defined here.
-	cache.Informers
+	ctrlcache.Informers
 	live      client.Client
 	namespace string
 	trim      toolscache.TransformFunc
 	kinds     map[schema.GroupVersionKind]*listed
-	// forbidden holds why each kind that could not be listed was refused.
-	forbidden map[string]error
+	// Forbidden holds why each kind that could not be listed was refused.
+	Forbidden map[string]error
 }
 
 // listed stands in for the informer of one kind.
 type listed struct {
 	// Informer is nil: an observer uses only the methods that are defined here.
-	cache.Informer
+	ctrlcache.Informer
 	store toolscache.Indexer
 }
 
@@ -68,11 +68,12 @@ func (k *listed) AddEventHandler(handler toolscache.ResourceEventHandler) (tools
 	return nil, nil
 }
 
-func newListing(live client.Client, namespace string) *listing {
-	return &listing{live: live, namespace: namespace, trim: observe.Trim(), kinds: map[schema.GroupVersionKind]*listed{}, forbidden: map[string]error{}}
+// NewListing lists one namespace, or all for "".
+func NewListing(live client.Client, namespace string) *Listing {
+	return &Listing{live: live, namespace: namespace, trim: Trim(), kinds: map[schema.GroupVersionKind]*listed{}, Forbidden: map[string]error{}}
 }
 
-func (l *listing) kindOf(ctx context.Context, object runtime.Object) (*listed, error) {
+func (l *Listing) kindOf(ctx context.Context, object runtime.Object) (*listed, error) {
 	kind, err := l.live.GroupVersionKindFor(object)
 	if err != nil {
 		return nil, err
@@ -86,7 +87,7 @@ func (l *listing) kindOf(ctx context.Context, object runtime.Object) (*listed, e
 	found := &listed{store: toolscache.NewIndexer(toolscache.MetaNamespaceKeyFunc, toolscache.Indexers{toolscache.NamespaceIndex: toolscache.MetaNamespaceIndexFunc})}
 	switch err := l.load(ctx, kind, found); {
 	case apierrors.IsForbidden(err):
-		l.forbidden[kind.Kind] = err
+		l.Forbidden[kind.Kind] = err
 	case err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err):
 		return nil, err
 	}
@@ -94,7 +95,7 @@ func (l *listing) kindOf(ctx context.Context, object runtime.Object) (*listed, e
 	return found, nil
 }
 
-func (l *listing) load(ctx context.Context, kind schema.GroupVersionKind, into *listed) error {
+func (l *Listing) load(ctx context.Context, kind schema.GroupVersionKind, into *listed) error {
 	kind.Kind += "List"
 	typed, _ := l.live.Scheme().New(kind)
 	empty, known := typed.(client.ObjectList)
@@ -113,7 +114,17 @@ func (l *listing) load(ctx context.Context, kind schema.GroupVersionKind, into *
 	}, client.InNamespace(l.namespace))
 }
 
-func (l *listing) Get(ctx context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+// All returns every object of a kind, by name.
+func (l *Listing) All(ctx context.Context, kind client.Object) ([]client.Object, error) {
+	found, err := l.kindOf(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	return found.in(""), nil
+}
+
+// Get reads one object.
+func (l *Listing) Get(ctx context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	kind, err := l.kindOf(ctx, into)
 	if err != nil {
 		return err
@@ -129,7 +140,8 @@ func (l *listing) Get(ctx context.Context, key client.ObjectKey, into client.Obj
 	return nil
 }
 
-func (l *listing) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+// List reads the objects of a namespace.
+func (l *Listing) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
 	kind, err := l.kindOf(ctx, into)
 	if err != nil {
 		return err
@@ -145,6 +157,7 @@ func (l *listing) List(ctx context.Context, into client.ObjectList, options ...c
 	return meta.SetList(into, objects)
 }
 
-func (l *listing) GetInformer(ctx context.Context, object client.Object, _ ...cache.InformerGetOption) (cache.Informer, error) {
+// GetInformer lists a kind, the first time that it is asked for.
+func (l *Listing) GetInformer(ctx context.Context, object client.Object, _ ...cache.InformerGetOption) (ctrlcache.Informer, error) {
 	return l.kindOf(ctx, object)
 }

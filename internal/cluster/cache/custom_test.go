@@ -1,4 +1,4 @@
-package observe
+package cache
 
 import (
 	"context"
@@ -8,16 +8,16 @@ import (
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 var slowKind = schema.GroupVersionKind{Group: "example.test", Version: "v1", Kind: "Slow"}
 
-// bareServer knows only slowKind, has no events, and answers an access review with yes or with err.
+// bareServer knows only slowKind, and answers an access review with yes or with err.
 type bareServer struct {
 	client.Client
 	err error
@@ -34,10 +34,8 @@ func (s bareServer) Create(_ context.Context, review client.Object, _ ...client.
 	return s.err
 }
 
-func (bareServer) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }
-
 type slowInformer struct {
-	cache.Informer
+	ctrlcache.Informer
 	asked  chan struct{}
 	synced atomic.Bool
 }
@@ -45,54 +43,47 @@ type slowInformer struct {
 func (i *slowInformer) HasSynced() bool { return i.synced.Load() }
 
 type slowCache struct {
-	cache.Cache
+	ctrlcache.Cache
 	informer *slowInformer
 }
 
-func (c slowCache) GetInformer(context.Context, client.Object, ...cache.InformerGetOption) (cache.Informer, error) {
+func (c slowCache) GetInformer(context.Context, client.Object, ...cache.InformerGetOption) (ctrlcache.Informer, error) {
 	close(c.informer.asked) // A second call panics.
 	return c.informer, nil
 }
 
 func TestAKindThatCannotBeListedIsWaitedForOnceAndHoldsUpNoOther(t *testing.T) {
 	informer := &slowInformer{asked: make(chan struct{})}
-	kinds := newCustomKinds(slowCache{informer: informer}, bareServer{})
+	kinds := NewCustomKinds(slowCache{informer: informer}, bareServer{})
 	waiting, giveUp := context.WithCancel(t.Context())
 	defer giveUp()
 	first := make(chan error, 1)
 	go func() {
-		_, err := kinds.open(waiting, slowKind)
+		_, err := kinds.Open(waiting, slowKind)
 		first <- err
 	}()
 	<-informer.asked
-	if installed, err := kinds.open(t.Context(), vpaKind); installed || err != nil || len(first) > 0 {
+	if installed, err := kinds.Open(t.Context(), schema.GroupVersionKind{Kind: "Absent"}); installed || err != nil || len(first) > 0 {
 		t.Errorf("another kind: %t, %v; it waited: %t", installed, err, len(first) > 0)
 	}
 	giveUp()
 	firstErr := <-first
-	if _, err := kinds.open(t.Context(), slowKind); firstErr == nil || err == nil {
+	if _, err := kinds.Open(t.Context(), slowKind); firstErr == nil || err == nil {
 		t.Errorf("the errors before the kind is listed are %v and %v", firstErr, err)
 	}
 	informer.synced.Store(true)
-	if open, err := kinds.open(t.Context(), slowKind); !open || err != nil {
+	if open, err := kinds.Open(t.Context(), slowKind); !open || err != nil {
 		t.Errorf("once it is listed: %t, %v", open, err)
 	}
 }
 
 func TestAFailedRecheckOfAKindKeepsTheLastAnswer(t *testing.T) {
-	kinds := newCustomKinds(nil, bareServer{err: errors.New("the connection was lost")})
-	if _, err := kinds.open(t.Context(), slowKind); err == nil {
+	kinds := NewCustomKinds(nil, bareServer{err: errors.New("the connection was lost")})
+	if _, err := kinds.Open(t.Context(), slowKind); err == nil {
 		t.Error("a kind that was never checked counts as absent")
 	}
 	kinds.openings.Store(slowKind, &opening{refusedAt: time.Now().Add(-time.Hour)})
-	if open, err := kinds.open(t.Context(), slowKind); open || err != nil {
+	if open, err := kinds.Open(t.Context(), slowKind); open || err != nil {
 		t.Errorf("got %t, %v", open, err)
-	}
-}
-
-func TestAPullThatOutlastsItsEventsIsNoStuckPod(t *testing.T) {
-	o, pod := &Observer{live: bareServer{}}, &corev1.Pod{}
-	if early, late := o.isSettingUp(t.Context(), pod, 5*time.Minute), o.isSettingUp(t.Context(), pod, time.Hour); early || !late {
-		t.Errorf("with no events, a pod counts as setting up after 5 minutes: %t, and after an hour: %t", early, late)
 	}
 }

@@ -1,4 +1,4 @@
-package observe
+package cache
 
 import (
 	"bytes"
@@ -14,14 +14,14 @@ import (
 // managersAnnotation exists only in the cache, where it stands for the bulky managedFields.
 const managersAnnotation = "cache.trimtab.dev/managers"
 
-// managers lists who wrote each template value, by "container/requests/cpu". A list that is managed whole is under "*".
-type managers map[string][]string
+// Managers lists who wrote each template value, by "container/requests/cpu". A list that is managed whole is under "*".
+type Managers map[string][]string
 
 type fieldSet map[string]fieldSet
 
 // withManagers returns the annotations plus a digest of who manages the template's resources.
 func withManagers(annotations map[string]string, entries []metav1.ManagedFieldsEntry) map[string]string {
-	found := managers{}
+	found := Managers{}
 	for _, entry := range entries {
 		// The API server gives these names to fields whose author it does not know.
 		if entry.FieldsV1 == nil || entry.Manager == "before-first-apply" || entry.Manager == "unknown" {
@@ -42,7 +42,7 @@ func withManagers(annotations map[string]string, entries []metav1.ManagedFieldsE
 	return result
 }
 
-func (m managers) add(manager string, fields fieldSet) {
+func (m Managers) add(manager string, fields fieldSet) {
 	spec := fields["f:spec"]
 	if job, ok := spec["f:jobTemplate"]; ok {
 		spec = job["f:spec"]
@@ -73,15 +73,17 @@ func valuePath(container, part string, r size.Resource) string {
 	return container + "/" + part + "/" + string(r.Name())
 }
 
-func managersOf(object metav1.Object) managers {
-	var m managers
+// ManagersOf reads the digest that the cache made of a workload's managedFields.
+func ManagersOf(object metav1.Object) Managers {
+	var m Managers
 	if object != nil {
 		_ = json.Unmarshal([]byte(object.GetAnnotations()[managersAnnotation]), &m) // With no digest, nobody is known.
 	}
 	return m
 }
 
-func (m managers) of(container, part string, r size.Resource) []string {
+// Of lists who wrote the request or the limit of a container.
+func (m Managers) Of(container, part string, r size.Resource) []string {
 	if found, ok := m[valuePath(container, part, r)]; ok {
 		return found
 	}

@@ -1,4 +1,4 @@
-package observe
+package cache
 
 import (
 	"fmt"
@@ -35,7 +35,7 @@ spec:
   - {name: plain, env: [{name: PASSWORD, value: secret}]}
 status:
   containerStatuses:
-  - {name: java, image: x, imageID: y, ready: false, restartCount: 1, lastState: {terminated: {exitCode: 137, reason: OOMKilled, message: long}}}
+  - {name: java, image: x, imageID: y, ready: false, restartCount: 1, lastState: {terminated: {exitCode: 137, reason: "OOMKilled", message: long}}}
 `), pod); err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,7 @@ status:
 	if got, want := profile.ReadHeap(&first.Spec.Containers[0]), profile.ReadHeap(&pod.Spec.Containers[0]); got != want || want.MinLimit == 0 {
 		t.Errorf("the heap reads as %+v, and as %+v before", got, want)
 	}
-	if first.Status.ContainerStatuses[0].LastTerminationState.Terminated.Reason != OOMKilled || len(first.Annotations) != 1 {
+	if first.Status.ContainerStatuses[0].LastTerminationState.Terminated.Reason != "OOMKilled" || len(first.Annotations) != 1 {
 		t.Errorf("the trimmed pod is %+v", first)
 	}
 	if first.Spec.Volumes != nil || first.Spec.Containers[1].Env != nil {

@@ -1,4 +1,6 @@
-package observe
+// Package cache keeps a cluster's objects in as little memory as it can, and finds them quickly.
+// What they mean for a workload is for package observe to say.
+package cache
 
 import (
 	"context"
@@ -9,16 +11,16 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 )
 
 // listPage is how many untrimmed objects of a kind are held at a time.
 const listPage = 250
 
-// CacheOptions sets up a cache that an Observer can read from.
-func CacheOptions() cache.Options {
+// Options sets up a cache that trims what it holds.
+func Options() ctrlcache.Options {
 	trim := Trim()
-	return cache.Options{
+	return ctrlcache.Options{
 		DefaultTransform: trim,
 		NewInformer: func(source toolscache.ListerWatcher, kind runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
 			return toolscache.NewSharedIndexInformer(inTrimmedPages(toolscache.ToListerWatcherWithContext(source), trim), kind, resync, indexers)

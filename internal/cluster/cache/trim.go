@@ -1,4 +1,4 @@
-package observe
+package cache
 
 import (
 	"maps"
@@ -67,7 +67,7 @@ func (t trimmer) trim(object any) {
 	case *v1alpha1.Sizing:
 		t.sizingStatus(&o.Status)
 	case *unstructured.Unstructured:
-		if template := customTemplate(o); template != nil {
+		if template := CustomTemplate(o); template != nil {
 			o.SetAnnotations(withManagers(keptAnnotations(o.GetAnnotations()), o.GetManagedFields()))
 		}
 	}
@@ -105,9 +105,9 @@ func (t trimmer) meta(meta *metav1.ObjectMeta) {
 func keptAnnotations(annotations map[string]string) map[string]string {
 	kept := maps.Clone(annotations)
 	maps.DeleteFunc(kept, func(key, _ string) bool {
-		_, protects := doNotDisrupt[key]
+		_, protects := DoNotDisrupt[key]
 		return !protects && !strings.Contains(key, "trimtab.dev/") && !strings.HasPrefix(key, "autopilot.gke.io/") &&
-			!slices.Contains([]string{corev1.MirrorPodAnnotationKey, revisionAnnotation, appsv1.DeprecatedTemplateGeneration}, key)
+			!slices.Contains([]string{corev1.MirrorPodAnnotationKey, RevisionAnnotation, appsv1.DeprecatedTemplateGeneration}, key)
 	})
 	if len(kept) == 0 {
 		return nil
@@ -206,3 +206,14 @@ func (t trimmer) sizingStatus(status *v1alpha1.SizingStatus) {
 		}
 	}
 }
+
+// DoNotDisrupt holds the annotations, each with its value, by which users forbid evictions.
+var DoNotDisrupt = map[string]string{
+	v1alpha1.AnnotationDoNotDisrupt:                  "true",
+	"karpenter.sh/do-not-disrupt":                    "true",
+	"karpenter.sh/do-not-evict":                      "true",
+	"cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
+}
+
+// RevisionAnnotation numbers the templates of a Deployment, on it and on its ReplicaSets.
+const RevisionAnnotation = "deployment.kubernetes.io/revision"

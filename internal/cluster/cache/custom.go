@@ -1,4 +1,4 @@
-package observe
+package cache
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -24,9 +24,9 @@ const (
 	customSync    = 20 * time.Second
 )
 
-// customKinds watches kinds that are not Kubernetes' own, from the first time one is asked for and if RBAC allows.
-type customKinds struct {
-	cache cache.Cache
+// CustomKinds watches kinds that are not Kubernetes' own, from the first time one is asked for and if RBAC allows.
+type CustomKinds struct {
+	cache ctrlcache.Cache
 	live  client.Client
 
 	openings sync.Map // schema.GroupVersionKind to *opening
@@ -37,28 +37,31 @@ type customKinds struct {
 type opening struct {
 	sync.Mutex
 	refusedAt time.Time
-	informer  cache.Informer
+	informer  ctrlcache.Informer
 }
 
-func newCustomKinds(c cache.Cache, live client.Client) *customKinds {
-	return &customKinds{cache: c, live: live}
+// NewCustomKinds watches nothing yet.
+func NewCustomKinds(c ctrlcache.Cache, live client.Client) *CustomKinds {
+	return &CustomKinds{cache: c, live: live}
 }
 
-func (k *customKinds) isWatched(kind schema.GroupVersionKind) bool {
+// IsWatched reports whether the cache holds a kind already. It makes no API call.
+func (k *CustomKinds) IsWatched(kind schema.GroupVersionKind) bool {
 	_, ok := k.watched.Load(kind)
 	return ok
 }
 
-func (k *customKinds) kinds() (kinds []schema.GroupVersionKind) {
+// Kinds lists those that are watched.
+func (k *CustomKinds) Kinds() (kinds []schema.GroupVersionKind) {
 	for kind := range k.watched.Range {
 		kinds = append(kinds, kind.(schema.GroupVersionKind)) //nolint:forcetypeassert // The map holds nothing else.
 	}
 	return kinds
 }
 
-// open reports whether the cache can be read for a kind, and starts watching it if need be.
-func (k *customKinds) open(ctx context.Context, kind schema.GroupVersionKind) (bool, error) {
-	if k.isWatched(kind) {
+// Open reports whether the cache can be read for a kind, and starts watching it if need be.
+func (k *CustomKinds) Open(ctx context.Context, kind schema.GroupVersionKind) (bool, error) {
+	if k.IsWatched(kind) {
 		return true, nil
 	}
 	stored, _ := k.openings.LoadOrStore(kind, &opening{})
@@ -78,7 +81,7 @@ func (k *customKinds) open(ctx context.Context, kind schema.GroupVersionKind) (b
 }
 
 // start makes a kind's informer, if it may. Only this call waits for it to fill: pod events pass through open, kills among them.
-func (k *customKinds) start(ctx context.Context, kind schema.GroupVersionKind, o *opening) error {
+func (k *CustomKinds) start(ctx context.Context, kind schema.GroupVersionKind, o *opening) error {
 	if time.Since(o.refusedAt) < customRecheck {
 		return nil
 	}
@@ -92,7 +95,7 @@ func (k *customKinds) start(ctx context.Context, kind schema.GroupVersionKind, o
 		o.refusedAt = time.Now()
 		return nil
 	}
-	informer, err := k.cache.GetInformer(ctx, newUnstructured(kind), cache.BlockUntilSynced(false))
+	informer, err := k.cache.GetInformer(ctx, NewUnstructured(kind), ctrlcache.BlockUntilSynced(false))
 	if err != nil {
 		return fmt.Errorf("watching %s: %w", kind.GroupKind(), err)
 	}
@@ -101,7 +104,7 @@ func (k *customKinds) start(ctx context.Context, kind schema.GroupVersionKind, o
 	return nil
 }
 
-func (k *customKinds) mayWatch(ctx context.Context, kind schema.GroupVersionKind) (bool, error) {
+func (k *CustomKinds) mayWatch(ctx context.Context, kind schema.GroupVersionKind) (bool, error) {
 	mapping, err := k.live.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
 	if meta.IsNoMatchError(err) {
 		return false, nil
@@ -119,20 +122,22 @@ func (k *customKinds) mayWatch(ctx context.Context, kind schema.GroupVersionKind
 	return true, nil
 }
 
-func newUnstructured(kind schema.GroupVersionKind) *unstructured.Unstructured {
+// NewUnstructured returns an empty object of a kind.
+func NewUnstructured(kind schema.GroupVersionKind) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(kind)
 	return object
 }
 
-func newUnstructuredList(kind schema.GroupVersionKind) *unstructured.UnstructuredList {
+// NewUnstructuredList returns an empty list of a kind.
+func NewUnstructuredList(kind schema.GroupVersionKind) *unstructured.UnstructuredList {
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
 	return list
 }
 
-// customTemplate returns the pod template at spec.template, or nil if there is no such thing there.
-func customTemplate(object *unstructured.Unstructured) *corev1.PodTemplateSpec {
+// CustomTemplate returns the pod template at spec.template, or nil if there is no such thing there.
+func CustomTemplate(object *unstructured.Unstructured) *corev1.PodTemplateSpec {
 	field, _, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template")
 	fields, ok := field.(map[string]any)
 	template := &corev1.PodTemplateSpec{}

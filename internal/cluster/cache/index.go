@@ -1,0 +1,56 @@
+package cache
+
+import (
+	"context"
+	"fmt"
+
+	toolscache "k8s.io/client-go/tools/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+)
+
+const indexName = "trimtab.dev/reference"
+
+// Index finds the cached objects of one kind by an object that they refer to. Every check reads every pod
+// through it, so it returns the informer's own objects, where the cache's List would copy each.
+type Index struct{ store toolscache.Indexer }
+
+// Referrer returns what an object refers to, if anything.
+type Referrer func(client.Object) (v1alpha1.WorkloadReference, bool)
+
+func indexKey(namespace string, ref v1alpha1.WorkloadReference) string {
+	return namespace + "/" + ref.String()
+}
+
+// NewIndex starts watching a kind, and indexes it.
+func NewIndex(ctx context.Context, informers ctrlcache.Informers, kind client.Object, refersTo Referrer) (Index, error) {
+	informer, err := informers.GetInformer(ctx, kind)
+	if err != nil {
+		return Index{}, fmt.Errorf("watching %T: %w", kind, err)
+	}
+	indexed, ok := informer.(interface{ GetIndexer() toolscache.Indexer })
+	if !ok {
+		return Index{}, fmt.Errorf("the informer of %T has no store to index", kind)
+	}
+	return Index{indexed.GetIndexer()}, informer.AddIndexers(toolscache.Indexers{indexName: func(item any) ([]string, error) {
+		if object, ok := item.(client.Object); ok {
+			if ref, ok := refersTo(object); ok {
+				return []string{indexKey(object.GetNamespace(), ref)}, nil
+			}
+		}
+		return nil, nil
+	}})
+}
+
+// AppendReferring adds the objects of a namespace that refer to ref. It finds none before the cache is filled.
+func AppendReferring[T client.Object](found []T, x Index, namespace string, ref v1alpha1.WorkloadReference) []T {
+	items, _ := x.store.ByIndex(indexName, indexKey(namespace, ref)) // It fails only for an unknown name.
+	for _, item := range items {
+		if object, ok := item.(T); ok {
+			found = append(found, object)
+		}
+	}
+	return found
+}
