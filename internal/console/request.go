@@ -24,6 +24,7 @@ import (
 	"trimtab.dev/trimtab/internal/console/model"
 	"trimtab.dev/trimtab/internal/console/ui"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/text"
 )
 
 // request is a signed-in user's request.
@@ -55,7 +56,7 @@ func (r *request) decode(body any) error {
 	if err != nil {
 		return &problem{status: http.StatusRequestEntityTooLarge, Code: "TooLarge", Message: "the body could not be read, or is over 256 KiB"}
 	}
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
+	decoder := json.NewDecoder(bytes.NewReader(text.Decode(data)))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(body)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"trimtab.dev/trimtab/internal/engine/size"
 )
@@ -19,16 +20,16 @@ import (
 // Decode stores the object, or the part of it at a path, in a Go value. It returns the fields that the value's
 // type does not have, for the caller to refuse or to warn of: they are typing errors, or newer than this program.
 func (o *Object) Decode(into any, path ...string) (unknown []*Error, err error) {
-	n := o.root.field(path...)
-	if n == nil {
+	n := field(o.root, path...)
+	if n.IsZero() {
 		return nil, nil
 	}
 	c := checker{file: o.File}
 	if err := c.check(n, reflect.TypeOf(into), strings.Join(path, ".")); err != nil {
 		return nil, err
 	}
-	if err := utiljson.Unmarshal(n.appendJSON(nil), into); err != nil {
-		return nil, errorAt(o.File, n.line, "%v", err)
+	if err := utiljson.Unmarshal(toJSON(n), into); err != nil {
+		return nil, errorAt(o.File, n.Line, "%v", err)
 	}
 	return c.unknown, nil
 }
@@ -44,33 +45,35 @@ var (
 	unmarshalerType = reflect.TypeFor[json.Unmarshaler]()
 )
 
-func (c *checker) check(n *node, t reflect.Type, path string) error {
+func (c *checker) check(n *yaml.Node, t reflect.Type, path string) error {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	switch {
-	case n.kind == kindNull || t.Kind() == reflect.Interface:
+	case n.Tag == yaml.NodeTagNull || t.Kind() == reflect.Interface:
 		return nil
 	case t == quantityType:
 		return c.checkQuantity(n, path)
 	case reflect.PointerTo(t).Implements(unmarshalerType) || (t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8):
-		if err := json.Unmarshal(n.appendJSON(nil), reflect.New(t).Interface()); err != nil {
-			return errorAt(c.file, n.line, "%s cannot be %s: %v", path, n.describe(), err)
+		if err := json.Unmarshal(toJSON(n), reflect.New(t).Interface()); err != nil {
+			return errorAt(c.file, n.Line, "%s cannot be %s: %v", path, describe(n), err)
 		}
 		return nil
 	}
-	if wanted := mismatch(n, t); wanted != "" {
-		return errorAt(c.file, n.line, "%s must be %s, not %s", path, wanted, n.describe())
+	if wanted, ok := fits(n, t); !ok {
+		return errorAt(c.file, n.Line, "%s must be %s, not %s", path, wanted, describe(n))
 	}
-	for i, item := range n.items {
+	for i, item := range n.Content {
 		var itemType reflect.Type
 		var itemPath string
-		if n.kind == kindList {
+		if n.Kind == yaml.SequenceNode {
 			itemType, itemPath = t.Elem(), fmt.Sprintf("%s[%d]", path, i)
-		} else if itemPath = strings.TrimPrefix(path+"."+n.keys[i], "."); t.Kind() == reflect.Map {
+		} else if i%2 == 0 {
+			continue
+		} else if itemPath = strings.TrimPrefix(path+"."+n.Content[i-1].Value, "."); t.Kind() == reflect.Map {
 			itemType = t.Elem()
-		} else if itemType = fieldsOf(t)[n.keys[i]]; itemType == nil {
-			c.unknown = append(c.unknown, errorAt(c.file, item.line, "unknown field %s", itemPath))
+		} else if itemType = fieldsOf(t)[n.Content[i-1].Value]; itemType == nil {
+			c.unknown = append(c.unknown, errorAt(c.file, item.Line, "unknown field %s", itemPath))
 			continue
 		}
 		if err := c.check(item, itemType, itemPath); err != nil {
@@ -80,41 +83,33 @@ func (c *checker) check(n *node, t reflect.Type, path string) error {
 	return nil
 }
 
-// mismatch says what a node should have been, or returns "".
-func mismatch(n *node, t reflect.Type) string {
-	expect := func(kind nodeKind, wanted string) string {
-		if n.kind == kind {
-			return ""
-		}
-		return wanted
-	}
+// fits says what a type asks of a node, and whether the node is that.
+func fits(n *yaml.Node, t reflect.Type) (wanted string, ok bool) {
 	switch t.Kind() {
 	case reflect.Struct, reflect.Map:
-		return expect(kindMap, "a map")
+		return "a map", n.Tag == yaml.NodeTagMap
 	case reflect.Slice:
-		return expect(kindList, "a list")
+		return "a list", n.Tag == yaml.NodeTagSeq
 	case reflect.String:
-		return expect(kindString, "text, in quotes if it looks like anything else")
+		return "text, in quotes if it looks like anything else", n.Tag == yaml.NodeTagString
 	case reflect.Bool:
-		return expect(kindBool, "true or false")
+		return "true or false", n.Tag == yaml.NodeTagBool
 	case reflect.Int, reflect.Int32, reflect.Int64:
-		if _, err := strconv.ParseInt(n.text, 10, t.Bits()); err != nil || n.kind != kindNumber {
-			return fmt.Sprintf("a whole number of at most %d bits", t.Bits())
-		}
-		return ""
+		_, err := strconv.ParseInt(n.Value, 10, t.Bits())
+		return fmt.Sprintf("a whole number of at most %d bits", t.Bits()), err == nil && isNumber(n)
 	default:
-		return expect(kindNumber, "a number")
+		return "a number", isNumber(n)
 	}
 }
 
 // quantityShape keeps ParseQuantity away from exponents that take it minutes.
 var quantityShape = regexp.MustCompile(`^[-+]?[0-9.]{1,40}([eE][-+]?[0-9]{1,2}|[A-Za-z]{0,2})$`)
 
-func (c *checker) checkQuantity(n *node, path string) error {
-	if n.kind != kindString && n.kind != kindNumber {
-		return errorAt(c.file, n.line, "%s must be a quantity such as 250m or 512Mi, not %s", path, n.describe())
+func (c *checker) checkQuantity(n *yaml.Node, path string) error {
+	if n.Tag != yaml.NodeTagString && !isNumber(n) {
+		return errorAt(c.file, n.Line, "%s must be a quantity such as 250m or 512Mi, not %s", path, describe(n))
 	}
-	text := strings.Trim(n.text, " ")
+	text := strings.Trim(n.Value, " ")
 	if quantityShape.MatchString(text) {
 		if _, err := resource.ParseQuantity(text); err == nil {
 			return nil
@@ -125,9 +120,9 @@ func (c *checker) checkQuantity(n *node, path string) error {
 		r = size.CPU
 	}
 	if _, _, err := size.Parse(r, text); err != nil {
-		return errorAt(c.file, n.line, "%s: %v", path, err)
+		return errorAt(c.file, n.Line, "%s: %v", path, err)
 	}
-	return errorAt(c.file, n.line, "%s: Kubernetes takes no spaces in a quantity; write %q as %s", path, n.text, strings.Join(strings.Fields(text), ""))
+	return errorAt(c.file, n.Line, "%s: Kubernetes takes no spaces in a quantity; write %q as %s", path, n.Value, strings.Join(strings.Fields(text), ""))
 }
 
 var fieldCache sync.Map

@@ -1,5 +1,5 @@
-// Package manifest reads Kubernetes manifests as people save them: YAML or JSON, single objects or lists,
-// in any Unicode encoding. Every fault is reported with its file and line.
+// Package manifest reads Kubernetes manifests as people save them: YAML or JSON, single objects or lists.
+// Every fault is reported with its file and line.
 package manifest
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 )
@@ -70,7 +71,7 @@ type Object struct {
 	schema.GroupVersionKind
 	Namespace, Name string
 
-	root *node
+	root *yaml.Node
 }
 
 // Reference names the object as kubectl does: deployment/api.
@@ -158,17 +159,14 @@ func (s *Set) parse(file string, data []byte, found bool) error {
 	if len(data) > MaxFileBytes {
 		return errorAt(file, 0, "the file is larger than %d MiB; split it", MaxFileBytes>>20)
 	}
-	text, err := decodeText(data)
-	if err != nil {
-		return errorAt(file, 0, "%v", err)
-	}
-	return eachDocument(file, text, func(document *node) error {
+	return eachDocument(file, data, func(document *yaml.Node) error {
 		first := document
-		if len(document.items) > 0 && document.kind == kindList {
-			first = document.items[0]
+		if items := elements(document); len(items) > 0 {
+			first = items[0]
 		}
-		if found && document.kind != kindNull && first.field("kind") == nil && (first.field("apiVersion") == nil || first.field("metadata") == nil) {
-			s.Skipped = append(s.Skipped, Position{file, document.line})
+		lacks := func(key string) bool { return field(first, key).IsZero() }
+		if found && document.Tag != yaml.NodeTagNull && lacks("kind") && (lacks("apiVersion") || lacks("metadata")) {
+			s.Skipped = append(s.Skipped, Position{file, document.Line})
 			return nil
 		}
 		return s.add(file, document, schema.GroupVersionKind{})
@@ -176,53 +174,53 @@ func (s *Set) parse(file string, data []byte, found bool) error {
 }
 
 // add takes an object or a list of them. The items of a typed list, such as a PodList, may leave their kind implied.
-func (s *Set) add(file string, n *node, implied schema.GroupVersionKind) error {
-	switch n.kind {
-	case kindNull:
+func (s *Set) add(file string, n *yaml.Node, implied schema.GroupVersionKind) error {
+	switch n.Tag {
+	case yaml.NodeTagNull:
 		return nil
-	case kindList:
-		for _, item := range n.items {
+	case yaml.NodeTagSeq:
+		for _, item := range n.Content {
 			if err := s.add(file, item, implied); err != nil {
 				return err
 			}
 		}
 		return nil
-	case kindMap:
+	case yaml.NodeTagMap:
 	default:
-		return errorAt(file, n.line, "expected a Kubernetes object, and found %s", n.describe())
+		return errorAt(file, n.Line, "expected a Kubernetes object, and found %s", describe(n))
 	}
 	kind, err := kindOf(file, n, implied)
 	if err != nil {
 		return err
 	}
-	if items := n.field("items"); strings.HasSuffix(kind.Kind, "List") && (items != nil || kind.Kind == "List") {
-		if items == nil {
+	if items := field(n, "items"); strings.HasSuffix(kind.Kind, "List") && (!items.IsZero() || kind.Kind == "List") {
+		if items.IsZero() {
 			return nil
 		}
 		kind.Kind = strings.TrimSuffix(kind.Kind, "List")
 		return s.add(file, items, kind)
 	}
-	name := cmp.Or(n.field("metadata", "name").string(), n.field("metadata", "generateName").string())
-	s.Objects = append(s.Objects, &Object{Position{file, n.line}, kind, n.field("metadata", "namespace").string(), name, n})
+	name := cmp.Or(field(n, "metadata", "name").Value, field(n, "metadata", "generateName").Value)
+	s.Objects = append(s.Objects, &Object{Position{file, n.Line}, kind, field(n, "metadata", "namespace").Value, name, n})
 	return nil
 }
 
-func kindOf(file string, n *node, implied schema.GroupVersionKind) (schema.GroupVersionKind, error) {
-	apiVersion, kind := n.field("apiVersion").string(), n.field("kind").string()
+func kindOf(file string, n *yaml.Node, implied schema.GroupVersionKind) (schema.GroupVersionKind, error) {
+	apiVersion, kind := field(n, "apiVersion").Value, field(n, "kind").Value
 	switch {
 	case apiVersion == "" && kind == "" && implied.Kind != "":
 		return implied, nil
 	case kind == "":
-		return implied, errorAt(file, n.line, "the document has no kind, so it is not a Kubernetes object")
+		return implied, errorAt(file, n.Line, "the document has no kind, so it is not a Kubernetes object")
 	case apiVersion == "":
-		return implied, errorAt(file, n.line, "the %s has no apiVersion", kind)
+		return implied, errorAt(file, n.Line, "the %s has no apiVersion", kind)
 	}
 	version, err := schema.ParseGroupVersion(apiVersion)
 	if err != nil {
-		return implied, errorAt(file, n.field("apiVersion").line, "%q is not an apiVersion, such as v1 or apps/v1", apiVersion)
+		return implied, errorAt(file, field(n, "apiVersion").Line, "%q is not an apiVersion, such as v1 or apps/v1", apiVersion)
 	}
 	if meant := misspelledKind(version.Group, kind); meant != "" {
-		return implied, errorAt(file, n.field("kind").line, "unknown kind %q; did you mean %s?", kind, meant)
+		return implied, errorAt(file, field(n, "kind").Line, "unknown kind %q; did you mean %s?", kind, meant)
 	}
 	return version.WithKind(kind), nil
 }

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 )
@@ -73,12 +72,9 @@ func saved(t testing.TB) map[string]string {
 		"BOM":                encode(unicode.UTF8BOM),
 		"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
 		"UTF-16LE":           encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
-		"UTF-16BE, no mark":  encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
-		"UTF-16LE, no mark":  encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-		"UTF-32":             encode(utf32.UTF32(utf32.BigEndian, utf32.UseBOM)),
 		"Windows-1252":       encode(charmap.Windows1252),
 		"Ctrl-Z":             clean + "\x1a",
-		"joined, with marks": byteOrderMark + service + "---\n" + byteOrderMark + clean,
+		"joined, with marks": "\ufeff" + service + "\ufeff---\n\ufeff" + clean,
 		"empty documents":    "%YAML 1.2\n---\n# nothing\n---\n\n" + clean + "...\n---\n",
 		"YAML 1.1":           strings.NewReplacer("true", "yes", "8080", "017620").Replace(clean),
 		"anchors": strings.NewReplacer("requests:", "requests: &small", "limits:\n        cpu: 500m\n        memory: 2Gi",
@@ -142,6 +138,8 @@ func TestFaultsHaveTheirLineAndCause(t *testing.T) {
 		{"a: " + strings.Repeat("[", 1e6), "nest more than 200 deep"},
 		{"a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), "nest more than 200 deep"},
 		{"\x7fELF\x02\x01\x00\x00\x01", "in.yaml: the file is not text"},
+		{"k\x00i\x00n\x00d\x00", "in.yaml: the file is not text; save it as UTF-8"},
+		{"a: &a " + strings.Repeat("[", 150) + strings.Repeat("]", 150) + "\nb: " + strings.Repeat("[", 60) + "*a" + strings.Repeat("]", 60), "in.yaml:2: lists and maps nest"},
 		{"\x1f\x8b\x08", "compressed"},
 		{strings.Repeat("#", MaxFileBytes+1), "larger than 64 MiB"},
 	} {

@@ -4,112 +4,75 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-type nodeKind int
-
-const (
-	kindNull nodeKind = iota
-	kindString
-	kindNumber
-	kindBool
-	kindList
-	kindMap
-)
-
-// nodeBytes is what a node counts toward MaxAliasBytes, besides its text.
-const nodeBytes = 16
-
-// node is a JSON value that knows its line. Aliases share the node that they stand for.
-type node struct {
-	kind nodeKind
-	line int
-	// text is a string's content, or the JSON spelling of a number or a boolean.
-	text string
-	// keys go with items in a map.
-	keys  []string
-	items []*node
-	// bytes and depth are those of everything below, with aliases expanded.
-	bytes, depth int
-}
-
-func (n *node) append(item *node) {
-	n.items = append(n.items, item)
-	n.bytes += item.bytes + len(item.text) + nodeBytes
-	n.depth = max(n.depth, item.depth+1)
-}
-
-func (n *node) set(key string, value *node) {
-	n.keys = append(n.keys, key)
-	n.bytes += len(key)
-	n.append(value)
-}
-
-// field follows a path of keys. It returns nil for one that is absent or null.
-func (n *node) field(path ...string) *node {
+// field follows a path of keys. It returns a node of no kind for one that is absent or null.
+func field(n *yaml.Node, path ...string) *yaml.Node {
 	for _, key := range path {
-		i := slices.Index(n.keys, key)
-		if i < 0 || n.items[i].kind == kindNull {
-			return nil
+		found := yaml.NewRNode(n).Field(key)
+		if found == nil || found.Value.IsTaggedNull() {
+			return &yaml.Node{}
 		}
-		n = n.items[i]
+		n = found.Value.YNode()
 	}
 	return n
 }
 
-func (n *node) string() string {
-	if n == nil {
-		return ""
+// elements returns nothing for a node that is no list.
+func elements(n *yaml.Node) []*yaml.Node {
+	if n.Kind != yaml.SequenceNode {
+		return nil
 	}
-	return n.text
+	return n.Content
 }
 
-func (n *node) describe() string {
+func isNumber(n *yaml.Node) bool { return n.Tag == yaml.NodeTagInt || n.Tag == yaml.NodeTagFloat }
+
+func describe(n *yaml.Node) string {
 	const longest = 40
-	switch n.kind {
-	case kindString:
-		return fmt.Sprintf("the text %.*q", longest, n.text)
-	case kindNumber:
-		return fmt.Sprintf("the number %.*s", longest, n.text)
-	case kindBool:
-		return "the boolean " + n.text
-	case kindList:
+	switch {
+	case n.Tag == yaml.NodeTagString:
+		return fmt.Sprintf("the text %.*q", longest, n.Value)
+	case isNumber(n):
+		return fmt.Sprintf("the number %.*s", longest, n.Value)
+	case n.Tag == yaml.NodeTagBool:
+		return "the boolean " + n.Value
+	case n.Tag == yaml.NodeTagSeq:
 		return "a list"
-	case kindMap:
+	case n.Tag == yaml.NodeTagMap:
 		return "a map"
 	default:
 		return "nothing"
 	}
 }
 
-func (n *node) appendJSON(out []byte) []byte {
-	switch n.kind {
-	case kindNull:
-		return append(out, "null"...)
-	case kindString:
-		return appendQuoted(out, n.text)
-	case kindNumber, kindBool:
-		return append(out, n.text...)
-	default:
-	}
-	brackets := "[]"
-	if n.kind == kindMap {
-		brackets = "{}"
-	}
-	out = append(out, brackets[0])
-	for i, item := range n.items {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		if n.kind == kindMap {
-			out = append(appendQuoted(out, n.keys[i]), ':')
-		}
-		out = item.appendJSON(out)
-	}
-	return append(out, brackets[1])
+// toJSON stands in for kyaml's MarshalJSON, which takes no scalar, and quadratic time in the keys of a map.
+func toJSON(n *yaml.Node) []byte {
+	data, _ := json.Marshal(plain(n)) // A normalized node always encodes.
+	return data
 }
 
-func appendQuoted(out []byte, text string) []byte {
-	quoted, _ := json.Marshal(text) // A string always encodes.
-	return append(out, quoted...)
+func plain(n *yaml.Node) any {
+	switch n.Tag {
+	case yaml.NodeTagMap:
+		fields := map[string]any{}
+		for pair := range slices.Chunk(n.Content, 2) {
+			fields[pair[0].Value] = plain(pair[1])
+		}
+		return fields
+	case yaml.NodeTagSeq:
+		items := make([]any, len(n.Content))
+		for i, item := range n.Content {
+			items[i] = plain(item)
+		}
+		return items
+	case yaml.NodeTagString:
+		return n.Value
+	case yaml.NodeTagNull:
+		return nil
+	default:
+		return json.RawMessage(n.Value)
+	}
 }

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -37,8 +36,8 @@ func (o *Object) templatePath() (path []string, found bool) {
 	}
 	// A scaled job of KEDA keeps its template under jobTargetRef.
 	for _, path := range [][]string{specTemplate, jobTemplate, {"spec", "jobTargetRef", "template"}} {
-		containers := o.root.field(slices.Concat(path, []string{"spec", "containers"})...)
-		if containers != nil && len(containers.items) > 0 && containers.items[0].field("name") != nil {
+		containers := elements(field(o.root, slices.Concat(path, []string{"spec", "containers"})...))
+		if len(containers) > 0 && !field(containers[0], "name").IsZero() {
 			return path, true
 		}
 	}
@@ -82,12 +81,12 @@ func (o *Object) checkContainers(pod *corev1.Pod, path []string) error {
 	}
 	names := map[string]bool{}
 	for _, list := range []string{"initContainers", "containers"} {
-		for _, container := range cmp.Or(o.root.field(slices.Concat(path, []string{"spec", list})...), &node{}).items {
-			switch name := container.field("name").string(); {
+		for _, container := range elements(field(o.root, slices.Concat(path, []string{"spec", list})...)) {
+			switch name := field(container, "name").Value; {
 			case name == "":
-				return errorAt(o.File, container.line, "a container of %s has no name", o.Reference())
+				return errorAt(o.File, container.Line, "a container of %s has no name", o.Reference())
 			case names[name]:
-				return errorAt(o.File, container.line, "%s has two containers named %q", o.Reference(), name)
+				return errorAt(o.File, container.Line, "%s has two containers named %q", o.Reference(), name)
 			default:
 				names[name] = true
 			}
@@ -98,8 +97,8 @@ func (o *Object) checkContainers(pod *corev1.Pod, path []string) error {
 
 // addClaims adds the volumes that the StatefulSet controller would give the first pod, without which its mounts are invalid.
 func (o *Object) addClaims(pod *corev1.Pod) {
-	for _, claim := range cmp.Or(o.root.field("spec", "volumeClaimTemplates"), &node{}).items {
-		name := claim.field("metadata", "name").string()
+	for _, claim := range elements(field(o.root, "spec", "volumeClaimTemplates")) {
+		name := field(claim, "metadata", "name").Value
 		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.Name == name })
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{
 			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name + "-" + o.Name + "-0"},

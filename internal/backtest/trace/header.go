@@ -111,7 +111,6 @@ func findHeader(in *bufio.Reader) (header, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return header{}, err
 		}
-		line = strings.TrimPrefix(line, "\ufeff")
 		empty = empty && strings.TrimSpace(line) == ""
 		for _, separator := range ",;\t|" {
 			if h := parseHeader(line, separator); len(h.missing()) < len(closest.missing()) {

@@ -62,7 +62,7 @@ func Read(source io.Reader, file string) (*Trace, error) {
 }
 
 func read(source io.Reader) (*Trace, error) {
-	in, err := text(source)
+	in, err := unpack(source)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (p *parser) field(fields []string, c column) string {
 
 // ignorable recognises the rows that hold no data: blank ones, comments, code fences and repeats of the header.
 func (p *parser) ignorable(fields []string) bool {
-	joined := strings.Trim(strings.Join(fields, ""), " \t\u00a0\ufeff\x00\x1a")
+	joined := strings.Trim(decode(strings.Join(fields, "")), " \t\u00a0\x00\x1a")
 	if joined == "" || strings.HasPrefix(joined, "```") || strings.HasPrefix(joined, "# ") || (len(fields) == 1 && joined[0] == '#') {
 		return true
 	}

@@ -66,11 +66,12 @@ func variants() map[string]string {
 	return map[string]string{
 		"gzip":                           zipped(clean),
 		"a byte order mark":              "\ufeff" + clean,
+		"joined files with marks":        "\ufeff" + replaced("1048576\n", "1048576\n\ufeff"+columns) + "\ufeff\n",
 		"CRLF":                           replaced("\n", "\r\n"),
 		"CR":                             replaced("\n", "\r"),
 		"no last line end":               strings.TrimSpace(clean),
 		"UTF-16":                         encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), replaced(",", "\t", "\n", "\r\n")),
-		"UTF-16 with no mark, zipped":    zipped(encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean)),
+		"UTF-16BE, zipped":               zipped(encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), clean)),
 		"Windows-1252":                   encoded(charmap.Windows1252, clean),
 		"a decomposed accent":            replaced("é", "e\u0301"),
 		"semicolons with decimal commas": replaced(",", ";", ".", ","),

@@ -9,9 +9,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -207,15 +205,12 @@ func calendarTime(text string) (time.Time, error) {
 
 // name cleans a workload's, a container's, a namespace's or a pod's name.
 func name(text string) (string, error) {
-	if !utf8.ValidString(text) {
-		// What is not UTF-8 was most likely saved by Excel on Windows. Every byte decodes.
-		text, _ = charmap.Windows1252.NewDecoder().String(text)
-	}
+	text = decode(text)
 	switch {
 	case len(text) > MaxNameBytes:
 		return "", fmt.Errorf("is longer than %d bytes", MaxNameBytes)
 	case strings.ContainsFunc(text, unicode.IsControl):
 		return "", errors.New("has a control character")
 	}
-	return strings.Clone(norm.NFC.String(text)), nil
+	return norm.NFC.String(text), nil
 }

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"trimtab.dev/trimtab/internal/text"
 )
 
 // Secrets come from files or from these variables, never from flags, which any process list shows.
@@ -99,13 +101,11 @@ func (c *Config) tls() (*tls.Config, error) {
 	if config.RootCAs, err = x509.SystemCertPool(); err != nil {
 		config.RootCAs = x509.NewCertPool()
 	}
-	if !config.RootCAs.AppendCertsFromPEM([]byte(withoutMark(pem))) {
+	if !config.RootCAs.AppendCertsFromPEM(text.Decode(pem)) {
 		return nil, fmt.Errorf("--prometheus-ca-file: %s holds no PEM certificate", c.CAFile)
 	}
 	return config, nil
 }
-
-func withoutMark(text []byte) string { return strings.TrimPrefix(string(text), "\ufeff") }
 
 // secret is read for each request, because projected tokens and mounted Secrets change.
 func secret(file, variable string) (string, error) {
@@ -116,11 +116,11 @@ func secret(file, variable string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("reading the credentials for Prometheus: %w", err)
 	}
-	text := strings.TrimSpace(withoutMark(data))
-	if text == "" || strings.ContainsAny(text, "\r\n\x00") {
+	line := strings.TrimSpace(string(text.Decode(data)))
+	if line == "" || strings.ContainsAny(line, "\r\n\x00") {
 		return "", fmt.Errorf("%s must hold the credentials for Prometheus as one line of UTF-8", file)
 	}
-	return text, nil
+	return line, nil
 }
 
 // authenticator adds credentials and the tenant to requests for one server.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/text"
 )
 
 // Address is the secret part of a receiver. Each field is the Secret's key NAME.FIELD.
@@ -40,7 +41,7 @@ func AddressOf(data map[string][]byte, receiver string) Address {
 	var address Address
 	for key, value := range address.fields() {
 		// Files given to kubectl create secret often begin with a byte-order mark and end in a newline.
-		*value = strings.Trim(string(data[receiver+"."+key]), "\ufeff\r\n")
+		*value = strings.Trim(string(text.Decode(data[receiver+"."+key])), "\r\n")
 	}
 	address.URL = strings.TrimSpace(address.URL)
 	return address

@@ -8,15 +8,13 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
-	"golang.org/x/text/transform"
+	"trimtab.dev/trimtab/internal/text"
 )
 
 const bufferSize = 256 << 10
 
-// text turns the bytes of a file, compressed or not and in any Unicode encoding, into UTF-8 with LF line ends.
-func text(source io.Reader) (*bufio.Reader, error) {
+// unpack turns the bytes of a file, compressed or not, into lines that end in LF.
+func unpack(source io.Reader) (*bufio.Reader, error) {
 	in := bufio.NewReaderSize(source, bufferSize)
 	head, err := peek(in)
 	if err != nil {
@@ -40,12 +38,11 @@ func text(source io.Reader) (*bufio.Reader, error) {
 			return nil, fmt.Errorf("this is %s; save it as CSV, plain or gzip", kind)
 		}
 	}
-	var decoded io.Reader = in
-	if decoder := wideDecoder(head); decoder != nil {
-		decoded = transform.NewReader(in, decoder)
-	}
-	return bufio.NewReaderSize(&lines{source: decoded}, bufferSize), nil
+	return bufio.NewReaderSize(&lines{source: text.NewReader(in)}, bufferSize), nil
 }
+
+// decode finishes, for one field, the decoding that unpack begins. The result shares no memory with the line.
+func decode(field string) string { return string(text.Decode([]byte(field))) }
 
 func peek(in *bufio.Reader) ([]byte, error) {
 	head, err := in.Peek(4)
@@ -53,21 +50,6 @@ func peek(in *bufio.Reader) ([]byte, error) {
 		err = nil
 	}
 	return head, err
-}
-
-// wideDecoder recognises UTF-16 and UTF-32 by their mark, and UTF-16 also by the zeros in ASCII text.
-func wideDecoder(head []byte) transform.Transformer {
-	switch {
-	case len(head) < 4:
-		return nil
-	case string(head) == "\xff\xfe\x00\x00" || string(head) == "\x00\x00\xfe\xff":
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder()
-	case string(head[:2]) == "\xff\xfe" || (head[1] == 0 && head[3] == 0):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder()
-	case string(head[:2]) == "\xfe\xff" || (head[0] == 0 && head[2] == 0):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder()
-	}
-	return nil
 }
 
 type gzipErrors struct{ source io.Reader }
