@@ -110,7 +110,11 @@ func save(comparisons []*comparison, folder string) error {
 	for _, c := range comparisons {
 		sections := c.sections()
 		page.Sections = append(page.Sections, sections...)
-		if err := os.WriteFile(filepath.Join(folder, c.name+".svg"), []byte(sections[0].Charts[0].File()), 0o600); err != nil {
+		svg, err := sections[0].Charts[0].File()
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(folder, c.name+".svg"), []byte(svg), 0o600); err != nil {
 			return err
 		}
 	}

@@ -1,5 +1,5 @@
-// Package chart lays out time series for drawing as SVG. Positions are
-// percentages of the plot, so a chart fits any width with no script.
+// Package chart lays out the charts of the console and of reports for drawing as SVG.
+// Positions are percentages of the plot, so a chart fits any width with no script.
 package chart
 
 import (
@@ -44,8 +44,10 @@ type Spec struct {
 	Counts   bool
 	From, To time.Time
 	Zone     *time.Location
-	Series   []Series
-	Marks    []Mark
+	// Months names a day by its month in place of its weekday, for times that need not be recent.
+	Months bool
+	Series []Series
+	Marks  []Mark
 	// MaxGap is the longest time between two measurements that a line bridges.
 	MaxGap time.Duration
 }

@@ -71,3 +71,15 @@ func TestDaysStartAtTheViewersMidnight(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestDotsLieOnRoundAxesThatReachTheirBase(t *testing.T) {
+	got := Scatter{X: Axis{Suffix: "x", Base: 1}, Y: Axis{Suffix: "%"}, Dots: []Dot{{Name: "a", X: 2.2, Y: 0.003}}}.Layout()
+	want := Chart{
+		Lines:  []Line{{Name: "a", Stroke: "M80 25h0"}},
+		XTicks: []Label{{"0%", "1.0x", ""}, {"33.33%", "1.5x", ""}, {"66.67%", "2.0x", ""}, {"100%", "2.5x", ""}},
+		YTicks: []Label{{"100%", "0.000%", ""}, {"75%", "0.001%", ""}, {"50%", "0.002%", ""}, {"25%", "0.003%", ""}, {"0%", "0.004%", ""}},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -2,7 +2,7 @@
 package document
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/csv"
 	"html/template"
 	"io"
@@ -37,13 +37,13 @@ type Table struct {
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
-//go:embed page.html
-var pageSource string
+//go:embed *.html
+var sources embed.FS
 
-var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+var templates = template.Must(template.ParseFS(sources, "*.html"))
 
 // WriteHTML writes the page.
-func (p *Page) WriteHTML(to io.Writer) error { return pageTemplate.Execute(to, p) }
+func (p *Page) WriteHTML(to io.Writer) error { return templates.ExecuteTemplate(to, "page.html", p) }
 
 // WriteCSV writes the table so that no spreadsheet takes a cell for a formula.
 func (t *Table) WriteCSV(to io.Writer) error {

@@ -6,6 +6,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/backtest/document"
 	"trimtab.dev/trimtab/internal/backtest/trace"
+	"trimtab.dev/trimtab/internal/chart"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -97,15 +98,15 @@ func (s *Summary) CSV() *document.Table {
 
 // TradeOffCharts plots what each strategy reserves against the harm that it allows, for CPU and for memory.
 func (s *Summary) TradeOffCharts() []*document.Chart {
-	reserved := document.NumberAxis("reserved: requests over usage", "x", 1)
-	cpu := &document.Chart{Title: "CPU: reserved against short", X: reserved, Y: document.NumberAxis("short", "%", 0)}
-	memory := &document.Chart{Title: "Memory: reserved against overruns", X: reserved, Y: document.NumberAxis("overruns", "", 0)}
+	reserved := chart.Axis{Title: "reserved: requests over usage", Suffix: "x", Base: 1}
+	cpu := &document.Chart{Title: "CPU: reserved against short", Scatter: chart.Scatter{X: reserved, Y: chart.Axis{Title: "short", Suffix: "%"}}}
+	memory := &document.Chart{Title: "Memory: reserved against overruns", Scatter: chart.Scatter{X: reserved, Y: chart.Axis{Title: "overruns"}}}
 	for i, result := range s.Strategies {
-		dot := func(x, y float64) document.Series {
-			return document.Series{Name: result.Name, Shape: document.Dots, Color: i + 1, X: []float64{x}, Y: []float64{y}}
+		dot := func(x, y float64) chart.Dot {
+			return chart.Dot{Name: result.Name, Class: document.Class(document.Dot, i+1), X: x, Y: y}
 		}
-		cpu.Series = append(cpu.Series, dot(result.CPU.Reserved, result.CPU.ShortPercent))
-		memory.Series = append(memory.Series, dot(result.Memory.Reserved, float64(result.Overruns)))
+		cpu.Scatter.Dots = append(cpu.Scatter.Dots, dot(result.CPU.Reserved, result.CPU.ShortPercent))
+		memory.Scatter.Dots = append(memory.Scatter.Dots, dot(result.Memory.Reserved, float64(result.Overruns)))
 	}
 	return []*document.Chart{cpu, memory}
 }

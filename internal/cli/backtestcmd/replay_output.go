@@ -119,7 +119,7 @@ func (b *backtest) page(ctx context.Context) (*document.Page, error) {
 }
 
 func timeChart(subject string, r size.Resource) *document.Chart {
-	return &document.Chart{Title: fmt.Sprintf("%s: %s", subject, r), X: document.TimeAxis(), Y: document.AmountAxis(r)}
+	return &document.Chart{Title: fmt.Sprintf("%s: %s", subject, r), Resource: r}
 }
 
 func (b *backtest) totalsChart(r size.Resource) *document.Chart {
@@ -146,9 +146,9 @@ func (b *backtest) seriesChart(ctx context.Context, key trace.Key, r size.Resour
 		Watch: func(_, series int, rows []trace.Row, requests size.Amounts) { timeline.Add(series, rows, requests) },
 	})
 	curves, chart := timeline.Curves(r), timeChart(key.String(), r)
-	chart.Series = []document.Series{
+	chart.Series = append(chart.Series,
 		document.OverTime("Peak usage", document.Area, 0, curves.Times, curves.Peak),
 		document.OverTime("Mean request", document.Line, 1, curves.Times, curves.Requested),
-	}
+	)
 	return chart, err
 }

@@ -33,7 +33,7 @@ func TestReplayUnderAnAutoscaler(t *testing.T) {
 
 func TestThePageOfAReplayUnderAnAutoscalerKeepsNamesAsText(t *testing.T) {
 	page := busyMornings().Run(t, "replay", "-", "--max-replicas", "8", "-o", "html").Stdout
-	if strings.Contains(page, "<api>") || !strings.Contains(page, "&lt;api&gt;: replicas") || strings.Count(page, "<svg") != 2 {
+	if strings.Contains(page, "<api>") || !strings.Contains(page, "&lt;api&gt;: replicas") || strings.Count(page, `role="img"`) != 2 {
 		t.Errorf("want two charts, with the name escaped:\n%s", page)
 	}
 }

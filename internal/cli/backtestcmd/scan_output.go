@@ -229,10 +229,10 @@ func containerChart(l line, r size.Resource) *document.Chart {
 	}
 	ends, part, chart := []time.Time{times[0], times[len(times)-1]}, l.Of(r), timeChart(l.path(), r)
 	level := func(amount int64) []float64 { return []float64{float64(amount), float64(amount)} }
-	chart.Series = []document.Series{
+	chart.Series = append(chart.Series,
 		document.OverTime("Peak usage", document.Area, 0, times, peaks),
 		document.OverTime("Typical request", document.Line, 1, ends, level(part.Typical)),
 		document.OverTime("Declared request", document.Dashed, 5, ends, level(part.Declared.Request)),
-	}
+	)
 	return chart
 }

@@ -82,13 +82,13 @@ func (s *Summary) Charts() (charts []*document.Chart) {
 	slices.SortStableFunc(busiest, func(a, b int) int { return cmp.Compare(plain[b].CPUUsed, plain[a].CPUUsed) })
 	for _, i := range busiest[:min(len(busiest), chartedWorkloads)] {
 		name := path.Join(plain[i].Namespace, plain[i].Workload)
-		cpu := &document.Chart{Title: name + ": CPU of all pods", X: document.TimeAxis(), Y: document.AmountAxis(size.CPU)}
-		count := &document.Chart{Title: name + ": replicas", X: document.TimeAxis(), Y: document.NumberAxis("", "", 0)}
+		cpu := &document.Chart{Title: name + ": CPU of all pods", Resource: size.CPU}
+		count := &document.Chart{Title: name + ": replicas", Counts: true}
 		times, load := plain[i].load()
 		cpu.Series = append(cpu.Series, document.OverTime("Used", document.Area, 0, times, load))
 		for n, result := range shown {
 			requested, replicas := result.Workloads[i].at(times)
-			shape := []document.Shape{document.Dashed, document.Line}[n]
+			shape := []string{document.Dashed, document.Line}[n]
 			cpu.Series = append(cpu.Series, document.OverTime(result.Name, shape, n+1, times, requested))
 			count.Series = append(count.Series, document.OverTime(result.Name, shape, n+1, times, replicas))
 		}
