@@ -111,6 +111,9 @@ func findHeader(in *bufio.Reader) (header, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return header{}, err
 		}
+		if strings.Contains(line, "\x00") {
+			return header{}, errors.New("the file is not text; save it as UTF-8")
+		}
 		empty = empty && strings.TrimSpace(line) == ""
 		for _, separator := range ",;\t|" {
 			if h := parseHeader(line, separator); len(h.missing()) < len(closest.missing()) {

@@ -105,6 +105,7 @@ func TestFaultsHaveTheirLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                      "the file is empty",
 		columns:                                 "there are no rows",
+		"t\x00i\x00m\x00e\x00":                  "save it as UTF-8",
 		"1,a,b,1,1\n":                           "there is no header",
 		"timestamp,workload,container,cpu\n":    "line 1: the header lacks cpu_cores and memory_bytes",
 		"workload," + columns:                   "line 1: the header names workload twice",
