@@ -46,7 +46,7 @@ func TestTheAnswersToAResizeAreToldApart(t *testing.T) {
 		answer error
 		want   string
 	}{
-		"quota":        {forbidden("exceeded quota: team, requested: requests.cpu=1"), "act.ResizeOverQuota"},
+		"quota":        {forbidden("exceeded quota: team, requested: requests.cpu=1"), "ResizeOverQuota"},
 		"LimitRange":   {forbidden("maximum cpu usage per Container is 1"), "ResizeRefused"},
 		"node":         {tooLarge, "ResizeInfeasible"},
 		"QoS":          {invalid("spec", "Pod QOS Class may not change as a result of resizing"), "ResizeRefused"},
