@@ -8,6 +8,8 @@ const (
 	LabelMode = "trimtab.dev/mode"
 	// LabelDeclared on a namespace, with the value "bounds", selects it for the policy that "trimtab enable --keep-declared" makes.
 	LabelDeclared = "trimtab.dev/declared"
+	// LabelRestored on a namespace, with the value "true", holds its workloads at their declared sizes. "trimtab restore" sets it.
+	LabelRestored = "trimtab.dev/restored"
 	// LabelWorkload makes the pods that share its value one workload.
 	LabelWorkload = "trimtab.dev/workload"
 	// LabelProfile names the profile of a pod's workload.
@@ -20,6 +22,10 @@ const (
 	AnnotationDeclared = "trimtab.dev/declared"
 	// AnnotationResizedAt is the time of the pod's latest resize.
 	AnnotationResizedAt = "trimtab.dev/resized-at"
+	// AnnotationResizeMark lets Trimtab tell whether something else has changed the pod's size since its latest resize.
+	AnnotationResizeMark = "trimtab.dev/resize-mark"
+	// AnnotationDryRun holds the sizes that a dry run tries. The webhook ignores it on a pod that is really created.
+	AnnotationDryRun = "trimtab.dev/dry-run"
 	// AnnotationDoNotDisrupt, set to "true" by users, forbids replacing the pod.
 	AnnotationDoNotDisrupt = "trimtab.dev/do-not-disrupt"
 )

@@ -55,6 +55,9 @@ type SettingsSpec struct {
 	// +optional
 	// +kubebuilder:default=Auto
 	Tuning Tuning `json:"tuning,omitempty"`
+	// Restored holds every workload at its declared size. `trimtab restore -A` sets it, and `trimtab resume -A` clears it.
+	// +optional
+	Restored bool `json:"restored,omitempty"`
 
 	// AllocationRatios turn flat sizes into requests, in size classes, project quotas and charts.
 	// +optional

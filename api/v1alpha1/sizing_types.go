@@ -45,6 +45,9 @@ type SizingSpec struct {
 	// Mode overrides the policy's mode.
 	// +optional
 	Mode Mode `json:"mode,omitempty"`
+	// Guaranteed overrides the policy's setting for Guaranteed pods.
+	// +optional
+	Guaranteed GuaranteedMode `json:"guaranteed,omitempty"`
 	// Profile names a shipped profile, or one in Settings.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
@@ -52,6 +55,12 @@ type SizingSpec struct {
 	// PausedUntil stops automatic changes until this time.
 	// +optional
 	PausedUntil *metav1.Time `json:"pausedUntil,omitempty"`
+	// Restored holds the workload at its declared size, and gives running pods back what Trimtab took. The owner's values still apply.
+	// +optional
+	Restored bool `json:"restored,omitempty"`
+	// ResumedAt makes Trimtab size the workload again, if before this time it gave way to another party or saw an autoscaler disappear.
+	// +optional
+	ResumedAt *metav1.Time `json:"resumedAt,omitempty"`
 	// Containers holds the owner's values. They apply in every mode.
 	// +optional
 	// +listType=map
@@ -117,9 +126,20 @@ type SizingStatus struct {
 	// Strategy is the strategy in effect.
 	// +optional
 	Strategy StrategyType `json:"strategy,omitempty"`
+	// Guaranteed is the setting in effect, if the workload's pods are declared Guaranteed.
+	// +optional
+	Guaranteed GuaranteedMode `json:"guaranteed,omitempty"`
 	// Pods is the number of live pods.
 	// +optional
 	Pods int32 `json:"pods"`
+	// PodsWaiting is how many of them lack the size that they should have.
+	// +optional
+	PodsWaiting int32 `json:"podsWaiting,omitempty"`
+	// Waiting lists the first 20 of those pods, each with its reason.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=20
+	Waiting []WaitingPod `json:"waiting,omitempty"`
 	// Rollout is the state of an unfinished rollout.
 	// +optional
 	Rollout RolloutState `json:"rollout,omitempty"`
@@ -147,6 +167,16 @@ type SizingStatus struct {
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
 
+// WaitingPod is a pod that lacks the size that it should have.
+type WaitingPod struct {
+	// Name is the pod's name.
+	Name string `json:"name"`
+	// Reason is the stable code of what it waits for.
+	Reason string `json:"reason"`
+	// Message says that in one sentence.
+	Message string `json:"message"`
+}
+
 // RolloutState is how an unfinished rollout is going.
 // +kubebuilder:validation:Enum=InProgress;Unschedulable;QuotaExceeded;PodsRefused;PodsNotStarting;NotBecomingReady;DeadlineExceeded
 type RolloutState string
@@ -164,15 +194,21 @@ const (
 
 // PodRequests is one pod's effective request, at each of its sizes.
 type PodRequests struct {
-	// Declared is at the template's size.
+	// Declared is what the pods would reserve without Trimtab, on average.
 	// +optional
 	Declared Amounts `json:"declared,omitzero"`
-	// InForce is at the size in force.
+	// InForce is what the pods reserve now, on average. With no pods it is Target.
 	// +optional
 	InForce Amounts `json:"inForce,omitzero"`
-	// Recommended is at the recommended size.
+	// Target is at the size that has been decided. It differs from InForce while pods wait for that size.
+	// +optional
+	Target Amounts `json:"target,omitzero"`
+	// Recommended is what Auto mode would deliver at today's usage, once every wait is over.
 	// +optional
 	Recommended Amounts `json:"recommended,omitzero"`
+	// Relaxed is what Auto mode would deliver with guaranteed: Relax, where that is less.
+	// +optional
+	Relaxed Amounts `json:"relaxed,omitzero"`
 	// Used is the mean usage of a pod.
 	// +optional
 	Used Amounts `json:"used,omitzero"`
@@ -228,12 +264,24 @@ type ResourceStatus struct {
 	// Declared is what the template says.
 	// +optional
 	Declared Values `json:"declared,omitzero"`
+	// Admitted is what a pod gets without Trimtab, where the cluster's admission makes that differ from Declared.
+	// +optional
+	Admitted Values `json:"admitted,omitzero"`
+	// Current is what running pods have, where that differs from InForce. Of several such sizes it is the oldest pod's.
+	// +optional
+	Current Values `json:"current,omitzero"`
 	// InForce is what pods are given.
 	// +optional
 	InForce Values `json:"inForce,omitzero"`
 	// AtCreation is what new pods are given, where that differs from InForce.
 	// +optional
 	AtCreation Values `json:"atCreation,omitzero"`
+	// AsDeclared is true while new pods are left as declared, although another size is in force.
+	// +optional
+	AsDeclared bool `json:"asDeclared,omitempty"`
+	// Reachable is what Auto mode would deliver, where an autoscaler, an owner or a quota keeps that from Recommended.
+	// +optional
+	Reachable Values `json:"reachable,omitzero"`
 	// Recommended is what usage calls for, whether or not it can be applied now.
 	// +optional
 	Recommended Values `json:"recommended,omitzero"`

@@ -75,6 +75,9 @@ type SizingPolicySpec struct {
 	// +optional
 	// +kubebuilder:default=Auto
 	Limits LimitsMode `json:"limits,omitempty"`
+	// Guaranteed says how a pod of that QoS class may be made smaller. The default is Keep, or Shrink under limits: EqualRequests.
+	// +optional
+	Guaranteed GuaranteedMode `json:"guaranteed,omitempty"`
 	// Disruption says which pods may be restarted or replaced.
 	// +optional
 	// +kubebuilder:default=Rescue
@@ -150,12 +153,26 @@ type LimitsMode string
 
 // The limits modes.
 const (
-	// LimitsAuto raises a limit when it is in the way. Only a Guaranteed pod's goes below the declared one.
+	// LimitsAuto raises a limit when it is in the way. None goes below the declared one, unless guaranteed is Shrink.
 	LimitsAuto LimitsMode = "Auto"
 	// LimitsUnchanged never moves a limit.
 	LimitsUnchanged LimitsMode = "Unchanged"
 	// LimitsEqualRequests makes each limit equal to its request.
 	LimitsEqualRequests LimitsMode = "EqualRequests"
+)
+
+// GuaranteedMode is how a Guaranteed pod, whose requests equal its limits, may be made smaller.
+// +kubebuilder:validation:Enum=Keep;Relax;Shrink
+type GuaranteedMode string
+
+// The settings for Guaranteed pods.
+const (
+	// GuaranteedKeep makes the declared size the floor. The pod still grows and is rescued.
+	GuaranteedKeep GuaranteedMode = "Keep"
+	// GuaranteedRelax gives new pods the declared limits and sized requests, so they are Burstable. Pods with whole CPUs stay Guaranteed.
+	GuaranteedRelax GuaranteedMode = "Relax"
+	// GuaranteedShrink lowers request and limit together, unless something in the pod may depend on the limit.
+	GuaranteedShrink GuaranteedMode = "Shrink"
 )
 
 // Disruption is what Trimtab may restart or replace.
@@ -216,7 +233,7 @@ type Timing struct {
 	// ResizeTimeout is how long a resize may stay pending before it is withdrawn. The default is 5m.
 	// +optional
 	ResizeTimeout *Duration `json:"resizeTimeout,omitempty"`
-	// RetryAfter is how long a failed resize is remembered. The default is 15m.
+	// RetryAfter is the wait after a refused resize or size. It doubles with each further refusal. The default is 15m.
 	// +optional
 	RetryAfter *Duration `json:"retryAfter,omitempty"`
 	// StuckAfter is how long a pod may stay in ContainerCreating before it is replaced,

@@ -21,7 +21,7 @@ func BenchmarkCheck(b *testing.B) {
 				for i := range s.Pods {
 					s.Pods[i].SampledAt = now
 				}
-				if work := engine.Step(s, w.state, now).Work; work.Behind > 0 {
+				if work := engine.Step(s, w.state, now).Work; len(work.Behind) > 0 {
 					b.Fatalf("the workload has not settled: %s", work.Obstacle)
 				}
 			}

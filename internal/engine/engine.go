@@ -20,13 +20,17 @@ import (
 // puts that in force in the state, and works out what to do to each pod. The result words all of that on demand.
 //
 // The caller carries out the actions, and tells each one how it went with its method Done or Refused.
+// It also runs the plan's DryRun, if there is one, and gives the Verdict to a later Step.
 func Step(s *decide.Snapshot, w *state.Workload, now time.Time) *status.Decision {
 	w.FollowClock(now)
 	act.Follow(s, w, now)
+	decide.RecordVerdict(s, w, now)
+	s = decide.Recall(s, w, now)
 	decide.Record(s, w, now)
 
 	d := &status.Decision{Now: now, Snapshot: s, State: w, Plan: decide.Decide(s, w, now)}
 	d.Durable = d.Plan.Commit(w)
+	d.Switched = act.FollowMode(s, w, now)
 
 	d.Work = act.Act(s, w, d.Plan, now)
 	d.Work.Settle(w)

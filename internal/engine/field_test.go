@@ -112,7 +112,7 @@ func TestFieldAnUnchangedLimitIsNamedAsTheBlocker(t *testing.T) {
 
 // robusta-dev/krr#110
 func TestFieldTheStartupPeakOutlivesTheHistoryWindow(t *testing.T) {
-	w := newWorld(t, 2, declares("1/1", "8Gi/8Gi"), uses("700m", "3Gi").then(3*time.Minute, uses("700m", "1Gi")))
+	w := newWorld(t, 2, declares("1/1", "8Gi/8Gi"), uses("700m", "3Gi").then(3*time.Minute, uses("700m", "1Gi")), shrinks)
 	w.run(16 * day)
 	w.expectSize(memory, "3840Mi/3840Mi")
 	w.expectStep(memory, "startup", decide.StartupNeed, "3840Mi of memory to start")
@@ -123,13 +123,13 @@ func TestFieldTheStartupPeakOutlivesTheHistoryWindow(t *testing.T) {
 
 // kubernetes/autoscaler#5029
 func TestFieldAJVMsLimitRespectsItsHeapFlags(t *testing.T) {
-	for flag, want := range map[string]string{"-XX:MaxRAMPercentage=80": "2000Mi/2000Mi", "-Xmx600m": "800Mi/800Mi"} {
+	for _, flag := range []string{"-XX:MaxRAMPercentage=80", "-Xmx600m"} {
 		t.Run(flag, func(t *testing.T) {
-			w := newWorld(t, 2, declares("1/1", "2000Mi/2000Mi"), uses("700m", "36Mi"))
+			w := newWorld(t, 2, declares("1/1", "2000Mi/2000Mi"), uses("700m", "36Mi"), shrinks)
 			w.app().Heap = profile.ReadHeap(&corev1.Container{Env: []corev1.EnvVar{{Name: "JAVA_TOOL_OPTIONS", Value: flag}}})
 			w.run(2 * week)
-			w.expectSize(memory, want)
-			w.expectReason(memory, decide.RuntimeHeap, flag[4:])
+			w.expectSize(memory, "2000Mi/2000Mi")
+			w.expectReason(memory, decide.ReadByPod, flag[4:])
 		})
 	}
 }

@@ -98,7 +98,7 @@ func TestATrackedRequestStaysAndIsStillRecommended(t *testing.T) {
 	if request := a.app(size.Memory).Request; request > 200*size.Mi {
 		t.Errorf("memory is not tracked, but its request is still %d", request)
 	}
-	if recommended := decide.Recommend(&a.snapshot, &a.state, a.plan, a.now)[0][size.CPU].Request; recommended < 100 || recommended > 200 {
+	if recommended := recommended(&a.snapshot, &a.state, a.now)[0][size.CPU].Request; recommended < 100 || recommended > 200 {
 		t.Errorf("the recommended CPU is %dm for a usage of 100m", recommended)
 	}
 }

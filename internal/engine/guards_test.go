@@ -19,7 +19,7 @@ func oversized(t *testing.T, edits ...policyEdit) *world {
 
 // oversizedGuaranteed is the same, but its limits come down with its requests.
 func oversizedGuaranteed(t *testing.T, replicas int, edits ...policyEdit) *world {
-	return newWorld(t, replicas, declares("1/1", "1Gi/1Gi"), uses("100m", "100Mi"), edits...)
+	return newWorld(t, replicas, declares("900m/900m", "1Gi/1Gi"), uses("100m", "100Mi"), append(edits, shrinks)...)
 }
 
 func TestOversizedPodsShrinkAfterTheWarmUpAndKeepTheirLimits(t *testing.T) {
@@ -117,22 +117,18 @@ func TestNewPodsGetTheirStartupSizeAndComeDownAfterTheGrace(t *testing.T) {
 	})
 }
 
-func TestALimitThatWasLoweredBeforeAnyStartWasSeenReturnsAtTheFirst(t *testing.T) {
-	w := newWorld(t, 2, declares("1/1", "4Gi/4Gi"), uses("700m", "3Gi").then(3*time.Minute, uses("700m", "200Mi")))
+func TestShrinkWaitsForAMeasuredStart(t *testing.T) {
+	w := newWorld(t, 2, declares("1900m/1900m", "4Gi/4Gi"), uses("700m", "3Gi").then(3*time.Minute, uses("10m", "200Mi")), shrinks)
 	w.metricsDown = true
 	w.run(10 * time.Minute)
 	w.metricsDown = false
 	w.run(2 * week)
-	w.expectSize(memory, "*/250Mi..400Mi")
+	w.expectNothingHappened()
+	w.expectReason(cpu, decide.StartupNeed, "until a start")
 
-	w.Rollout.State = v1alpha1.RolloutInProgress
-	for range 2 {
-		w.pods = w.pods[1:]
-		w.run(10 * time.Minute)
-	}
-	w.Rollout.State = ""
-	w.run(time.Hour)
-	w.expectSize(memory, "3840Mi/3840Mi")
+	w.replacePods()
+	w.run(2 * time.Hour)
+	w.expectSize(cpu, "875m/875m")
 	w.expectUndisturbed()
 }
 
@@ -206,7 +202,7 @@ func TestRollouts(t *testing.T) {
 }
 
 func TestOnlyRescuesAreUrgent(t *testing.T) {
-	w := newWorld(t, 1, declares("100m/100m", "200Mi/200Mi"), uses("50m", "175Mi"))
+	w := newWorld(t, 1, declares("100m/100m", "200Mi/200Mi"), uses("50m", "185Mi"))
 	w.run(20 * time.Minute)
 	w.expect(len(w.actions) > 0 && !w.actions[0].Urgent, "a routine raise of a limit that budgets may hold back")
 	w.forget()

@@ -198,16 +198,16 @@ func TestATemplatesNewValuesApplyAtOnceAndHoldForADay(t *testing.T) {
 
 func TestATemplatesNewQoSClassReachesTheOtherResource(t *testing.T) {
 	t.Run("to Guaranteed", func(t *testing.T) {
-		w := newWorld(t, 2, declares("1/1", "512Mi/1Gi"), uses("100m", "100Mi"))
+		w := newWorld(t, 2, declares("900m/900m", "512Mi/1Gi"), uses("100m", "100Mi"))
 		w.run(week)
-		w.editTemplate(declares("1/1", "1Gi/1Gi"))
-		w.expectInForce(cpu, "1/1")
+		w.editTemplate(declares("900m/900m", "1Gi/1Gi"))
+		w.expectInForce(cpu, "900m/900m")
 	})
 	t.Run("to Burstable", func(t *testing.T) {
 		w := oversizedGuaranteed(t, 2)
 		w.run(2 * week)
-		w.editTemplate(declares("1/1", "512Mi/1Gi"))
-		w.expectInForce(cpu, "100m..200m/1")
+		w.editTemplate(declares("900m/900m", "512Mi/1Gi"))
+		w.expectInForce(cpu, "100m..200m/900m")
 	})
 }
 

@@ -72,6 +72,7 @@ func drawPolicy(t *rapid.T) policyEdit {
 	spec := v1alpha1.SizingPolicySpec{
 		Mode:       oneOf(t, "mode", v1alpha1.ModeAuto, v1alpha1.ModeAuto, v1alpha1.ModeOnCreate, v1alpha1.ModeRecommend),
 		Limits:     oneOf(t, "limits", v1alpha1.LimitsAuto, v1alpha1.LimitsUnchanged, v1alpha1.LimitsEqualRequests),
+		Guaranteed: oneOf(t, "guaranteed", "", v1alpha1.GuaranteedRelax, v1alpha1.GuaranteedShrink),
 		Disruption: oneOf(t, "disruption", v1alpha1.DisruptionRescue, v1alpha1.DisruptionNever, v1alpha1.DisruptionAllowed),
 		Namespaces: v1alpha1.NamespaceSelection{Include: []string{"*"}},
 	}
@@ -174,6 +175,7 @@ func TestPropertyAutomaticChangesKeepTheQoSClassOfNewPods(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := drawWorld(t)
 		w.Rules.Limits = oneOf(t, "limits", v1alpha1.LimitsAuto, v1alpha1.LimitsUnchanged)
+		w.Rules.Guaranteed = oneOf(t, "setting", v1alpha1.GuaranteedKeep, v1alpha1.GuaranteedShrink)
 		var admitted []size.Size
 		for _, c := range w.Containers {
 			admitted = append(admitted, c.Admitted)
@@ -302,7 +304,7 @@ func TestPropertyDecideAndActChangeNothingAndARestartForgetsNothing(t *testing.T
 
 		outcome := func() string {
 			plan := decide.Decide(s, w.state, w.now)
-			text := fmt.Sprint(plan.StartSizes(), decide.Recommend(s, w.state, plan, w.now))
+			text := fmt.Sprint(plan.StartSizes(), recommended(s, w.state, w.now))
 			for _, c := range plan.Containers {
 				text += fmt.Sprint(c.Size(), c.Resources[cpu].Reason, c.Resources[memory].Reason)
 			}

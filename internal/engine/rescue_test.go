@@ -196,7 +196,7 @@ func TestARaiseThatMissedThePodsCgroupIsRepeatedWhileThePodRuns(t *testing.T) {
 	w.stop(w.pods[0], 0, true)
 	w.run(2 * time.Hour)
 	w.expect(w.pods[0].cgroupLimit >= 128*size.Mi, "the pod's cgroup to have the new limit")
-	w.expect(w.count(act.ActionResize) <= 3 && w.work.Behind == 0, "the pod to be left at its size")
+	w.expect(w.count(act.ActionResize) <= 3 && len(w.work.Behind) == 0, "the pod to be left at its size")
 }
 
 func TestOnAFullNodeARescueRaisesTheLimitAlone(t *testing.T) {
@@ -218,7 +218,7 @@ func TestAHealthyPodIsNotReplacedForOneKill(t *testing.T) {
 }
 
 func TestAKillWhileStartingRestoresTheDeclaredLimit(t *testing.T) {
-	w := newWorld(t, 2, declares("1/1", "4Gi/4Gi"), uses("800m", "100Mi"))
+	w := newWorld(t, 2, declares("1/1", "4Gi/4Gi"), uses("800m", "100Mi"), shrinks)
 	w.run(week + 3*time.Hour)
 	w.expectSize(memory, "*/100Mi..300Mi")
 	w.loads[0] = uses("800m", "3Gi").then(time.Minute, w.loads[0])
@@ -285,7 +285,7 @@ func TestSuddenKillsAreNoLeak(t *testing.T) {
 }
 
 func TestGrowingBackToTheDeclaredLimitIsNoLeak(t *testing.T) {
-	w := newWorld(t, 2, declares("100m/100m", "2Gi/2Gi"), uses("70m", "100Mi"))
+	w := newWorld(t, 2, declares("100m/100m", "2Gi/2Gi"), uses("70m", "100Mi"), shrinks)
 	w.run(week + 3*time.Hour)
 	w.expectSize(memory, "*/100Mi..300Mi")
 	w.loads[0] = w.loads[0].growing("200Mi", "1200Mi")

@@ -31,7 +31,7 @@ func TestModes(t *testing.T) {
 			w := starved(t, 2, mode(m))
 			w.run(30 * time.Minute)
 			w.expectPods(cpu, want.running)
-			recommended := decide.Recommend(w.snapshot(), w.state, w.plan, w.now)[0][cpu]
+			recommended := recommended(w.snapshot(), w.state, w.now)[0][cpu]
 			w.expect(matches(cpu, recommended, grown), "a recommendation of %s, not %v", grown, recommended)
 			w.replacePods()
 			w.expectPods(cpu, want.created)
@@ -73,7 +73,7 @@ func TestLimits(t *testing.T) {
 		"Auto adds no limit":                       {auto, declares("100m", "100Mi"), "400Mi", "400Mi..500Mi", "400Mi..500Mi", ""},
 		"Auto lowers no Burstable limit":           {auto, declares("100m", "1Gi/1Gi"), "400Mi", "400Mi..500Mi/1Gi", "400Mi..500Mi/1Gi", ""},
 		"Auto raises a limit the request passes":   {auto, declares("100m", "100Mi/410Mi"), "400Mi", "411Mi..500Mi/500Mi..700Mi", "411Mi..500Mi/500Mi..700Mi", ""},
-		"Auto moves Guaranteed values together":    {auto, declares("100m/100m", "2Gi/2Gi"), "400Mi", "500Mi..650Mi/500Mi..650Mi", "500Mi..650Mi/500Mi..650Mi", ""},
+		"Auto lowers no Guaranteed limit":          {auto, declares("100m/100m", "2Gi/2Gi"), "400Mi", "2Gi/2Gi", "2Gi/2Gi", ""},
 		"Unchanged caps the request":               {unchanged, declares("100m", "100Mi/410Mi"), "400Mi", "410Mi/410Mi", "410Mi/410Mi", decide.LimitIsBlocker},
 		"Unchanged keeps the pod Burstable":        {unchanged, declares("50m/50m", "100Mi/410Mi"), "400Mi", "409Mi/410Mi", "409Mi/410Mi", decide.LimitIsBlocker},
 		"Unchanged leaves a Guaranteed pod alone":  {unchanged, declares("100m/100m", "2Gi/2Gi"), "400Mi", "2Gi/2Gi", "2Gi/2Gi", decide.LimitIsBlocker},
@@ -88,7 +88,7 @@ func TestLimits(t *testing.T) {
 			}
 			w.run(2 * week)
 			w.expectPods(memory, c.running)
-			w.expect(w.work.Behind == 0, "no pod to be behind")
+			w.expect(len(w.work.Behind) == 0, "no pod to be behind")
 			if c.code != "" {
 				w.expectReason(memory, c.code, "limits: Unchanged")
 			}
@@ -285,6 +285,7 @@ func TestSomeoneElsesStuckResizeIsNotWithdrawn(t *testing.T) {
 	w.run(20 * time.Minute)
 	w.Mode, w.nodeFull = v1alpha1.ModeRecommend, true
 	w.pods[0].Containers[0].Spec[cpu].Request = 4 * size.Core
+	w.pods[0].Undone = 1
 	w.forget()
 	w.run(time.Hour)
 	w.expect(len(w.actions) == 0, "no action")

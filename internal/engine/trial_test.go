@@ -10,7 +10,7 @@ import (
 
 // onTrial has given a lower memory limit to one of three pods.
 func onTrial(t *testing.T) (w *world, canary *simPod) {
-	w = newWorld(t, 3, declares("1/1", "1Gi/1Gi"), uses("100m", "100Mi"))
+	w = newWorld(t, 3, declares("900m/900m", "1Gi/1Gi"), uses("100m", "100Mi"), shrinks)
 	w.await(2*week, "a canary", func() bool { return w.podsWith(memory, "1Gi/1Gi") < 3 })
 	return w, w.pods[0]
 }
@@ -26,7 +26,7 @@ func TestALowerLimitGoesToOnePodFirst(t *testing.T) {
 }
 
 func TestALimitOnTrialGoesNoLower(t *testing.T) {
-	w := newWorld(t, 2, declares("100m/100m", "2Gi/2Gi"), uses("60m", "50Mi"), byStrategy(v1alpha1.StrategyStep))
+	w := newWorld(t, 2, declares("100m/100m", "2Gi/2Gi"), uses("60m", "50Mi"), byStrategy(v1alpha1.StrategyStep), shrinks)
 	w.await(time.Hour, "a canary", func() bool { return w.podsWith(memory, "1Gi/1Gi") == 1 })
 	w.run(10 * time.Minute)
 	w.expectInForce(memory, "1Gi/1Gi")
@@ -69,7 +69,7 @@ func TestHarmSoonAfterADecreaseUndoesIt(t *testing.T) {
 			canary.unready, w.loads[0] = false, uses("100m", "100Mi")
 			w.restartOperator()
 			w.run(day - 5*time.Minute)
-			w.expectSize(cpu, "1/1")
+			w.expectSize(cpu, "900m/900m")
 			w.run(4 * week)
 			w.expectSize(cpu, "*/125m..700m")
 		})

@@ -10,7 +10,6 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
-	"trimtab.dev/trimtab/internal/engine/hpa"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -78,9 +77,6 @@ func TestAPodThatFindsNoNodeKeepsWhatItCannotSafelyGiveUp(t *testing.T) {
 		"CPU that needs a restart": {tooSmall, cpu, func(w *world) { w.app().RestartsOnResize[cpu] = true }},
 		"during a pause":           {tooSmall, cpu, func(w *world) { w.Freeze = paused() }},
 		"with no resize in place":  {tooSmall, cpu, func(w *world) { w.InPlace.Unsupported = true }},
-		"CPU that is tracked": {tooSmall, cpu, func(w *world) {
-			w.Autoscaler.Add("web", new(hpa.Spec(v1alpha1.WorkloadReference{}, &v1alpha1.Autoscale{})))
-		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, p := withUnplacedPod(t, c.declared, c.lacking)

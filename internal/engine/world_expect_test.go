@@ -10,6 +10,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
 )
 
 const (
@@ -124,4 +125,12 @@ func (w *world) expectUndisturbed() {
 	w.t.Helper()
 	restarted := slices.ContainsFunc(w.pods, func(p *simPod) bool { return p.Containers[0].Restarts > 0 })
 	w.expect(w.kills == 0 && !restarted && len(w.actions) == w.count(act.ActionResize)+w.count(act.ActionWithdraw), "no kill, restart or replacement")
+}
+
+func recommended(s *decide.Snapshot, w *state.Workload, now time.Time) (sizes []size.Size) {
+	outlook := decide.Recommend(s, w, decide.Promise(s, w, now), now)
+	for i := range s.Containers {
+		sizes = append(sizes, outlook.Known(i))
+	}
+	return sizes
 }

@@ -53,7 +53,7 @@ func (w *world) createPod() {
 		if p.Unsized {
 			s = c.From
 		}
-		p.Containers[i], p.restartAt[i] = decide.PodContainer{Present: true, Spec: s, Actual: s}, w.now.Add(time.Second)
+		p.Containers[i], p.restartAt[i] = decide.PodContainer{Present: true, Spec: s, Actual: s, Declared: c.From, Sized: s != c.From}, w.now.Add(time.Second)
 	}
 	if w.newPodsStick {
 		p.CreatingSince = w.now
@@ -260,7 +260,8 @@ func (w *world) carryOut(s *decide.Snapshot, action *act.Action) {
 	case act.ActionResize, act.ActionWithdraw:
 		w.admitResize(p, action.Sizes)
 		for i := range p.Containers {
-			p.Containers[i].Spec = action.Sizes[i].To
+			c := &p.Containers[i]
+			c.Spec, c.Sized = action.Sizes[i].To, c.Sized || c.Spec != action.Sizes[i].To
 		}
 		p.Generation++
 		p.ResizedAt, p.Unsized, p.Resize = w.now, false, decide.Resize{State: decide.StateInProgress}

@@ -205,7 +205,7 @@ func (w *world) publish() {
 	for i := range w.Containers {
 		c := &w.Containers[i]
 		c.Published = decide.Published{
-			Decided: true, Acting: w.Mode != v1alpha1.ModeRecommend, Declared: c.Declared, InForce: w.plan.Containers[i].Size(), AtCreation: w.atCreation[i],
+			Decided: true, Acting: w.Mode != v1alpha1.ModeRecommend, Declared: c.Declared, Admitted: c.Admitted, InForce: w.plan.Containers[i].Size(), AtCreation: w.atCreation[i],
 		}
 		for _, r := range size.Resources {
 			c.Published.Owner[r] = c.Owner[r].Values
@@ -331,3 +331,9 @@ func atLeast(cpu, memory string) policyEdit {
 func atMost(cpu, memory string) policyEdit {
 	return func(spec *v1alpha1.SizingPolicySpec) { spec.Bounds.Max = declares(cpu, memory).Requests().API() }
 }
+
+func guaranteed(m v1alpha1.GuaranteedMode) policyEdit {
+	return func(spec *v1alpha1.SizingPolicySpec) { spec.Guaranteed = m }
+}
+
+var shrinks = guaranteed(v1alpha1.GuaranteedShrink)

@@ -57,7 +57,7 @@ func planRestore(pod *corev1.Pod) (plan SizedPod, differs bool) {
 		for i := range containers {
 			container := &containers[i]
 			requirements, recorded := declared[container.Name]
-			present, wanted := size.FromRequirements(container.Resources), size.FromRequirements(requirements).Defaulted()
+			present, wanted := size.FromRequirements(container.Resources), size.Effective(requirements)
 			if !recorded || present == wanted {
 				continue
 			}

@@ -269,6 +269,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              restored:
+                description: Restored holds every workload at its declared size. `trimtab
+                  restore -A` sets it, and `trimtab resume -A` clears it.
+                type: boolean
               tiers:
                 description: Tiers adds tiers of project, or replaces shipped ones
                   of the same name.

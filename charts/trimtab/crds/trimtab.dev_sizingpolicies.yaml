@@ -227,6 +227,14 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: set
+              guaranteed:
+                description: 'Guaranteed says how a pod of that QoS class may be made
+                  smaller. The default is Keep, or Shrink under limits: EqualRequests.'
+                enum:
+                - Keep
+                - Relax
+                - Shrink
+                type: string
               limits:
                 default: Auto
                 description: Limits says how limits follow requests.
@@ -582,8 +590,8 @@ spec:
                     pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
                   retryAfter:
-                    description: RetryAfter is how long a failed resize is remembered.
-                      The default is 15m.
+                    description: RetryAfter is the wait after a refused resize or
+                      size. It doubles with each further refusal. The default is 15m.
                     maxLength: 32
                     pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string

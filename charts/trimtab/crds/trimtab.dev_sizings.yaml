@@ -814,6 +814,14 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              guaranteed:
+                description: Guaranteed overrides the policy's setting for Guaranteed
+                  pods.
+                enum:
+                - Keep
+                - Relax
+                - Shrink
+                type: string
               mode:
                 description: Mode overrides the policy's mode.
                 enum:
@@ -828,6 +836,16 @@ spec:
               profile:
                 description: Profile names a shipped profile, or one in Settings.
                 maxLength: 63
+                type: string
+              restored:
+                description: Restored holds the workload at its declared size, and
+                  gives running pods back what Trimtab took. The owner's values still
+                  apply.
+                type: boolean
+              resumedAt:
+                description: ResumedAt makes Trimtab size the workload again, if before
+                  this time it gave way to another party or saw an autoscaler disappear.
+                format: date-time
                 type: string
               workload:
                 description: Workload is the workload. The Sizing's name must follow
@@ -973,6 +991,30 @@ spec:
                     cpu:
                       description: CPU is the decision for CPU.
                       properties:
+                        admitted:
+                          description: Admitted is what a pod gets without Trimtab,
+                            where the cluster's admission makes that differ from Declared.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        asDeclared:
+                          description: AsDeclared is true while new pods are left
+                            as declared, although another size is in force.
+                          type: boolean
                         atCreation:
                           description: AtCreation is what new pods are given, where
                             that differs from InForce.
@@ -1002,6 +1044,27 @@ spec:
                           - Held
                           - Excluded
                           type: string
+                        current:
+                          description: Current is what running pods have, where that
+                            differs from InForce. Of several such sizes it is the
+                            oldest pod's.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
                         declared:
                           description: Declared is what the template says.
                           properties:
@@ -1045,6 +1108,27 @@ spec:
                           type: string
                         owner:
                           description: Owner holds the fixed, bounding or held values.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        reachable:
+                          description: Reachable is what Auto mode would deliver,
+                            where an autoscaler, an owner or a quota keeps that from
+                            Recommended.
                           properties:
                             limit:
                               anyOf:
@@ -1145,6 +1229,30 @@ spec:
                     memory:
                       description: Memory is the decision for memory.
                       properties:
+                        admitted:
+                          description: Admitted is what a pod gets without Trimtab,
+                            where the cluster's admission makes that differ from Declared.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        asDeclared:
+                          description: AsDeclared is true while new pods are left
+                            as declared, although another size is in force.
+                          type: boolean
                         atCreation:
                           description: AtCreation is what new pods are given, where
                             that differs from InForce.
@@ -1174,6 +1282,27 @@ spec:
                           - Held
                           - Excluded
                           type: string
+                        current:
+                          description: Current is what running pods have, where that
+                            differs from InForce. Of several such sizes it is the
+                            oldest pod's.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
                         declared:
                           description: Declared is what the template says.
                           properties:
@@ -1217,6 +1346,27 @@ spec:
                           type: string
                         owner:
                           description: Owner holds the fixed, bounding or held values.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        reachable:
+                          description: Reachable is what Auto mode would deliver,
+                            where an autoscaler, an owner or a quota keeps that from
+                            Recommended.
                           properties:
                             limit:
                               anyOf:
@@ -1347,6 +1497,14 @@ spec:
                 description: GoneSince is when the workload was first found missing.
                 format: date-time
                 type: string
+              guaranteed:
+                description: Guaranteed is the setting in effect, if the workload's
+                  pods are declared Guaranteed.
+                enum:
+                - Keep
+                - Relax
+                - Shrink
+                type: string
               mode:
                 description: Mode is the mode in effect.
                 enum:
@@ -1364,7 +1522,8 @@ spec:
                   and overhead.
                 properties:
                   declared:
-                    description: Declared is at the template's size.
+                    description: Declared is what the pods would reserve without Trimtab,
+                      on average.
                     properties:
                       cpu:
                         anyOf:
@@ -1382,7 +1541,8 @@ spec:
                         x-kubernetes-int-or-string: true
                     type: object
                   inForce:
-                    description: InForce is at the size in force.
+                    description: InForce is what the pods reserve now, on average.
+                      With no pods it is Target.
                     properties:
                       cpu:
                         anyOf:
@@ -1400,7 +1560,46 @@ spec:
                         x-kubernetes-int-or-string: true
                     type: object
                   recommended:
-                    description: Recommended is at the recommended size.
+                    description: Recommended is what Auto mode would deliver at today's
+                      usage, once every wait is over.
+                    properties:
+                      cpu:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: CPU is in cores, such as 2 or 250m.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      memory:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Memory is in bytes, such as 512Mi.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  relaxed:
+                    description: 'Relaxed is what Auto mode would deliver with guaranteed:
+                      Relax, where that is less.'
+                    properties:
+                      cpu:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: CPU is in cores, such as 2 or 250m.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      memory:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Memory is in bytes, such as 512Mi.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                    type: object
+                  target:
+                    description: Target is at the size that has been decided. It differs
+                      from InForce while pods wait for that size.
                     properties:
                       cpu:
                         anyOf:
@@ -1440,6 +1639,11 @@ spec:
                 description: Pods is the number of live pods.
                 format: int32
                 type: integer
+              podsWaiting:
+                description: PodsWaiting is how many of them lack the size that they
+                  should have.
+                format: int32
+                type: integer
               policy:
                 description: Policy is the SizingPolicy that the workload follows.
                 type: string
@@ -1461,6 +1665,30 @@ spec:
                 - Step
                 - Headroom
                 type: string
+              waiting:
+                description: Waiting lists the first 20 of those pods, each with its
+                  reason.
+                items:
+                  description: WaitingPod is a pod that lacks the size that it should
+                    have.
+                  properties:
+                    message:
+                      description: Message says that in one sentence.
+                      type: string
+                    name:
+                      description: Name is the pod's name.
+                      type: string
+                    reason:
+                      description: Reason is the stable code of what it waits for.
+                      type: string
+                  required:
+                  - message
+                  - name
+                  - reason
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

@@ -66,7 +66,7 @@ func (w *subject) learn(series []*trace.Series) {
 		if len(due) == 0 {
 			continue
 		}
-		recommended := engine.Step(&then, &w.state, hour).Recommended()
+		recommended := engine.Step(&then, &w.state, hour).Promise().Sizes()
 		for _, i := range due {
 			w.averages[i].hours++
 			for r, request := range recommended[i].Requests() {
@@ -80,7 +80,7 @@ func (w *subject) conclude(now time.Time) Workload {
 	s, workload := &w.view.Snapshot, w.view.Workload
 	row := Workload{Namespace: workload.Namespace, Workload: workload.Ref, Pods: workload.LivePods()}
 	var saved size.Amounts
-	for i, recommended := range engine.Step(s, &w.state, now).Recommended() {
+	for i, recommended := range engine.Step(s, &w.state, now).Promise().Sizes() {
 		c, past := &s.Containers[i], w.state.Ensure(s.Containers[i].Name)
 		container := Container{Name: c.Name, HistorySeconds: int64(past.Usage.Covered().Seconds()), Risks: w.risks(i, past), Hours: past.Usage.Hours()}
 		for _, r := range size.Resources {

@@ -23,6 +23,7 @@ type interner struct {
 	tolerationLists table[[]corev1.Toleration]
 	ownerLists      table[[]metav1.OwnerReference]
 	rolloutStates   table[[]appsv1.DeploymentCondition]
+	volumes         table[[]corev1.Volume]
 	requirements    table[*corev1.ResourceRequirements]
 	quantities      table[*resource.Quantity]
 	words           table[string]

@@ -89,3 +89,19 @@ func (m Managers) Of(container, part string, r size.Resource) []string {
 	}
 	return m["*"]
 }
+
+// resizerAnnotation exists only in the cache too.
+const resizerAnnotation = "cache.trimtab.dev/resizer"
+
+// withResizer returns a pod's annotations plus the name of whoever resized it, apart from Trimtab.
+func withResizer(annotations map[string]string, entries []metav1.ManagedFieldsEntry) map[string]string {
+	for _, entry := range entries {
+		if entry.Subresource == "resize" && !strings.HasPrefix(entry.Manager, "trimtab") && annotations != nil {
+			annotations[resizerAnnotation] = entry.Manager
+		}
+	}
+	return annotations
+}
+
+// ResizerOf names another party that has resized a pod, or returns "".
+func ResizerOf(pod metav1.Object) string { return pod.GetAnnotations()[resizerAnnotation] }

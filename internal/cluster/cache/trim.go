@@ -33,6 +33,7 @@ type trimmer struct{ shared *interner }
 func (t trimmer) trim(object any) {
 	switch o := object.(type) {
 	case *corev1.Pod:
+		o.Annotations = withResizer(o.Annotations, o.ManagedFields)
 		t.meta(&o.ObjectMeta)
 		t.podSpec(&o.Spec)
 		t.podStatus(&o.Status)
@@ -116,8 +117,18 @@ func keptAnnotations(annotations map[string]string) map[string]string {
 }
 
 func (t trimmer) podSpec(spec *corev1.PodSpec) {
+	var volumes []corev1.Volume
+	for i := range spec.Volumes {
+		if profile.Matters(&spec.Volumes[i]) {
+			volumes = append(volumes, spec.Volumes[i])
+		}
+	}
+	if spec.Priority != nil && *spec.Priority >= 0 {
+		spec.Priority = nil
+	}
 	*spec = corev1.PodSpec{
-		Containers: t.containers(spec.Containers), InitContainers: t.containers(spec.InitContainers),
+		Containers: t.containers(spec.Containers, volumes), InitContainers: t.containers(spec.InitContainers, volumes),
+		Volumes: shareSlice(&t.shared.volumes, volumes), Priority: spec.Priority,
 		Overhead: spec.Overhead, Resources: spec.Resources, OS: spec.OS, RestartPolicy: spec.RestartPolicy,
 		NodeName: spec.NodeName, NodeSelector: t.shared.strings(spec.NodeSelector), Affinity: spec.Affinity,
 		Tolerations:       t.shared.tolerations(spec.Tolerations),
@@ -127,14 +138,17 @@ func (t trimmer) podSpec(spec *corev1.PodSpec) {
 	shareWord(t.shared, &spec.RestartPolicy)
 }
 
-func (t trimmer) containers(containers []corev1.Container) []corev1.Container {
+func (t trimmer) containers(containers []corev1.Container, volumes []corev1.Volume) []corev1.Container {
 	containers = slices.Clone(containers) // An object trimmed before shares them.
 	for i := range containers {
 		c := &containers[i]
 		trimmed := corev1.Container{Name: c.Name, Image: c.Image, ResizePolicy: c.ResizePolicy, RestartPolicy: c.RestartPolicy, Resources: c.Resources}
 		t.requirements(&trimmed.Resources)
-		if profile.ReadHeap(c) != (profile.Heap{}) {
-			trimmed.Command, trimmed.Args, trimmed.Env = c.Command, c.Args, c.Env
+		profile.KeepEvidence(c, &trimmed)
+		for _, mount := range c.VolumeMounts {
+			if slices.ContainsFunc(volumes, func(v corev1.Volume) bool { return v.Name == mount.Name }) {
+				trimmed.VolumeMounts = append(trimmed.VolumeMounts, corev1.VolumeMount{Name: mount.Name, MountPath: mount.MountPath})
+			}
 		}
 		*c = trimmed
 	}
@@ -183,7 +197,7 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 // sizingStatus drops nothing, since controllers write a status back.
 func (t trimmer) sizingStatus(status *v1alpha1.SizingStatus) {
 	pod := &status.PodRequests
-	for _, a := range []*v1alpha1.Amounts{&pod.Declared, &pod.InForce, &pod.Recommended, &pod.Used} {
+	for _, a := range []*v1alpha1.Amounts{&pod.Declared, &pod.InForce, &pod.Target, &pod.Recommended, &pod.Relaxed, &pod.Used} {
 		t.shared.amounts(&a.CPU, &a.Memory)
 	}
 	for i := range status.Conditions {
@@ -192,7 +206,7 @@ func (t trimmer) sizingStatus(status *v1alpha1.SizingStatus) {
 	}
 	for i := range status.Containers {
 		for _, r := range []*v1alpha1.ResourceStatus{&status.Containers[i].CPU, &status.Containers[i].Memory} {
-			for _, v := range []*v1alpha1.Values{&r.Owner, &r.Declared, &r.InForce, &r.AtCreation, &r.Recommended} {
+			for _, v := range []*v1alpha1.Values{&r.Owner, &r.Declared, &r.Admitted, &r.Current, &r.Reachable, &r.InForce, &r.AtCreation, &r.Recommended} {
 				t.shared.amounts(&v.Request, &v.Limit)
 			}
 			t.shared.amounts(&r.Usage)

@@ -17,12 +17,13 @@ import (
 	"trimtab.dev/trimtab/internal/engine/status"
 )
 
-// DescribeArrival describes a pod that is being created, for engine.NewPod. sizing may be nil. It makes no API call.
-func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *policy.Rules, pod *corev1.Pod, sizing *v1alpha1.Sizing, now time.Time) (*decide.Snapshot, error) {
+// DescribeArrival describes a pod that is being created, for engine.NewPod. It makes no API call. sizing may be nil.
+// trial is nil too, unless a dry run asks for those sizes in place of the published ones.
+func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *policy.Rules, pod *corev1.Pod, sizing *v1alpha1.Sizing, trial Declared, now time.Time) (*decide.Snapshot, error) {
 	w := &Workload{Namespace: pod.Namespace, Pods: []*corev1.Pod{pod}}
 	for _, ref := range o.Candidates(ctx, pod.Namespace, pod) {
-		if object, _, _ := o.find(ctx, pod.Namespace, ref, cachedOnly); templateOf(object) != nil {
-			w.Ref, w.Object, w.Template = ref, object, templateOf(object)
+		if object, _, _ := o.find(ctx, pod.Namespace, ref, cachedOnly); TemplateOf(object) != nil {
+			w.Ref, w.Object, w.Template = ref, object, TemplateOf(object)
 			break
 		}
 	}
@@ -31,7 +32,7 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 	*s = decide.Snapshot{Rules: rules, Batch: w.isBatch(), Shape: fit.FromSpec(&pod.Spec).Shape}
 	quotas, err := o.Quotas(ctx, pod.Namespace)
 	if err == nil {
-		s.Constraints, err = o.Constraints(ctx, pod.Namespace, templateOf(pod))
+		s.Constraints, err = o.Constraints(ctx, pod.Namespace, TemplateOf(pod))
 	}
 	if err == nil && o.custom.IsWatched(vpaKind) {
 		v.LeftAlone, err = o.leftAlone(ctx, w)
@@ -39,17 +40,25 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 	if err != nil {
 		return nil, err
 	}
-	s.Constraints.Quota = quota.CapsFor(quotas, &pod.Spec)
-	describeMode(v, config, now)
+	if trial == nil { // A dry run is one pod too many, and the decision has projected the quota for the real ones.
+		s.Constraints.Quota = quota.CapsFor(quotas, &pod.Spec)
+	}
+	o.describeMode(ctx, v, config, now)
+	_, retried := controllerOf(pod)
 	beforeClass, sized := sizeclass.Inputs(pod), DeclaredOf(pod.Annotations)
 	for _, own := range sizable(&pod.Spec) {
-		arrived := size.FromRequirements(own.Resources).Defaulted()
+		arrived := size.Effective(own.Resources)
 		declared, adjusted := beforeClass[own.Name]
 		if !adjusted {
 			declared = arrived
 		}
-		c := v.addContainer(config, &pod.Spec, own, declared, nil)
-		c.Admitted = arrived
+		c := v.addContainer(config, &pod.Spec, own, declared.Requirements(), nil)
+		if c.Admitted = arrived; !retried {
+			c.Profile.Start = size.Size{} // No dry run has proven these, and nothing would try again if they were refused.
+		}
+		if trial != nil {
+			c.Published = decide.Published{Decided: true, Acting: true, Declared: arrived, AtCreation: size.Effective(trial[own.Name])}
+		}
 		_, sizedBefore := sized[own.Name]
 		for _, r := range size.Resources {
 			switch entry := status.Of(v.Sizing, own.Name); {
@@ -57,7 +66,7 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 				c.Owner[r], c.Published = decide.Owner{Control: v1alpha1.ControlExcluded}, decide.Published{}
 			case entry != nil && !c.Owner[r].InSizing():
 				// Who wrote the template's values is slow to read, and the status has the answer.
-				c.Owner[r] = decide.Owner{Control: r.Status(entry).Control, Values: c.Published.Owner[r], FromTemplate: true}
+				c.Owner[r] = decide.Owner{Control: r.Status(entry).Control, Values: r.FromValues(r.Status(entry).Owner), FromTemplate: true}
 			}
 		}
 	}

@@ -81,6 +81,7 @@ func (o *Observer) describeAutoscalers(ctx context.Context, v *View) {
 	indirect, spare := false, 0
 	for _, a := range found {
 		s.Autoscaler.Add(a.Name, &a.Spec)
+		s.Autoscaler.Foreign = s.Autoscaler.Foreign || !hpa.IsManaged(a)
 		indirect = indirect || !hpa.Workload(a).Is(v.Workload.Ref)
 		spare += int(max(max(a.Status.DesiredReplicas, a.Status.CurrentReplicas)-hpa.MinReplicas(&a.Spec), 0))
 	}

@@ -72,7 +72,7 @@ func (w *Workload) NextPod() *corev1.Pod {
 	if w.Ref.Kind == "DaemonSet" {
 		next.OwnerReferences = []metav1.OwnerReference{{Kind: w.Ref.Kind, Controller: new(true)}}
 	}
-	pod := w.newest()
+	pod := w.Newest()
 	if pod == nil || (w.Template != nil && !w.isCurrent(pod) && !w.hasTemplateContainers(pod)) {
 		return next
 	}
@@ -91,7 +91,7 @@ func (w *Workload) NextPod() *corev1.Pod {
 			*list = append(*list, *c.DeepCopy())
 			own = &(*list)[len(*list)-1]
 		}
-		declared.sizeOf(c).WriteTo(&own.Resources)
+		size.FromRequirements(declared.of(c)).WriteTo(&own.Resources)
 	}
 	return next
 }
@@ -118,7 +118,7 @@ func (o *Observer) describeClass(ctx context.Context, v *View) error {
 	}
 	// Init containers that other webhooks add are in the newest pod's shape alone.
 	inits := fit.FromSpec(&result.Pod.Spec).Inits
-	if pod := v.Workload.newest(); pod != nil && len(s.Shape.Inits) > len(inits) {
+	if pod := v.Workload.Newest(); pod != nil && len(s.Shape.Inits) > len(inits) {
 		s.Shape.Inits = slices.Clone(s.Shape.Inits)
 		markDerived(s.Shape.Inits, pod)
 		return nil

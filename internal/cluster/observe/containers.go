@@ -28,21 +28,56 @@ func describeContainers(v *View, config *Config) {
 	}
 	if w.Template != nil {
 		for _, c := range sizable(&w.Template.Spec) {
-			v.addContainer(config, &w.Template.Spec, c, size.FromRequirements(c.Resources), templateManagers)
+			v.addContainer(config, &w.Template.Spec, c, c.Resources, templateManagers)
 		}
 	}
 	s.Shape = fit.FromSpec(&w.Example().Spec).Shape
-	if pod := w.newest(); pod != nil && (w.Template == nil || w.isCurrent(pod) || w.hasTemplateContainers(pod)) {
-		declared := DeclaredOf(pod.Annotations)
+	if pod := w.Newest(); pod != nil && (w.Template == nil || w.isCurrent(pod) || w.hasTemplateContainers(pod)) {
+		declared := v.declaredOf(pod)
 		for _, c := range sizable(&pod.Spec) {
 			if !slices.ContainsFunc(s.Containers, func(known decide.Container) bool { return known.Name == c.Name }) {
-				v.addContainer(config, &pod.Spec, c, declared.sizeOf(c), templateManagers)
+				v.addContainer(config, &pod.Spec, c, declared.of(c), templateManagers)
 			}
 		}
 		s.Shape = fit.FromSpec(&pod.Spec).Shape
 	}
 	for i := range s.Shape.Inits {
-		s.Shape.Inits[i].Size = s.Constraints.LimitRanges.Admitted(s.Shape.Inits[i].Size)
+		s.Shape.Inits[i].Size = s.Constraints.LimitRanges.Complete(s.Shape.Inits[i].Size.Requirements())
+	}
+	if pod := w.Newest(); pod != nil && (w.Template == nil || w.isCurrent(pod)) {
+		v.learnFromPod(pod)
+	}
+}
+
+// learnFromPod takes over what other webhooks did to the newest pod: they change its resources, and inject settings.
+// A dry run shows the sizes better, but there is none in Recommend mode or in a scan.
+func (v *View) learnFromPod(pod *corev1.Pod) {
+	s := &v.Snapshot
+	for i := range s.Containers {
+		c := &s.Containers[i]
+		own := fit.Find(&pod.Spec, c.Name)
+		if own == nil {
+			continue
+		}
+		c.Reads = profile.ReadsOf(&pod.Spec, own)
+		arrived, sized := v.declaredOf(pod)[c.Name]
+		neverResized := pod.Generation <= 1
+		if s.Constraints.Class != nil || (!sized && !neverResized) {
+			continue
+		}
+		if !sized {
+			arrived = own.Resources
+		}
+		for r, seen := range size.Effective(arrived) {
+			// A webhook that runs after Trimtab's may have added a limit.
+			if seen.Limit == 0 && neverResized && c.Published.AtCreation[r].Limit == 0 && c.Published.InForce[r].Limit == 0 {
+				seen.Limit = size.Effective(own.Resources)[r].Limit
+			}
+			// A LimitRange's defaults are known, and those in the pod may be out of date.
+			if expected := &c.Admitted[r]; !seen.IsZero() && s.Constraints.LimitRanges.Defaults[r].IsZero() {
+				*expected = seen
+			}
+		}
 	}
 }
 
@@ -50,11 +85,11 @@ func (v *View) profileName() string {
 	return cmp.Or(v.Sizing.Spec.Profile, v.Workload.Example().Labels[v1alpha1.LabelProfile])
 }
 
-func (v *View) addContainer(config *Config, spec *corev1.PodSpec, c *corev1.Container, declared size.Size, templateManagers cache.Managers) *decide.Container {
+func (v *View) addContainer(config *Config, spec *corev1.PodSpec, c *corev1.Container, declared corev1.ResourceRequirements, templateManagers cache.Managers) *decide.Container {
 	s, template := &v.Snapshot, v.Workload.Template
 	container := decide.Container{
-		Name: c.Name, Sidecar: isInit(spec, c), Declared: declared, Admitted: s.Constraints.LimitRanges.Admitted(declared),
-		Heap: profile.ReadHeap(c), Published: status.Published(v.Sizing, c.Name),
+		Name: c.Name, Sidecar: isInit(spec, c), Declared: size.FromRequirements(declared), Admitted: s.Constraints.LimitRanges.Complete(declared),
+		Heap: profile.ReadHeap(c), Reads: profile.ReadsOf(spec, c), Published: status.Published(v.Sizing, c.Name),
 	}
 	profileName, injected := v.profileName(), template != nil && fit.Find(&template.Spec, c.Name) == nil
 	if injected || container.Sidecar {

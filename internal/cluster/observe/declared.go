@@ -2,7 +2,11 @@ package observe
 
 import (
 	"encoding/json"
+	"fmt"
+	"hash/crc32"
 	"slices"
+	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -16,8 +20,13 @@ type Declared map[string]corev1.ResourceRequirements
 
 // DeclaredOf reads a pod's annotation. A damaged one counts as absent.
 func DeclaredOf(annotations map[string]string) Declared {
+	return SizesIn(annotations, v1alpha1.AnnotationDeclared)
+}
+
+// SizesIn reads an annotation that holds resources by container. It never returns nil.
+func SizesIn(annotations map[string]string, key string) Declared {
 	declared := Declared{}
-	if text, ok := annotations[v1alpha1.AnnotationDeclared]; ok && (json.Unmarshal([]byte(text), &declared) != nil || declared == nil) {
+	if text, ok := annotations[key]; ok && (json.Unmarshal([]byte(text), &declared) != nil || declared == nil) {
 		return Declared{}
 	}
 	return declared
@@ -26,9 +35,7 @@ func DeclaredOf(annotations map[string]string) Declared {
 // Keep records a container's size unless one is recorded already.
 func (d Declared) Keep(container string, s size.Size) {
 	if _, ok := d[container]; !ok {
-		var requirements corev1.ResourceRequirements
-		s.WriteTo(&requirements)
-		d[container] = requirements
+		d[container] = s.Requirements()
 	}
 }
 
@@ -38,12 +45,69 @@ func (d Declared) Annotation() string {
 	return string(text)
 }
 
-// sizeOf is what a container of the pod arrived with.
-func (d Declared) sizeOf(c *corev1.Container) size.Size {
+// of is what a container of the pod arrived with.
+func (d Declared) of(c *corev1.Container) corev1.ResourceRequirements {
 	if requirements, ok := d[c.Name]; ok {
-		return size.FromRequirements(requirements)
+		return requirements
 	}
-	return size.FromRequirements(c.Resources)
+	return c.Resources
+}
+
+// declaredOf is DeclaredOf for one of the workload's pods, most of which share the annotation.
+func (v *View) declaredOf(pod *corev1.Pod) Declared {
+	if text := pod.Annotations[v1alpha1.AnnotationDeclared]; text != v.declaredText {
+		v.declaredText, v.declared = text, DeclaredOf(pod.Annotations)
+	}
+	return v.declared
+}
+
+// LacksDeclared reports whether Trimtab has left any pod with less than it declared. The one unit
+// by which a Burstable pod stays under its limit does not count, since no resize can give it back.
+func (w *Workload) LacksDeclared() bool {
+	return slices.ContainsFunc(w.Pods, func(pod *corev1.Pod) bool {
+		for name, requirements := range DeclaredOf(pod.Annotations) {
+			c, declared := fit.Find(&pod.Spec, name), size.Effective(requirements)
+			if c == nil || isFinished(pod) {
+				continue
+			}
+			for r, have := range size.Effective(c.Resources) {
+				if have.Request+size.Resource(r).Unit() < declared[r].Request || (have.Limit != 0 && have.Limit < declared[r].Limit) {
+					return true
+				}
+			}
+		}
+		return false
+	})
+}
+
+// ResizeMark is the value for v1alpha1.AnnotationResizeMark on a pod as a resize will leave it: its generation,
+// how many resizes in a row were undone before this one, and a checksum of its sizes.
+func ResizeMark(resized *corev1.Pod, undone int) string {
+	return fmt.Sprintf("%d/%d/%x", resized.Generation, undone, checksumOfSizes(resized))
+}
+
+func checksumOfSizes(pod *corev1.Pod) uint32 {
+	sum := crc32.NewIEEE()
+	for _, c := range sizable(&pod.Spec) {
+		fmt.Fprint(sum, size.Effective(c.Resources).Requests(), size.Effective(c.Resources).Limits())
+	}
+	return sum.Sum32()
+}
+
+// undoneRounds counts the resizes in a row that something else changed again. The generation tells
+// that from a resize that was marked and then never made.
+func undoneRounds(pod *corev1.Pod) int {
+	mark := pod.Annotations[v1alpha1.AnnotationResizeMark]
+	generation, rest, _ := strings.Cut(mark, "/")
+	if marked, err := strconv.ParseInt(generation, 10, 64); err != nil || pod.Generation <= marked {
+		return 0
+	}
+	var earlier int
+	var checksum uint32
+	if _, err := fmt.Sscanf(rest, "%d/%x", &earlier, &checksum); err != nil || checksum == checksumOfSizes(pod) {
+		return 0
+	}
+	return earlier + 1
 }
 
 // sizable lists a pod's regular containers, then its native sidecars.

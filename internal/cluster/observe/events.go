@@ -5,7 +5,11 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -62,4 +66,38 @@ func (o *Observer) isSettingUp(ctx context.Context, pod *corev1.Pod, waited time
 		}
 	}
 	return false
+}
+
+// podsRefused returns what the API server told the workload's controller, while the workload lacks the pods that it refused.
+func (o *Observer) podsRefused(ctx context.Context, w *Workload, now time.Time) string {
+	for i := range len(w.children) + 1 {
+		creator := w.Object
+		if i > 0 {
+			creator = w.children[i-1]
+		}
+		if refusal := o.refusalOf(ctx, w, creator, now); refusal != "" {
+			return refusal
+		}
+	}
+	return ""
+}
+
+func (o *Observer) refusalOf(ctx context.Context, w *Workload, creator client.Object, now time.Time) string {
+	lacksPods := false
+	switch c := creator.(type) {
+	case *appsv1.ReplicaSet:
+		for _, condition := range c.Status.Conditions {
+			if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Reason == "FailedCreate" && c.Status.Replicas < ptr.Deref(c.Spec.Replicas, 1) {
+				return condition.Message
+			}
+		}
+	case *batchv1.Job:
+		lacksPods = c.Status.Active == 0 && c.Status.CompletionTime == nil && len(c.Status.Conditions) == 0 && !ptr.Deref(c.Spec.Suspend, false)
+	case *appsv1.StatefulSet, *appsv1.DaemonSet, *corev1.ReplicationController, *unstructured.Unstructured:
+		lacksPods = w.LivePods() < w.Replicas()
+	}
+	if !lacksPods {
+		return ""
+	}
+	return o.failedCreate(ctx, creator, now)
 }

@@ -66,8 +66,8 @@ func parentOf(object client.Object) (v1alpha1.WorkloadReference, bool) {
 	return controllerOf(object)
 }
 
-// builtIn returns an empty object of one of Kubernetes' own kinds, or nil for any other kind.
-func builtIn(ref v1alpha1.WorkloadReference) client.Object {
+// BuiltIn returns an empty object of one of Kubernetes' own kinds, or nil for any other kind.
+func BuiltIn(ref v1alpha1.WorkloadReference) client.Object {
 	switch ref.Group() + "/" + ref.Kind {
 	case "apps/Deployment":
 		return &appsv1.Deployment{}
@@ -102,7 +102,7 @@ const (
 
 // find returns an object, or nil if it is missing or its kind cannot be read. known is false in the second case.
 func (o *Observer) find(ctx context.Context, namespace string, ref v1alpha1.WorkloadReference, how lookup) (object client.Object, known bool, err error) {
-	object = builtIn(ref)
+	object = BuiltIn(ref)
 	if object == nil {
 		known = o.custom.IsWatched(kindOf(ref))
 		if how == watchNewKinds {
@@ -155,7 +155,7 @@ func (o *Observer) highest(ctx context.Context, namespace string, ref v1alpha1.W
 // WorkloadOf returns the workload of a pod, or of an object of one of the WorkloadKinds: the group that
 // the pods' label names, else the highest owner that has a pod template, else the direct controller.
 func (o *Observer) WorkloadOf(ctx context.Context, object client.Object) (v1alpha1.WorkloadReference, error) {
-	if template := templateOf(object); template != nil {
+	if template := TemplateOf(object); template != nil {
 		if group, ok := groupOf(template.Labels); ok {
 			return group, nil
 		}

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -65,6 +66,9 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 	if text, ok := pod.Annotations[v1alpha1.AnnotationResizedAt]; ok {
 		p.ResizedAt, _ = time.Parse(time.RFC3339Nano, text) // A damaged time counts as none.
 	}
+	if p.ResizedAt.After(s.ResumedAt) {
+		p.Undone, p.UndoneBy = undoneRounds(pod), cache.ResizerOf(pod)
+	}
 	// Readings carry no UID, so one from before the pod is its namesake's.
 	if !reading.at.Before(p.CreatedAt) {
 		p.SampledAt = reading.at
@@ -81,6 +85,13 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		}
 		status := containerStatus(pod, c.Name)
 		p.Containers[i] = describePodContainer(c.From, status, reading)
+		if arrived, ok := v.declaredOf(pod)[c.Name]; ok {
+			own := &p.Containers[i]
+			own.Sized, own.Declared = true, size.Effective(arrived)
+			for _, r := range size.Resources { // A webhook that runs after Trimtab's may have added a limit.
+				own.Declared[r].Limit = cmp.Or(own.Declared[r].Limit, min(s.Containers[i].Admitted[r].Limit, c.From[r].Limit))
+			}
+		}
 		if status.State.Running != nil && status.Resources == nil {
 			p.NotResizable = "its node does not support in-place resizes"
 		}
@@ -88,7 +99,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 	if (pod.Spec.OS != nil && pod.Spec.OS.Name == corev1.Windows) || host.Status.NodeInfo.OperatingSystem == string(corev1.Windows) {
 		p.NotResizable = "it runs on Windows"
 	}
-	p.Outdated = !v.Workload.isCurrent(pod) && !arrivedAsAdmitted(s, pod)
+	p.Outdated = !v.Workload.isCurrent(pod) && !v.arrivedAsAdmitted(pod)
 	p.Resize, p.UnreadyAt = resizeOf(pod, &p), unreadyAt(pod, &p)
 	describeEviction(s, pod, &p)
 	if since := creatingSince(pod); !since.IsZero() && now.Sub(since) >= s.Rules.Timing.StuckAfter && s.Mode != v1alpha1.ModeRecommend && !o.isSettingUp(ctx, pod, now.Sub(since)) {
@@ -107,11 +118,15 @@ func noNodeHas(pod *corev1.Pod) (lacking [len(size.Resources)]bool) {
 	return lacking
 }
 
-func arrivedAsAdmitted(s *decide.Snapshot, pod *corev1.Pod) bool {
-	declared := DeclaredOf(pod.Annotations)
+func (v *View) arrivedAsAdmitted(pod *corev1.Pod) bool {
+	s := &v.Snapshot
 	return !slices.ContainsFunc(s.Containers, func(c decide.Container) bool {
 		own := fit.Find(&pod.Spec, c.Name)
-		return own != nil && s.Constraints.LimitRanges.Admitted(declared.sizeOf(own)) != s.Constraints.LimitRanges.Admitted(c.Declared) && declared.sizeOf(own) != c.Admitted
+		if own == nil {
+			return false
+		}
+		arrived, ranges := size.Effective(v.declaredOf(pod).of(own)), &s.Constraints.LimitRanges
+		return ranges.Admitted(arrived) != ranges.Admitted(c.Declared) && arrived != c.Admitted && (arrived != c.Published.Admitted || c.Declared != c.Published.Declared)
 	})
 }
 

@@ -38,7 +38,7 @@ func (o *Observer) Quota(ctx context.Context, w *Workload, now time.Time) (decid
 		return decide.Quota{}, err
 	}
 	spec := w.Example().Spec
-	if pod := w.newest(); pod != nil {
+	if pod := w.Newest(); pod != nil {
 		// The cluster's default priority class is given to pods, and is not in their template.
 		spec.PriorityClassName = cmp.Or(spec.PriorityClassName, pod.Spec.PriorityClassName)
 	}

@@ -86,7 +86,7 @@ func (w *Workload) isCurrent(pod *corev1.Pod) bool {
 	case *appsv1.Deployment:
 		parent := metav1.GetControllerOfNoCopy(pod)
 		return parent != nil && o.Status.ObservedGeneration == o.Generation && !o.Spec.Paused && slices.ContainsFunc(w.children, func(set client.Object) bool {
-			return set.GetName() == parent.Name && set.GetAnnotations()[cache.RevisionAnnotation] == o.Annotations[cache.RevisionAnnotation] && sameResources(templateOf(set), w.Template)
+			return set.GetName() == parent.Name && set.GetAnnotations()[cache.RevisionAnnotation] == o.Annotations[cache.RevisionAnnotation] && sameResources(TemplateOf(set), w.Template)
 		})
 	case *appsv1.StatefulSet:
 		return o.Status.ObservedGeneration == o.Generation && pod.Labels[appsv1.StatefulSetRevisionLabel] == o.Status.UpdateRevision

@@ -3,21 +3,16 @@ package observe
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	resourcehelpers "k8s.io/component-helpers/resource"
+	"k8s.io/utils/ptr"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/reason"
-	"trimtab.dev/trimtab/internal/engine/sizeclass"
 )
 
 const (
@@ -53,12 +48,15 @@ type View struct {
 	Snapshot decide.Snapshot
 	// LeftAlone says why Trimtab never changes this workload.
 	LeftAlone reason.Reason
+
+	declaredText string
+	declared     Declared
 }
 
 // Rules returns the rules that a workload follows, or nil if no policy selects it. sizing may be nil.
 func (o *Observer) Rules(ctx context.Context, config *Config, w *Workload, sizing *v1alpha1.Sizing) (*policy.Rules, error) {
 	labels := w.Example().Labels
-	if pod := w.newest(); pod != nil {
+	if pod := w.Newest(); pod != nil {
 		labels = pod.Labels
 	}
 	return o.RulesFor(ctx, config, w.Namespace, labels, sizing)
@@ -80,11 +78,17 @@ func (o *Observer) RulesFor(ctx context.Context, config *Config, namespaceName s
 // Describe gathers everything that a decision on a workload needs. sizing may be nil.
 func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.Rules, w *Workload, sizing *v1alpha1.Sizing, now time.Time) (*View, error) {
 	v := &View{Workload: w, Sizing: cmp.Or(sizing, &v1alpha1.Sizing{})}
+	if rules == policy.None { // Without a policy, the Sizing has no say either.
+		v.Sizing = &v1alpha1.Sizing{Status: v.Sizing.Status}
+	}
 	s := &v.Snapshot
 	*s = decide.Snapshot{
 		Rules: rules, Replicas: w.Replicas(), Stateful: w.isStateful(), Batch: w.isBatch(), Surges: w.surges(),
-		Rollout: o.rollout(ctx, w, now), InPlace: *o.inPlace.Load(),
+		Rollout: o.rollout(ctx, w, now), InPlace: *o.inPlace.Load(), PodsRefused: o.podsRefused(ctx, w, now), Maker: w.maker(),
 	}
+	_, stated := w.statedReplicas()
+	s.ReplicasUnknown = !stated
+	s.LowPriority = w.Newest() != nil && ptr.Deref(w.Newest().Spec.Priority, 0) < 0
 	var err error
 	if s.Constraints, err = o.Constraints(ctx, w.Namespace, w.Example()); err != nil {
 		return nil, err
@@ -97,7 +101,7 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 		return nil, err
 	}
 	o.describeAutoscalers(ctx, v)
-	describeMode(v, config, now)
+	o.describeMode(ctx, v, config, now)
 	describeContainers(v, config)
 	if err := o.describeClass(ctx, v); err != nil {
 		return nil, err
@@ -111,6 +115,9 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 	s.MetricsError = usage.err
 	s.Pods = make([]decide.Pod, 0, len(w.Pods))
 	for _, pod := range w.Pods {
+		if condition(pod, corev1.DisruptionTarget).Status == corev1.ConditionTrue {
+			s.Drained = append(s.Drained, string(pod.UID))
+		}
 		if pod.DeletionTimestamp == nil {
 			s.Pods = append(s.Pods, o.describePod(ctx, v, pod, usage.pods[pod.Name], now))
 		} else if quota.Counts(pod, now) {
@@ -118,80 +125,4 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 		}
 	}
 	return v, nil
-}
-
-func describeMode(v *View, config *Config, now time.Time) {
-	s, spec := &v.Snapshot, &v.Sizing.Spec
-	s.Mode = cmp.Or(spec.Mode, s.Rules.Mode)
-	switch {
-	case !v.LeftAlone.IsZero():
-		s.Mode, s.ModeReason = v1alpha1.ModeRecommend, v.LeftAlone
-	case s.Batch && spec.Mode == "" && s.Mode != v1alpha1.ModeRecommend:
-		s.Mode = v1alpha1.ModeRecommend
-		s.ModeReason = reason.New(BatchWorkload, "Pods that run to completion get recommendations only; set mode: OnCreate in the Sizing to size each new run.")
-	case s.Batch && s.Mode == v1alpha1.ModeAuto:
-		s.Mode = v1alpha1.ModeOnCreate
-	}
-	switch err := config.Policies.Invalid(s.Rules.Name); {
-	case err != nil:
-		s.Problem = reason.New(PolicyInvalid, "Sizes hold until the policy %s is valid again: %v.", s.Rules.Name, err)
-		s.Freeze = s.Problem
-	case config.Settings.Tuning == v1alpha1.TuningExpert:
-		s.Freeze = reason.New(ExpertMode, "Expert mode stops automatic changes; `trimtab tuning auto` resumes them.")
-	case spec.PausedUntil != nil && now.Before(spec.PausedUntil.Time):
-		s.Freeze = reason.New(Paused, "Automatic changes are paused until %s; `trimtab resume` ends the pause.", reason.Moment(spec.PausedUntil.Time))
-	}
-}
-
-// Unsizable says why a pod must be left alone whatever its workload, or returns the zero Reason.
-func Unsizable(pod *corev1.PodTemplateSpec) reason.Reason {
-	switch {
-	case pod.Annotations[corev1.MirrorPodAnnotationKey] != "":
-		return reason.New(StaticPod, "The kubelet runs this static pod from a file, where its size must be changed.")
-	case pod.Labels["kubevirt.io"] == "virt-launcher":
-		return reason.New(VirtualMachine, "KubeVirt sizes this pod for its virtual machine, so it is left alone.")
-	case sizeclass.HasDedicatedCPU(pod.Annotations):
-		return reason.New(DedicatedCPU, "The annotation %s says that the pod's cores are pinned, so it is left alone.", v1alpha1.AnnotationDedicatedCPU)
-	case pod.Spec.Resources != nil && resourcehelpers.IsPodLevelResourcesSet(&corev1.Pod{Spec: pod.Spec}):
-		return reason.New(PodLevelResources, "The pod sets spec.resources, and Kubernetes cannot resize such a pod, so it is left alone.")
-	default:
-		return reason.Reason{}
-	}
-}
-
-var vpaKind = schema.GroupVersionKind{Group: "autoscaling.k8s.io", Version: "v1", Kind: "VerticalPodAutoscaler"}
-
-func (o *Observer) leftAlone(ctx context.Context, w *Workload) (reason.Reason, error) {
-	if why := Unsizable(w.Example()); !why.IsZero() {
-		return why, nil
-	}
-	if installed, err := o.custom.Open(ctx, vpaKind); !installed {
-		return reason.Reason{}, err
-	}
-	autoscalers := cache.NewUnstructuredList(vpaKind)
-	if err := o.list(ctx, w.Namespace, autoscalers); err != nil {
-		return reason.Reason{}, fmt.Errorf("listing VerticalPodAutoscalers: %w", err)
-	}
-	for _, vpa := range autoscalers.Items {
-		text := func(path ...string) string {
-			value, _, _ := unstructured.NestedString(vpa.Object, append([]string{"spec"}, path...)...)
-			return value
-		}
-		if text("updatePolicy", "updateMode") != "Off" && w.isTarget(text("targetRef", "kind"), text("targetRef", "name")) {
-			return reason.New(ManagedByVPA, "The VerticalPodAutoscaler %s sizes this workload; set its updateMode to Off, or see `trimtab import vpa`.", vpa.GetName()), nil
-		}
-	}
-	return reason.Reason{}, nil
-}
-
-// isTarget reports whether an autoscaler's target is this workload, or the object that owns it.
-func (w *Workload) isTarget(kind, name string) bool {
-	if w.Ref.Kind == kind && w.Ref.Name == name {
-		return true
-	}
-	if w.Object == nil {
-		return false
-	}
-	parent, owned := controllerOf(w.Object)
-	return (owned && parent.Kind == kind && parent.Name == name) || (w.Ref.Kind == v1alpha1.KindGroup && w.Object.GetName() == name)
 }

@@ -60,7 +60,7 @@ func (o *Observer) Find(ctx context.Context, namespace string, ref v1alpha1.Work
 	if pod, ok := object.(*corev1.Pod); ok {
 		w.Pods = []*corev1.Pod{pod}
 	} else {
-		w.Template = templateOf(object)
+		w.Template = TemplateOf(object)
 	}
 	if w.Template == nil && len(w.Pods) == 0 {
 		return nil, nil
@@ -72,10 +72,10 @@ func (o *Observer) describeGroup(ctx context.Context, w *Workload) (*Workload, e
 	if len(w.Pods) == 0 {
 		return nil, nil
 	}
-	owner, err := o.ownerOf(ctx, w.newest())
+	owner, err := o.ownerOf(ctx, w.Newest())
 	if err == nil && !isKind(owner, "", "Pod") {
 		w.Object, _, err = o.find(ctx, w.Namespace, owner, watchNewKinds)
-		w.Template = templateOf(w.Object)
+		w.Template = TemplateOf(w.Object)
 	}
 	if errors.Is(err, ErrOwnerNotCached) {
 		err = nil
@@ -110,12 +110,12 @@ func (o *Observer) gather(ctx context.Context, w *Workload, parent v1alpha1.Work
 func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1alpha1.WorkloadReference) ([]client.Object, error) {
 	switch {
 	case isKind(parent, appsv1.GroupName, "ReplicaSet"):
-		return nil, nil // Every check comes here, and builtIn would allocate one.
+		return nil, nil // Every check comes here, and BuiltIn would allocate one.
 	case isKind(parent, appsv1.GroupName, "Deployment"):
 		return cache.AppendReferring[client.Object](nil, o.replicaSets, namespace, parent), nil
 	case isKind(parent, batchv1.GroupName, "CronJob"):
 		return cache.AppendReferring[client.Object](nil, o.jobs, namespace, parent), nil
-	case builtIn(parent) != nil:
+	case BuiltIn(parent) != nil:
 		return nil, nil
 	}
 	object, _, err := o.find(ctx, namespace, parent, cachedOnly)
@@ -140,8 +140,8 @@ func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1al
 	return children, nil
 }
 
-// templateOf returns an object's pod template, or nil. A pod is its own.
-func templateOf(object client.Object) *corev1.PodTemplateSpec {
+// TemplateOf returns an object's pod template, or nil. A pod is its own.
+func TemplateOf(object client.Object) *corev1.PodTemplateSpec {
 	switch o := object.(type) {
 	case *corev1.Pod:
 		return &corev1.PodTemplateSpec{ObjectMeta: o.ObjectMeta, Spec: o.Spec}
@@ -170,8 +170,8 @@ func isFinished(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
-// newest returns the newest pod, or nil.
-func (w *Workload) newest() *corev1.Pod {
+// Newest returns the newest pod, or nil.
+func (w *Workload) Newest() *corev1.Pod {
 	if len(w.Pods) == 0 {
 		return nil
 	}
@@ -183,13 +183,13 @@ func (w *Workload) Example() *corev1.PodTemplateSpec {
 	if w.Template != nil {
 		return w.Template
 	}
-	return templateOf(w.newest())
+	return TemplateOf(w.Newest())
 }
 
 // ContainerNames lists the containers that can be sized, injected ones included.
 func (w *Workload) ContainerNames() []string {
 	containers := sizable(&w.Example().Spec)
-	if pod := w.newest(); pod != nil {
+	if pod := w.Newest(); pod != nil {
 		containers = append(containers, sizable(&pod.Spec)...)
 	}
 	var names []string
@@ -212,30 +212,6 @@ func (w *Workload) LivePods() int {
 	return live
 }
 
-// Replicas is the desired number of pods, or the live number where the workload states none.
-func (w *Workload) Replicas() int {
-	if w.Ref.Kind == v1alpha1.KindGroup {
-		return w.LivePods()
-	}
-	switch o := w.Object.(type) {
-	case *appsv1.Deployment:
-		return int(ptr.Deref(o.Spec.Replicas, 1))
-	case *appsv1.ReplicaSet:
-		return int(ptr.Deref(o.Spec.Replicas, 1))
-	case *appsv1.StatefulSet:
-		return int(ptr.Deref(o.Spec.Replicas, 1))
-	case *corev1.ReplicationController:
-		return int(ptr.Deref(o.Spec.Replicas, 1))
-	case *appsv1.DaemonSet:
-		return int(o.Status.DesiredNumberScheduled)
-	case *unstructured.Unstructured:
-		if replicas, found, _ := unstructured.NestedInt64(o.Object, "spec", "replicas"); found {
-			return int(replicas)
-		}
-	}
-	return w.LivePods()
-}
-
 // isBatch reports whether the workload's pods run to completion.
 func (w *Workload) isBatch() bool {
 	policy := w.Example().Spec.RestartPolicy
@@ -245,4 +221,49 @@ func (w *Workload) isBatch() bool {
 func (w *Workload) isStateful() bool {
 	isSet := func(object client.Object) bool { _, ok := object.(*appsv1.StatefulSet); return ok }
 	return isSet(w.Object) || slices.ContainsFunc(w.children, isSet)
+}
+
+// Replicas is the desired number of pods, or the live number where the workload states none.
+func (w *Workload) Replicas() int {
+	if replicas, stated := w.statedReplicas(); stated {
+		return replicas
+	}
+	return w.LivePods()
+}
+
+func (w *Workload) statedReplicas() (int, bool) {
+	if w.Ref.Kind == v1alpha1.KindGroup {
+		return 0, false
+	}
+	switch o := w.Object.(type) {
+	case *appsv1.Deployment:
+		return int(ptr.Deref(o.Spec.Replicas, 1)), true
+	case *appsv1.ReplicaSet:
+		return int(ptr.Deref(o.Spec.Replicas, 1)), true
+	case *appsv1.StatefulSet:
+		return int(ptr.Deref(o.Spec.Replicas, 1)), true
+	case *corev1.ReplicationController:
+		return int(ptr.Deref(o.Spec.Replicas, 1)), true
+	case *appsv1.DaemonSet:
+		return int(o.Status.DesiredNumberScheduled), true
+	case *unstructured.Unstructured:
+		if replicas, found, _ := unstructured.NestedInt64(o.Object, "spec", "replicas"); found {
+			return int(replicas), true
+		}
+	}
+	return 0, false
+}
+
+// maker names the custom resource behind the workload, or returns "".
+func (w *Workload) maker() string {
+	ref := w.Ref
+	if w.Object != nil {
+		if parent, owned := controllerOf(w.Object); owned {
+			ref = parent
+		}
+	}
+	if BuiltIn(ref) != nil || ref.Kind == v1alpha1.KindGroup || ref.Kind == argoRolloutKind {
+		return ""
+	}
+	return "The operator of " + ref.String()
 }

@@ -57,8 +57,8 @@ func (s *Sum) Add(saved *v1alpha1.UsageHistory, now time.Time) {
 				continue
 			}
 			total := s.hour(start.Unix())
-			total.declared = total.declared.Plus(point.Declared.Defaulted().Requests().Times(int64(point.Pods)))
-			total.inForce = total.inForce.Plus(point.InForce.Defaulted().Requests().Times(int64(point.Pods)))
+			total.declared = total.declared.Plus(point.Declared.Requests().Times(int64(point.Pods)))
+			total.inForce = total.inForce.Plus(point.InForce.Requests().Times(int64(point.Pods)))
 			for len(hours) > 0 && hours[0].Start.Before(start) {
 				hours = hours[1:]
 			}

@@ -22,12 +22,18 @@ type Work struct {
 	Confirmed []Confirmation
 	// Resizing counts the pods whose resize it has yet to make.
 	Resizing int
-	// Behind counts the pods that lack their size, and Obstacle says why for the worst off.
-	Behind   int
+	// Behind lists the pods that lack their size, and Obstacle says why for the worst off.
+	Behind   []Waiting
 	Obstacle reason.Reason
 	Alerts   []decide.Alert
 	// Soon is true if time alone, with no event, will shortly call for another look.
 	Soon bool
+}
+
+// Waiting is a pod that lacks its size.
+type Waiting struct {
+	Pod    *decide.Pod
+	Reason reason.Reason
 }
 
 // actor works out the steps for one workload.
@@ -74,7 +80,7 @@ func (a *actor) lags(p *decide.Pod, sent state.Sent) bool {
 func (a *actor) actOn(p *decide.Pod, progress state.Progress) {
 	if a.lags(p, progress.Sent) {
 		a.Resizing++
-		a.behind(passing, resizingReason(p))
+		a.behind(p, passing, resizingReason(p))
 		return
 	}
 	if p.Resize.State == decide.StateDone && progress.AwaitsKubelet() {
@@ -85,7 +91,7 @@ func (a *actor) actOn(p *decide.Pod, progress state.Progress) {
 	}
 	if !a.converge(p, &progress) && p.Resize.State != decide.StateDone {
 		a.Resizing++
-		a.behind(passing, pendingReason(p))
+		a.behind(p, passing, pendingReason(p))
 	}
 }
 
@@ -95,11 +101,14 @@ func (a *actor) add(action Action) {
 	if why.IsZero() {
 		why = resizingReason(action.Pod)
 	}
-	a.behind(passing, why)
+	a.behind(action.Pod, passing, why)
 }
 
-func (a *actor) behind(r rank, why reason.Reason) {
-	a.Behind++
+func (a *actor) behind(p *decide.Pod, r rank, why reason.Reason) {
+	if last := len(a.Behind) - 1; last >= 0 && a.Behind[last].Pod == p {
+		a.Behind = a.Behind[:last]
+	}
+	a.Behind = append(a.Behind, Waiting{p, why})
 	if r <= a.obstacleRank {
 		return
 	}
@@ -132,11 +141,11 @@ func pendingReason(p *decide.Pod) reason.Reason {
 
 // withdraw takes back a stuck resize, which would skew an HPA and block later changes.
 func (a *actor) withdraw(p *decide.Pod, progress *state.Progress) bool {
-	if progress.Phase == state.Stuck && moment.Within(progress.Resize.At, refusalPause, a.now) {
+	if progress.Phase == state.Stuck && progress.Resize.Holds(a.now) {
 		return false // The pod may need a rescue meanwhile.
 	}
 	sent := progress.Sent
-	ours := progress.AwaitsKubelet() || (!p.ResizedAt.IsZero() && a.s.ResizesRunningPods())
+	ours := progress.AwaitsKubelet() || (!p.ResizedAt.IsZero() && p.Undone == 0)
 	patient := p.Resize.State == decide.StateDeferred || p.Resize.State == decide.StateInProgress
 	if p.Resize.State == decide.StateDone || !ours || (patient && moment.Within(moment.Later(sent.At, p.LastResize(a.now)), a.s.Rules.Timing.ResizeTimeout, a.now)) {
 		return false

@@ -87,6 +87,12 @@ func (a *Action) RaisesMemoryLimit() bool {
 	return false
 }
 
+func (a *Action) lowersRequest() bool {
+	return slices.ContainsFunc(a.Sizes, func(c fit.Container) bool {
+		return c.To[size.CPU].Request < c.From[size.CPU].Request || c.To[size.Memory].Request < c.From[size.Memory].Request
+	})
+}
+
 func (a *Action) raisesRequest() bool {
 	return slices.ContainsFunc(a.Sizes, func(c fit.Container) bool {
 		return c.To[size.CPU].Request > c.From[size.CPU].Request || c.To[size.Memory].Request > c.From[size.Memory].Request

@@ -25,7 +25,7 @@ func (a *actor) converge(p *decide.Pod, progress *state.Progress) bool {
 	if wanted == nil {
 		a.alertOnRaisedRequest(p, nil)
 		if !wait.IsZero() {
-			a.behind(passing, wait)
+			a.behind(p, passing, wait)
 		}
 		return !wait.IsZero()
 	}
@@ -44,7 +44,7 @@ func (a *actor) converge(p *decide.Pod, progress *state.Progress) bool {
 		return false
 	}
 	if !a.replaceHealthy(p, progress, wanted, attempt.refusal) {
-		a.behind(lasting, attempt.refusal.Then(a.restartHint(p, wanted, attempt.refusal)))
+		a.behind(p, lasting, attempt.refusal.Then(a.restartHint(p, wanted, attempt.refusal)))
 	}
 	return true
 }
@@ -93,7 +93,7 @@ func (a *actor) wantedSizes(p *decide.Pod) ([]size.Size, reason.Reason) {
 	if wanted == nil {
 		return nil, wait
 	}
-	if !a.isUrgent(p, wanted) && a.s.Rollout.Blocks(raisesRequest(p, wanted)) && !a.ownerAsked(p, wanted) {
+	if a.s.Acting() && !a.isUrgent(p, wanted) && a.s.Rollout.Blocks(raisesRequest(p, wanted)) && !a.ownerAsked(p, wanted) {
 		return nil, a.s.Rollout.Reason()
 	}
 	for i := range wanted {
@@ -151,9 +151,17 @@ func (a *actor) isUrgent(p *decide.Pod, wanted []size.Size) bool {
 func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.Pair, reason.Reason) {
 	c, owner := &p.Containers[container], a.s.Containers[container].Owner[r]
 	have, to := c.Spec[r], a.plan.Containers[container].Resources[r].To
-	leftAlone := !a.s.ResizesRunningPods() || (owner.Pinned() && (p.Unsized || p.Outdated))
-	if !c.Present || to == have || to.IsZero() || (leftAlone && !owner.InSizing()) {
+	if back, owed := a.owed(p, container, r); owed {
+		return back, reason.Reason{}
+	}
+	switch {
+	case !c.Present || to == have || to.IsZero():
 		return have, reason.Reason{}
+	case owner.InSizing():
+	case owner.Pinned() && (p.Unsized || p.Outdated):
+		return have, reason.Reason{}
+	case !a.s.ResizesRunningPods():
+		return have, a.notResizedReason(p, container, r)
 	}
 	// The rollout that a changed template begins shows a moment later.
 	if p.Outdated && moment.Within(a.plan.Containers[container].Decisions.Resources[r].DeclaredAt, cacheLag, a.now) {
@@ -173,6 +181,23 @@ func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.
 		return to.AtLeast(have), why
 	}
 	return to, reason.Reason{}
+}
+
+// notResizedReason says why a pod lacks the size in force, in a mode that leaves running pods alone.
+func (a *actor) notResizedReason(p *decide.Pod, container int, r size.Resource) reason.Reason {
+	switch {
+	case !a.s.Acting() || p.Containers[container].Spec[r] == a.plan.Containers[container].AtCreation[r]:
+		return reason.Reason{}
+	case a.s.Mode == v1alpha1.ModeOnCreate:
+		return reason.New(AwaitsReplacement, "The mode is OnCreate, so %s keeps its size, and its successor gets the new one.", p.Name)
+	default:
+		return a.s.Freeze
+	}
+}
+
+// yieldsQuota reports whether a decrease only gives back a raise for the sake of pods that a quota refuses, which cannot wait.
+func (a *actor) yieldsQuota(container int, r size.Resource, to size.Pair) bool {
+	return !to.Below(a.s.Containers[container].Admitted[r]) && a.s.RefusingCap(r) != nil
 }
 
 // keepLimitInPlace leaves to the next pod the changes of a limit that a running one does not get.
@@ -228,6 +253,8 @@ func (a *actor) decreaseMustWait(p *decide.Pod, container int, r size.Resource, 
 			p.Name, reason.Moment(kill.At.Add(a.s.Rules.Timing.Hold)), kill.Pod, r.Text(kill.Memory.Limit))
 	case p.Outdated:
 		return reason.New(PodOutdated, "%s comes from another template, so it is not made smaller.", p.Name)
+	case a.yieldsQuota(container, r, to):
+		return reason.Reason{}
 	case p.Unscheduled && !moment.Within(p.CreatedAt, schedulingTime, a.now):
 		return reason.Reason{}
 	case p.Unscheduled || p.InGrace(a.s, a.now):

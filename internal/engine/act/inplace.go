@@ -132,6 +132,8 @@ func (a *actor) refuseInPlace(p *decide.Pod, progress *state.Progress, container
 		return reason.New(failure.Code, "%s It is tried again at %s.", failure.Message, reason.Moment(failure.RetryAt()))
 	case lowersMemoryLimit && a.s.Containers[container].Heap.FollowsLimit && !p.Unscheduled:
 		return reason.New(decide.RuntimeHeap, "The heap of %s was sized from its limit at start (%s), so only a new pod gets a lower limit.", p.Name, a.s.Containers[container].Heap.Setting)
+	case r == size.Memory && !p.Unscheduled && a.mayHaveRead(container, c.Spec[r], to):
+		return reason.New(decide.ReadByPod, "%s may have sized itself from the memory that it has now, so only a new pod gets less.", p.Name)
 	case lowersMemoryLimit && a.s.InPlace.NoLowerMemoryLimit:
 		return reason.New(PodNotResizable, "%s cannot be resized: Kubernetes 1.33 cannot lower or add a memory limit in place.", p.Name)
 	case a.s.Containers[container].RestartsOnResize[r] && !restartOK && !p.Unscheduled:
@@ -139,4 +141,11 @@ func (a *actor) refuseInPlace(p *decide.Pod, progress *state.Progress, container
 	default:
 		return reason.Reason{}
 	}
+}
+
+// mayHaveRead reports whether a change lowers a memory value that a running container may count on. An owner's values are their call.
+func (a *actor) mayHaveRead(container int, have, to size.Pair) bool {
+	c, past := &a.s.Containers[container], a.w.Find(a.s.Containers[container].Name)
+	readsLimit := c.Reads.Runtime != "" || c.Reads.Limit[size.Memory] != "" || (past != nil && past.Signs.FollowsLimit)
+	return !c.Owner[size.Memory].InSizing() && ((readsLimit && to.LimitBelow(have)) || (c.Reads.Request[size.Memory] != "" && to.Request < have.Request))
 }

@@ -2,7 +2,6 @@ package act
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"trimtab.dev/trimtab/internal/engine/decide"
@@ -19,6 +18,7 @@ func Follow(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	}, now)
 	proveRaises(s, w, now)
 	noticeUnsized(s, w, now)
+	noticeRival(s, w, now)
 }
 
 // Confirmation is a resize that the kubelet has made.
@@ -48,13 +48,15 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 		}
 	case ActionWithdraw:
 		progress.Phase, progress.Sent, progress.Raise = state.Withdrawing, state.Sent{At: now, Generation: generation}, state.Raise{}
-		progress.Resize = setback(a.Reason, s.Rules.Timing.RetryAfter, now)
+		scope := state.EveryChange
+		// A withdrawal is the reverse of the resize that got stuck.
 		switch {
-		case a.Pod.Resize.State == decide.StateDeferred, a.Pod.Resize.State == decide.StateInfeasible:
-			progress.Resize.Scope = state.HigherRequests
-		case a.RaisesMemoryLimit(): // The withdrawal raises it, so the resize had lowered it.
-			progress.Resize.Scope = state.LowerMemoryLimit
+		case a.Pod.Resize.State != decide.StateError && a.Pod.Resize.State != decide.StateInProgress && a.lowersRequest():
+			scope = state.HigherRequests
+		case a.Pod.Resize.State != decide.StateInfeasible && a.RaisesMemoryLimit():
+			scope = state.LowerMemoryLimit
 		}
+		refuseResize(&progress, a.Reason, scope, s.Rules.Timing.RetryAfter, now)
 	case ActionReplaceStuck:
 		progress.Phase = state.Evicted
 		last.Stuck = append(slices.DeleteFunc(last.Stuck, func(t time.Time) bool { return !moment.Within(t, time.Hour, now) }), now)
@@ -88,27 +90,43 @@ func (r *Refusal) Error() string { return r.Reason.Message() }
 // Refused remembers what the cluster refused, and when to try again.
 func (a *Action) Refused(s *decide.Snapshot, w *state.Workload, refusal *Refusal, now time.Time) {
 	progress, timing := w.Progress(a.Pod.UID), &s.Rules.Timing
+	scope, first := state.EveryChange, timing.RetryAfter
+	switch {
+	case refusal.ForRoom && a.Kind == ActionResize && !a.raisesRequest():
+		scope = state.AnyIncrease
+	case refusal.ForRoom:
+		scope = state.HigherRequests
+	}
+	if refusal.Reason.Code == ResizeOverQuota {
+		first = min(timing.Interval, first) // A quota can gain room at any time.
+	}
 	switch a.Kind {
-	case ActionResize, ActionWithdraw:
-		progress.Resize = setback(refusal.Reason, timing.RetryAfter, now)
-		if refusal.Reason.Code == ResizeOverQuota {
-			progress.Resize.Wait = min(timing.Interval, timing.RetryAfter) // A quota can gain room at any time.
-		}
-		switch {
-		case refusal.ForRoom && a.Kind == ActionResize && !a.raisesRequest():
-			progress.Resize.Scope = state.AnyIncrease
-		case refusal.ForRoom:
-			progress.Resize.Scope = state.HigherRequests
-		}
-		if a.Kind == ActionWithdraw {
-			progress.Phase = state.Stuck
-		}
+	case ActionResize:
+		refuseResize(&progress, refusal.Reason, scope, first, now)
+	case ActionWithdraw:
+		progress.Phase = state.Stuck
+		refuseResize(&progress, refusal.Reason, scope, min(refusalPause, first), now)
 	default:
-		progress.Eviction = setback(refusal.Reason, min(refusalPause, timing.RetryAfter), now)
+		// A pod that needs replacing is down, so this wait does not grow.
+		pause := min(refusalPause, timing.RetryAfter)
+		progress.Eviction = progress.Eviction.Again(refusal.Reason, pause, pause, now)
 	}
 	w.SetProgress(progress)
 }
 
-func setback(why reason.Reason, wait time.Duration, now time.Time) state.Setback {
-	return state.Setback{At: now, Wait: wait, Code: why.Code, Message: strings.TrimSuffix(why.Message(), ".") + "."}
+// The wait after a refused resize stops doubling at these multiples of its first length. Room comes and goes, but a
+// kubelet or a policy that says no will mostly say it again. By default they are 2 hours and 16 hours.
+const longestForRoom, longestOtherwise = 8, 64
+
+func refuseResize(progress *state.Progress, why reason.Reason, scope state.Scope, first time.Duration, now time.Time) {
+	earlier, longest := progress.Resize, longestOtherwise*first
+	if why.Code == ResizeDeferred || why.Code == ResizeOverQuota {
+		longest = longestForRoom * first
+	}
+	// Otherwise two kinds of change would take turns at being refused.
+	if earlier.Holds(now) && earlier.Scope != scope && (earlier.Scope != state.HigherRequests || scope != state.AnyIncrease) {
+		scope = state.EveryChange
+	}
+	progress.Resize = earlier.Again(why, first, longest, now)
+	progress.Resize.Scope = scope
 }

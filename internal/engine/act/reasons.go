@@ -20,6 +20,12 @@ const (
 	NoNodeRoom reason.Code = "NoNodeRoom"
 	// MemoryInUse means that a pod holds too much memory for a lower limit.
 	MemoryInUse reason.Code = "MemoryInUse"
+	// AwaitsReplacement means that the mode is OnCreate, so a running pod gets the size only when it is replaced.
+	AwaitsReplacement reason.Code = "AwaitsReplacement"
+	// GaveWay means that something else undid Trimtab's size three times, so the workload is left as declared.
+	GaveWay reason.Code = "GaveWay"
+	// ModeChanged means that the workload's mode changed, or a restore began or ended.
+	ModeChanged reason.Code = "ModeChanged"
 	// PodOutdated means that a pod from another template is not made smaller.
 	PodOutdated reason.Code = "PodOutdated"
 	// InPlaceUnsupported means that the cluster has no pods/resize, so sizes apply at creation.

@@ -31,7 +31,8 @@ func noticeUnsized(s *decide.Snapshot, w *state.Workload, now time.Time) {
 		past := w.Find(s.Containers[i].Name)
 		// The webhook leaves no mark on a pod whose declared size is the one in force.
 		if past != nil && slices.ContainsFunc(s.Pods, func(p decide.Pod) bool {
-			return p.Unsized && p.CreatedAt.After(replacements.Newest) && p.Containers[i].Present && p.Containers[i].Spec != past.Decisions.InForce()
+			return p.Unsized && p.CreatedAt.After(replacements.Newest) && p.Containers[i].Present && p.Containers[i].Spec != past.Decisions.InForce() &&
+				s.Containers[i].Published.AtCreation != s.Containers[i].Published.Admitted
 		}) {
 			replacements.UnsizedAt = now
 		}
@@ -59,8 +60,24 @@ func (a *actor) successor(p *decide.Pod) []fit.Container {
 	return a.podToFit(p, func(i int) size.Size { return a.plan.Containers[i].AtCreation }).Containers
 }
 
+// successorHasMore reports whether a new pod would get more memory than a killed container of this one really had.
+func (a *actor) successorHasMore(p *decide.Pod) bool {
+	for i := range p.Containers {
+		c, plan := &p.Containers[i], &a.plan.Containers[i]
+		// In the trap a pod's status shows the size in force, and its cgroup has less.
+		next := plan.AtCreation[size.Memory]
+		if c.KilledLately(a.now) && (c.Actual[size.Memory].LimitBelow(next) || !next.LimitBelow(plan.Resources[size.Memory].To)) {
+			return true
+		}
+	}
+	return false
+}
+
 func (a *actor) replaceFailing(p *decide.Pod, progress *state.Progress) reason.Reason {
 	refusal := a.replacementRefusal(p, progress)
+	if refusal.IsZero() && !a.successorHasMore(p) {
+		refusal = reason.New(ReplacementBlocked, "its successor would get no more memory, since the cluster has not admitted a larger pod.")
+	}
 	if refusal.IsZero() {
 		a.add(Action{
 			Kind: ActionReplace, Pod: p, Sizes: a.successor(p), Urgent: true,
@@ -140,7 +157,7 @@ func (a *actor) replaceStuck(p *decide.Pod, progress *state.Progress) bool {
 		}
 	}
 	if tries >= stuckTriesPerHour {
-		a.behind(lasting, reason.New(StuckPodKept, "%s is stuck in ContainerCreating, and %d replacements in an hour have not helped; see its events.", p.Name, tries))
+		a.behind(p, lasting, reason.New(StuckPodKept, "%s is stuck in ContainerCreating, and %d replacements in an hour have not helped; see its events.", p.Name, tries))
 		return true
 	}
 	a.disrupted = true

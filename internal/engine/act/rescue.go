@@ -44,6 +44,14 @@ func (a *actor) awaitsProof(p *decide.Pod) bool {
 	return mayBeTrapped(p, raise) && moment.Within(raise.At, 2*state.ProofTime, a.now)
 }
 
+// memoryFor is the memory that a killed container should have, and whether it may be given that in place.
+func (a *actor) memoryFor(p *decide.Pod, container int) (wanted size.Pair, inPlace bool) {
+	if back, owed := a.owed(p, container, size.Memory); owed {
+		return back, true
+	}
+	return a.plan.Containers[container].Resources[size.Memory].To, a.s.ResizesRunningPods() || a.s.Containers[container].Owner[size.Memory].InSizing()
+}
+
 func (a *actor) distressOf(p *decide.Pod, raise state.Raise) distress {
 	d := distress{trapped: mayBeTrapped(p, raise)}
 	for i := range p.Containers {
@@ -51,8 +59,16 @@ func (a *actor) distressOf(p *decide.Pod, raise state.Raise) distress {
 		if !c.KilledLately(a.now) {
 			continue
 		}
-		mayAct := (a.s.Acting() && a.s.Freeze.IsZero()) || a.s.Containers[i].Owner[size.Memory].InSizing()
-		short := c.Actual[size.Memory].LimitBelow(a.plan.Containers[i].Resources[size.Memory].To)
+		_, owed := a.owed(p, i, size.Memory)
+		// A limit that has just been given back may have missed the pod's cgroup, whatever the mode.
+		mayAct := (a.s.Acting() && a.s.Freeze.IsZero()) || a.s.Containers[i].Owner[size.Memory].InSizing() || owed || d.trapped
+		wanted, _ := a.memoryFor(p, i)
+		short := c.Actual[size.Memory].LimitBelow(wanted)
+		if short && !mayAct {
+			a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityCritical, Reason: reason.New(decide.RescueBlocked,
+				"%s was killed at a memory limit of %s, and Trimtab may not change it now. Delete the pod: its successor gets %s.",
+				p.Name, size.Memory.Text(c.Actual[size.Memory].Limit), size.Memory.PairText(a.plan.Containers[i].AtCreation[size.Memory]))})
+		}
 		if !mayAct || (!short && (!d.trapped || !c.Ended.FinishedAt.After(raise.At))) {
 			continue
 		}
@@ -85,7 +101,9 @@ func (a *actor) rescue(p *decide.Pod, progress *state.Progress) bool {
 		send()
 	case a.awaitsKubelet(p, progress):
 		a.Resizing++
-		a.behind(passing, pendingReason(p))
+		a.behind(p, passing, pendingReason(p))
+	case (d.looping || (!canResize && d.repeated)) && a.plan.DryRun != nil && a.w.Creation.DryRun.Code == "" && !a.successorHasMore(p):
+		a.behind(p, passing, reason.New(Resizing, "%s is replaced as soon as a dry run shows that its successor is admitted.", p.Name))
 	case d.looping || (!canResize && d.repeated):
 		refusal := a.replaceFailing(p, progress)
 		if refusal.IsZero() {
@@ -94,11 +112,10 @@ func (a *actor) rescue(p *decide.Pod, progress *state.Progress) bool {
 		// All that is left is to catch the container while it runs.
 		if resize, _ = a.memoryResize(p, progress, d, func(c *decide.PodContainer) bool { return c.Running }); resize.pod.Changes(size.Memory) {
 			send()
-			a.Behind--
 		}
-		a.behind(failing, reason.New(ReplacementBlocked, "%s keeps being killed for memory and should be replaced, but %s", p.Name, refusal))
+		a.behind(p, failing, reason.New(ReplacementBlocked, "%s keeps being killed for memory and should be replaced, but %s", p.Name, refusal))
 	case canResize:
-		a.behind(passing, reason.New(Resizing, "%s gets its memory as soon as it runs again.", p.Name))
+		a.behind(p, passing, reason.New(Resizing, "%s gets its memory as soon as it runs again.", p.Name))
 	default:
 		return false
 	}
@@ -120,8 +137,8 @@ func (a *actor) awaitsKubelet(p *decide.Pod, progress *state.Progress) bool {
 func (a *actor) memoryResize(p *decide.Pod, progress *state.Progress, d distress, runs func(*decide.PodContainer) bool) (attempt, bool) {
 	sizes := specs(p)
 	for i := range sizes {
-		if d.killed && (a.s.ResizesRunningPods() || a.s.Containers[i].Owner[size.Memory].InSizing()) && sizes[i][size.Memory].Limit != 0 {
-			sizes[i][size.Memory] = sizes[i][size.Memory].AtLeast(a.plan.Containers[i].Resources[size.Memory].To)
+		if wanted, inPlace := a.memoryFor(p, i); d.killed && inPlace && sizes[i][size.Memory].Limit != 0 {
+			sizes[i][size.Memory] = sizes[i][size.Memory].AtLeast(wanted)
 		}
 	}
 	restartOK := d.killed && a.s.Rules.Disruption != v1alpha1.DisruptionNever

@@ -80,7 +80,7 @@ func takeTemplate(d *draft) {
 	}
 	*d.track = state.Track{Declared: declared, DeclaredAt: d.now, Owner: d.track.Owner}
 	if d.r == size.Memory {
-		d.decisions.RescuedLimit, d.decisions.StartupLimit, d.decisions.Leak = 0, 0, state.Leak{}
+		d.decisions.RescuedLimit, d.decisions.StartupLimit, d.decisions.Leak, d.decisions.Crowded = 0, 0, state.Leak{}, state.Crowded{}
 	}
 	if !d.owner.InSizing() {
 		d.rebase(d.c.Admitted[d.r], CauseTemplate, reason.New(TemplateChanged, "The template's %s changed from %s to %s; nothing lowers it for %s.",
@@ -99,7 +99,7 @@ func takeClusterDefaults(d *draft) {
 		to.Limit = max(admitted.Limit, to.Request)
 	}
 	if to != d.base && !d.owner.InSizing() {
-		d.rebase(to, CauseTemplate, reason.New(ClusterDefault, "A LimitRange or a size class now fills in this container's %s, which becomes %s.", d.r, d.r.PairText(to)))
+		d.rebase(to, CauseTemplate, reason.New(ClusterDefault, "A LimitRange, a size class or a webhook now fills in this container's %s, which becomes %s.", d.r, d.r.PairText(to)))
 	}
 }
 

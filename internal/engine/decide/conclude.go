@@ -5,6 +5,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
 )
 
 // conclude picks the outcome's one reason, raises its alerts, and works out what later decisions must know.
@@ -90,6 +91,9 @@ func remember(d *draft) {
 	}
 	if d.raisesLimit() {
 		d.track.LimitRaisedAt = d.now
+	}
+	if d.r == size.Memory && d.raisesLimit() && d.Cause != CauseRescue && d.Cause != CauseUndo && d.decisions.Crowded.Limit == 0 {
+		d.decisions.Crowded = state.Crowded{At: d.now, Limit: d.base.Limit, Usage: d.past.Signs.Growth.Latest}
 	}
 	if d.Cause == CauseRescue {
 		d.decisions.RescuedLimit = d.To.Limit

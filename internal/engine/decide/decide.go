@@ -19,8 +19,6 @@ type guard struct {
 // proposers run first. Each may move the size away from what is in force; the more urgent come later and win.
 var proposers = []guard{
 	{"strategy", proposeByStrategy},
-	{"limits", proposeDeclaredLimit},
-	{"startup", proposeForStartup},
 	{"quota-room", proposeForQuotaRoom},
 	{"autoscaler", proposeForAutoscaler},
 	{"saturation", proposeForSaturation},
@@ -28,6 +26,8 @@ var proposers = []guard{
 	{"undo", proposeUndo},
 	{"eviction", proposeForEviction},
 	{"rescue", proposeRescue},
+	{"reached", proposeDeclaredLimit},
+	{"whole-cpus", proposeWholeCPUs},
 }
 
 // guards run next, in this order, while anything is proposed. Each can only take away from the proposal.
@@ -37,6 +37,8 @@ var guards = []guard{
 	{"owner", guardOwner},
 	{"limits", guardUnchangedLimits},
 	{"autoscaler", guardAutoscaler},
+	{"floor", guardFloors},
+	{"ceiling", guardCeilings},
 	{"startup", guardStartup},
 	{"runtime", guardRuntime},
 	{"lower-limit", guardLowerLimit},
@@ -52,11 +54,25 @@ var guards = []guard{
 	{"window", guardWindow},
 	{"rollout", guardRollout},
 	{"mode", guardMode},
+	{"dry-run", guardUnproven},
 }
 
 // Decide chooses a size for each container. It changes neither argument.
 func Decide(s *Snapshot, w *state.Workload, now time.Time) *Plan {
-	plan, drafts := newDrafts(s, w, now)
+	plan := choose(&round{s: s, now: now}, w)
+	question, wait := checkProof(s, w, plan, now)
+	if !wait.IsZero() {
+		plan = choose(&round{s: s, now: now, unproven: wait}, w)
+	}
+	plan.DryRun = question
+	publishProven(s, w, plan, now)
+	return plan
+}
+
+// choose runs the proposers, the guards and the fit.
+func choose(shared *round, w *state.Workload) *Plan {
+	s, drafts := shared.s, newDrafts(shared, w)
+	plan := shared.plan
 	for i := range drafts {
 		d := &drafts[i]
 		for _, g := range proposers {
@@ -77,21 +93,27 @@ func Decide(s *Snapshot, w *state.Workload, now time.Time) *Plan {
 		fitDrafts(s, drafts)
 	}
 	for i := range drafts {
+		keepWholeCPUs(&drafts[i])
 		conclude(&drafts[i])
 	}
 	alertOnRollout(s, plan)
 	chooseStartSizes(s, plan, drafts)
+	for i := range drafts {
+		start := &plan.Containers[drafts[i].index].AtCreation[drafts[i].r]
+		*start = admissible(&drafts[i], *start)
+	}
 	return plan
 }
 
 // newDrafts returns a draft for each resource of each container, in that order, with its base worked out.
-func newDrafts(s *Snapshot, w *state.Workload, now time.Time) (*Plan, []draft) {
-	plan := &Plan{Containers: make([]ContainerPlan, len(s.Containers))}
-	shared, subjects := &round{s: s, rules: s.Rules, now: now, plan: plan}, make([]subject, len(s.Containers))
+func newDrafts(shared *round, w *state.Workload) []draft {
+	s, now := shared.s, shared.now
+	plan, subjects := &Plan{Containers: make([]ContainerPlan, len(s.Containers))}, make([]subject, len(s.Containers))
+	shared.rules, shared.plan = s.Rules, plan
 	drafts := make([]draft, len(s.Containers)*len(size.Resources))
 	// Most outcomes have one step, the strategy's, so one allocation serves them all.
 	steps := make([]Step, len(drafts))
-	declaredClass := s.admittedQoS()
+	declaredClass := s.intendedQoS()
 	for i := range s.Containers {
 		c, cp := &s.Containers[i], &plan.Containers[i]
 		past := w.Find(c.Name)
@@ -108,7 +130,10 @@ func newDrafts(s *Snapshot, w *state.Workload, now time.Time) (*Plan, []draft) {
 		}
 	}
 	tie(shared, drafts, declaredClass)
-	return plan, drafts
+	for i := range drafts {
+		takeBounds(&drafts[i])
+	}
+	return drafts
 }
 
 // Template describes a new pod of the workload that goes from its admitted size to the given one.

@@ -18,6 +18,10 @@ type round struct {
 	plan  *Plan
 	// guaranteed is true if the pods are meant to be of that QoS class.
 	guaranteed bool
+	// eventual is true for a recommendation, which skips every wait.
+	eventual bool
+	// unproven is why routine changes wait for a dry run, if they do.
+	unproven reason.Reason
 	// guard names the proposer or guard that is running, for the steps that it adds.
 	guard string
 }
@@ -98,7 +102,7 @@ func (d *draft) raise(to size.Pair, cause Cause, why reason.Reason) {
 		to.Limit = to.Request
 	}
 	d.To = d.To.AtLeast(d.base).AtLeast(to)
-	d.Cause, d.Reason, d.wanted = cause, why, d.To
+	d.Cause, d.Reason = cause, why
 	d.step(why)
 }
 

@@ -1,6 +1,9 @@
 package decide
 
 import (
+	"cmp"
+	"slices"
+
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
 	"trimtab.dev/trimtab/internal/engine/hpa"
@@ -32,6 +35,15 @@ type Autoscaler struct {
 	Joint bool
 	// LeavingJoint is true while those amounts wait to become percentages again.
 	LeavingJoint bool
+	// Foreign is true if someone else made it, and may take it away for a while, as KEDA does in a pause.
+	Foreign bool
+	// absent lists what an autoscaler that is gone held at a percentage. Recall fills it in.
+	absent []tracked
+}
+
+type tracked struct {
+	container string
+	r         size.Resource
 }
 
 // Add takes in one autoscaler. Of several on a workload, the strictest terms hold.
@@ -62,12 +74,12 @@ func (a *Autoscaler) target(container string, r size.Resource, percentage bool) 
 func (a *Autoscaler) Tracks(container string, r size.Resource) bool {
 	_, percentage := a.target(container, r, true)
 	_, amount := a.target(container, r, false)
-	return percentage || (amount && a.LeavingJoint)
+	return percentage || (amount && a.LeavingJoint) || slices.Contains(a.absent, tracked{container, r})
 }
 
 // baseline is the request that the owner's percentages refer to.
 func (c *Container) baseline(r size.Resource) int64 {
-	return hpa.BaselineOf(c.Admitted[r], c.Owner[r].Values).Request
+	return cmp.Or(c.Owner[r].Values.Defaulted().Request, c.Admitted[r].Request)
 }
 
 // scalingPoint is the container's share of the usage above which pods are added, or zero if no target is an amount.
@@ -96,7 +108,7 @@ func (d *draft) reachingLimit(point float64) int64 {
 	return max(d.r.Ceil(point*UsageMargin), d.c.baseline(d.r))
 }
 
-// proposeForAutoscaler asks for what joint mode needs, and for the way back out of it.
+// proposeForAutoscaler asks for what joint mode needs.
 func proposeForAutoscaler(d *draft) {
 	a, point := &d.s.Autoscaler, d.scalingPoint()
 	if point == 0 || d.owner.Pinned() {
@@ -105,11 +117,6 @@ func proposeForAutoscaler(d *draft) {
 	propose := func(to size.Pair, why reason.Reason) {
 		d.To, d.Cause, d.Reason = to, CauseStrategy, why
 		d.step(why)
-	}
-	if baseline := d.c.baseline(d.r); a.LeavingJoint && d.base.Request < baseline {
-		propose(d.withLimit(baseline), reason.New(JointModeEnded,
-			"Joint mode is off, so the %s request returns to %s, which the autoscaler's percentage refers to.", d.r, d.text(baseline)))
-		return
 	}
 	keepJointHeadroom(d)
 	if limit := d.r.Ceil(point * UsageMargin); a.Joint && d.base.Limit != 0 && float64(d.base.Limit) <= point && d.To.Limit < limit {
@@ -127,12 +134,12 @@ func guardAutoscaler(d *draft) {
 	a := &d.s.Autoscaler
 	point := d.scalingPoint()
 	switch {
-	case a.Name == "":
 	case a.Tracks(d.c.Name, d.r):
 		// A rescue and an undo answer harm to a pod, which more pods would not heal.
-		if d.Cause != CauseRescue && d.Cause != CauseUndo && d.Reason.Code != JointModeEnded {
+		if d.Cause != CauseRescue && d.Cause != CauseUndo {
 			d.keep(func() reason.Reason { return trackedReason(d) })
 		}
+	case a.Name == "":
 	case d.s.Replicas > a.MinReplicas && (!a.Joint || point == 0):
 		d.noDecrease(func() reason.Reason {
 			return reason.New(AboveMinimumReplicas, "The autoscaler %s runs %d pods, above its minimum of %d, so %s does not shrink now.", a.Name, d.s.Replicas, a.MinReplicas, d.r)
@@ -149,13 +156,13 @@ func trackedReason(d *draft) reason.Reason {
 	a := &d.s.Autoscaler
 	m, found := a.target(d.c.Name, d.r, true)
 	switch {
+	case a.Name == "":
+		return reason.New(TrackedByAutoscaler, "An autoscaler held %s at a percentage of the request and may come back, so it stays at %s until %s; `trimtab resume` ends the wait.",
+			d.r, d.r.PairText(d.base), reason.Moment(d.past.Signs.Tracked[d.r].Add(d.rules.Timing.Retention)))
 	case !found:
 		return reason.New(TrackedByAutoscaler, "The autoscaler %s is leaving joint mode, so %s stays at %s.", a.Name, d.r, d.r.PairText(d.base))
 	case d.base.Request == 0:
 		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of a request that is not set; that sets the scaling point, so it is the owner's to choose.", a.Name, d.r, m.Target)
-	case d.base.Request < d.c.baseline(d.r):
-		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of the request, so it stays at %s, which is below the declared %s and makes it add pods earlier; `trimtab autoscale --joint` restores the scaling point.",
-			a.Name, d.r, m.Target, d.r.PairText(d.base), d.text(d.c.baseline(d.r)))
 	default:
 		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of the request, so it stays at %s; `trimtab autoscale --joint` frees it.",
 			a.Name, d.r, m.Target, d.r.PairText(d.base))

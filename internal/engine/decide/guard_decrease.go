@@ -7,15 +7,11 @@ import (
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
-	"trimtab.dev/trimtab/internal/engine/state"
 )
-
-// unknownStartupCPU is the least CPU limit for a container whose start has not been measured: probes fail below it.
-const unknownStartupCPU = 100
 
 // guardData lets nothing shrink on readings that are missing, or that a limit cuts off.
 func guardData(d *draft) {
-	if why := d.plan.Containers[d.index].Readings; !why.IsZero() {
+	if why := d.plan.Containers[d.index].Readings; !why.IsZero() && !d.eventual {
 		d.noDecrease(func() reason.Reason { return why })
 	}
 	if run := &d.past.Signs.Saturation; d.r == size.CPU && moment.Within(run.At, d.rules.Timing.StaleAfter, d.now) {
@@ -41,6 +37,7 @@ func guardHold(d *draft) {
 		d.noDecrease(func() reason.Reason {
 			return reason.New(HeldAfterKill, "Memory is not lowered until %s, because %s was evicted.", until(signs.Eviction.At), signs.Eviction.Pod)
 		})
+	case d.eventual: // The holds above answer harm, so a recommendation keeps them.
 	case moment.Within(d.track.DeclaredAt, hold, d.now):
 		d.noDecrease(func() reason.Reason {
 			return reason.New(HeldAfterTemplateChange, "The template's new %s is not lowered until %s.", d.r, until(d.track.DeclaredAt))
@@ -61,7 +58,7 @@ func guardHold(d *draft) {
 }
 
 func guardWindow(d *draft) {
-	if d.decreases() && !d.rules.DecreaseWindows.Open(d.now) {
+	if d.decreases() && !d.eventual && !d.rules.DecreaseWindows.Open(d.now) {
 		d.noDecrease(func() reason.Reason { return d.s.WindowReason() })
 	}
 }
@@ -78,28 +75,7 @@ func (d *draft) startupLimit() int64 {
 	if d.r == size.Memory {
 		return max(need, d.decisions.StartupLimit)
 	}
-	if !startup.Seen() && d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
-		return unknownStartupCPU
-	}
 	return need
-}
-
-// bootLimit is the limit that a measured start calls for where a lowered one is too tight for it, or else zero.
-func bootLimit(startup *state.Startup, r size.Resource, inForce, declared int64) int64 {
-	need := startup.Need(r)
-	if inForce == 0 || inForce >= declared || need*UsageMargin <= float64(inForce) {
-		return 0
-	}
-	return min(r.Ceil(need*limitMargin), declared)
-}
-
-// proposeForStartup gives back a limit that was lowered before a start had shown what the container needs to boot.
-func proposeForStartup(d *draft) {
-	startup := &d.past.Signs.Startup
-	if limit := bootLimit(startup, d.r, d.base.Limit, d.c.Admitted[d.r].Limit); limit > d.To.Limit && d.owner.Automatic() {
-		d.raise(size.Pair{Limit: limit}, CauseStrategy, reason.New(StartupNeed, "The container used %s of %s to start, so its lowered limit returns to %s.",
-			d.usageText(startup.Need(d.r)), d.r, d.text(limit)))
-	}
 }
 
 // guardStartup keeps what a restart in the same pod will need.
@@ -109,9 +85,6 @@ func guardStartup(d *draft) {
 	}
 	why := func(floor int64) func() reason.Reason {
 		return func() reason.Reason {
-			if d.r == size.CPU && !d.past.Signs.Startup.Seen() {
-				return reason.New(StartupNeed, "The CPU limit stays at %s or more until a start of the container has been measured.", d.text(floor))
-			}
 			return reason.New(StartupNeed, "The container needs %s of %s to start; that falls once later starts do with less.", d.text(floor), d.r)
 		}
 	}
@@ -173,7 +146,7 @@ func limitRefusal(d *draft) reason.Reason {
 		return reason.New(LoneReplica, "A lone replica's memory limit is never lowered; with a second replica it could be.")
 	case exactRule:
 		return reason.Reason{}
-	case covered < week:
+	case covered < week && !d.eventual:
 		return reason.New(LimitNeedsHistory, "A limit is lowered after %s of history, to have seen the weekly peak; there is %s.", reason.Span(week), reason.Span(covered))
 	case moment.Within(d.track.LimitRaisedAt, week, d.now):
 		return reason.New(LimitNeedsHistory, "The %s limit was raised at %s, and is not lowered within %s of that.", d.r, reason.Moment(d.track.LimitRaisedAt), reason.Span(week))

@@ -38,7 +38,7 @@ func chooseStartSizes(s *Snapshot, plan *Plan, drafts []draft) {
 
 func startSize(d *draft) size.Pair {
 	s, c, r, inForce, track := d.s, d.c, d.r, d.To, d.track
-	if !s.Acting() || c.Owner[r].Pinned() || inForce.IsZero() || s.Autoscaler.Tracks(c.Name, r) {
+	if !s.Acting() || d.eventual || d.s.RefusingCap(d.r) != nil || c.Reads.Request[r] != "" || c.Owner[r].Pinned() || inForce.IsZero() || s.Autoscaler.Tracks(c.Name, r) {
 		return inForce
 	}
 	admitted, startup := c.Admitted[r], &d.past.Signs.Startup
@@ -58,14 +58,8 @@ func startSize(d *draft) size.Pair {
 	case inForce.Limit == 0:
 		return to
 	case c.Owner[r].bounded():
-	case !startup.Seen() && inForce.LimitBelow(admitted) && admitted.Limit != 0:
-		to.Limit = admitted.Limit // No start has been measured, so the first is under the limit that is known to work.
 	case s.Mode == v1alpha1.ModeAuto && !track.Trial.CanaryAt.IsZero() && track.AwaitsCanary(s.Rules.Timing.UndoWindow, d.now):
 		to.Limit = max(to.Limit, track.Trial.Before.Limit)
-	}
-	if !c.Owner[r].bounded() {
-		// A limit that proved too tight for a start is raised for new pods at once. The size in force waits for the rollout.
-		to.Limit = max(to.Limit, bootLimit(startup, r, inForce.Limit, admitted.Limit))
 	}
 	to.Request = min(to.Request, to.Limit)
 	if inForce.Request == inForce.Limit {
@@ -77,7 +71,7 @@ func startSize(d *draft) size.Pair {
 // NewPod takes each container of a pod that is being created from its admitted size to the one that it gets.
 // That is the published size, or else what the workload's first decision will start from.
 func NewPod(s *Snapshot, now time.Time) []fit.Container {
-	_, drafts := newDrafts(s, &state.Workload{}, now)
+	drafts := newDrafts(&round{s: s, now: now}, &state.Workload{})
 	pod := s.Template(func(i int) size.Size { return s.Containers[i].Admitted })
 	for i := range drafts {
 		d := &drafts[i]
@@ -86,18 +80,22 @@ func NewPod(s *Snapshot, now time.Time) []fit.Container {
 		case !published.Decided:
 			// Without this, a pod could start in a QoS class that no resize can take it out of.
 			*to = d.base
+		case published.AtCreation[d.r] == published.Admitted[d.r]:
 		case !published.AtCreation[d.r].IsZero() && (d.owner.InSizing() || (s.Acting() && published.Acting && d.declaresAsPublished())):
 			*to = published.AtCreation[d.r]
 		}
 	}
-	pod.KeepQoS = !s.choosesQoS(s.HasOwnersValues())
+	pod.KeepQoS = !s.choosesQoS(s.HasOwnersValues()) && !s.relaxes()
 	fit.Fit(pod, &s.Constraints)
 	return pod.Containers
 }
 
 // declaresAsPublished is false for a pod of a changed template, which gets the template's new values as they are.
 func (d *draft) declaresAsPublished() bool {
-	ranges := &d.s.Constraints.LimitRanges
-	expected := ranges.Admitted(d.c.Published.Declared)[d.r]
-	return expected == d.c.Admitted[d.r] || expected == ranges.Admitted(d.c.Declared)[d.r]
+	// Other webhooks run before and after Trimtab's, so each value may or may not be the admitted one yet.
+	first, last := d.s.Constraints.LimitRanges.Admitted(d.c.Published.Declared)[d.r], d.c.Published.Admitted[d.r]
+	matches := func(p size.Pair) bool {
+		return (p.Request == first.Request || p.Request == last.Request) && (p.Limit == first.Limit || p.Limit == last.Limit)
+	}
+	return matches(d.c.Admitted[d.r]) || matches(d.c.Declared[d.r])
 }

@@ -12,7 +12,7 @@ func takeOwner(d *draft, guaranteed bool) {
 	admitted := d.c.Admitted[d.r]
 	switch {
 	case d.owner.Automatic():
-		if !d.track.Owner.IsZero() && d.s.Acting() {
+		if !d.track.Owner.IsZero() {
 			releaseOwner(d, guaranteed)
 		}
 		return
@@ -67,6 +67,10 @@ func ownersSize(d *draft, guaranteed bool) (values size.Pair, caveat reason.Reas
 
 // releaseOwner lets tuning resume from the owner's request, under a limit no tighter than the template's.
 func releaseOwner(d *draft, guaranteed bool) {
+	if !d.s.Acting() {
+		d.alert(v1alpha1.SeverityInfo, reason.New(OwnerReleased, "The owner's %s of %s no longer applies, so pods get back the declared %s.", d.r, d.r.PairText(d.track.Owner), d.r.PairText(d.base)))
+		return
+	}
 	to := d.base.AtLeast(size.Pair{Limit: d.c.Admitted[d.r].Limit})
 	if guaranteed {
 		both := max(d.base.Request, d.base.Limit)

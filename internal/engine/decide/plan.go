@@ -20,6 +20,8 @@ type Plan struct {
 	Alerts []Alert
 	// Shortfalls lists the quota caps that hold an increase back.
 	Shortfalls []quota.Shortfall
+	// DryRun is what must be tried before it is published, or nil.
+	DryRun *DryRun
 }
 
 // ContainerPlan is the decision for one container.
@@ -49,9 +51,8 @@ type Outcome struct {
 	// Steps lists the strategy and each guard that had an effect.
 	Steps []Step
 
-	// target is the strategy's recommendation, and wanted what urgent guards asked for.
+	// target is the request that the strategy aims at. It is zero without data.
 	target int64
-	wanted size.Pair
 }
 
 // Step is the effect of the strategy, a guard or a pass of fit.
@@ -69,6 +70,7 @@ const (
 	// CauseNone is a size that was only taken over, from the template or from running pods.
 	CauseNone Cause = iota
 	CauseProfile
+	// CauseTemplate is a size that follows from what is declared, and that new pods may have whatever is decided.
 	CauseTemplate
 	CauseOwner
 	CauseStrategy
@@ -111,6 +113,20 @@ func (p *Plan) StartSizes() []size.Size {
 		sizes[i] = p.Containers[i].AtCreation
 	}
 	return sizes
+}
+
+// Urgent reports whether any size in force is one that a rescue, a prevention or an undo called for.
+func (p *Plan) Urgent() bool {
+	return slices.ContainsFunc(p.Containers, func(c ContainerPlan) bool {
+		return !c.Decisions.Resources[size.CPU].Urgent.IsZero() || !c.Decisions.Resources[size.Memory].Urgent.IsZero()
+	})
+}
+
+// Holds reports whether any outcome has this reason.
+func (p *Plan) Holds(code reason.Code) bool {
+	return slices.ContainsFunc(p.Containers, func(c ContainerPlan) bool {
+		return c.Resources[size.CPU].Reason.Code == code || c.Resources[size.Memory].Reason.Code == code
+	})
 }
 
 // Changed reports whether any size in force changes.

@@ -19,6 +19,9 @@ type Pod struct {
 	ResizedAt time.Time
 	// Unsized is true for a pod that Trimtab has never given a size.
 	Unsized bool
+	// Undone is how many of Trimtab's resizes in a row something else has changed again, and UndoneBy its name, if known.
+	Undone   int
+	UndoneBy string
 	// Outdated pods come from a template with other resources.
 	Outdated    bool
 	Unscheduled bool
@@ -77,9 +80,13 @@ type PodContainer struct {
 	Present bool
 	// Spec is what the pod asks for, and Actual what the kubelet has given.
 	Spec, Actual size.Size
-	Running      bool
-	StartedAt    time.Time
-	Restarts     int
+	// Declared is what this pod had before Trimtab first sized it. It is set only if Sized.
+	Declared size.Size
+	// Sized is true if Trimtab has sized this container.
+	Sized     bool
+	Running   bool
+	StartedAt time.Time
+	Restarts  int
 	// Ended is its latest run that ended.
 	Ended   Run
 	Sampled bool

@@ -86,6 +86,24 @@ func (d *draft) unnudged(limit int64) int64 {
 	return limit
 }
 
+// proposeDeclaredLimit returns a lowered limit that was reached to the declared one, in one step. Usage that a
+// limit cuts off says nothing about how much more is needed, and the declared limit is known to work.
+func proposeDeclaredLimit(d *draft) {
+	declared, signs := d.c.Admitted[d.r].Limit, &d.past.Signs
+	if !d.owner.Automatic() || d.base.Limit == 0 || d.base.Limit >= declared || d.To.Limit >= declared {
+		return
+	}
+	throttled := d.r == size.CPU && signs.Saturation.Limit >= d.base.Limit && moment.Within(signs.Saturation.At, d.rules.Timing.StaleAfter, d.now)
+	tightAtStart := signs.Startup.Need(d.r)*UsageMargin > float64(d.base.Limit)
+	why := reason.New(LimitReturned, "The lowered %s limit of %s was reached, so the declared %s is back.", d.r, d.text(d.base.Limit), d.text(declared))
+	switch {
+	case d.Cause == CauseRescue:
+		d.raise(size.Pair{Limit: declared}, CauseRescue, d.Reason.Then(why))
+	case throttled, tightAtStart, d.Cause == CausePrevention, d.Cause == CauseUndo && d.killStands(d.base):
+		d.raise(size.Pair{Limit: declared}, CauseUndo, why)
+	}
+}
+
 // proposeRescue doubles memory after a kill. The demand stands until it is met, so a rescue that is blocked is tried again.
 func proposeRescue(d *draft) {
 	kill := &d.past.Signs.Kill
@@ -98,13 +116,11 @@ func proposeRescue(d *draft) {
 	d.rescue = &rescue{request: d.To.Request, motive: motive{d.Cause, d.Reason}}
 	to := size.Pair{Request: rescueFactor * d.base.Request, Limit: rescueFactor * limit}
 	why := reason.New(OOMKilled, "%s was killed at its memory limit of %s, so memory doubles.", kill.Pod, d.text(limit))
-	switch declared := d.c.Admitted[d.r].Limit; {
-	case limit == 0:
+	if limit == 0 {
 		to.Request = max(to.Request, d.peakLimit(), rescueFactor*d.c.Profile.Start[d.r].Request)
 		why = reason.New(OOMKilled, "%s has no memory limit and was killed when its node ran out, so its request at least doubles.", kill.Pod)
-	case kill.AtStartup && to.Limit < declared:
-		to.Limit = declared
-		why = reason.New(OOMKilled, "%s was killed while starting under a lowered memory limit of %s, so the declared %s is back.", kill.Pod, d.text(limit), d.text(declared))
+	} else if to.Request == 0 {
+		to.Request = limit // The container has just shown that it uses this much.
 	}
 	d.raise(size.Pair{Request: d.r.Ceil(float64(to.Request)), Limit: d.r.Ceil(float64(to.Limit))}, CauseRescue, why)
 }

@@ -86,10 +86,13 @@ func proposeByStrategy(d *draft) {
 		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(), Min: least, Max: most,
 	})
 	d.target = proposal.Target
-	if d.owner.Pinned() || d.rebased.cause != CauseNone {
+	if d.eventual && proposal.Waits() {
+		proposal.Request = proposal.Target
+	}
+	if d.owner.Pinned() || (d.rebased.cause != CauseNone && !d.eventual) {
 		return
 	}
-	if !fresh(d.s, d.past, d.now) {
+	if !fresh(d.s, d.past, d.now) && !d.eventual {
 		d.Reason = d.plan.Containers[d.index].Readings
 		d.step(d.Reason)
 		return
@@ -110,6 +113,7 @@ func proposeByStrategy(d *draft) {
 	d.guard = "limits"
 	equalize(d)
 	returnLimit(d)
+	keepRoomyLimit(d)
 }
 
 // withLimit pairs a request with the limit that goes with it.
@@ -183,8 +187,12 @@ func equalize(d *draft) {
 	}
 	both := max(d.To.Request, d.neededLimit(), strategy.Floor(d.r))
 	to := size.Pair{Request: both, Limit: both}
+	if why := limitKeeper(d); d.base.Limit == 0 && !why.IsZero() {
+		d.step(why) // A first limit is lower than none.
+		return
+	}
 	covered, week := d.past.Usage.Covered(), d.weekOfHistory()
-	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive && to.LimitBelow(d.base) && covered < week {
+	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive && to.LimitBelow(d.base) && covered < week && !d.eventual {
 		d.step(reason.New(LimitNeedsHistory, "The %s limit will equal the request after %s of history, to have seen the weekly peak; there is %s.",
 			d.r, reason.Span(week), reason.Span(covered)))
 		return
@@ -194,6 +202,19 @@ func equalize(d *draft) {
 	d.step(d.Reason)
 }
 
+// keepRoomyLimit keeps Adaptive from raising a memory limit only to restore its own margin. A heap of 75% of the limit
+// would take its share of each raise at the next start, and ask for another.
+func keepRoomyLimit(d *draft) {
+	if d.r != size.Memory || d.rules.Strategy.Type != v1alpha1.StrategyAdaptive || !d.raisesLimit() || d.link == equalizing {
+		return
+	}
+	if peak := d.past.Usage.Peak(d.r, d.weekOfHistory()); peak <= d.rules.Thresholds.Prevention*float64(d.base.Limit) {
+		d.capLimit(d.c.Admitted[d.r].Limit, func() reason.Reason {
+			return reason.New(LimitCoversPeak, "The memory limit of %s covers the peak of %s with room to spare, so it is not raised further.", d.text(max(d.base.Limit, d.c.Admitted[d.r].Limit)), d.usageText(peak))
+		})
+	}
+}
+
 // neededLimit is the least limit that usage allows: Adaptive looks at a week, and the exact rules at the latest reading.
 func (d *draft) neededLimit() int64 {
 	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive {
@@ -201,17 +222,6 @@ func (d *draft) neededLimit() int64 {
 	}
 	latest, _ := d.past.Usage.Latest()
 	return d.scale(d.r.Ceil(latest.Peak[d.r]), UsageMargin)
-}
-
-// proposeDeclaredLimit gives a Burstable pod back the limit that was lowered while it was Guaranteed.
-func proposeDeclaredLimit(d *draft) {
-	declared := d.c.Admitted[d.r].Limit
-	if d.link == tied || !d.owner.Automatic() || d.rules.Limits != v1alpha1.LimitsAuto || d.To.Limit == 0 || d.To.Limit >= declared {
-		return
-	}
-	d.To.Limit, d.Cause = declared, CauseStrategy
-	d.Reason = reason.New(LimitReturned, "The pod is not Guaranteed, so its %s limit returns to the declared %s.", d.r, d.text(declared))
-	d.step(d.Reason)
 }
 
 // returnLimit brings a raised limit back toward the declared one, once history no longer needs it.

@@ -11,13 +11,61 @@ import (
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
-func (s *Snapshot) admittedQoS() corev1.PodQOSClass {
+// AdmittedQoS is the class of the pods without Trimtab.
+func (s *Snapshot) AdmittedQoS() corev1.PodQOSClass {
 	for i := range s.Containers {
 		if !s.Containers[i].Admitted.IsZero() && !s.Containers[i].Admitted.Guaranteed() {
 			return corev1.PodQOSBurstable
 		}
 	}
 	return s.Template(func(i int) size.Size { return s.Containers[i].Admitted }).QoS(fit.After)
+}
+
+// hasWholeCPUs reports whether a container asks for whole CPUs, which in a Guaranteed pod the kubelet may pin to cores.
+func (c *Container) hasWholeCPUs() bool {
+	return c.Admitted[size.CPU].Request != 0 && c.Admitted[size.CPU].Request%size.Core == 0
+}
+
+// relaxes reports whether Guaranteed pods are to become Burstable.
+func (s *Snapshot) relaxes() bool {
+	return s.GuaranteedMode() == v1alpha1.GuaranteedRelax && s.Rules.Limits != v1alpha1.LimitsEqualRequests &&
+		(s.Constraints.Class == nil || !s.Constraints.Class.EqualLimits) && s.AdmittedQoS() == corev1.PodQOSGuaranteed &&
+		!slices.ContainsFunc(s.Containers, func(c Container) bool { return c.hasWholeCPUs() })
+}
+
+// intendedQoS is the class that the template and the settings call for.
+func (s *Snapshot) intendedQoS() corev1.PodQOSClass {
+	if s.relaxes() {
+		return corev1.PodQOSBurstable
+	}
+	return s.AdmittedQoS()
+}
+
+// pinsCores reports whether the draft is of CPU that must stay a whole number.
+func (d *draft) pinsCores() bool {
+	return d.r == size.CPU && d.link == tied && d.c.hasWholeCPUs() && d.s.AdmittedQoS() == corev1.PodQOSGuaranteed
+}
+
+// proposeWholeCPUs rounds a proposal up to whole CPUs, since a container with a fraction loses its pinned cores.
+func proposeWholeCPUs(d *draft) {
+	if d.changes() && d.To.Request%size.Core != 0 && d.pinsCores() {
+		whole := size.RoundUp(float64(d.To.Request), size.Core)
+		d.To, d.blocker = size.Pair{Request: whole, Limit: whole}, wholeCPUsReason(d)
+		d.step(d.blocker)
+	}
+}
+
+// keepWholeCPUs rounds down what a cap or the fit has cut to a fraction.
+func keepWholeCPUs(d *draft) {
+	if d.changes() && d.To.Request%size.Core != 0 && d.pinsCores() {
+		whole := max(d.To.Request-d.To.Request%size.Core, d.base.Request)
+		d.guard, d.To = "whole-cpus", size.Pair{Request: whole, Limit: whole}
+		d.step(wholeCPUsReason(d))
+	}
+}
+
+func wholeCPUsReason(d *draft) reason.Reason {
+	return reason.New(WholeCPUs, "The pod is Guaranteed with %s CPUs, which the kubelet may pin to cores, so CPU stays a whole number.", d.text(d.c.Admitted[d.r].Request))
 }
 
 // choosesQoS reports whether a setting, or an owner's values, may give new pods another QoS class.
@@ -44,15 +92,15 @@ func tie(shared *round, drafts []draft, declared corev1.PodQOSClass) {
 		owned, ranged, cause = owned || d.owner.InSizing(), ranged || d.owner.bounded(), max(cause, d.rebased.cause)
 	}
 	equalRequests := s.Rules.Limits == v1alpha1.LimitsEqualRequests
-	guaranteed := (declared != corev1.PodQOSBurstable || owned || equalRequests) &&
+	guaranteed := (declared != corev1.PodQOSBurstable || (owned && !s.relaxes()) || equalRequests) &&
 		!slices.ContainsFunc(s.Shape.Inits, func(init fit.Init) bool { return !init.Size.Guaranteed() })
 	for i := range drafts {
 		d := &drafts[i]
-		// The template became Guaranteed through another value, or an owner's range has gone.
-		if declared == corev1.PodQOSGuaranteed && cause >= CauseTemplate && !ranged && d.owner.Automatic() && d.base.Request != d.base.Limit {
+		// The template became Guaranteed through another value, or an owner's range or guaranteed: Relax has gone.
+		if declared == corev1.PodQOSGuaranteed && (cause >= CauseTemplate || (!owned && s.Acting())) && !ranged && d.owner.Automatic() && d.base.Request != d.base.Limit {
 			both := max(d.base.Request, d.base.Limit)
 			d.guard = "qos"
-			d.rebase(size.Pair{Request: both, Limit: both}, cause,
+			d.rebase(size.Pair{Request: both, Limit: both}, max(cause, CauseTemplate),
 				reason.New(fit.QoSClass, "The template is Guaranteed, so the %s request rises to its limit of %s.", d.r, d.text(both)))
 		}
 		guaranteed = guaranteed && d.base.Limit != 0 && d.base.Request == d.base.Limit

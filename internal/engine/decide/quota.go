@@ -183,7 +183,7 @@ func (d *draft) refuseForQuota(to size.Pair, shortfall quota.Shortfall) {
 func QuotaRefusals(s *Snapshot, now time.Time) (refusals [len(size.Resources)]reason.Reason) {
 	quiet := *s
 	quiet.Rollout = Rollout{} // Values that would wait for a rollout are judged now.
-	_, drafts := newDrafts(&quiet, &state.Workload{}, now)
+	drafts := newDrafts(&round{s: &quiet, now: now}, &state.Workload{})
 	for i := range drafts {
 		d := &drafts[i]
 		if published := &d.c.Published; !published.Acting && !published.Owner[d.r].IsZero() && d.owner.InSizing() {

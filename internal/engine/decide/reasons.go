@@ -56,6 +56,30 @@ const (
 	OutsideWindow reason.Code = "OutsideWindow"
 	// StartupNeed means that the container needs this much to start again.
 	StartupNeed reason.Code = "StartupNeed"
+	// DeclaredLimit means that a limit is not lowered below the declared one.
+	DeclaredLimit reason.Code = "DeclaredLimit"
+	// GuaranteedKept means that a Guaranteed pod keeps its declared size, as guaranteed: Keep asks.
+	GuaranteedKept reason.Code = "GuaranteedKept"
+	// ReadByPod means that something in the pod may have been sized from this value, so it is not lowered.
+	ReadByPod reason.Code = "ReadByPod"
+	// WholeCPUs means that a Guaranteed container keeps a whole number of CPUs, and with it any pinned cores.
+	WholeCPUs reason.Code = "WholeCPUs"
+	// Placeholder means that the pod only keeps room on a node, so it is not made smaller.
+	Placeholder reason.Code = "Placeholder"
+	// UsageFollowsSize means that the container takes a share of whatever memory it gets, so only a kill raises it.
+	UsageFollowsSize reason.Code = "UsageFollowsSize"
+	// YieldsQuota means that a raise was given back, because the quota refuses pods that would fit without it.
+	YieldsQuota reason.Code = "YieldsQuota"
+	// AwaitingDryRun means that a size waits until a dry run shows that the cluster admits a pod with it.
+	AwaitingDryRun reason.Code = "AwaitingDryRun"
+	// DryRunFailed means that a dry run gave no answer, so sizes hold. Running pods are still rescued.
+	DryRunFailed reason.Code = "DryRunFailed"
+	// SizeRefused means that admission refuses a pod at this size, so the nearest size that it admits applies.
+	SizeRefused reason.Code = "SizeRefused"
+	// SizeUnprovable means that admission refuses Trimtab's dry run even at the declared size, so new pods get no size.
+	SizeUnprovable reason.Code = "SizeUnprovable"
+	// PodsRefused means that the workload's controller was refused a pod, so new pods go as declared for now.
+	PodsRefused reason.Code = "PodsRefused"
 	// RuntimeHeap means that the limit must hold the heap that the runtime was given.
 	RuntimeHeap reason.Code = "RuntimeHeap"
 	// LoneReplica means that the memory limit of a workload's only pod is never lowered.

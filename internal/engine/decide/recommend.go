@@ -1,64 +1,62 @@
 package decide
 
 import (
-	"cmp"
+	"slices"
 	"time"
 
-	"trimtab.dev/trimtab/internal/engine/fit"
-	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
 )
 
-// Recommend returns, for each container, the size that usage calls for, whatever holds it back
-// now: the warm-up, the mode, a hold, an autoscaler or the owner. It is zero for a resource with no data.
-func Recommend(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) []size.Size {
-	sizes := make([]size.Size, len(s.Containers))
-	_, drafts := newDrafts(s, w, now)
-	for i := range drafts {
-		d := &drafts[i]
-		outcome := &plan.Containers[d.index].Resources[d.r]
-		d.To = outcome.To
-		if outcome.target != 0 {
-			d.To = d.withLimit(max(outcome.target, d.minimum()))
-			guardStartup(d)
-			guardRuntime(d)
-		} else if outcome.wanted.IsZero() {
-			continue
+// Outlook is where a workload's sizes are heading.
+type Outlook struct{ *Plan }
+
+// Known is a container's size in the outlook. It is zero for a resource of which nothing is known yet.
+func (o Outlook) Known(container int) (known size.Size) {
+	for r, outcome := range &o.Containers[container].Resources {
+		if outcome.target != 0 || outcome.Cause.Urgent() || !o.Containers[container].Decisions.Resources[r].Urgent.IsZero() {
+			known[r] = outcome.To
 		}
-		if !outcome.wanted.IsZero() {
-			d.To = d.To.AtLeast(outcome.wanted)
-		}
-		if d.r == size.Memory && moment.Within(d.past.Signs.Kill.At, d.rules.Timing.Hold, now) {
-			d.To = d.To.AtLeast(outcome.To)
-		}
-		guardCap(d)
-		guardMaximum(d)
-		sizes[d.index][d.r] = d.To
 	}
-	keepInsideClass(s, plan, sizes)
-	return sizes
+	return known
 }
 
-// keepInsideClass makes a recommendation one that admission would leave alone, so that it promises no saving that the class forbids.
-func keepInsideClass(s *Snapshot, plan *Plan, sizes []size.Size) {
-	if s.Constraints.Class == nil {
-		return
+// Promise is what Auto mode would deliver at today's usage. It is the same decision with the mode lifted and the
+// waits skipped, so every guard that lasts applies to it.
+func Promise(s *Snapshot, w *state.Workload, now time.Time) Outlook {
+	lifted := *s
+	if !s.LeftAlone {
+		lifted.Mode, lifted.ModeReason = v1alpha1.ModeAuto, reason.Reason{}
 	}
-	pod := &fit.Pod{Shape: s.Shape, Containers: make([]fit.Container, len(sizes))}
-	for i, recommended := range sizes {
-		c := &pod.Containers[i]
-		c.Name, c.Sidecar, c.From = s.Containers[i].Name, s.Containers[i].Sidecar, plan.Containers[i].Size()
-		for _, r := range size.Resources {
-			c.To[r] = cmp.Or(recommended[r], c.From[r])
-		}
+	lifted.Freeze, lifted.Rollout = reason.Reason{}, Rollout{}
+	return Outlook{choose(&round{s: &lifted, now: now, eventual: true}, w)}
+}
+
+// Recommend is what usage calls for. It is the Promise without the parties that a person could move out of the
+// way: an owner's values, an autoscaler, a quota, and whatever has the workload left alone.
+func Recommend(s *Snapshot, w *state.Workload, promise Outlook, now time.Time) Outlook {
+	owned := slices.ContainsFunc(s.Containers, func(c Container) bool { return !c.Owner[size.CPU].Automatic() || !c.Owner[size.Memory].Automatic() })
+	if !owned && !s.LeftAlone && s.Autoscaler.Name == "" && s.Autoscaler.absent == nil && len(promise.Shortfalls) == 0 {
+		return promise
 	}
-	fit.Fit(pod, &fit.Constraints{Class: s.Constraints.Class})
-	for i := range sizes {
-		for _, r := range size.Resources {
-			if !sizes[i][r].IsZero() {
-				sizes[i][r] = pod.Containers[i].To[r]
-			}
-		}
+	free := *s
+	free.LeftAlone, free.Quota, free.Containers = false, Quota{}, slices.Clone(s.Containers)
+	if !s.Autoscaler.Joint {
+		free.Autoscaler = Autoscaler{}
 	}
+	for i := range free.Containers {
+		free.Containers[i].Owner = [len(size.Resources)]Owner{}
+	}
+	return Promise(&free, w, now)
+}
+
+// IfRelaxed is the Promise under guaranteed: Relax. It reports false where that setting would change nothing.
+func IfRelaxed(s *Snapshot, w *state.Workload, now time.Time) (Outlook, bool) {
+	relaxed := *s
+	if relaxed.Guaranteed = v1alpha1.GuaranteedRelax; s.GuaranteedMode() != v1alpha1.GuaranteedKeep || !relaxed.relaxes() {
+		return Outlook{}, false
+	}
+	return Promise(&relaxed, w, now), true
 }

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"math"
 	"time"
 
 	"trimtab.dev/trimtab/internal/engine/history"
@@ -18,6 +19,7 @@ const (
 
 // Record adds the snapshot's readings, kills and evictions to the state. Recording a snapshot twice changes nothing more.
 func Record(s *Snapshot, w *state.Workload, now time.Time) {
+	recordPodsRefused(s, w, now)
 	for i := range s.Containers {
 		past := w.Ensure(s.Containers[i].Name)
 		past.SeenAt = now
@@ -25,6 +27,8 @@ func Record(s *Snapshot, w *state.Workload, now time.Time) {
 		recordKills(s, i, w, past, now)
 		recordEvictions(s, i, past, now)
 		recordReadings(s, i, past, now)
+		recordTracking(s, i, past, now)
+		recordFollowing(s, i, past, now)
 	}
 }
 
@@ -93,6 +97,44 @@ func recordReadings(s *Snapshot, container int, past *state.Container, now time.
 		hungry = nil
 	}
 	recordSaturation(s, &past.Signs.Saturation, hungry, container, newest)
+}
+
+// recordTracking remembers what someone else's autoscaler holds at a percentage, for the time when it is absent.
+func recordTracking(s *Snapshot, container int, past *state.Container, now time.Time) {
+	for _, r := range size.Resources {
+		_, percentage := s.Autoscaler.target(s.Containers[container].Name, r, true)
+		switch {
+		case percentage && s.Autoscaler.Foreign:
+			past.Signs.Tracked[r] = now
+		case !s.Autoscaler.Tracks(s.Containers[container].Name, r) || s.Autoscaler.Name != "":
+			past.Signs.Tracked[r] = time.Time{}
+		}
+	}
+}
+
+// sameShare is how far two shares of a limit may differ and still count as the same.
+const sameShare = 0.03
+
+// recordFollowing notices a container that takes the same share of whatever memory limit it starts under.
+// One that held 950Mi of 1Gi, and starts with 1190Mi once it has 1280Mi, did not need the raise.
+func recordFollowing(s *Snapshot, container int, past *state.Container, now time.Time) {
+	before := &past.Decisions.Crowded
+	if before.Limit == 0 {
+		past.Signs.FollowsLimit = false
+		return
+	}
+	for i := range s.Pods {
+		p := &s.Pods[i]
+		c := &p.Containers[container]
+		usage, ok := s.Reading(p, container, now)
+		limit := float64(c.Actual[size.Memory].Limit)
+		// A limit that was raised while the container ran is not one that it can have read.
+		startedUnderIt := c.StartedAt.After(before.At) && !c.StartedAt.Before(p.ResizedAt.Truncate(time.Second))
+		if ok && startedUnderIt && limit > (1+3*sameShare)*float64(before.Limit) && moment.Within(c.StartedAt, 2*max(s.Rules.Timing.StartupGrace, s.Rules.Timing.Interval), p.SampledAt) &&
+			math.Abs(usage[size.Memory]/limit-before.Usage/float64(before.Limit)) < sameShare {
+			past.Signs.FollowsLimit = true
+		}
+	}
 }
 
 func exceedsRequest(usage size.Usage, s size.Size) bool {

@@ -5,7 +5,9 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/fit"
@@ -22,10 +24,24 @@ type Snapshot struct {
 	Mode v1alpha1.Mode
 	// ModeReason says why Mode is Recommend where the policy asks for more.
 	ModeReason reason.Reason
+	// LeftAlone is true where Auto mode would change nothing either.
+	LeftAlone bool
+	// Guaranteed is the Sizing's setting for Guaranteed pods, if it overrides the policy's.
+	Guaranteed v1alpha1.GuaranteedMode
+	// ResumedAt is when a person last asked for sizing to go on.
+	ResumedAt time.Time
 	// Freeze, if set, stops automatic changes but keeps the sizes in force.
 	Freeze reason.Reason
 	// Replicas is the desired number of pods.
 	Replicas int
+	// ReplicasUnknown is true where the workload states no number, so that Replicas counts the live pods.
+	ReplicasUnknown bool
+	// PodsRefused is what the API server told the workload's controller, while the workload lacks the pods that it refused.
+	PodsRefused string
+	// LowPriority is true for pods whose priority is below zero.
+	LowPriority bool
+	// Maker names the custom resource whose operator makes the workload or its pods, if there is one.
+	Maker    string
 	Stateful bool
 	// Batch pods run to completion: they have no start-up grace, and are never resized or replaced.
 	Batch bool
@@ -42,6 +58,13 @@ type Snapshot struct {
 	Quota       Quota
 	// Terminating names the pods that are not in Pods, and that a quota still counts.
 	Terminating []string
+	// Drained holds the UIDs of the pods that are being deleted by an eviction or a preemption.
+	Drained []string
+
+	// DryRuns is true if the caller carries out Plan.DryRun. Without it every size counts as admitted.
+	DryRuns bool
+	// Verdict is the outcome of the latest dry run, the first time that it is known.
+	Verdict *Verdict
 
 	// Problem is a mistake that needs a person, or the cause for which the workload is left alone.
 	Problem reason.Reason
@@ -49,6 +72,11 @@ type Snapshot struct {
 	MetricsError error
 	// Alerts lists the lasting conditions that the caller found.
 	Alerts []Alert
+}
+
+// GuaranteedMode is the setting for Guaranteed pods that is in effect.
+func (s *Snapshot) GuaranteedMode() v1alpha1.GuaranteedMode {
+	return cmp.Or(s.Guaranteed, s.Rules.Guaranteed)
 }
 
 // LivePods counts the pods that have not finished.
@@ -100,10 +128,14 @@ type Container struct {
 	Owner    [len(size.Resources)]Owner
 	Profile  profile.Profile
 	Heap     profile.Heap
+	Reads    profile.Reads
 	// RestartsOnResize is the container's resizePolicy.
 	RestartsOnResize [len(size.Resources)]bool
 	// Published is what the Sizing's status says. It stands in for a lost history.
 	Published Published
+
+	// expected is Admitted as the caller gave it, where Recall has put a dry run's result in its place.
+	expected *size.Size
 }
 
 // NewContainer describes a container that no owner, LimitRange or size class has a say in, as in a backtest.
@@ -153,8 +185,8 @@ func (o Owner) InSizing() bool { return !o.Values.IsZero() && !o.FromTemplate }
 // Published is a container's entry in the Sizing's status.
 type Published struct {
 	// Decided is false if there is no entry. Acting is false then too, and if it was written in Recommend mode.
-	Decided, Acting                      bool
-	Declared, InForce, AtCreation, Owner size.Size
+	Decided, Acting                                bool
+	Declared, Admitted, InForce, AtCreation, Owner size.Size
 }
 
 // Acting reports whether the mode changes any pods.

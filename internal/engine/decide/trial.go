@@ -64,7 +64,7 @@ func harmTo(d *draft, p *Pod, c *PodContainer) string {
 
 // guardCanary lets only one lower limit be on trial at a time.
 func guardCanary(d *draft) {
-	if d.track.AwaitsCanary(d.rules.Timing.UndoWindow, d.now) {
+	if d.track.AwaitsCanary(d.rules.Timing.UndoWindow, d.now) && !d.eventual {
 		d.floorLimit(d.base.Limit, func() reason.Reason {
 			return reason.New(CanaryRunning, "The %s limit of %s is on trial in one pod for %s, and goes no lower meanwhile.",
 				d.r, d.text(d.base.Limit), reason.Span(d.rules.Timing.UndoWindow))

@@ -72,6 +72,17 @@ func (l *LimitRanges) Admitted(declared size.Size) size.Size {
 	return fill(declared.Defaulted(), l.Defaults)
 }
 
+// Complete is Admitted for a container as it is written, where a request of 0 takes no default.
+func (l *LimitRanges) Complete(requirements corev1.ResourceRequirements) size.Size {
+	admitted := l.Admitted(size.FromRequirements(requirements))
+	for _, r := range size.Resources {
+		if request, written := requirements.Requests[r.Name()]; written && request.IsZero() {
+			admitted[r].Request = 0
+		}
+	}
+	return admitted
+}
+
 func (g Range) meetsMin(p size.Pair) bool {
 	return g.Min == 0 || (p.Request >= g.Min && (p.Limit == 0 || p.Limit >= g.Min))
 }

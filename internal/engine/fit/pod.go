@@ -166,7 +166,7 @@ func (p *Pod) Changed() bool { return p.Changes(size.CPU) || p.Changes(size.Memo
 func FromSpec(spec *corev1.PodSpec) *Pod {
 	pod := &Pod{Shape: Shape{Overhead: size.FromList(spec.Overhead)}, Containers: make([]Container, 0, len(spec.Containers))}
 	add := func(c *corev1.Container, sidecar bool) {
-		s := size.FromRequirements(c.Resources).Defaulted()
+		s := size.Effective(c.Resources)
 		pod.Containers = append(pod.Containers, Container{Name: c.Name, Sidecar: sidecar, From: s, To: s})
 	}
 	for i := range spec.Containers {
@@ -178,7 +178,7 @@ func FromSpec(spec *corev1.PodSpec) *Pod {
 			add(c, true)
 			continue
 		}
-		pod.Inits = append(pod.Inits, Init{Size: size.FromRequirements(c.Resources).Defaulted(), Sidecars: len(pod.Containers) - len(spec.Containers)})
+		pod.Inits = append(pod.Inits, Init{Size: size.Effective(c.Resources), Sidecars: len(pod.Containers) - len(spec.Containers)})
 	}
 	return pod
 }

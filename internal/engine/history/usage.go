@@ -130,9 +130,12 @@ func (u *Usage) elapse(interval time.Duration) bool {
 	switch {
 	case regular:
 		u.covered += interval
-	case interval >= Span:
-		// Every peak has expired, so nothing is left that could justify a decrease.
+	case interval >= Span/2:
+		// Most of the week's peaks have expired, and what is left cannot justify a decrease.
 		u.covered, u.unbroken = 0, 0
+	case interval >= 24*time.Hour:
+		// The week now lacks those days, so it no longer counts as whole.
+		u.covered, u.unbroken = min(u.covered, Span-interval), 0
 	default:
 		u.unbroken = 0
 	}
@@ -199,7 +202,7 @@ func (u *Usage) Recent(n int) (Sample, bool) {
 	return u.readings[(u.count-1-uint64(n))%MaxReadings].sample(), true
 }
 
-// Covered is the time that was observed. Gaps do not count, and one of Span or more starts the count again.
+// Covered is the time that was observed. Gaps do not count, and one of half a Span or more starts the count again.
 func (u *Usage) Covered() time.Duration { return u.covered }
 
 // Peak is the highest usage in the window that ends at the latest sample, up to

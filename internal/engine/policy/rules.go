@@ -22,6 +22,7 @@ type Rules struct {
 	Declared          v1alpha1.DeclaredMeaning
 	FormerAutoSizers  []string
 	Limits            v1alpha1.LimitsMode
+	Guaranteed        v1alpha1.GuaranteedMode
 	Disruption        v1alpha1.Disruption
 	Min, Max          size.Amounts
 	Timing            Timing
@@ -56,6 +57,9 @@ type Budgets struct {
 
 const minInterval = time.Second
 
+// None stands in for a policy while the pods of a workload that none selects get back their declared size.
+var None = NewRules("", &v1alpha1.SizingPolicySpec{})
+
 // NewRules fills in the defaults. It leaves out the decrease windows, which can be invalid; Compile adds them.
 func NewRules(name string, spec *v1alpha1.SizingPolicySpec) *Rules {
 	rules := &Rules{
@@ -66,6 +70,7 @@ func NewRules(name string, spec *v1alpha1.SizingPolicySpec) *Rules {
 		Declared:          or(spec.Declared, v1alpha1.DeclaredStart),
 		FormerAutoSizers:  spec.FormerAutoSizers,
 		Limits:            or(spec.Limits, v1alpha1.LimitsAuto),
+		Guaranteed:        or(spec.Guaranteed, v1alpha1.GuaranteedKeep),
 		Disruption:        or(spec.Disruption, v1alpha1.DisruptionRescue),
 		Min:               size.FromAmounts(spec.Bounds.Min),
 		Max:               size.FromAmounts(spec.Bounds.Max),
@@ -76,6 +81,9 @@ func NewRules(name string, spec *v1alpha1.SizingPolicySpec) *Rules {
 			Concurrent: int(spec.Budgets.ConcurrentResizes),
 			Added:      size.FromAmounts(spec.Budgets.AddedPerCheck),
 		},
+	}
+	if rules.Limits == v1alpha1.LimitsEqualRequests {
+		rules.Guaranteed = or(spec.Guaranteed, v1alpha1.GuaranteedShrink)
 	}
 	for _, r := range size.Resources {
 		rules.Sizes[r] = len(spec.Resources) == 0 || slices.Contains(spec.Resources, v1alpha1.ResourceName(r.Name()))

@@ -22,7 +22,7 @@ func Cost(spec *corev1.PodSpec, resize Resize) size.Size {
 		out := make([]corev1.Container, len(containers))
 		for i := range containers {
 			c := &containers[i]
-			s := size.FromRequirements(c.Resources).Defaulted()
+			s := size.Effective(c.Resources)
 			if resize != nil {
 				s = resize(c.Name, s)
 			}

@@ -15,6 +15,8 @@ type Claim struct {
 	Caps       Caps
 	Grants     []Grant
 	Shortfalls []Shortfall
+	// Refusing are the caps that have refused pods which it lacks.
+	Refusing Caps
 	// Until is when the claim lapses, unless a later decision renews it.
 	Until time.Time
 }
@@ -56,10 +58,10 @@ func (l *Ledger) Set(namespace, workload string, claim Claim) News {
 	defer l.mutex.Unlock()
 	earlier := l.claims[namespace][workload]
 	news := News{
-		BeginsWaiting: len(claim.Shortfalls) > 0 && len(earlier.Shortfalls) == 0,
+		BeginsWaiting: len(claim.Shortfalls) > 0 && len(earlier.Shortfalls) == 0 || len(claim.Refusing) > len(earlier.Refusing),
 		Releases:      !Excess(earlier.granted(), claim.granted()).IsZero(),
 	}
-	if len(claim.Grants) == 0 && len(claim.Shortfalls) == 0 {
+	if len(claim.Grants) == 0 && len(claim.Shortfalls) == 0 && len(claim.Refusing) == 0 {
 		if delete(l.claims[namespace], workload); len(l.claims[namespace]) == 0 {
 			delete(l.claims, namespace)
 		}
@@ -85,7 +87,7 @@ func (l *Ledger) Claimants(namespace string) []string {
 	return slices.Sorted(maps.Keys(l.claims[namespace]))
 }
 
-// Annotate fills in Promised and AwaitedBy from the claims of the other workloads. held gives what a
+// Annotate fills in Promised, AwaitedBy and Refuses from the claims of the other workloads. held gives what a
 // pod holds now, so that a grant stops counting the moment that the quota counts it. A pod that is gone holds
 // nothing: its whole grant is kept for its successor.
 func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, held func(pod string) size.Size) {
@@ -105,6 +107,9 @@ func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, 
 			c := &caps[i]
 			if slices.ContainsFunc(claim.Caps, c.same) {
 				c.Promised += c.Dimension.Of(promised)
+			}
+			if c.Refuses == "" && slices.ContainsFunc(claim.Refusing, c.same) {
+				c.Refuses = other
 			}
 			if c.AwaitedBy == "" && slices.ContainsFunc(claim.Shortfalls, func(s Shortfall) bool { return c.same(s.Cap) && !s.Uncounted }) {
 				c.AwaitedBy = other

@@ -23,6 +23,14 @@ type Cap struct {
 	Promised int64
 	// AwaitedBy names another workload whose increase waits for room here.
 	AwaitedBy string
+	// Refuses names a workload that lacks pods because this cap refused them.
+	Refuses string
+}
+
+// NamedIn reports whether the API server's refusal of a pod blames this cap.
+func (c Cap) NamedIn(refusal string) bool {
+	_, keys, found := strings.Cut(refusal, "exceeded quota: "+c.Quota+", requested:")
+	return found && (strings.Contains(keys, " "+string(c.Key)+"=") || strings.Contains(keys, ","+string(c.Key)+"="))
 }
 
 // Free is the room that is left.

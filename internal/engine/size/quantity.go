@@ -63,6 +63,32 @@ func FromRequirements(requirements corev1.ResourceRequirements) Size {
 	return Size{{requests[CPU], limits[CPU]}, {requests[Memory], limits[Memory]}}
 }
 
+// Effective reads a container's size as the API server completes it. A missing request gets its limit's value,
+// but one that is written as 0 stays: such a container is Burstable, and reserves nothing.
+func Effective(requirements corev1.ResourceRequirements) Size {
+	s := FromRequirements(requirements)
+	for _, r := range Resources {
+		if _, written := requirements.Requests[r.Name()]; !written {
+			s[r] = s[r].Defaulted()
+		}
+	}
+	return s
+}
+
+// Requirements is the inverse of Effective.
+func (s Size) Requirements() (requirements corev1.ResourceRequirements) {
+	s.WriteTo(&requirements)
+	for _, r := range Resources {
+		if s[r].Request == 0 && s[r].Limit != 0 {
+			if requirements.Requests == nil {
+				requirements.Requests = corev1.ResourceList{}
+			}
+			requirements.Requests[r.Name()] = r.Quantity(0)
+		}
+	}
+	return requirements
+}
+
 // WriteTo sets the values of s that are set and differ, and leaves the rest as they are spelled.
 func (s Size) WriteTo(requirements *corev1.ResourceRequirements) {
 	write := func(list *corev1.ResourceList, amounts Amounts) {

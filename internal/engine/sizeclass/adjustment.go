@@ -77,7 +77,7 @@ func adjustmentOf(pod *corev1.Pod) Adjustment {
 func Inputs(pod *corev1.Pod) map[string]size.Size {
 	inputs := map[string]size.Size{}
 	for name, resources := range adjustmentOf(pod).Input {
-		inputs[name] = size.FromRequirements(resources).Defaulted()
+		inputs[name] = size.Effective(resources)
 	}
 	return inputs
 }

@@ -21,6 +21,8 @@ type Container struct {
 	// Signs and Decisions are written by decide.Record and by committing a decide.Plan.
 	Signs     Signs     `json:"signs,omitzero"`
 	Decisions Decisions `json:"decisions,omitzero"`
+	// Admission is what the latest dry run showed.
+	Admission Admission `json:"admission,omitzero"`
 	// Timeline and Kills are for charts, oldest first.
 	Timeline Timeline    `json:"timeline,omitzero"`
 	Kills    []time.Time `json:"kills,omitempty"`
@@ -35,6 +37,10 @@ type Signs struct {
 	Kill Kill `json:"kill,omitzero"`
 	// Eviction is the latest eviction for using more memory than requested.
 	Eviction Eviction `json:"eviction,omitzero"`
+	// Tracked is when someone else's autoscaler last held each resource at a percentage of its request.
+	Tracked [len(size.Resources)]time.Time `json:"tracked,omitzero"`
+	// FollowsLimit is true once memory usage has been seen to grow with the limit at a restart.
+	FollowsLimit bool `json:"followsLimit,omitempty"`
 	// SeenKills and SeenEvictions identify the records already handled, which linger in pod status.
 	SeenKills     []Incident `json:"seenKills,omitempty" clock:"identity"`
 	SeenEvictions []Incident `json:"seenEvictions,omitempty" clock:"identity"`
@@ -114,6 +120,15 @@ type Decisions struct {
 	RescuedLimit int64 `json:"rescuedLimit,omitempty"`
 	StartupLimit int64 `json:"startupLimit,omitempty"`
 	Leak         Leak  `json:"leak,omitzero"`
+	// Crowded is the memory limit and the usage at the first raise of that limit that no kill called for.
+	Crowded Crowded `json:"crowded,omitzero"`
+}
+
+// Crowded is memory usage near a limit.
+type Crowded struct {
+	At    time.Time `json:"at"`
+	Limit int64     `json:"limit"`
+	Usage float64   `json:"usage"`
 }
 
 // InForce is the size that pods are given.

@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"trimtab.dev/trimtab/internal/engine/moment"
@@ -98,6 +99,23 @@ func (s *Setback) RetryAt() time.Time { return s.At.Add(s.Wait) }
 
 // Holds reports whether the time to retry has yet to come.
 func (s *Setback) Holds(now time.Time) bool { return moment.Within(s.At, s.Wait, now) }
+
+// Again returns the setback that follows this one. The first waits for first, and each further one twice as long, up to
+// longest. A setback that has been over for longer than longest is forgotten.
+func (s *Setback) Again(why reason.Reason, first, longest time.Duration, now time.Time) Setback {
+	next := Setback{At: now, Wait: first, Code: why.Code, Message: strings.TrimSuffix(why.Message(), ".") + "."}
+	switch {
+	case s.Holds(now):
+		next.Wait = max(first, s.Wait) // The same round was refused in another way too.
+	case moment.Within(s.At, s.Wait+longest, now):
+		next.Wait = max(first, 2*s.Wait)
+	}
+	next.Wait = min(next.Wait, longest)
+	return next
+}
+
+// Reason is why the change was refused.
+func (s *Setback) Reason() reason.Reason { return reason.New(s.Code, "%s", s.Message) }
 
 // Progress returns a copy of a pod's progress. A pod that is not listed is Settled.
 func (w *Workload) Progress(uid string) Progress {

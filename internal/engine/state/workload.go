@@ -24,6 +24,12 @@ type Workload struct {
 	// Pods lists the pods that are being changed, or whose last change is unproven or was refused.
 	Pods         []Progress   `json:"progress,omitempty"`
 	Replacements Replacements `json:"replacements,omitzero"`
+	Creation     Creation     `json:"creation,omitzero"`
+	Rival        Rival        `json:"rival,omitzero"`
+	// Standing is the mode at the last look, or the reason code that overrode it.
+	Standing string `json:"standing,omitempty"`
+	// LeftAutoAt is when the mode last changed from Auto to another.
+	LeftAutoAt time.Time `json:"leftAutoAt,omitzero"`
 	// Unannounced holds the latest journal entries, which a crash may have kept from the Journal.
 	Unannounced []v1alpha1.JournalEntry `json:"unannounced,omitempty" clock:"identity"`
 }
@@ -48,6 +54,18 @@ type Replacements struct {
 	Restarted string `json:"restarted,omitempty"`
 	// Stuck lists the evictions of stuck pods in the last hour.
 	Stuck []time.Time `json:"stuck,omitempty"`
+}
+
+// Rival follows the signs of something that undoes Trimtab's sizes.
+type Rival struct {
+	// GaveWay holds while Trimtab leaves the workload as declared.
+	GaveWay Setback `json:"gaveWay,omitzero"`
+	// Watched is the UID of a pod that got its size at SizedAt, when the workload wanted so many Replicas.
+	Watched  string    `json:"watched,omitempty"`
+	SizedAt  time.Time `json:"sizedAt,omitzero"`
+	Replicas int       `json:"replicas,omitempty"`
+	// Deleted counts the watched pods in a row that were deleted soon after they got their size.
+	Deleted int `json:"deleted,omitempty"`
 }
 
 // Find returns what is remembered of a container, or nil.

@@ -29,6 +29,8 @@ const (
 	NoAlerts reason.Code = "NoAlerts"
 	// WorkloadGone means that the workload does not exist. Its sizes and history are kept for a time.
 	WorkloadGone reason.Code = "WorkloadGone"
+	// Restored means that `trimtab restore` holds the workload at its declared size.
+	Restored reason.Code = "Restored"
 	// NoPolicy means that no SizingPolicy selects the workload, so Trimtab does not touch it.
 	NoPolicy reason.Code = "NoPolicy"
 )
@@ -116,14 +118,21 @@ func Gone(sizing *v1alpha1.Sizing, now time.Time) v1alpha1.SizingStatus {
 
 // Unselected returns the status of a Sizing whose workload no policy selects.
 func Unselected(sizing *v1alpha1.Sizing, now time.Time) v1alpha1.SizingStatus {
-	status := dormant(sizing, reason.New(NoPolicy, "No SizingPolicy selects %s; `trimtab enable %s` adds its namespace.", sizing.Spec.Workload, sizing.Namespace), now)
+	status := dormant(sizing, NoPolicyReason(sizing.Namespace, sizing.Spec.Workload), now)
+	status.Guaranteed = ""
 	status.Policy, status.Mode, status.Strategy, status.Containers, status.PodRequests = "", "", "", nil, v1alpha1.PodRequests{}
 	return status
+}
+
+// NoPolicyReason says that no policy selects a workload.
+func NoPolicyReason(namespace string, workload v1alpha1.WorkloadReference) reason.Reason {
+	return reason.New(NoPolicy, "No SizingPolicy selects %s; `trimtab enable %s` adds its namespace.", workload, namespace)
 }
 
 func dormant(sizing *v1alpha1.Sizing, why reason.Reason, now time.Time) v1alpha1.SizingStatus {
 	status := *sizing.Status.DeepCopy()
 	status.ObservedGeneration, status.Pods, status.Rollout, status.PodRequests.Used = sizing.Generation, 0, "", v1alpha1.Amounts{}
+	status.PodsWaiting, status.Waiting = 0, nil
 	if status.GoneSince == nil || status.GoneSince.After(now) {
 		status.GoneSince = &metav1.Time{Time: now.Truncate(time.Second)}
 	}

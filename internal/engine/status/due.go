@@ -31,14 +31,30 @@ func Due(stored, next *v1alpha1.SizingStatus, interval time.Duration) bool {
 		return true
 	}
 	age := next.DecidedAt.Sub(stored.DecidedAt.Time).Abs()
+	// While pods are being resized one after another, the status follows them once a check.
+	if !samePods(stored, next) && (age >= interval || !slices.ContainsFunc(next.Waiting, isResizing)) {
+		return true
+	}
 	return age >= refreshChecks*interval || (age >= driftChecks*interval && drifted(stored, next))
 }
 
 func sameFacts(a, b *v1alpha1.SizingStatus) bool {
 	return a.ObservedGeneration == b.ObservedGeneration && a.Policy == b.Policy && a.Mode == b.Mode && a.Strategy == b.Strategy &&
 		a.Pods == b.Pods && a.Rollout == b.Rollout && (a.GoneSince == nil) == (b.GoneSince == nil) &&
-		size.FromAmounts(a.PodRequests.Declared) == size.FromAmounts(b.PodRequests.Declared) &&
+		a.Guaranteed == b.Guaranteed && (a.PodRequests.Relaxed.CPU == nil) == (b.PodRequests.Relaxed.CPU == nil) &&
 		slices.EqualFunc(a.Conditions, b.Conditions, sameCondition) && slices.EqualFunc(a.Containers, b.Containers, sameContainer)
+}
+
+func isResizing(pod v1alpha1.WaitingPod) bool { return pod.Reason == string(act.Resizing) }
+
+// samePods needs two statuses with the same containers.
+func samePods(a, b *v1alpha1.SizingStatus) bool {
+	same := func(x, y v1alpha1.Amounts) bool { return size.FromAmounts(x) == size.FromAmounts(y) }
+	return same(a.PodRequests.Declared, b.PodRequests.Declared) && same(a.PodRequests.InForce, b.PodRequests.InForce) && same(a.PodRequests.Target, b.PodRequests.Target) &&
+		a.PodsWaiting == b.PodsWaiting && slices.EqualFunc(a.Waiting, b.Waiting, func(x, y v1alpha1.WaitingPod) bool { return x.Name == y.Name && x.Reason == y.Reason }) &&
+		slices.EqualFunc(a.Containers, b.Containers, func(x, y v1alpha1.ContainerStatus) bool {
+			return size.CPU.FromValues(x.CPU.Current) == size.CPU.FromValues(y.CPU.Current) && size.Memory.FromValues(x.Memory.Current) == size.Memory.FromValues(y.Memory.Current)
+		})
 }
 
 func sameCondition(a, b metav1.Condition) bool {
@@ -55,6 +71,7 @@ func sameContainer(a, b v1alpha1.ContainerStatus) bool {
 func sameResource(r size.Resource, a, b *v1alpha1.ResourceStatus) bool {
 	same := func(x, y v1alpha1.Values) bool { return r.FromValues(x) == r.FromValues(y) }
 	return a.Control == b.Control && same(a.Owner, b.Owner) && same(a.Declared, b.Declared) && same(a.InForce, b.InForce) &&
+		same(a.Admitted, b.Admitted) && a.AsDeclared == b.AsDeclared &&
 		same(a.AtCreation, b.AtCreation) && (a.Recommended.Request == nil) == (b.Recommended.Request == nil) &&
 		(a.Usage != nil || b.Usage == nil) && (a.Reason == b.Reason || (isRoutine(a.Reason) && isRoutine(b.Reason)))
 }
@@ -62,7 +79,7 @@ func sameResource(r size.Resource, a, b *v1alpha1.ResourceStatus) bool {
 // isRoutine reports whether a reason is one of those that come and go as usage moves about its band.
 func isRoutine(code string) bool {
 	return code == string(strategy.WithinBand) || code == string(strategy.Stabilizing) || code == string(strategy.CoolingDown) ||
-		code == string(strategy.AwaitingReadings) || code == string(decide.RecommendOnly)
+		code == string(strategy.AwaitingReadings) || code == string(decide.RecommendOnly) || code == string(decide.AwaitingDryRun)
 }
 
 // drifted needs two statuses with the same containers.
@@ -70,7 +87,7 @@ func drifted(stored, next *v1alpha1.SizingStatus) bool {
 	for i := range stored.Containers {
 		for _, r := range size.Resources {
 			was, is := r.Status(&stored.Containers[i]), r.Status(&next.Containers[i])
-			if moved(r, was.Recommended.Request, is.Recommended.Request) {
+			if moved(r, was.Recommended.Request, is.Recommended.Request) || moved(r, was.Reachable.Request, is.Reachable.Request) {
 				return true
 			}
 		}

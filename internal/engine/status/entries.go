@@ -30,6 +30,9 @@ func entry(workload v1alpha1.WorkloadReference, severity v1alpha1.Severity, acti
 // Entries returns an entry for each size that the decision changes, and for each alert that it opens.
 func (d *Decision) Entries(workload v1alpha1.WorkloadReference) []v1alpha1.JournalEntry {
 	var entries []v1alpha1.JournalEntry
+	if !d.Switched.IsZero() && d.Switched.Code != act.GaveWay { // Giving way has its own alert.
+		entries = append(entries, entry(workload, v1alpha1.SeverityInfo, v1alpha1.ActionNotice, d.Switched, d.Now))
+	}
 	for i := range d.Plan.Containers {
 		c := &d.Plan.Containers[i]
 		for _, r := range size.Resources {

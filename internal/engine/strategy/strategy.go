@@ -54,6 +54,14 @@ type Proposal struct {
 	Memo   Memo
 }
 
+// Waits reports whether time alone keeps the request from the target.
+func (p *Proposal) Waits() bool { return IsWait(p.Reason.Code) }
+
+// IsWait reports whether a reason code says that a change is due later.
+func IsWait(code reason.Code) bool {
+	return code == WarmingUp || code == CoolingDown || code == Stabilizing || code == AwaitingReadings
+}
+
 // Floor is the least that Adaptive proposes: 10m or 32Mi.
 func Floor(r size.Resource) int64 { return size.Amounts{10, 32 * size.Mi}[r] }
 

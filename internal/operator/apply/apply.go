@@ -14,6 +14,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;patch;create
@@ -37,7 +38,7 @@ type Applier struct {
 	Live client.Client
 }
 
-// Do carries out an action on a pod, which may be the cache's copy. workload is needed for a rolling restart only.
+// Do carries out an action on a pod, which may be the cache's copy. workload may be nil for a resize.
 // It returns the pod's generation after a resize. An error is a *act.Refusal, ErrPodGone, or one worth retrying.
 func (a Applier) Do(ctx context.Context, action *act.Action, pod *corev1.Pod, workload client.Object, now time.Time) (generation int64, err error) {
 	switch action.Kind {
@@ -53,10 +54,11 @@ func (a Applier) Do(ctx context.Context, action *act.Action, pod *corev1.Pod, wo
 // isRefusal tells the verdict of validation or admission from a failure that may pass.
 // An API server that has just started answers Forbidden until it has read the roles and the policies.
 func isRefusal(err error) bool {
-	if text := err.Error(); strings.Contains(text, " cannot patch resource ") || strings.Contains(text, " cannot create resource ") || strings.Contains(text, "not yet ready") {
+	if text := err.Error(); strings.Contains(text, " cannot patch resource ") || strings.Contains(text, " cannot create resource ") || strings.Contains(text, "status unknown for quota") || strings.Contains(text, "not yet ready") {
 		return false
 	}
-	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsMethodNotSupported(err)
+	// A webhook may deny a request with any status code.
+	return strings.Contains(err.Error(), "denied the request") || apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsMethodNotSupported(err)
 }
 
 func isOverQuota(err error) bool {
@@ -85,4 +87,11 @@ func causeOf(err error) string {
 	}
 	message, _, _ = strings.Cut(message, "\n")
 	return strings.TrimRight(message, ". ")
+}
+
+// serves reports whether what admission made of a size will do. Another webhook may have its own rule for
+// requests, and that must not stand in the way of a rescue, which needs only the limit.
+func serves(action *act.Action, r size.Resource, got, asked size.Pair) bool {
+	rescues := action.Urgent && action.Kind != act.ActionWithdraw && (r == size.Memory || action.Kind == act.ActionReplace)
+	return got == asked || (rescues && !got.LimitBelow(asked) && (r == size.CPU || asked.Limit != 0 || got.Request >= asked.Request))
 }

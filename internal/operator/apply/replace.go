@@ -17,10 +17,7 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/engine/act"
-	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
@@ -46,7 +43,7 @@ func (a Applier) replace(ctx context.Context, action *act.Action, cached *corev1
 	} else if err != nil {
 		return fmt.Errorf("reading %s: %w", cached.Name, err)
 	}
-	if err := a.trySuccessor(ctx, action, pod); err != nil {
+	if err := a.trySuccessor(ctx, action, pod, workload); err != nil {
 		return err
 	}
 	if action.Kind == act.ActionRollingRestart {
@@ -55,37 +52,22 @@ func (a Applier) replace(ctx context.Context, action *act.Action, cached *corev1
 	return a.evict(ctx, pod)
 }
 
-// successorOf is the pod as its controller would send it again.
-func successorOf(pod *corev1.Pod) *corev1.Pod {
-	pod = pod.DeepCopy()
-	next := &corev1.Pod{Spec: pod.Spec, ObjectMeta: metav1.ObjectMeta{
-		Namespace: pod.Namespace, GenerateName: "trimtab-dry-run-",
-		Labels: pod.Labels, Annotations: pod.Annotations, OwnerReferences: pod.OwnerReferences,
-	}}
-	for name, declared := range observe.DeclaredOf(pod.Annotations) {
-		if c := fit.Find(&next.Spec, name); c != nil {
-			size.FromRequirements(declared).WriteTo(&c.Resources)
-		}
-	}
-	delete(next.Annotations, v1alpha1.AnnotationDeclared)
-	delete(next.Annotations, v1alpha1.AnnotationResizedAt)
-	for i := range next.OwnerReferences {
-		next.OwnerReferences[i].BlockOwnerDeletion = nil // Setting it takes rights over the owner.
-	}
-	next.Spec.NodeName, next.Spec.EphemeralContainers = "", nil
-	return next
-}
-
 // trySuccessor checks that a new pod would be admitted, and at the new size.
-func (a Applier) trySuccessor(ctx context.Context, action *act.Action, pod *corev1.Pod) error {
-	err := retry.OnError(webhookLag, func(err error) bool { return errors.Is(err, errWrongSize) }, func() error {
-		next := successorOf(pod)
+func (a Applier) trySuccessor(ctx context.Context, action *act.Action, pod *corev1.Pod, workload client.Object) error {
+	successor, err := a.nextPod(ctx, creatorOf(pod, workload), pod)
+	if isGone(err) {
+		return ErrPodGone
+	} else if err != nil {
+		return fmt.Errorf("building a successor for %s: %w", pod.Name, err)
+	}
+	err = retry.OnError(webhookLag, func(err error) bool { return errors.Is(err, errWrongSize) }, func() error {
+		next := successor.DeepCopy()
 		if err := a.Live.Create(ctx, next, client.DryRunAll); err != nil || action.Kind == act.ActionReplaceStuck {
 			return err
 		}
 		for _, c := range action.Sizes {
 			for _, r := range size.Resources {
-				if got := sizeIn(next, c.Name)[r]; c.From[r] != c.To[r] && got != c.To[r] {
+				if got := sizeIn(next, c.Name)[r]; c.From[r] != c.To[r] && !serves(action, r, got, c.To[r]) {
 					return fmt.Errorf("%w: the %s of %s would be %s, not %s", errWrongSize, r, c.Name, r.PairText(got), r.PairText(c.To[r]))
 				}
 			}

@@ -70,17 +70,19 @@ func resizePatch(pod *corev1.Pod, sizes []fit.Container) client.Patch {
 	return patch.forPod(pod)
 }
 
-func annotationPatch(pod *corev1.Pod, sizes []fit.Container, now time.Time) client.Patch {
+// annotationPatch takes the pod as the resize will leave it.
+func annotationPatch(pod *corev1.Pod, action *act.Action, now time.Time) client.Patch {
 	declared := observe.DeclaredOf(pod.Annotations)
-	for _, c := range sizes {
+	for _, c := range action.Sizes {
 		if c.To != c.From {
 			declared.Keep(c.Name, c.From)
 		}
 	}
 	var patch podPatch
 	patch.Metadata.Annotations = map[string]string{
-		v1alpha1.AnnotationDeclared:  declared.Annotation(),
-		v1alpha1.AnnotationResizedAt: now.UTC().Format(time.RFC3339Nano),
+		v1alpha1.AnnotationDeclared:   declared.Annotation(),
+		v1alpha1.AnnotationResizeMark: observe.ResizeMark(pod, action.Pod.Undone),
+		v1alpha1.AnnotationResizedAt:  now.UTC().Format(time.RFC3339Nano),
 	}
 	return patch.forPod(pod)
 }
@@ -95,13 +97,13 @@ func (a Applier) resize(ctx context.Context, action *act.Action, pod *corev1.Pod
 		return 0, resizeError(pod, err)
 	}
 	for _, c := range action.Sizes {
-		if got := sizeIn(result, c.Name); got != c.To {
+		if got := sizeIn(result, c.Name); !serves(action, size.CPU, got[size.CPU], c.To[size.CPU]) || !serves(action, size.Memory, got[size.Memory], c.To[size.Memory]) {
 			return 0, &act.Refusal{Reason: reason.New(ResizeAltered,
 				"Admission would turn the resize of %s in %s into %s, where %s was asked for; look for a LimitRange or a webhook that changes resources.", c.Name, pod.Name, got, c.To)}
 		}
 	}
 	// The resize subresource drops annotations. They go first, so that no crash can lose the declared size.
-	if err := a.Live.Patch(ctx, named(pod), annotationPatch(result, action.Sizes, now)); err != nil {
+	if err := a.Live.Patch(ctx, named(pod), annotationPatch(result, action, now)); err != nil {
 		return 0, resizeError(pod, err)
 	}
 	result = named(pod)
@@ -113,7 +115,7 @@ func (a Applier) resize(ctx context.Context, action *act.Action, pod *corev1.Pod
 
 func sizeIn(pod *corev1.Pod, container string) size.Size {
 	if c := fit.Find(&pod.Spec, container); c != nil {
-		return size.FromRequirements(c.Resources).Defaulted()
+		return size.Effective(c.Resources)
 	}
 	return size.Size{}
 }

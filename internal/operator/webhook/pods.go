@@ -20,7 +20,7 @@ import (
 // mutatePod fails open: whatever goes wrong, the pod is admitted as it came.
 func (h handlers) mutatePod(ctx context.Context, pod *corev1.Pod, dryRun bool) admission.Response {
 	before := snapshotOf(pod)
-	if err := h.sizePod(ctx, pod); err != nil {
+	if err := h.sizePod(ctx, pod, dryRun); err != nil {
 		podAdmissions.WithLabelValues(resultFailed).Inc()
 		log.FromContext(ctx).Error(err, "A pod was admitted as declared", "namespace", pod.Namespace, "pod", cmp.Or(pod.Name, pod.GenerateName))
 		return admission.Allowed("")
@@ -37,7 +37,7 @@ func (h handlers) mutatePod(ctx context.Context, pod *corev1.Pod, dryRun bool) a
 }
 
 // sizePod gives a pod the sizes that its workload's Sizing has for new pods.
-func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
+func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod, dryRun bool) error {
 	template := &corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}
 	sizing, err := h.sizingOf(ctx, pod)
 	if err != nil || !observe.Unsizable(template).IsZero() {
@@ -51,8 +51,12 @@ func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod) error {
 	if rules == nil {
 		return err
 	}
+	var trial observe.Declared
+	if _, asked := pod.Annotations[v1alpha1.AnnotationDryRun]; asked && dryRun {
+		trial = observe.SizesIn(pod.Annotations, v1alpha1.AnnotationDryRun)
+	}
 	now := time.Now()
-	arrival, err := h.observer.DescribeArrival(ctx, config, rules, pod, sizing, now)
+	arrival, err := h.observer.DescribeArrival(ctx, config, rules, pod, sizing, trial, now)
 	if err != nil {
 		return err
 	}

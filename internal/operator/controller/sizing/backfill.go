@@ -74,16 +74,11 @@ func (r *reconciler) serveBackfills(ctx context.Context) error {
 	var workers sync.WaitGroup
 	for range backfillWorkers {
 		workers.Go(func() {
-			for {
-				select {
-				case request := <-r.backfills:
-					if r.backfill(ctx, request) {
-						r.enqueue(ctx, request.key)
-					}
-				case <-ctx.Done():
-					return
+			serve(ctx, r.backfills, func(request backfillRequest) {
+				if r.backfill(ctx, request) {
+					r.enqueue(ctx, request.key)
 				}
-			}
+			})
 		})
 	}
 	workers.Wait()

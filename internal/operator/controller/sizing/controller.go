@@ -64,14 +64,16 @@ type reconciler struct {
 	quotaLocks quotaLocks
 	log        logr.Logger
 	// wake passes workloads from the checks to the queue.
-	wake      chan event.TypedGenericEvent[key]
-	backfills chan backfillRequest
+	wake                   chan event.TypedGenericEvent[key]
+	backfills              chan backfillRequest
+	dryRuns, urgentDryRuns chan dryRunRequest
 }
 
 func newReconciler(options Options, cached client.Reader, log logr.Logger) *reconciler {
 	return &reconciler{
 		Options: options, cached: cached, applier: apply.Applier{Live: options.Live}, histories: historyStore{options.Live},
 		log: log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan backfillRequest, backfillQueue),
+		dryRuns: make(chan dryRunRequest, dryRunQueue), urgentDryRuns: make(chan dryRunRequest, dryRunQueue),
 	}
 }
 
@@ -81,7 +83,7 @@ func Setup(mgr ctrl.Manager, options Options) error {
 	if err := metrics.Registry.Register(workloadCollector{r.cached, mgr.Elected()}); err != nil {
 		return err
 	}
-	for _, task := range []manager.RunnableFunc{r.sample, r.sweepHistories, r.serveBackfills} {
+	for _, task := range []manager.RunnableFunc{r.sample, r.sweepHistories, r.serveBackfills, r.serveDryRuns} {
 		if err := mgr.Add(task); err != nil {
 			return err
 		}

@@ -27,6 +27,8 @@ const (
 	soon = 2 * time.Second
 	// firstReadingTimeout is all that a metrics API that hangs can delay a rescue by.
 	firstReadingTimeout = 3 * time.Second
+	// retirementRecheck is the pace of passes while the pods of a workload with no policy get their declared size back.
+	retirementRecheck = 5 * time.Second
 	// announcementTime is how long the journal may take to store an entry.
 	announcementTime = time.Minute
 )
@@ -94,8 +96,14 @@ func (p *pass) look(ctx context.Context) error {
 	rules, err := p.Observer.Rules(ctx, config, workload, p.sizing)
 	if err != nil {
 		return err
-	} else if rules == nil {
-		return p.retire(ctx, config, status.Unselected)
+	}
+	if rules == nil {
+		// One more pass records the switch, and more follow until the pods have their declared size back.
+		wasSized := p.sizing != nil && p.sizing.Status.Mode != "" && p.sizing.Status.Mode != v1alpha1.ModeRecommend
+		if rules = policy.None; !wasSized && !workload.LacksDeclared() {
+			return p.retire(ctx, config, status.Unselected)
+		}
+		p.lookAgainIn(retirementRecheck)
 	}
 	p.tracker.schedule(p.entry, schedule{p.key, rules.Timing.Interval}).firstReading.Do(func() {
 		ctx, cancel := context.WithTimeout(ctx, firstReadingTimeout)
@@ -154,7 +162,8 @@ func (p *pass) size(ctx context.Context, view *observe.View) error {
 		// A change that a restart would forget reaches only the pods that are failing without it.
 		decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a act.Action) bool { return !a.Urgent })
 	}
-	if next := decision.Status(p.sizing); status.Due(&p.sizing.Status, &next, view.Snapshot.Rules.Timing.Interval) {
+	awaitsVerdict := p.requestDryRun(view, decision.Plan)
+	if next := decision.Status(p.sizing); !awaitsVerdict && status.Due(&p.sizing.Status, &next, view.Snapshot.Rules.Timing.Interval) {
 		if err := p.publish(ctx, next); errors.Is(err, errSizingChanged) {
 			return err
 		} else if err != nil {
@@ -177,6 +186,7 @@ func (p *pass) step(view *observe.View) *status.Decision {
 		why := reason.New(HistoryDamaged, "The history starts afresh, and the sizes in force stay: %v.", h.unreadable)
 		s.Alerts = append(s.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
 	}
+	s.DryRuns, s.Verdict, p.entry.dryRun.verdict = true, p.entry.dryRun.verdict, nil
 	decision := engine.Step(s, h.Workload, p.now)
 	decision.Chart()
 	h.unsaved = h.unsaved || decision.Durable

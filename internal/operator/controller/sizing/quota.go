@@ -62,7 +62,7 @@ func (p *pass) claimQuota(ctx context.Context, view *observe.View) (decision *st
 		return nil, news, err
 	}
 	decision = p.step(view)
-	claim := act.QuotaClaim(s, decision.State, decision.Plan, &decision.Work, p.now)
+	claim := act.QuotaClaim(decision.Snapshot, decision.State, decision.Plan, &decision.Work, p.now)
 	claim.Until = p.now.Add(claimChecks * s.Rules.Timing.Interval)
 	return decision, p.Observer.Ledger().Set(p.key.Namespace, p.entry.name.Name, claim), nil
 }

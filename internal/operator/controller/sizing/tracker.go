@@ -19,6 +19,7 @@ type tracked struct {
 	// history is nil until it has been loaded.
 	history  *storedState
 	backfill backfillState
+	dryRun   dryRunState
 	// written is the version of the Sizing as last written, until the cache has caught up with it.
 	written   string
 	writtenAt time.Time

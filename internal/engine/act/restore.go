@@ -1,0 +1,48 @@
+package act
+
+import (
+	"cmp"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// FollowMode remembers how the workload is sized now. It returns what has changed since the last look, or the zero Reason.
+func FollowMode(s *decide.Snapshot, w *state.Workload, now time.Time) reason.Reason {
+	was, auto := w.Standing, string(v1alpha1.ModeAuto)
+	if w.Standing = cmp.Or(string(s.ModeReason.Code), string(s.Mode)); was == w.Standing || was == "" {
+		return reason.Reason{}
+	}
+	why := s.ModeReason
+	if why.IsZero() {
+		why = reason.New(ModeChanged, "The mode is now %s, under the policy %s.", s.Mode, s.Rules.Name)
+	}
+	if was == auto {
+		w.LeftAutoAt = now
+	}
+	if was == auto || (was == string(v1alpha1.ModeOnCreate) && !s.Acting()) {
+		why = why.Then(reason.New(ModeChanged, "Running pods get back what Trimtab took from them, and keep what it added."))
+	}
+	return why
+}
+
+// owed returns a container's size with what Trimtab took from it given back, where Auto mode no longer
+// answers for it. It goes by the pod's own record of its declared size, so it needs no history.
+func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.Pair, owed bool) {
+	c := &p.Containers[container]
+	have, declared := c.Spec[r], c.Declared[r]
+	// Whoever changed the size last answers for it, and giving back would only start a fight.
+	if !c.Sized || p.Undone > 0 || a.s.Mode == v1alpha1.ModeAuto || a.s.Containers[container].Owner[r].InSizing() || !have.Below(declared) {
+		return have, false
+	}
+	// OnCreate answers for the pods that it sized itself, but not for a lowered limit that is no longer in force.
+	lostLimit := have.LimitBelow(declared) && have.LimitBelow(a.plan.Containers[container].Resources[r].To)
+	if a.s.Mode == v1alpha1.ModeOnCreate && !p.CreatedAt.Before(a.w.LeftAutoAt) && !lostLimit {
+		return have, false
+	}
+	return have.AtLeast(declared), true
+}

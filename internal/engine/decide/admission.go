@@ -1,0 +1,232 @@
+package decide
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// longestRefusal times RetryAfter is where the wait after a refused size stops doubling: 16 hours by default.
+const longestRefusal = 64
+
+// RecordVerdict remembers the snapshot's Verdict.
+func RecordVerdict(s *Snapshot, w *state.Workload, now time.Time) {
+	v, timing, failed := s.Verdict, &s.Rules.Timing, &w.Creation.DryRun
+	var denial Denial
+	switch {
+	case v == nil:
+		return
+	case errors.As(v.Err, &denial):
+		why := reason.New(SizeUnprovable, "New pods get no size, because the cluster refuses Trimtab's dry run of one even as declared: %s", denial)
+		*failed = failed.Again(why, timing.Interval, longestRefusal*timing.RetryAfter, now)
+		return
+	case v.Err != nil:
+		why := reason.New(DryRunFailed, "The size holds, because a dry run of a new pod failed: %v", v.Err)
+		*failed = failed.Again(why, min(timing.Interval, firstRetry), timing.RetryAfter, now)
+		return
+	}
+	*failed = state.Setback{}
+	for i, name := range v.Containers {
+		known := &w.Ensure(name).Admission
+		if known.Expected != v.Expected[i] || (!known.Tried && known.Admitted.IsZero()) {
+			*known = state.Admission{Expected: v.Expected[i], Admitted: v.Expected[i]}
+		}
+		if known.Tried, known.Proven = true, v.Granted[i]; v.Admitted != nil {
+			known.Admitted = v.Admitted[i]
+		}
+		for _, r := range size.Resources {
+			if refused := &known.Refused[r]; v.Refusals[i][r] != "" {
+				why := reason.New(SizeRefused, "The cluster refuses a pod with %s of %s: %s", r, r.PairText(v.Wanted[i][r]), v.Refusals[i][r])
+				*refused = state.Refused{Setback: refused.Again(why, timing.RetryAfter, longestRefusal*timing.RetryAfter, now), Asked: v.Wanted[i][r], Granted: v.Granted[i][r]}
+			}
+		}
+	}
+}
+
+// firstRetry is the wait after a first dry run that failed. It is short, since the replacement of a killed pod may wait for it.
+const firstRetry = 2 * time.Second
+
+// recordPodsRefused drops the size of new pods when the workload's controller is refused one. Only that
+// shows a policy that is newer than the dry run, or one that treats the controller differently.
+func recordPodsRefused(s *Snapshot, w *state.Workload, now time.Time) {
+	dropped := &w.Creation.Dropped
+	sized := slices.ContainsFunc(s.Containers, func(c Container) bool { return c.Published.Decided && c.Published.AtCreation != c.Published.Admitted })
+	// Under a full quota the declared size may be the larger one, and raises are given back instead.
+	// But a BestEffort pod may be outside the quota's scope.
+	overQuota := strings.Contains(s.PodsRefused, "exceeded quota") && s.AdmittedQoS() != corev1.PodQOSBestEffort
+	if s.PodsRefused == "" || overQuota || (!sized && !dropped.Holds(now)) {
+		return
+	}
+	if !dropped.Holds(now) {
+		for _, c := range w.Containers {
+			c.Admission.Tried = false
+		}
+	}
+	why := reason.New(PodsRefused, "New pods go as declared for now, because the cluster refused one: %s", s.PodsRefused)
+	// The wait must outlast the time to the next check, which renews it while pods are still refused.
+	*dropped = dropped.Again(why, 2*s.Rules.Timing.Interval, longestRefusal*s.Rules.Timing.RetryAfter, now)
+}
+
+func (c *Container) expectedSize() size.Size { return *cmp.Or(c.expected, &c.Admitted) }
+
+// admissionOf is what dry runs have shown about a container's present template, or nil.
+func admissionOf(c *Container, w *state.Workload) *state.Admission {
+	if past := w.Find(c.Name); past != nil && past.Admission.Expected == c.expectedSize() {
+		return &past.Admission
+	}
+	return nil
+}
+
+// refusal is admission's no to this resource while it holds, or nil.
+func (d *draft) refusal() *state.Refused {
+	if known := &d.past.Admission; known.Refused[d.r].Holds(d.now) && known.Expected == d.c.expectedSize() {
+		return &known.Refused[d.r]
+	}
+	return nil
+}
+
+// refusedBounds are the values that admission granted, where it refused lower ones and where it refused higher ones.
+func refusedBounds(refused *state.Refused) (least, most size.Pair) {
+	if refused == nil {
+		return least, most
+	}
+	asked, granted := refused.Asked, refused.Granted
+	if asked.Request < granted.Request {
+		least.Request = granted.Request
+	} else if asked.Request > granted.Request {
+		most.Request = granted.Request
+	}
+	if asked.LimitBelow(granted) {
+		least.Limit = granted.Limit
+	} else if granted.LimitBelow(asked) {
+		most.Limit = granted.Limit
+	}
+	return least, most
+}
+
+func refusedFloor(d *draft) size.Pair {
+	if least, _ := refusedBounds(d.refusal()); d.owner.Automatic() {
+		return least
+	}
+	return size.Pair{}
+}
+
+func refusedCeiling(d *draft) size.Pair {
+	_, most := refusedBounds(d.refusal())
+	return most
+}
+
+func refusedReason(d *draft) reason.Reason {
+	refused := d.refusal()
+	return reason.New(SizeRefused, "%s That is tried again at %s.", refused.Message, reason.Moment(refused.RetryAt()))
+}
+
+// admissible is what new pods get of a size that goes on in the direction that admission refused.
+func admissible(d *draft, p size.Pair) size.Pair {
+	refused := d.refusal()
+	if refused == nil {
+		return p
+	}
+	goesOn := func(value, asked, granted int64) bool {
+		return asked != granted && cmp.Compare(value, granted) == cmp.Compare(asked, granted)
+	}
+	if !goesOn(p.Request, refused.Asked.Request, refused.Granted.Request) && !goesOn(p.Limit, refused.Asked.Limit, refused.Granted.Limit) {
+		return p
+	}
+	if refused.Granted.Below(d.To) || d.owner.InSizing() {
+		d.alert(v1alpha1.SeverityWarning, reason.New(SizeRefused, "New pods get %s of %s, not %s. %s", d.r, d.r.PairText(refused.Granted), d.r.PairText(d.To), refused.Message))
+	}
+	return refused.Granted
+}
+
+// sizesNewPods reports whether the webhook may change the workload's pods, so that sizes must be proven.
+func (s *Snapshot) sizesNewPods() bool { return s.DryRuns && (s.Acting() || s.HasOwnersValues()) }
+
+// isProven reports whether a dry run has shown that the cluster admits the plan's new pods.
+func isProven(s *Snapshot, w *state.Workload, plan *Plan) bool {
+	proven, declared := true, true
+	for i := range s.Containers {
+		known, start := admissionOf(&s.Containers[i], w), plan.Containers[i].AtCreation
+		if known == nil || !known.Tried {
+			return false
+		}
+		proven, declared = proven && known.Proven == start, declared && s.Containers[i].Admitted == start
+	}
+	return proven || declared
+}
+
+// published is what new pods get while another size is unproven.
+func published(s *Snapshot) []size.Size {
+	sizes := make([]size.Size, len(s.Containers))
+	for i := range sizes {
+		c := &s.Containers[i]
+		for _, r := range size.Resources {
+			sizes[i][r] = c.Admitted[r]
+			if p := &c.Published; p.Decided && p.Declared[r] == c.Declared[r] && p.AtCreation[r] != p.Admitted[r] {
+				sizes[i][r] = p.AtCreation[r]
+			}
+		}
+	}
+	return sizes
+}
+
+// checkProof returns the dry run that the plan needs now, if any, and why routine changes wait, if they do.
+func checkProof(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) (question *DryRun, wait reason.Reason) {
+	if !s.sizesNewPods() || isProven(s, w, plan) {
+		return nil, wait
+	}
+	failed := &w.Creation.DryRun
+	switch failed.Code {
+	case DryRunFailed:
+		wait = failed.Reason()
+	case SizeUnprovable: // The refusal is not about the size, so running pods need not wait.
+	default:
+		wait = reason.New(AwaitingDryRun, "The change waits for a dry run to show that the cluster admits a pod with it.")
+	}
+	if failed.Holds(now) {
+		return nil, wait
+	}
+	question = &DryRun{Published: published(s), Wanted: plan.StartSizes()}
+	for i := range s.Containers {
+		question.Containers, question.Expected = append(question.Containers, s.Containers[i].Name), append(question.Expected, s.Containers[i].expectedSize())
+	}
+	return question, wait
+}
+
+// guardUnproven holds routine changes until a dry run has passed. Urgent ones go to running pods at once.
+func guardUnproven(d *draft) {
+	if !d.unproven.IsZero() && !d.Cause.Urgent() {
+		d.keep(func() reason.Reason { return d.unproven })
+	}
+}
+
+// publishProven leaves in the plan only sizes for new pods that the cluster is known to admit.
+func publishProven(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) {
+	if !s.sizesNewPods() {
+		return
+	}
+	failed, dropped, proven := &w.Creation.DryRun, &w.Creation.Dropped, isProven(s, w, plan)
+	if dropped.Holds(now) {
+		plan.Alerts = append(plan.Alerts, Alert{Severity: v1alpha1.SeverityWarning, Reason: dropped.Reason()})
+	}
+	if failed.Code != "" && (!proven || plan.Holds(DryRunFailed)) {
+		plan.Alerts = append(plan.Alerts, Alert{Severity: v1alpha1.SeverityWarning, Reason: failed.Reason()})
+	}
+	if proven && !dropped.Holds(now) {
+		return
+	}
+	for i, earlier := range published(s) {
+		if plan.Containers[i].AtCreation = earlier; dropped.Holds(now) {
+			plan.Containers[i].AtCreation = s.Containers[i].Admitted
+		}
+	}
+}
