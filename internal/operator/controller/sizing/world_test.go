@@ -226,8 +226,10 @@ func (w *world) addNamespace(t testing.TB, namespace string) (keys []key) {
 
 func (w *world) pass(t testing.TB, keys []key) {
 	for _, k := range keys {
-		_, err := w.run(t.Context(), k)
-		must(t, err)
+		for again := true; again; again = w.admitDryRun() {
+			_, err := w.run(t.Context(), k)
+			must(t, err)
+		}
 	}
 }
 
@@ -276,4 +278,17 @@ func (w *world) empty(namespace string) {
 			}
 		}
 	}
+}
+
+// admitDryRun answers the dry run that waits, and reports whether there was one.
+func (w *world) admitDryRun() bool {
+	var request dryRunRequest
+	select {
+	case request = <-w.dryRuns:
+	case request = <-w.urgentDryRuns:
+	default:
+		return false
+	}
+	request.entry.dryRun = dryRunState{verdict: request.question.Run(func([]size.Size) ([]size.Size, error) { return nil, nil })}
+	return true
 }
