@@ -72,8 +72,8 @@ func TestModesOtherThanAutoLeaveRunningPodsAlone(t *testing.T) {
 			bed.Policy(t, ns, func(spec *v1alpha1.SizingPolicySpec) { spec.Mode = mode })
 			bed.Create(t, oversized(ns).Replicas(1).Deployment())
 			bed.AwaitSizing(t, ns, "deployment-api", func(s *v1alpha1.Sizing) error {
-				got := fmt.Sprint(s.Status.PodRequests.Recommended.CPU, s.Status.PodRequests.InForce.CPU)
-				return kit.Expect(got == "10m "+newPodCPU, "recommended and in force are %s", got)
+				got := fmt.Sprint(s.Status.PodRequests.Recommended.CPU, s.Status.PodRequests.InForce.CPU, s.Status.PodRequests.Target.CPU)
+				return kit.Expect(got == "10m 400m "+newPodCPU, "recommended, present and target are %s", got)
 			})
 			kit.Consistently(t, severalChecks, "the pod stays as declared", func() error {
 				return kit.CheckPods(bed.Pods(t, ns, "api"), 1, kit.HasRequests("400m", "512Mi"))
@@ -191,10 +191,13 @@ func TestABudgetLetsTheLargestSavingGoFirst(t *testing.T) {
 	}
 	for _, name := range names {
 		bed.AwaitSizing(t, ns, "deployment-"+name, func(s *v1alpha1.Sizing) error {
-			return kit.Expect(fmt.Sprint(s.Status.PodRequests.InForce.CPU) == "10m", "%v is in force", s.Status.PodRequests.InForce.CPU)
+			return kit.Expect(fmt.Sprint(s.Status.PodRequests.Target.CPU) == "10m", "%v is in force", s.Status.PodRequests.Target.CPU)
 		})
 	}
-	bed.Update(t, policy, func() { policy.Spec.Mode = v1alpha1.ModeAuto })
+	// All three must have bid before the first grant, so a longer interval keeps a check from falling between their passes.
+	bed.Update(t, policy, func() {
+		policy.Spec.Mode, policy.Spec.Timing.Interval = v1alpha1.ModeAuto, v1alpha1.NewDuration(7*time.Second)
+	})
 	var previous time.Time
 	for _, name := range names {
 		pod := bed.AwaitPods(t, ns, name, 1, kit.HasRequests("10m", ""))[0]

@@ -239,7 +239,8 @@ func TestExplainShowsWhatHoldsASizeAndWhatWouldFreeIt(t *testing.T) {
 	t.Parallel()
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns, func(spec *v1alpha1.SizingPolicySpec) {
-		spec.Strategy.Adaptive.WarmUp = v1alpha1.NewDuration(time.Second)
+		spec.Strategy.Adaptive.WarmUp, spec.Guaranteed = v1alpha1.NewDuration(time.Second), v1alpha1.GuaranteedShrink
+		spec.Timing.StartupGrace = v1alpha1.NewDuration(10 * time.Second) // Shrink needs a reading from a start.
 	})
 	guaranteed := func(name string) *kit.Workload { return idle(ns, name).Limits("400m", "512Mi") }
 	bed.Create(t, guaranteed("lone").Deployment(), guaranteed("java").Replicas(2).Image("example.test/java:1", "-Xmx300m").Deployment(),
@@ -248,8 +249,8 @@ func TestExplainShowsWhatHoldsASizeAndWhatWouldFreeIt(t *testing.T) {
 			c.ResizePolicy = []corev1.ContainerResizePolicy{{ResourceName: corev1.ResourceMemory, RestartPolicy: corev1.RestartContainer}}
 		}).Deployment())
 
-	bed.AwaitPods(t, ns, "java", 2, kit.HasLimits("", "400Mi"), hasClass(corev1.PodQOSGuaranteed), inPlace)
-	explains(t, ns, "deploy/java", "2. runtime", "-Xmx300m needs a memory limit of 400Mi", "lower the heap")
+	bed.AwaitSizing(t, ns, "deployment-java", hasReason("ReadByPod"))
+	explains(t, ns, "deploy/java", "2. floor", "(-Xmx300m), so the memory limit stays at 512Mi")
 
 	bed.AwaitSizing(t, ns, "deployment-lone", hasReason("LoneReplica"))
 	explains(t, ns, "deploy/lone", "lower-limit", "with a second replica")

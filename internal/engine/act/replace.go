@@ -76,7 +76,7 @@ func (a *actor) successorHasMore(p *decide.Pod) bool {
 func (a *actor) replaceFailing(p *decide.Pod, progress *state.Progress) reason.Reason {
 	refusal := a.replacementRefusal(p, progress)
 	if refusal.IsZero() && !a.successorHasMore(p) {
-		refusal = reason.New(ReplacementBlocked, "its successor would get no more memory, since the cluster has not admitted a larger pod.")
+		refusal = reason.New(ReplacementBlocked, "its successor would get no more memory.").Then(decide.WhyUnpublished(a.w, a.now))
 	}
 	if refusal.IsZero() {
 		a.add(Action{

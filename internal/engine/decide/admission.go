@@ -26,8 +26,8 @@ func RecordVerdict(s *Snapshot, w *state.Workload, now time.Time) {
 	case v == nil:
 		return
 	case errors.As(v.Err, &denial):
-		why := reason.New(SizeUnprovable, "New pods get no size, because the cluster refuses Trimtab's dry run of one even as declared: %s", denial)
-		*failed = failed.Again(why, timing.Interval, longestRefusal*timing.RetryAfter, now)
+		why := reason.New(SizeUnprovable, "No new size goes to new pods, because even as declared a new pod would be refused: %s", denial)
+		*failed = failed.Again(why, timing.Interval, 4*timing.RetryAfter, now)
 		return
 	case v.Err != nil:
 		why := reason.New(DryRunFailed, "The size holds, because a dry run of a new pod failed: %v", v.Err)
@@ -229,4 +229,17 @@ func publishProven(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) {
 			plan.Containers[i].AtCreation = s.Containers[i].Admitted
 		}
 	}
+}
+
+// WhyUnpublished says what keeps the memory in force from new pods, or returns the zero Reason.
+func WhyUnpublished(w *state.Workload, now time.Time) reason.Reason {
+	for _, c := range w.Containers {
+		if refused := &c.Admission.Refused[size.Memory]; refused.Holds(now) {
+			return refused.Reason()
+		}
+	}
+	if w.Creation.Dropped.Holds(now) {
+		return w.Creation.Dropped.Reason()
+	}
+	return w.Creation.DryRun.Reason()
 }

@@ -76,7 +76,7 @@ const (
 	DryRunFailed reason.Code = "DryRunFailed"
 	// SizeRefused means that admission refuses a pod at this size, so the nearest size that it admits applies.
 	SizeRefused reason.Code = "SizeRefused"
-	// SizeUnprovable means that admission refuses Trimtab's dry run even at the declared size, so new pods get no size.
+	// SizeUnprovable means that admission refuses Trimtab's dry run even at the declared size, so no new size is published.
 	SizeUnprovable reason.Code = "SizeUnprovable"
 	// PodsRefused means that the workload's controller was refused a pod, so new pods go as declared for now.
 	PodsRefused reason.Code = "PodsRefused"

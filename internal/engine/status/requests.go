@@ -21,7 +21,7 @@ type Reserved struct {
 func (d *Decision) Reserved() Reserved {
 	s := d.Snapshot
 	next := s.Template(func(i int) size.Size { return d.Plan.Containers[i].Size() })
-	reserved := Reserved{Declared: next.Requests(fit.Before), Target: d.reserves(next)}
+	reserved := Reserved{Declared: next.Requests(fit.Before), Target: next.Requests(fit.After)}
 	live := int64(s.LivePods())
 	if live == 0 {
 		reserved.Present = reserved.Target
@@ -67,27 +67,9 @@ func mean(sum size.Amounts, pods int64) size.Amounts {
 	return sum
 }
 
-// reserves is what a pod will reserve at new sizes. Where a size class derives the init containers'
-// requests, running pods keep those that they were created with, so it is the mean over them.
-func (d *Decision) reserves(next *fit.Pod) size.Amounts {
-	live := int64(d.Snapshot.LivePods())
-	if live == 0 || !slices.ContainsFunc(next.Inits, isDerived) {
-		return next.Requests(fit.After)
-	}
-	var sum size.Amounts
-	pod := *next
-	for i := range d.Snapshot.Pods {
-		if p := &d.Snapshot.Pods[i]; !p.Finished {
-			pod.Shape = p.Shape
-			sum = sum.Plus(pod.Requests(fit.After))
-		}
-	}
-	return mean(sum, live)
-}
-
 // Promised is what one pod would reserve in an outlook. It is zero for a resource of which nothing is known yet.
 func (d *Decision) Promised(outlook decide.Outlook) (promised size.Amounts) {
-	reserves := d.reserves(d.Snapshot.Template(func(i int) size.Size { return outlook.Containers[i].Size() }))
+	reserves := d.Snapshot.Template(func(i int) size.Size { return outlook.Containers[i].Size() }).Requests(fit.After)
 	if d.Snapshot.LeftAlone {
 		reserves = d.Reserved().Present
 	}
