@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/fit"
@@ -30,9 +30,14 @@ func NewConfig(policies []v1alpha1.SizingPolicy, settings *v1alpha1.SettingsSpec
 
 // configMemo keeps the compiled Config until a spec changes.
 type configMemo struct {
-	mutex   sync.Mutex
-	version string
-	config  *Config
+	mutex    sync.Mutex
+	versions []specVersion
+	config   *Config
+}
+
+type specVersion struct {
+	uid        types.UID
+	generation int64
 }
 
 // Config reads the policies and Settings from the cache.
@@ -48,15 +53,14 @@ func (o *Observer) Config(ctx context.Context) (*Config, error) {
 		return nil, fmt.Errorf("reading the settings: %w", err)
 	}
 	slices.SortFunc(policies.Items, func(a, b v1alpha1.SizingPolicy) int { return cmp.Compare(a.Name, b.Name) })
-	var version strings.Builder
-	fmt.Fprint(&version, settings.UID, settings.Generation)
+	versions := append(make([]specVersion, 0, 8), specVersion{settings.UID, settings.Generation})
 	for i := range policies.Items {
-		fmt.Fprint(&version, policies.Items[i].UID, policies.Items[i].Generation)
+		versions = append(versions, specVersion{policies.Items[i].UID, policies.Items[i].Generation})
 	}
 	o.config.mutex.Lock()
 	defer o.config.mutex.Unlock()
-	if o.config.version != version.String() {
-		o.config.version, o.config.config = version.String(), NewConfig(policies.Items, &settings.Spec, o.ownNamespace)
+	if !slices.Equal(o.config.versions, versions) {
+		o.config.versions, o.config.config = slices.Clone(versions), NewConfig(policies.Items, &settings.Spec, o.ownNamespace)
 	}
 	return o.config.config, nil
 }

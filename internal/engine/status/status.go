@@ -54,6 +54,15 @@ func (d *Decision) Chart() {
 
 // Status returns a Sizing's status with the decision in it. The autoscaler's part stays as it is.
 func (d *Decision) Status(sizing *v1alpha1.Sizing) v1alpha1.SizingStatus {
+	return d.status(sizing, true)
+}
+
+// Due reports whether the Status is worth a write. Most are not, so it leaves out the sentences, which take the longest.
+func (d *Decision) Due(sizing *v1alpha1.Sizing) bool {
+	return Due(&sizing.Status, new(d.status(sizing, false)), d.Snapshot.Rules.Timing.Interval)
+}
+
+func (d *Decision) status(sizing *v1alpha1.Sizing, worded bool) v1alpha1.SizingStatus {
 	s := d.Snapshot
 	promise := d.Promise()
 	recommended := d.Recommendation(promise)
@@ -67,8 +76,8 @@ func (d *Decision) Status(sizing *v1alpha1.Sizing) v1alpha1.SizingStatus {
 		c := &s.Containers[i]
 		status.Containers[i] = v1alpha1.ContainerStatus{
 			Name: c.Name, Variant: v1alpha1.DefaultVariant, Sidecar: c.Sidecar, Profile: c.Profile.Name,
-			CPU:    d.resource(i, size.CPU, promise, recommended),
-			Memory: d.resource(i, size.Memory, promise, recommended),
+			CPU:    d.resource(i, size.CPU, promise, recommended, worded),
+			Memory: d.resource(i, size.Memory, promise, recommended, worded),
 		}
 	}
 	if s.AdmittedQoS() == corev1.PodQOSGuaranteed {
@@ -82,7 +91,7 @@ func (d *Decision) Status(sizing *v1alpha1.Sizing) v1alpha1.SizingStatus {
 	return status
 }
 
-func (d *Decision) resource(container int, r size.Resource, promise, recommended decide.Outlook) v1alpha1.ResourceStatus {
+func (d *Decision) resource(container int, r size.Resource, promise, recommended decide.Outlook, worded bool) v1alpha1.ResourceStatus {
 	c, outcome := &d.Snapshot.Containers[container], &d.Plan.Containers[container].Resources[r]
 	status := v1alpha1.ResourceStatus{
 		Control: c.Owner[r].Control, Owner: r.Values(c.Owner[r].Values),
@@ -92,7 +101,7 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 	if eventual := &promise.Containers[container].Resources[r]; strategy.IsWait(outcome.Reason.Code) && eventual.To == outcome.To {
 		outcome = eventual
 	}
-	status.Reason, status.Message = string(outcome.Reason.Code), outcome.Reason.Message()
+	status.Reason = string(outcome.Reason.Code)
 	if c.Admitted[r] != c.Declared[r].Defaulted() {
 		status.Admitted = r.Values(c.Admitted[r])
 	}
@@ -114,6 +123,10 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 	if peak, _ := d.usage(container); peak[r] > 0 {
 		status.Usage = r.Optional(r.Ceil(peak[r]))
 	}
+	if !worded {
+		return status
+	}
+	status.Message = outcome.Reason.Message()
 	for _, step := range outcome.Steps[max(0, len(outcome.Steps)-maxSteps):] {
 		status.Steps = append(status.Steps, v1alpha1.Step{
 			Name: step.Name, Reason: string(step.Reason.Code), Message: step.Reason.Message(), Result: r.Values(step.Result),

@@ -162,9 +162,8 @@ func (p *pass) size(ctx context.Context, view *observe.View) error {
 		// A change that a restart would forget reaches only the pods that are failing without it.
 		decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a act.Action) bool { return !a.Urgent })
 	}
-	awaitsVerdict := p.requestDryRun(view, decision.Plan)
-	if next := decision.Status(p.sizing); !awaitsVerdict && status.Due(&p.sizing.Status, &next, view.Snapshot.Rules.Timing.Interval) {
-		if err := p.publish(ctx, next); errors.Is(err, errSizingChanged) {
+	if awaitsVerdict := p.requestDryRun(view, decision.Plan); !awaitsVerdict && decision.Due(p.sizing) {
+		if err := p.publish(ctx, decision.Status(p.sizing)); errors.Is(err, errSizingChanged) {
 			return err
 		} else if err != nil {
 			// A new pod would not get the size, but one that is failing can still be given it in place.
