@@ -237,7 +237,7 @@ type Timing struct {
 	// +optional
 	RetryAfter *Duration `json:"retryAfter,omitempty"`
 	// StuckAfter is how long a pod may stay in ContainerCreating before it is replaced,
-	// or wait for a node before it gives up a raised CPU request. The default is 5m.
+	// or wait for a node before it gives up a raised request. The default is 5m.
 	// +optional
 	StuckAfter *Duration `json:"stuckAfter,omitempty"`
 	// Retention is how long a Sizing and its history outlive the workload. The default is 168h.

@@ -41,7 +41,7 @@ func TestAPodThatFindsNoNodeGivesUpARaisedCPURequestUntilItHasOne(t *testing.T) 
 		want     string
 	}{
 		"as declared":           {tooSmall, nil, "100m/2"},
-		"with nothing declared": {declares("", "256Mi/1Gi"), nil, "100m"},
+		"with nothing declared": {declares("", "256Mi/1Gi"), nil, "1m"},
 		"at a policy's minimum": {tooSmall, []policyEdit{atLeast("300m", "")}, "300m/2"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -66,20 +66,38 @@ func TestAPodThatFindsNoNodeGivesUpARaisedCPURequestUntilItHasOne(t *testing.T) 
 	}
 }
 
-func TestAPodThatFindsNoNodeKeepsWhatItCannotSafelyGiveUp(t *testing.T) {
+func TestEveryRoutineRaiseGivesWayToFindANode(t *testing.T) {
 	for name, c := range map[string]struct {
 		declared size.Size
 		lacking  size.Resource
 		because  func(*world)
+		want     string
 	}{
-		"memory":                   {tooSmall, memory, func(*world) {}},
-		"a Guaranteed pod's CPU":   {declares("500m/500m", "256Mi/256Mi"), cpu, func(*world) {}},
-		"CPU that needs a restart": {tooSmall, cpu, func(w *world) { w.app().RestartsOnResize[cpu] = true }},
-		"during a pause":           {tooSmall, cpu, func(w *world) { w.Freeze = paused() }},
-		"with no resize in place":  {tooSmall, cpu, func(w *world) { w.InPlace.Unsupported = true }},
+		"memory":                   {tooSmall, memory, func(*world) {}, "128Mi/1Gi"},
+		"a Guaranteed pod's CPU":   {declares("500m/500m", "256Mi/256Mi"), cpu, func(*world) {}, "500m/500m"},
+		"CPU that needs a restart": {tooSmall, cpu, func(w *world) { w.app().RestartsOnResize[cpu] = true }, "100m/2"},
+		"during a pause":           {tooSmall, cpu, func(w *world) { w.Freeze = paused() }, "100m/2"},
+		"in OnCreate":              {tooSmall, cpu, func(w *world) { w.Mode = v1alpha1.ModeOnCreate }, "100m/2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, p := withUnplacedPod(t, c.declared, c.lacking)
+			w, _ := withUnplacedPod(t, c.declared, c.lacking)
+			c.because(w)
+			w.run(7 * time.Minute)
+			w.expectPods(c.lacking, c.want)
+		})
+	}
+}
+
+func TestAPodThatFindsNoNodeKeepsWhatItCannotGiveUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		declared size.Size
+		because  func(*world)
+	}{
+		"memory that a kill called for": {declares("1/1", "128Mi/128Mi"), func(*world) {}},
+		"with no resize in place":       {tooSmall, func(w *world) { w.InPlace.Unsupported = true }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, p := withUnplacedPod(t, c.declared, memory)
 			raised := p.Containers[0].Spec
 			c.because(w)
 			w.run(time.Hour)
@@ -147,15 +165,6 @@ func TestOnAFullClusterPodsAreNotReplacedAgainAndAgain(t *testing.T) {
 			})
 		}
 	}
-}
-
-func TestAPodThatFindsNoNodeAlertsAlsoBelowItsProfilesStartValue(t *testing.T) {
-	w := newWorld(t, 1, declares("", "256Mi/1Gi"), uses("40m", "40Mi"))
-	w.run(3 * time.Hour)
-	w.replaceWithUnplacedPod(cpu)
-	w.run(10 * time.Minute)
-	w.expectPods(cpu, "40m..99m")
-	w.expectAlert(v1alpha1.SeverityWarning, act.NoNodeRoom, "Add a node")
 }
 
 func TestAPodThatFindsNoNodeKeepsItsDeclaredRequest(t *testing.T) {

@@ -628,7 +628,7 @@ spec:
                   stuckAfter:
                     description: |-
                       StuckAfter is how long a pod may stay in ContainerCreating before it is replaced,
-                      or wait for a node before it gives up a raised CPU request. The default is 5m.
+                      or wait for a node before it gives up a raised request. The default is 5m.
                     maxLength: 32
                     pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string

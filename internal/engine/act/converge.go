@@ -72,11 +72,8 @@ func (a *actor) wantedSizes(p *decide.Pod) ([]size.Size, reason.Reason) {
 	for i := range p.Containers {
 		for _, r := range size.Resources {
 			to, why := a.wantedPair(p, i, r)
-			if r == size.CPU && p.Containers[i].Present && a.mayYieldCPU(p, i) {
-				var unplaced reason.Reason
-				if to, unplaced = a.cpuToPlace(p, i, to); !unplaced.IsZero() {
-					why = unplaced
-				}
+			if placed, unplaced := a.toPlace(p, i, r, to); !unplaced.IsZero() {
+				to, why = placed, unplaced
 			}
 			if !why.IsZero() {
 				wait = why

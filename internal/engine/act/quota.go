@@ -28,11 +28,7 @@ func QuotaClaim(s *decide.Snapshot, w *state.Workload, plan *decide.Plan, work *
 		return quota.Claim{}
 	}
 	claim := quota.Claim{Caps: s.Quota.Caps, Shortfalls: plan.Shortfalls}
-	for _, c := range s.Quota.Caps {
-		if c.NamedIn(s.PodsRefused) {
-			claim.Refusing = append(claim.Refusing, c)
-		}
-	}
+	claim.Refusing = quota.Blamed(s.PodsRefused)
 	if s.Batch || (!s.Acting() && !s.HasOwnersValues()) {
 		return claim
 	}

@@ -27,28 +27,28 @@ func (a *actor) unraisedRequest(container int, r size.Resource) int64 {
 	return max(request, a.s.Rules.Min[r], r.Unit())
 }
 
-// mayYieldCPU reports whether a pod can do with a lower CPU request for a while: it keeps its limit,
-// it misleads no autoscaler, and it can get the request back in place. Memory is never given up.
-func (a *actor) mayYieldCPU(p *decide.Pod, container int) bool {
-	c := &a.s.Containers[container]
-	return a.unplaced(p) && a.s.ResizesRunningPods() && !p.Outdated && !guaranteed(p) && !c.Owner[size.CPU].Pinned() &&
-		!c.RestartsOnResize[size.CPU] && !a.s.Autoscaler.Tracks(c.Name, size.CPU)
-}
-
-// cpuToPlace keeps a raised CPU request from stopping a pod that would run as declared.
-func (a *actor) cpuToPlace(p *decide.Pod, container int, to size.Pair) (size.Pair, reason.Reason) {
-	// Once the request is lower, the scheduler no longer names CPU as lacking. Raising it again would start the same round anew.
-	most := p.Containers[container].Spec[size.CPU].Request
-	if p.NoNodeHas[size.CPU] {
-		most = 0
-	}
-	if c := &a.s.Containers[container]; c.Admitted[size.CPU].Request == 0 && !c.Owner[size.CPU].InSizing() {
-		most = max(most, c.Profile.Start[size.CPU].Request, c.Profile.Min[size.CPU])
-	}
-	if most = max(most, a.unraisedRequest(container, size.CPU)); to.Request <= most {
+// toPlace keeps a raised request from stopping a pod that would run as declared. A Burstable pod keeps its limit.
+// A Guaranteed one cannot, so it keeps the memory that a kill showed it to need. The pod grows again once it has a node.
+func (a *actor) toPlace(p *decide.Pod, container int, r size.Resource, to size.Pair) (size.Pair, reason.Reason) {
+	if !a.unplaced(p) || p.Outdated || !p.Containers[container].Present || a.s.Containers[container].Owner[r].Pinned() {
 		return to, reason.Reason{}
 	}
-	return size.Pair{Request: most, Limit: to.Limit}, reason.New(NoNodeRoom, "%s has no node, so it gets its CPU request once it has one.", p.Name)
+	// Once the request is lower, the scheduler no longer names it as lacking. Raising it again would start the same round anew.
+	most := p.Containers[container].Spec[r].Request
+	if p.NoNodeHas[r] {
+		most = 0
+	}
+	placed := size.Pair{Request: max(most, a.unraisedRequest(container, r)), Limit: to.Limit}
+	if guaranteed(p) {
+		if r == size.Memory {
+			placed.Request = max(placed.Request, a.plan.Containers[container].Decisions.RescuedLimit)
+		}
+		placed.Limit = placed.Request
+	}
+	if to.Request <= placed.Request {
+		return to, reason.Reason{}
+	}
+	return placed, reason.New(NoNodeRoom, "%s has no node, so it gets its %s request once it has one.", p.Name, r)
 }
 
 // alertOnRaisedRequest warns of a pod that no node has room for at a request that Trimtab raised.

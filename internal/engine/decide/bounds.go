@@ -2,6 +2,7 @@ package decide
 
 import (
 	"cmp"
+	"slices"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/history"
@@ -235,8 +236,12 @@ func followerReason(*draft) reason.Reason {
 
 // RefusingCap finds a cap on a resource that refuses pods, this workload's or a neighbour's.
 func (s *Snapshot) RefusingCap(r size.Resource) *quota.Cap {
+	own := quota.Blamed(s.PodsRefused)
+	if i := slices.IndexFunc(own, func(c quota.Cap) bool { return c.Dimension.Resource == r }); i >= 0 {
+		return &own[i]
+	}
 	for i := range s.Quota.Caps {
-		if c := &s.Quota.Caps[i]; c.Dimension.Resource == r && (c.Refuses != "" || c.NamedIn(s.PodsRefused)) {
+		if c := &s.Quota.Caps[i]; c.Dimension.Resource == r && c.Refuses != "" {
 			return c
 		}
 	}

@@ -3,6 +3,7 @@
 package quota
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,10 +28,27 @@ type Cap struct {
 	Refuses string
 }
 
-// NamedIn reports whether the API server's refusal of a pod blames this cap.
-func (c Cap) NamedIn(refusal string) bool {
-	_, keys, found := strings.Cut(refusal, "exceeded quota: "+c.Quota+", requested:")
-	return found && (strings.Contains(keys, " "+string(c.Key)+"=") || strings.Contains(keys, ","+string(c.Key)+"="))
+var exceeded = regexp.MustCompile(`exceeded quota: ([^,]+), requested: (\S+), used`)
+
+// Blamed lists the caps on CPU and memory that the API server's refusal of a pod names. It needs no
+// ResourceQuota, so it also knows those of other kinds, such as OpenShift's ClusterResourceQuota.
+func Blamed(refusal string) (caps Caps) {
+	if refusal == "" {
+		return nil
+	}
+	parts := exceeded.FindStringSubmatch(refusal)
+	if parts == nil {
+		return nil
+	}
+	for requested := range strings.SplitSeq(parts[2], ",") {
+		key, _, _ := strings.Cut(requested, "=")
+		for _, d := range Dimensions {
+			if key == string(d.Key()) || (!d.Limit && key == string(d.Resource.Name())) {
+				caps = append(caps, Cap{Quota: parts[1], Key: corev1.ResourceName(key), Dimension: d})
+			}
+		}
+	}
+	return caps
 }
 
 // Free is the room that is left.
