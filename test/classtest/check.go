@@ -2,6 +2,7 @@ package classtest
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
@@ -48,10 +49,8 @@ func checkLimits(pod *corev1.Pod, equal bool) error {
 	if resourcehelper.IsPodLevelResourcesSet(pod) {
 		all = append(all, *pod.Spec.Resources)
 	} else {
-		for _, list := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
-			for _, c := range list {
-				all = append(all, c.Resources)
-			}
+		for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+			all = append(all, c.Resources)
 		}
 	}
 	for _, resources := range all {

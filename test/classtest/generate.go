@@ -3,6 +3,7 @@ package classtest
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -105,12 +106,10 @@ func Pod() *rapid.Generator[*corev1.Pod] {
 func usePodLevel(t *rapid.T, pod *corev1.Pod) {
 	own := drawResources(t, corev1.ResourceCPU, corev1.ResourceMemory)
 	pod.Spec.Resources = &own
-	for _, list := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
-		for _, c := range list {
-			for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-				delete(c.Resources.Requests, name)
-				delete(c.Resources.Limits, name)
-			}
+	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+		for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+			delete(c.Resources.Requests, name)
+			delete(c.Resources.Limits, name)
 		}
 	}
 	if request := own.Requests.Cpu(); !request.IsZero() {

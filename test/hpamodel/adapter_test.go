@@ -3,7 +3,6 @@ package hpamodel
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
@@ -15,21 +14,8 @@ import (
 
 	"trimtab.dev/trimtab/internal/engine/hpa"
 	"trimtab.dev/trimtab/test/kit"
+	"trimtab.dev/trimtab/test/sandbox"
 )
-
-const apiService = `
----
-apiVersion: apiregistration.k8s.io/v1
-kind: APIService
-metadata: {name: %[2]s.%[1]s}
-spec:
-  group: %[1]s
-  version: %[2]s
-  groupPriorityMinimum: 100
-  versionPriority: 100
-  insecureSkipTLSVerify: true
-  service: {name: adapter, namespace: default, port: %[3]d}
-`
 
 var metricsAPIs = map[string]string{"metrics.k8s.io": "v1beta1", "custom.metrics.k8s.io": "v1beta2", "external.metrics.k8s.io": "v1beta1"}
 
@@ -59,17 +45,15 @@ func serveMetrics(t *testing.T, cluster *kit.Cluster, scenarios map[string]*scen
 	handle("external.metrics.k8s.io", "/namespaces/default/{metric}", "ExternalMetricValueList", a.values)
 	server := httptest.NewUnstartedServer(mux)
 	server.EnableHTTP2 = true
-	manifests := "{apiVersion: v1, kind: Service, metadata: {name: adapter, namespace: default}, spec: {type: ExternalName, externalName: 127.0.0.1}}"
 	for group, version := range metricsAPIs {
 		handle(group, "", "APIResourceList", func(*http.Request) object {
 			return object{"groupVersion": group + "/" + version, "resources": []object{{"name": "all", "kind": "List", "namespaced": true, "verbs": []string{"get"}}}}
 		})
-		manifests += fmt.Sprintf(apiService, group, version, server.Listener.Addr().(*net.TCPAddr).Port)
 	}
 	server.StartTLS()
 	t.Cleanup(server.Close)
-	cluster.Apply(t, namespace, manifests)
 	for group, version := range metricsAPIs {
+		kit.Must(t, sandbox.RegisterAPI(t.Context(), cluster, schema.GroupVersion{Group: group, Version: version}, server.Listener))
 		kit.Eventually(t, group+" is served", func() error {
 			_, err := cluster.Client.RESTMapper().RESTMapping(schema.GroupKind{Group: group, Kind: "List"}, version)
 			return err

@@ -22,6 +22,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/classcmd"
 	"trimtab.dev/trimtab/internal/cli/kit/kittest"
 	"trimtab.dev/trimtab/internal/engine/ratio"
+	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/programs"
 )
 
@@ -35,13 +36,6 @@ type vector struct {
 	Ratios    map[string]any `json:"ratios,omitempty"`
 	Want      any            `json:"want,omitempty"`
 	Error     string         `json:"error,omitempty"`
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func spell(value any) string {
@@ -77,20 +71,20 @@ func calc(t *testing.T, v vector) kittest.Result {
 func render(t *testing.T, values map[string]any, vectors ...vector) (map[string]string, error) {
 	t.Helper()
 	helm, err := programs.Find(t.Context(), "helm")
-	must(t, err)
+	kit.Must(t, err)
 	chart := t.TempDir()
-	must(t, os.CopyFS(chart, os.DirFS("testdata/consumer")))
-	must(t, os.CopyFS(filepath.Join(chart, "charts", "trimtab-lib"), os.DirFS("../../charts/trimtab-lib")))
+	kit.Must(t, os.CopyFS(chart, os.DirFS("testdata/consumer")))
+	kit.Must(t, os.CopyFS(filepath.Join(chart, "charts", "trimtab-lib"), os.DirFS("../../charts/trimtab-lib")))
 	values["vectors"] = vectors
 	text, err := json.Marshal(values)
-	must(t, err)
-	must(t, os.WriteFile(filepath.Join(chart, "values.yaml"), text, 0o600))
+	kit.Must(t, err)
+	kit.Must(t, os.WriteFile(filepath.Join(chart, "values.yaml"), text, 0o600))
 	out, err := exec.CommandContext(t.Context(), helm, "template", chart).Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 		return nil, errors.New(string(exit.Stderr))
 	}
 	var results corev1.ConfigMap
-	must(t, errors.Join(err, yaml.Unmarshal(out, &results)))
+	kit.Must(t, errors.Join(err, yaml.Unmarshal(out, &results)))
 	return results.Data, nil
 }
 
@@ -113,16 +107,16 @@ func canonical(value any) any {
 func parsed(t *testing.T, text string) any {
 	t.Helper()
 	var value any
-	must(t, yaml.Unmarshal([]byte(text), &value))
+	kit.Must(t, yaml.Unmarshal([]byte(text), &value))
 	return canonical(value)
 }
 
 func TestBothGiveTheVectors(t *testing.T) {
 	t.Parallel()
 	text, err := os.ReadFile("testdata/vectors.yaml")
-	must(t, err)
+	kit.Must(t, err)
 	var vectors, valid []vector
-	must(t, yaml.UnmarshalStrict(text, &vectors))
+	kit.Must(t, yaml.UnmarshalStrict(text, &vectors))
 	for _, v := range vectors {
 		if v.Error == "" {
 			valid = append(valid, v)
@@ -136,7 +130,7 @@ func TestBothGiveTheVectors(t *testing.T) {
 		}
 	}
 	rendered, err := render(t, map[string]any{}, valid...)
-	must(t, err)
+	kit.Must(t, err)
 	for i, v := range valid {
 		for side, got := range map[string]string{"calc": calc(t, v).Stdout, "the chart": rendered[strconv.Itoa(i)]} {
 			if diff := cmp.Diff(canonical(v.Want), parsed(t, got)); diff != "" {
@@ -169,7 +163,7 @@ func TestBothAgreeOnEveryPresetAndOnRandomSizes(t *testing.T) {
 		})
 	}
 	rendered, err := render(t, map[string]any{}, vectors...)
-	must(t, err)
+	kit.Must(t, err)
 	for i, v := range vectors {
 		if diff := cmp.Diff(parsed(t, calc(t, v).Stdout), parsed(t, rendered[strconv.Itoa(i)])); diff != "" {
 			t.Errorf("with %+v (-calc +chart):\n%s", v, diff)
@@ -186,7 +180,7 @@ func TestTheCallOverridesValuesAndValuesOverrideGlobals(t *testing.T) {
 		vector{Helper: "quota", Preset: "c1.small", Ratios: map[string]any{"cpu": 8}},
 		vector{Helper: "preset", Preset: "t1.nano", Size: map[string]any{"cpu": 1, "memory": nil}},
 		vector{Helper: "resources"})
-	must(t, err)
+	kit.Must(t, err)
 	want := map[string]string{
 		"0": "limits.cpu: \"1\"\nlimits.ephemeral-storage: 2Gi\nlimits.memory: 1Gi\nrequests.cpu: 125m\nrequests.ephemeral-storage: 1Gi\nrequests.memory: 256Mi",
 		"1": "cpu: \"1\"\nephemeral-storage: 2Gi\nmemory: 128Mi",

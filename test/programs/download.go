@@ -10,16 +10,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+
+	"trimtab.dev/trimtab/test/process"
 )
 
 // download writes the program to target only once its checksum has matched.
 func download(ctx context.Context, from source, target string) error {
-	sums, err := get(ctx, from.checksum)
+	sums, err := process.Get(ctx, from.checksum)
 	if err != nil {
 		return err
 	}
@@ -27,7 +28,7 @@ func download(ctx context.Context, from source, target string) error {
 	if !ok {
 		return fmt.Errorf("%s has no SHA-256 checksum for %s", from.checksum, path.Base(from.url))
 	}
-	data, err := get(ctx, from.url)
+	data, err := process.Get(ctx, from.url)
 	if err != nil {
 		return err
 	}
@@ -47,26 +48,6 @@ func download(ctx context.Context, from source, target string) error {
 		return err
 	}
 	return os.Rename(target+".part", target)
-}
-
-func get(ctx context.Context, url string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s", url, response.Status)
-	}
-	data, err := io.ReadAll(response.Body)
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", url, err)
-	}
-	return data, nil
 }
 
 // checksumOf reads a bare checksum, or the file's line of sha256sum's output.

@@ -33,6 +33,15 @@ spec:
   service: {name: api-%[3]d, namespace: kube-system, port: %[3]d}
 `
 
+// RegisterAPI has a cluster's API server pass an API on to a TLS server on loopback.
+func RegisterAPI(ctx context.Context, cluster *kit.Cluster, api schema.GroupVersion, listener net.Listener) error {
+	objects, err := kit.Decode(fmt.Appendf(nil, apiManifests, api.Group, api.Version, listener.Addr().(*net.TCPAddr).Port))
+	if err != nil {
+		return err
+	}
+	return cluster.ApplyObjects(ctx, objects...)
+}
+
 // ServeAPI puts a handler behind an APIService until the sandbox stops, in place of any earlier one.
 // The handler must answer GET /apis/GROUP/VERSION. ServeAPI returns once the API server passes that on.
 func (s *Sandbox) ServeAPI(ctx context.Context, api schema.GroupVersion, handler http.Handler) error {
@@ -61,11 +70,7 @@ func (s *Sandbox) ServeAPI(ctx context.Context, api schema.GroupVersion, handler
 	s.stops = append(s.stops, func() { server.Close() })
 	go func() { _ = server.Serve(listener) }() // it ends when it is closed
 
-	objects, err := kit.Decode(fmt.Appendf(nil, apiManifests, api.Group, api.Version, listener.Addr().(*net.TCPAddr).Port))
-	if err != nil {
-		return err
-	}
-	if err := s.ApplyObjects(ctx, objects...); err != nil {
+	if err := RegisterAPI(ctx, s.Cluster, api, listener); err != nil {
 		return err
 	}
 	return kit.Poll(ctx, kit.Patience, func() error {

@@ -2,30 +2,27 @@
 package scrape
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"net/http"
 
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"trimtab.dev/trimtab/test/process"
 )
 
 // Families returns the metrics at a URL, by name.
 func Families(ctx context.Context, url string) (map[string]*dto.MetricFamily, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	text, err := process.Get(ctx, url)
 	if err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
 	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(response.Body)
+	families, err := parser.TextToMetricFamilies(bytes.NewReader(text))
 	if err != nil {
-		return nil, fmt.Errorf("reading %s (%s): %w", url, response.Status, err)
+		return nil, fmt.Errorf("reading %s: %w", url, err)
 	}
 	return families, nil
 }

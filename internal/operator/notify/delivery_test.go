@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/test/kit"
 )
 
 func expect(t *testing.T, h *hook, want ...[]string) {
@@ -127,7 +128,7 @@ func TestASlowReceiverHoldsUpNoOther(t *testing.T) {
 	slow.fail(func(http.ResponseWriter, *http.Request) { <-held.Done() })
 	for i := range 2 {
 		r.record("shop", entry(critical, strconv.Itoa(i)))
-		must(t, wait.PollUntilContextTimeout(t.Context(), time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		kit.Must(t, wait.PollUntilContextTimeout(t.Context(), time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
 			// The poll's own context would cancel the rounds that are under way when it returns.
 			return len(quick.got(t)) > i && slow.tried() > 0, r.dispatcher.tick(t.Context(), r.now)
 		}))
@@ -169,7 +170,7 @@ func TestAlertsWaitWhileSettingsIsReplaced(t *testing.T) {
 	settings := r.settings()
 	notifications := settings.Spec.Notifications
 	settings.Spec.Notifications = nil
-	must(t, r.client.Update(t.Context(), settings))
+	kit.Must(t, r.client.Update(t.Context(), settings))
 	r.after(time.Minute)
 	r.record("shop", entry(critical, "meanwhile"))
 	r.after(10 * time.Minute)
@@ -177,7 +178,7 @@ func TestAlertsWaitWhileSettingsIsReplaced(t *testing.T) {
 	h.fail(nil)
 	settings = r.settings()
 	settings.Spec.Notifications = notifications
-	must(t, r.client.Update(t.Context(), settings))
+	kit.Must(t, r.client.Update(t.Context(), settings))
 	r.after(0)
 	expect(t, h, []string{"waiting", "meanwhile"})
 }
@@ -202,11 +203,11 @@ func TestARemovedReceiverIsForgotten(t *testing.T) {
 	r.after(0)
 	settings := r.settings()
 	settings.Spec.Notifications = nil
-	must(t, r.client.Update(t.Context(), settings))
+	kit.Must(t, r.client.Update(t.Context(), settings))
 	r.after(0)
 	r.after(removedGrace)
 	cursors, err := r.dispatcher.store.cursors(t.Context())
-	must(t, err)
+	kit.Must(t, err)
 	if left := r.settings().Status.Notifications.Receivers; len(cursors)+len(left) != 0 {
 		t.Errorf("cursors %v and statuses %v remain", cursors, left)
 	}
@@ -220,7 +221,7 @@ func TestATestMessageReportsItsOutcomeWithoutTheAddress(t *testing.T) {
 	done := make(chan error)
 	go func() { done <- r.dispatcher.Start(ctx) }()
 
-	must(t, Test(ctx, r.client, "good"))
+	kit.Must(t, Test(ctx, r.client, "good"))
 	expect(t, good, nil)
 	err := Test(ctx, r.client, "closed")
 	if _, failed := errors.AsType[*TestError](err); !failed || strings.Contains(err.Error(), "secret-path") {
@@ -230,5 +231,5 @@ func TestATestMessageReportsItsOutcomeWithoutTheAddress(t *testing.T) {
 		t.Errorf("an unknown receiver gave %v", err)
 	}
 	stop()
-	must(t, <-done)
+	kit.Must(t, <-done)
 }

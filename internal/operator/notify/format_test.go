@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/test/kit"
 )
 
 const markup = "<!channel> <https://example.com|click> *bold* &lt;\r\nBcc: other@example.com"
@@ -27,7 +28,7 @@ func TestMarkupStaysTextInSlack(t *testing.T) {
 	r.after(0)
 
 	var message slackMessage
-	must(t, json.Unmarshal(h.bodies[0], &message))
+	kit.Must(t, json.Unmarshal(h.bodies[0], &message))
 	texts := []slackText{{Type: "plain_text", Text: message.Text}, *message.Blocks[0].Text, *message.Blocks[1].Text, message.Blocks[2].Elements[0]}
 	for _, text := range texts {
 		if text.Type != "plain_text" || strings.ContainsAny(text.Text, "<>") || !strings.Contains(text.Text, "&lt;!channel&gt;") || len(text.Text) > 2000 {
@@ -65,7 +66,7 @@ func (m *mailbox) Data(r io.Reader) error {
 
 func listen(t *testing.T) net.Listener {
 	listener, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	must(t, err)
+	kit.Must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener
 }
@@ -93,7 +94,7 @@ func TestMailReachesEveryRecipientAsPlainText(t *testing.T) {
 		t.Fatal(got.Error)
 	}
 	letter, err := netmail.ReadMessage(strings.NewReader(<-box.letters))
-	must(t, err)
+	kit.Must(t, err)
 	body, _ := io.ReadAll(letter.Body)
 	if diff := cmp.Diff([]string{"a@example.com", "b@example.com"}, box.recipients); diff != "" {
 		t.Error(diff)
@@ -162,7 +163,7 @@ func TestANewURLDropsTheStoredToken(t *testing.T) {
 		{Address{}, Address{URL: "https://a.example", Token: "t"}},
 		{Address{URL: " https://b.example\n"}, Address{URL: "https://b.example"}},
 	} {
-		must(t, SaveAddress(t.Context(), r.client, SecretKey(r.settings()), receiver, step.given))
+		kit.Must(t, SaveAddress(t.Context(), r.client, SecretKey(r.settings()), receiver, step.given))
 		if got, err := r.dispatcher.store.address(t.Context(), route{Receiver: receiver}); err != nil || got != step.want {
 			t.Errorf("after %+v: %+v, %v", step.given, got, err)
 		}

@@ -11,13 +11,13 @@ import (
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/scheme"
+	"trimtab.dev/trimtab/test/kit"
 )
 
 const (
@@ -36,21 +36,11 @@ type rig struct {
 	entries    int
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newRig(t *testing.T) *rig {
-	scheme := runtime.NewScheme()
-	must(t, corev1.AddToScheme(scheme))
-	must(t, v1alpha1.AddToScheme(scheme))
 	settings := &v1alpha1.Settings{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.SettingsName}}
 	settings.Spec.Notifications = &v1alpha1.Notifications{ClusterName: "prod"}
 	r := &rig{t: t, timeout: time.Minute, now: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}
-	r.client = fake.NewClientBuilder().WithScheme(scheme).WithObjects(settings).WithStatusSubresource(settings).Build()
+	r.client = fake.NewClientBuilder().WithScheme(scheme.New()).WithObjects(settings).WithStatusSubresource(settings).Build()
 	r.restart()
 	return r
 }
@@ -61,15 +51,15 @@ func (r *rig) restart() {
 
 func (r *rig) settings() *v1alpha1.Settings {
 	var settings v1alpha1.Settings
-	must(r.t, r.client.Get(r.t.Context(), client.ObjectKey{Name: v1alpha1.SettingsName}, &settings))
+	kit.Must(r.t, r.client.Get(r.t.Context(), client.ObjectKey{Name: v1alpha1.SettingsName}, &settings))
 	return &settings
 }
 
 func (r *rig) add(receiver v1alpha1.Receiver, address Address) {
 	settings := r.settings()
-	must(r.t, SaveAddress(r.t.Context(), r.client, SecretKey(settings), receiver, address))
+	kit.Must(r.t, SaveAddress(r.t.Context(), r.client, SecretKey(settings), receiver, address))
 	settings.Spec.Notifications.Receivers = append(settings.Spec.Notifications.Receivers, receiver)
-	must(r.t, r.client.Update(r.t.Context(), settings))
+	kit.Must(r.t, r.client.Update(r.t.Context(), settings))
 }
 
 func (r *rig) webhook(name string) *hook {
@@ -81,14 +71,14 @@ func (r *rig) webhook(name string) *hook {
 // record adds entries, as the journal's writer does.
 func (r *rig) record(namespace string, entries ...v1alpha1.JournalEntry) {
 	journal := &v1alpha1.Journal{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.JournalName}}
-	must(r.t, client.IgnoreAlreadyExists(r.client.Create(r.t.Context(), journal.DeepCopy())))
-	must(r.t, r.client.Get(r.t.Context(), client.ObjectKeyFromObject(journal), journal))
+	kit.Must(r.t, client.IgnoreAlreadyExists(r.client.Create(r.t.Context(), journal.DeepCopy())))
+	kit.Must(r.t, r.client.Get(r.t.Context(), client.ObjectKeyFromObject(journal), journal))
 	for _, e := range entries {
 		r.entries++
 		e.ID, e.Time = fmt.Sprintf("%06d", r.entries), metav1.NewTime(r.now)
 		journal.Entries = slices.Insert(journal.Entries, 0, e)
 	}
-	must(r.t, r.client.Update(r.t.Context(), journal))
+	kit.Must(r.t, r.client.Update(r.t.Context(), journal))
 }
 
 func entry(severity v1alpha1.Severity, message string) v1alpha1.JournalEntry {
@@ -101,7 +91,7 @@ func entry(severity v1alpha1.Severity, message string) v1alpha1.JournalEntry {
 // after moves the clock and runs one round for every receiver.
 func (r *rig) after(d time.Duration) {
 	r.now = r.now.Add(d)
-	must(r.t, r.dispatcher.tick(r.t.Context(), r.now))
+	kit.Must(r.t, r.dispatcher.tick(r.t.Context(), r.now))
 	r.dispatcher.rounds.Wait()
 }
 
@@ -163,7 +153,7 @@ func (h *hook) got(t *testing.T) [][]string {
 	var batches [][]string
 	for _, body := range h.bodies {
 		var message Message
-		must(t, json.Unmarshal(body, &message))
+		kit.Must(t, json.Unmarshal(body, &message))
 		var texts []string
 		for _, alert := range message.Alerts {
 			texts = append(texts, alert.Message)
