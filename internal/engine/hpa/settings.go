@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -79,8 +80,5 @@ func StoredReplicas(sizing *v1alpha1.Sizing) int32 {
 
 // StoreReplicas sets the count at which a Sizing's stopped workload starts again.
 func StoreReplicas(sizing *v1alpha1.Sizing, replicas int32) {
-	if sizing.Annotations == nil {
-		sizing.Annotations = map[string]string{}
-	}
-	sizing.Annotations[v1alpha1.AnnotationStoredReplicas] = strconv.Itoa(int(replicas))
+	metav1.SetMetaDataAnnotation(&sizing.ObjectMeta, v1alpha1.AnnotationStoredReplicas, strconv.Itoa(int(replicas)))
 }

@@ -61,15 +61,9 @@ func Compile(object *v1alpha1.SizingPolicy) (*Policy, error) {
 }
 
 func checkBounds(bounds v1alpha1.Bounds) error {
-	for _, minimum := range []struct {
-		r        size.Resource
-		negative bool
-	}{
-		{size.CPU, bounds.Min.CPU != nil && bounds.Min.CPU.Sign() < 0},
-		{size.Memory, bounds.Min.Memory != nil && bounds.Min.Memory.Sign() < 0},
-	} {
-		if minimum.negative {
-			return fmt.Errorf("bounds.min.%s is negative", minimum.r.Name())
+	for r, least := range [...]*resource.Quantity{size.CPU: bounds.Min.CPU, size.Memory: bounds.Min.Memory} {
+		if least != nil && least.Sign() < 0 {
+			return fmt.Errorf("bounds.min.%s is negative", size.Resource(r).Name())
 		}
 	}
 	low, high := size.FromAmounts(bounds.Min), size.FromAmounts(bounds.Max)

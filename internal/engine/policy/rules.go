@@ -3,9 +3,12 @@
 package policy
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -64,14 +67,14 @@ var None = NewRules("", &v1alpha1.SizingPolicySpec{})
 func NewRules(name string, spec *v1alpha1.SizingPolicySpec) *Rules {
 	rules := &Rules{
 		Name:              name,
-		Mode:              or(spec.Mode, v1alpha1.ModeRecommend),
+		Mode:              cmp.Or(spec.Mode, v1alpha1.ModeRecommend),
 		ExcludeContainers: spec.ExcludeContainers,
 		Strategy:          strategy.NewConfig(spec.Strategy),
-		Declared:          or(spec.Declared, v1alpha1.DeclaredStart),
+		Declared:          cmp.Or(spec.Declared, v1alpha1.DeclaredStart),
 		FormerAutoSizers:  spec.FormerAutoSizers,
-		Limits:            or(spec.Limits, v1alpha1.LimitsAuto),
-		Guaranteed:        or(spec.Guaranteed, v1alpha1.GuaranteedKeep),
-		Disruption:        or(spec.Disruption, v1alpha1.DisruptionRescue),
+		Limits:            cmp.Or(spec.Limits, v1alpha1.LimitsAuto),
+		Guaranteed:        cmp.Or(spec.Guaranteed, v1alpha1.GuaranteedKeep),
+		Disruption:        cmp.Or(spec.Disruption, v1alpha1.DisruptionRescue),
 		Min:               size.FromAmounts(spec.Bounds.Min),
 		Max:               size.FromAmounts(spec.Bounds.Max),
 		Timing:            newTiming(&spec.Timing),
@@ -83,7 +86,7 @@ func NewRules(name string, spec *v1alpha1.SizingPolicySpec) *Rules {
 		},
 	}
 	if rules.Limits == v1alpha1.LimitsEqualRequests {
-		rules.Guaranteed = or(spec.Guaranteed, v1alpha1.GuaranteedShrink)
+		rules.Guaranteed = cmp.Or(spec.Guaranteed, v1alpha1.GuaranteedShrink)
 	}
 	for _, r := range size.Resources {
 		rules.Sizes[r] = len(spec.Resources) == 0 || slices.Contains(spec.Resources, v1alpha1.ResourceName(r.Name()))
@@ -111,18 +114,12 @@ func newTiming(t *v1alpha1.Timing) Timing {
 }
 
 func newThresholds(t *v1alpha1.Thresholds) Thresholds {
-	number := func(value *int32, fallback int64) int64 {
-		if value == nil {
-			return fallback
-		}
-		return int64(*value)
-	}
 	return Thresholds{
-		Saturation:      float64(number(t.SaturationPercent, 95)) / 100,
-		Prevention:      float64(number(t.PreventionPercent, 90)) / 100,
-		BusyLoopFactor:  number(t.BusyLoopFactor, 4),
-		FileCacheFactor: number(t.FileCacheFactor, 2),
-		LeakRaises:      int(number(t.LeakRaises, 3)),
+		Saturation:      float64(ptr.Deref(t.SaturationPercent, 95)) / 100,
+		Prevention:      float64(ptr.Deref(t.PreventionPercent, 90)) / 100,
+		BusyLoopFactor:  int64(ptr.Deref(t.BusyLoopFactor, 4)),
+		FileCacheFactor: int64(ptr.Deref(t.FileCacheFactor, 2)),
+		LeakRaises:      int(ptr.Deref(t.LeakRaises, 3)),
 		RescueCap:       size.Memory.Amount(t.RescueCap),
 	}
 }
@@ -133,11 +130,4 @@ func (r *Rules) Excludes(container string) bool {
 		matched, _ := path.Match(pattern, container) // Compile has checked the pattern.
 		return matched
 	})
-}
-
-func or[T ~string](value, fallback T) T {
-	if value == "" {
-		return fallback
-	}
-	return value
 }

@@ -2,6 +2,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/quota"
@@ -59,10 +61,7 @@ func shippedTiers() []v1alpha1.Tier {
 
 // TierName is the name of a project's tier.
 func TierName(spec *v1alpha1.ProjectSpec) string {
-	if spec.Tier == "" {
-		return v1alpha1.TierNone
-	}
-	return spec.Tier
+	return cmp.Or(spec.Tier, v1alpha1.TierNone)
 }
 
 // TierNames lists the tiers.
@@ -85,10 +84,7 @@ func (r Rules) Tier(spec *v1alpha1.ProjectSpec) (v1alpha1.Tier, error) {
 
 // MaxEnvironments is a project's cap on environments.
 func MaxEnvironments(spec *v1alpha1.ProjectSpec, tier v1alpha1.Tier) int32 {
-	if spec.MaxEnvironments != nil {
-		return *spec.MaxEnvironments
-	}
-	return tier.MaxEnvironments
+	return ptr.Deref(spec.MaxEnvironments, tier.MaxEnvironments)
 }
 
 // Quota is an environment's four caps.

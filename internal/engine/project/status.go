@@ -3,11 +3,9 @@ package project
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/reason"
+	enginestatus "trimtab.dev/trimtab/internal/engine/status"
 )
 
 // StatusOf finds an environment in a project's status.
@@ -32,14 +30,7 @@ func (in Input) Status(plan Plan) v1alpha1.ProjectStatus {
 		Conditions:         slices.Clone(in.Project.Status.Conditions),
 	}
 	set := func(kind string, holds bool, why reason.Reason) {
-		condition := metav1.Condition{
-			Type: kind, Status: metav1.ConditionFalse, Reason: string(why.Code), Message: why.Message(),
-			ObservedGeneration: in.Project.Generation, LastTransitionTime: metav1.NewTime(in.Now),
-		}
-		if holds {
-			condition.Status = metav1.ConditionTrue
-		}
-		meta.SetStatusCondition(&status.Conditions, condition)
+		enginestatus.SetCondition(&status.Conditions, kind, holds, why, in.Project.Generation, in.Now)
 	}
 
 	ready := reason.New(EnvironmentsReady, "every environment is ready")

@@ -145,26 +145,22 @@ func roundToMilli(resources corev1.ResourceRequirements) {
 }
 
 func checkLimitRange(limitRange *corev1.LimitRange, pod *corev1.Pod) reason.Reason {
+	refusal := func(subject, fault string) reason.Reason {
+		return reason.New(OutsideLimitRange, "as admitted, %s breaks LimitRange %s: %s", subject, limitRange.Name, fault)
+	}
 	for _, item := range limitRange.Spec.Limits {
-		check := func(subject string, resources corev1.ResourceRequirements) reason.Reason {
-			if fault := limitFault(item, resources); fault != "" {
-				return reason.New(OutsideLimitRange, "as admitted, %s breaks LimitRange %s: %s", subject, limitRange.Name, fault)
-			}
-			return reason.Reason{}
-		}
-		if item.Type == corev1.LimitTypePod {
+		switch item.Type {
+		case corev1.LimitTypePod:
 			options := resourcehelper.PodResourcesOptions{ExcludeOverhead: true}
 			total := corev1.ResourceRequirements{Requests: resourcehelper.PodRequests(pod, options), Limits: resourcehelper.PodLimits(pod, options)}
-			if refusal := check("the pod", total); !refusal.IsZero() {
-				return refusal
+			if fault := limitFault(item, total); fault != "" {
+				return refusal("the pod", fault)
 			}
-		}
-		if item.Type != corev1.LimitTypeContainer {
-			continue
-		}
-		for _, c := range containersOf(pod) {
-			if refusal := check("container "+c.Name, c.Resources); !refusal.IsZero() {
-				return refusal
+		case corev1.LimitTypeContainer:
+			for _, c := range containersOf(pod) {
+				if fault := limitFault(item, c.Resources); fault != "" {
+					return refusal("container "+c.Name, fault)
+				}
 			}
 		}
 	}

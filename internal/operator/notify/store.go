@@ -74,10 +74,11 @@ func (s store) saveCursor(ctx context.Context, receiver string, c *cursor) error
 		}
 		value = string(text)
 	}
-	patch, err := mergePatch(map[string]any{"data": map[string]any{receiver: value}})
+	data, err := json.Marshal(map[string]any{"data": map[string]any{receiver: value}})
 	if err != nil {
 		return err
 	}
+	patch := client.RawPatch(types.MergePatchType, data)
 	configMap := func() *corev1.ConfigMap {
 		return &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: CursorConfigMapName}}
 	}
@@ -100,9 +101,4 @@ func (s store) saveStatus(ctx context.Context, settings *v1alpha1.Settings, stat
 		return fmt.Errorf("save the receivers' status: %w", err)
 	}
 	return nil
-}
-
-func mergePatch(content map[string]any) (client.Patch, error) {
-	data, err := json.Marshal(content)
-	return client.RawPatch(types.MergePatchType, data), err
 }

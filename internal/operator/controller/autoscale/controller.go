@@ -3,6 +3,7 @@
 package autoscale
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -162,10 +163,7 @@ func (p *pass) find(ctx context.Context) error {
 func (p *pass) publish(ctx context.Context, state verdict) error {
 	before := p.sizing.DeepCopy()
 	status := &p.sizing.Status
-	acting := p.foreign
-	if acting == nil {
-		acting = p.own
-	}
+	acting := cmp.Or(p.foreign, p.own)
 	var entries []v1alpha1.JournalEntry
 	status.Autoscale, entries = observe(status.Autoscale, acting, metav1.Now())
 	if state.why.IsZero() {

@@ -4,12 +4,11 @@ package sizeclass
 import (
 	"context"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,6 +18,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/sizeclass"
+	"trimtab.dev/trimtab/internal/engine/status"
 )
 
 // SizeClassValid means that a size class applies in the namespaces that name it.
@@ -52,11 +52,11 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := r.client.List(ctx, &namespaces, client.MatchingLabels{v1alpha1.LabelSizeClass: class.Name}, client.UnsafeDisableDeepCopy); err != nil {
 		return ctrl.Result{}, fmt.Errorf("listing namespaces: %w", err)
 	}
-	status := statusOf(class, len(namespaces.Items))
-	if equality.Semantic.DeepEqual(status, class.Status) {
+	next := statusOf(class, len(namespaces.Items))
+	if equality.Semantic.DeepEqual(next, class.Status) {
 		return ctrl.Result{}, nil
 	}
-	class.Status = status
+	class.Status = next
 	// After a conflict, the newer version's event calls for another round.
 	if err := r.client.Status().Update(ctx, class); client.IgnoreNotFound(err) != nil && !apierrors.IsConflict(err) {
 		return ctrl.Result{}, fmt.Errorf("writing the status: %w", err)
@@ -65,16 +65,14 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 }
 
 func statusOf(class *v1alpha1.SizeClass, namespaces int) v1alpha1.SizeClassStatus {
-	status := v1alpha1.SizeClassStatus{ObservedGeneration: class.Generation, Namespaces: int32(namespaces), Conditions: class.Status.DeepCopy().Conditions}
-	ready := metav1.Condition{
-		Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, ObservedGeneration: class.Generation, Reason: string(SizeClassValid),
-		Message: fmt.Sprintf("It applies in the namespaces labelled %s=%s.", v1alpha1.LabelSizeClass, class.Name),
-	}
-	if err := sizeclass.Validate(class); err != nil {
-		ready.Status, ready.Reason, ready.Message = metav1.ConditionFalse, string(sizeclass.InvalidSizeClass), fmt.Sprintf("It is not applied: %v.", err)
+	next := v1alpha1.SizeClassStatus{ObservedGeneration: class.Generation, Namespaces: int32(namespaces), Conditions: class.Status.DeepCopy().Conditions}
+	why := reason.New(SizeClassValid, "It applies in the namespaces labelled %s=%s.", v1alpha1.LabelSizeClass, class.Name)
+	invalid := sizeclass.Validate(class)
+	if invalid != nil {
+		why = reason.New(sizeclass.InvalidSizeClass, "It is not applied: %v.", invalid)
 	} else {
-		status.Min = sizeclass.Smallest(class).API()
+		next.Min = sizeclass.Smallest(class).API()
 	}
-	meta.SetStatusCondition(&status.Conditions, ready)
-	return status
+	status.SetCondition(&next.Conditions, v1alpha1.ConditionReady, invalid == nil, why, class.Generation, time.Now())
+	return next
 }
