@@ -15,6 +15,8 @@ import (
 const (
 	// TrackedByAutoscaler means that an autoscaler's target is a percentage of the request, so the size stays.
 	TrackedByAutoscaler reason.Code = "TrackedByAutoscaler"
+	// AutoscalerAbsent means that an autoscaler with a percentage is gone and may come back, so the size stays for a time.
+	AutoscalerAbsent reason.Code = "AutoscalerAbsent"
 	// AboveMinimumReplicas means that nothing shrinks while an autoscaler runs more pods than its minimum.
 	AboveMinimumReplicas reason.Code = "AboveMinimumReplicas"
 	// ScalingPoint means that the size leaves room for the usage at which an autoscaler adds pods.
@@ -157,7 +159,7 @@ func trackedReason(d *draft) reason.Reason {
 	m, found := a.target(d.c.Name, d.r, true)
 	switch {
 	case a.Name == "":
-		return reason.New(TrackedByAutoscaler, "An autoscaler held %s at a percentage of the request and may come back, so it stays at %s until %s; `trimtab resume` ends the wait.",
+		return reason.New(AutoscalerAbsent, "An autoscaler held %s at a percentage of the request and may come back, so it stays at %s until %s; `trimtab resume` ends the wait.",
 			d.r, d.r.PairText(d.base), reason.Moment(d.past.Signs.Tracked[d.r].Add(d.rules.Timing.Retention)))
 	case !found:
 		return reason.New(TrackedByAutoscaler, "The autoscaler %s is leaving joint mode, so %s stays at %s.", a.Name, d.r, d.r.PairText(d.base))
