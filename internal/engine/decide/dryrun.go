@@ -2,6 +2,7 @@ package decide
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -52,6 +53,8 @@ func (q *DryRun) Run(try Try) *Verdict {
 		got, err := try(sizes)
 		if sizes == nil {
 			v.Admitted = got
+		} else if err == nil {
+			err = v.limitReset(sizes, got)
 		}
 		if err != nil && !errors.As(err, &denial) {
 			failure = err
@@ -77,6 +80,18 @@ func (q *DryRun) Run(try Try) *Verdict {
 		v.Granted, v.Err = nil, failure
 	}
 	return v
+}
+
+// limitReset is a Denial if other admission put a raised limit back: the pod is admitted, but not at the size.
+func (v *Verdict) limitReset(asked, got []size.Size) error {
+	for i := range min(len(got), len(v.Admitted)) {
+		for _, r := range size.Resources {
+			if limit := got[i][r].Limit; limit != 0 && limit == v.Admitted[i][r].Limit && limit < asked[i][r].Limit {
+				return Denial(fmt.Sprintf("another webhook sets the %s limit back to %s", r, r.PairText(size.Pair{Request: limit})))
+			}
+		}
+	}
+	return nil
 }
 
 // narrow finds Granted. denial is where admits leaves the latest refusal.
