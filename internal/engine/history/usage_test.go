@@ -102,6 +102,15 @@ func TestStateIsSmallAndAddingAllocatesNothing(t *testing.T) {
 	}
 }
 
+func TestAWarmWorkloadThatWasStoppedForDaysWarmsUpAgain(t *testing.T) {
+	for stopped, want := range map[time.Duration]time.Duration{12 * time.Hour: 9 * day, 2 * day: 6 * day, 6 * day: day} {
+		u := fill(&Usage{}, 0, 8*day, time.Minute, 500)
+		if fill(u, 8*day+stopped, 9*day+stopped, time.Minute, 1); u.Covered() != want {
+			t.Errorf("a day after a stop of %s it covers %s, want %s", stopped, u.Covered(), want)
+		}
+	}
+}
+
 func TestGapsDoNotCountAsObserved(t *testing.T) {
 	u := fill(&Usage{}, 0, time.Hour, time.Minute, 500)
 	fill(u, 3*day, 3*day+time.Minute, time.Minute, 1)

@@ -123,3 +123,16 @@ func FuzzReadHeap(f *testing.F) {
 		}
 	})
 }
+
+func TestPauseImagesAreRecognised(t *testing.T) {
+	for want, images := range map[bool]string{
+		true:  "pause registry.k8s.io/pause:3.10 registry.example:5000/pause-amd64:3.1 rancher/mirrored-pause:3.6 registry.k8s.io/pause@sha256:abc",
+		false: "busybox shop/api:pause pause/api:1 shop/pause-button:1 shop/menopause",
+	} {
+		for image := range strings.FieldsSeq(images) {
+			if profile.IsPause(image) != want {
+				t.Errorf("IsPause(%q) is not %v", image, want)
+			}
+		}
+	}
+}
