@@ -28,6 +28,8 @@ func (p *pod) allocate(w world) {
 	size, free := w.room()
 	need := requestsOf(p.object)
 	switch {
+	case p.has(Infeasible):
+		p.report(&p.pending, corev1.PodReasonInfeasible, "In-place resize of containers with swap is not supported.")
 	case need.Memory > size.Memory:
 		p.report(&p.pending, corev1.PodReasonInfeasible, fmt.Sprintf("Node didn't have enough capacity: memory, requested: %d, capacity: %d", need.Memory, size.Memory))
 	case need.MilliCPU > size.MilliCPU:

@@ -65,9 +65,10 @@ const (
 	Crashing    Fault = "Crashing"    // exits with code 1 as soon as it starts
 	NoMetrics   Fault = "NoMetrics"   // missing from metrics.k8s.io
 	NoResize    Fault = "NoResize"    // reports no resources, as on a kubelet without in-place resize
+	Infeasible  Fault = "Infeasible"  // every resize is answered so, as on a node with swap or pinned cores
 )
 
-var faults = []Fault{Stuck, Pulling, Mounting, PullBackOff, Unready, Crashing, NoMetrics, NoResize}
+var faults = []Fault{Stuck, Pulling, Mounting, PullBackOff, Unready, Crashing, NoMetrics, NoResize, Infeasible}
 
 // Target picks containers, present and future, in a namespace. An empty field matches everything,
 // but a plain init container is matched only by its name.
