@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -10,32 +11,76 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/test/kit"
 )
 
-func TestAJVMIsNotSizedIntoAKill(t *testing.T) {
+// With no heap flag, a JVM takes a quarter of its memory limit, so a lower limit harms it only at its next start.
+func TestAJVMKeepsItsHeapThroughAWeekAndARestart(t *testing.T) {
 	t.Parallel()
 	image := javaImage(t)
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns, shortWaits, lowersMemoryLimits)
-	bed.Create(t, bed.App(ns, "java").Image(image, "-Xmx300m", "-cp", "/app", "Heap").
-		Replicas(2).Requests("100m", "1Gi").Limits("100m", "1Gi").Deployment())
-
-	// Its heap is nearly empty, so usage alone would call for well under 200Mi.
-	var pods []corev1.Pod
-	kit.Within(t, slowStory, "both limits come down to the heap over 0.75", func() error {
-		pods = bed.Pods(t, ns, "java")
-		return kit.CheckPods(pods, 2, kit.Ready, kit.HasLimits("", "400Mi"), bed.InCgroup(t))
-	})
-	for i := range pods {
-		bed.Use(t, &pods[i], 0, 270)
+	create := func(name string, app *kit.Workload, mode v1alpha1.GuaranteedMode) {
+		bed.Create(t, &v1alpha1.Sizing{ObjectMeta: metav1.ObjectMeta{Namespace: ns, Name: "deployment-" + name}, Spec: v1alpha1.SizingSpec{
+			Workload: v1alpha1.WorkloadReference{APIVersion: "apps/v1", Kind: "Deployment", Name: name}, Guaranteed: mode,
+		}}, app.Replicas(2).Deployment())
 	}
-	bed.AwaitPods(t, ns, "java", 2, holdsAtLeast(t, 270), samePodAs(pods), kit.NeverRestarted)
+	modes := map[string]v1alpha1.GuaranteedMode{"default": "", "shrink": v1alpha1.GuaranteedShrink}
+	for name, mode := range modes {
+		create(name, bed.App(ns, name).Image(image, "-cp", "/app", "Heap").Requests("100m", "1Gi").Limits("100m", "1Gi"), mode)
+	}
+	whole := []func(*corev1.Pod) error{kit.Ready, kit.HasLimits("", "1Gi"), bed.InCgroup(t), hasHeapOf(t, 240)}
+	for name := range modes {
+		bed.AwaitPods(t, ns, name, 2, whole...)
+	}
+
+	// Once a younger workload that nothing guards has lost its limit, the JVMs have 7 warm-ups of history too.
+	create("plain", bed.App(ns, "plain").Requests("30m", "256Mi").Limits("30m", "256Mi"), v1alpha1.GuaranteedShrink)
+	kit.Within(t, slowStory, "the plain workload's limits are lowered", func() error {
+		return kit.CheckPods(bed.Pods(t, ns, "plain"), 2, limitBelow(128<<20))
+	})
+	for name, code := range map[string]reason.Code{"default": decide.GuaranteedKept, "shrink": decide.ReadByPod} {
+		bed.AwaitSizing(t, ns, "deployment-"+name, func(s *v1alpha1.Sizing) error {
+			memory := s.Status.Containers[0].Memory
+			return kit.Expect(memory.Reason == string(code), "%s: %s", memory.Reason, memory.Message)
+		})
+		// One JVM restarts in its pod, and the other in a new pod.
+		pods := bed.AwaitPods(t, ns, name, 2, whole...)
+		_, err := ask(t, &pods[0], "exit")
+		kit.Must(t, errors.Join(err, bed.Client.Delete(t.Context(), &pods[1])))
+		pods = bed.AwaitPods(t, ns, name, 2, append(whole, kit.OtherThan(pods[1]), func(pod *corev1.Pod) error {
+			return kit.Expect(sameRunAs(&pods[0])(pod) != nil, "it has not restarted")
+		})...)
+		for i := range pods {
+			bed.Use(t, &pods[i], 0, 200)
+		}
+		bed.AwaitPods(t, ns, name, 2, holdsAtLeast(t, 200), samePodAs(pods))
+	}
+}
+
+func ask(t *testing.T, pod *corev1.Pod, path string) ([]byte, error) {
+	return bed.Clientset.CoreV1().Pods(pod.Namespace).ProxyGet("", pod.Name, "8080", path, nil).DoRaw(t.Context())
+}
+
+func hasHeapOf(t *testing.T, mebibytes int) func(*corev1.Pod) error {
+	return func(pod *corev1.Pod) error {
+		answer, err := ask(t, pod, "heap")
+		if err != nil {
+			return err
+		}
+		heap, err := strconv.Atoi(string(answer))
+		return errors.Join(err, kit.Expect(heap>>20 >= mebibytes, "its heap may grow to only %dMi", heap>>20))
+	}
 }
 
 // javaImage packs the host's Java runtime, the libraries it links to, and the class Heap.

@@ -150,7 +150,7 @@ func TestAKillAtAnOwnersLimitLeavesThatLimit(t *testing.T) {
 func TestAHarmfulDecreaseIsUndone(t *testing.T) {
 	t.Parallel()
 	ns := bed.Namespace(t)
-	bed.Policy(t, ns, shortWaits, lowersMemoryLimits, func(spec *v1alpha1.SizingPolicySpec) {
+	bed.Policy(t, ns, shortWaits, lowersMemoryLimits, shrinksGuaranteed, func(spec *v1alpha1.SizingPolicySpec) {
 		spec.Timing.UndoWindow = v1alpha1.NewDuration(slowStory)
 	})
 	bed.Create(t, bed.App(ns, "bursty", "-mem=20").Replicas(2).Requests("50m", "256Mi").Limits("50m", "256Mi").Deployment())
@@ -190,8 +190,12 @@ func TestAHarmfulDecreaseIsUndone(t *testing.T) {
 	}
 }
 
+func shrinksGuaranteed(spec *v1alpha1.SizingPolicySpec) { spec.Guaranteed = v1alpha1.GuaranteedShrink }
+
 // lowersMemoryLimits makes 21 s of history enough to lower a limit, and leaves CPU alone.
+// The start lasts until metrics-server has measured it, since no limit is lowered before that.
 func lowersMemoryLimits(spec *v1alpha1.SizingPolicySpec) {
+	spec.Timing.StartupGrace = v1alpha1.NewDuration(40 * time.Second)
 	spec.Resources = []v1alpha1.ResourceName{"memory"}
 	spec.Strategy.Adaptive.WarmUp = v1alpha1.NewDuration(3 * time.Second)
 }
@@ -202,6 +206,12 @@ func entries(t *testing.T, namespace string, code reason.Code) []v1alpha1.Journa
 }
 
 func memoryLimit(pod *corev1.Pod) *resource.Quantity { return kit.Actual(pod, "app").Limits.Memory() }
+
+func limitBelow(bytes int64) func(*corev1.Pod) error {
+	return func(pod *corev1.Pod) error {
+		return kit.Expect(!memoryLimit(pod).IsZero() && memoryLimit(pod).Value() < bytes, "the memory limit is %s", memoryLimit(pod))
+	}
+}
 
 // hasLimitNear allows for the few Mi that Trimtab adds to make the kubelet rewrite the pod's own cgroup.
 func hasLimitNear(bytes int64) func(*corev1.Pod) error {

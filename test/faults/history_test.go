@@ -24,10 +24,10 @@ func TestAHistoryThatIsMissingDamagedOrNewerHoldsTheSizes(t *testing.T) {
 	}
 	for _, name := range names {
 		sizing := bed.AwaitSizing(t, s.namespace, "deployment-"+name, func(sizing *v1alpha1.Sizing) error {
-			memory := sizing.Status.PodRequests.InForce.Memory
+			memory := sizing.Status.PodRequests.Target.Memory
 			return kit.Expect(memory != nil && memory.Value() >= 300<<20, "%v is in force", memory)
 		})
-		grown[name] = sizing.Status.PodRequests.InForce.Memory.String()
+		grown[name] = sizing.Status.PodRequests.Target.Memory.String()
 		bed.AwaitPods(t, s.namespace, name, 1, kit.HasRequests("", grown[name]))
 	}
 	future := []byte("what a later release wrote")

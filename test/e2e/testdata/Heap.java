@@ -16,7 +16,21 @@ public class Heap {
         HttpServer server = HttpServer.create(new InetSocketAddress(8080), 0);
         server.createContext("/cgroup/", Heap::cgroup);
         server.createContext("/use", Heap::use);
+        server.createContext("/heap", Heap::heap);
+        server.createContext("/exit", Heap::exit);
         server.start();
+    }
+
+    private static void heap(HttpExchange exchange) throws IOException {
+        exchange.sendResponseHeaders(200, 0);
+        exchange.getResponseBody().write(Long.toString(Runtime.getRuntime().maxMemory()).getBytes());
+        exchange.close();
+    }
+
+    private static void exit(HttpExchange exchange) throws IOException {
+        exchange.sendResponseHeaders(200, -1);
+        exchange.close();
+        System.exit(0);
     }
 
     private static void cgroup(HttpExchange exchange) throws IOException {
