@@ -233,7 +233,10 @@ func (c *Cluster) addLoadImage(ctx context.Context) error {
 	} else {
 		c.LoadImage, err = c.AddImage(ctx, "load", load+":/load")
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return c.addInspector(ctx)
 }
 
 // AddImage builds an image from files, each given as SOURCE:PATH, delivers it to the cluster, and

@@ -17,8 +17,14 @@ import (
 type Node interface {
 	// App starts a workload whose container needs this much from its start.
 	App(namespace, name string, millicores, mebibytes int) *kit.Workload
-	// InCgroup checks that the cgroup of the container "app" holds what its spec says.
+	// AddInit adds an init container that needs this much memory.
+	AddInit(workload *kit.Workload, name string, mebibytes int) *kit.Workload
+	// AddFileCache has the container of an App fill this much file cache, which it does not use again.
+	AddFileCache(workload *kit.Workload, mebibytes int) *kit.Workload
+	// InCgroup checks that the cgroups of the container "app" and of its pod hold what the spec says.
 	InCgroup(t testing.TB) func(*corev1.Pod) error
+	// PodCgroup reads the cgroup that holds all of a running pod's containers.
+	PodCgroup(t testing.TB, pod *corev1.Pod) (kit.Cgroup, error)
 }
 
 // Run runs every scenario in parallel, each in a namespace that no policy changes.
@@ -31,6 +37,10 @@ func Run(t *testing.T, cluster *kit.Cluster, node Node) {
 		"RestartContainer restarts":                              restartContainer,
 		"a dead container's resize is trapped by the pod cgroup": trapped,
 		"a pod with an unlimited container has no trap":          notTrapped,
+		"a dead container's CPU limit is trapped too":            cpuTrapped,
+		"file cache blocks a lower memory limit":                 belowFileCache,
+		"a pod is ContainerCreating through its postStart hook":  longHook,
+		"an init container is OOM-killed":                        initKilled,
 		"CPU is throttled at its limit":                          throttled,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -101,8 +111,9 @@ func restarted(times int32) func(*corev1.Pod) error {
 	}
 }
 
-func backingOffAfterKill(pod *corev1.Pod) error {
-	status := kit.Status(pod, "app")
+func backingOffAfterKill(pod *corev1.Pod) error { return killedAndBackingOff(kit.Status(pod, "app")) }
+
+func killedAndBackingOff(status corev1.ContainerStatus) error {
 	waiting, last := status.State.Waiting, status.LastTerminationState.Terminated
 	return kit.Expect(waiting != nil && waiting.Reason == "CrashLoopBackOff" && last != nil && last.Reason == "OOMKilled" && last.ExitCode == 137,
 		"the state is %v after %v", &status.State, last)

@@ -2,14 +2,15 @@ package conformance
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
+	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 	metricsclient "k8s.io/metrics/pkg/client/clientset/versioned/typed/metrics/v1beta1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/test/kit"
 )
@@ -67,40 +68,13 @@ func restartContainer(s scenario) {
 	s.await(settled, kit.HasLimits("", "96Mi"), restarted(1), kit.Ready, s.node.InCgroup(s.t))
 }
 
-func trapped(s scenario) {
-	// A real kubelet now and then restarts the container just before it acts on the resize, and then there is no trap.
-	const tries = 6
-	for try := 1; !s.fallsIntoTrap(); try++ {
-		if try == tries {
-			s.t.Fatalf("none of %d pods was trapped", tries)
-		}
-		pod := s.await()
-		kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), pod, client.GracePeriodSeconds(0)))
-	}
-	s.cluster.Create(s.t, s.node.App(s.namespace, "replacement", 0, 100).Requests("10m", "32Mi").Limits("", "256Mi").Pod())
-	s.cluster.AwaitPods(s.t, s.namespace, "replacement", 1, kit.Ready, kit.NeverRestarted)
-}
-
-// fallsIntoTrap raises a dead container's limit well above its need, and reports whether it is killed again.
-func (s scenario) fallsIntoTrap() bool {
-	pod := s.start(s.app(0, 100).Limits("", "64Mi"), backingOffAfterKill)
-	s.needsKubeletBefore(pod, "1.35", "the trap may be fixed")
-	s.resize(pod, nil, kit.Resources("", "256Mi"))
-	again := restarted(kit.Status(s.await(settled, kit.HasLimits("", "256Mi")), "app").RestartCount + 1)
-	pod = s.await(kit.HasLimits("", "256Mi"), func(pod *corev1.Pod) error {
-		if kit.Ready(pod) == nil {
-			return nil
-		}
-		return errors.Join(again(pod), backingOffAfterKill(pod))
-	})
-	return kit.Ready(pod) != nil
-}
-
-func notTrapped(s scenario) {
-	workload := s.app(0, 100).Limits("", "64Mi")
-	pod := s.start(workload.Container("unlimited").Image(workload.Template().Spec.Containers[0].Image), backingOffAfterKill)
-	s.resize(pod, nil, kit.Resources("", "256Mi"))
-	s.await(settled, kit.Ready, s.node.InCgroup(s.t))
+func belowFileCache(s scenario) {
+	pod := s.start(s.node.AddFileCache(s.app(0, 16), 100).Limits("", "256Mi"), kit.Ready)
+	s.awaitUsage("the working set is well below 64Mi", func(usage corev1.ResourceList) bool { return usage.Memory().Value() < 48<<20 })
+	s.resize(pod, nil, kit.Resources("", "64Mi"))
+	s.await(reports(corev1.PodResizeInProgress, corev1.PodReasonError), kit.HasLimits("", "256Mi"))
+	s.resize(pod, nil, kit.Resources("", "192Mi"))
+	s.await(settled, kit.HasLimits("", "192Mi"), s.node.InCgroup(s.t), kit.NeverRestarted)
 }
 
 func throttled(s scenario) {
@@ -118,7 +92,11 @@ func (s scenario) awaitUsage(what string, holds func(corev1.ResourceList) bool) 
 		if err != nil {
 			return err
 		}
-		usage := sample.Containers[0].Usage
+		i := slices.IndexFunc(sample.Containers, func(c metricsv1beta1.ContainerMetrics) bool { return c.Name == "app" })
+		if i < 0 {
+			return errors.New("the sample lacks the container")
+		}
+		usage := sample.Containers[i].Usage
 		return kit.Expect(holds(usage), "it uses %s and %s", usage.Cpu(), usage.Memory())
 	})
 }

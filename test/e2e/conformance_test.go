@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"trimtab.dev/trimtab/test/cluster"
 	"trimtab.dev/trimtab/test/conformance"
 	"trimtab.dev/trimtab/test/kit"
@@ -20,4 +22,12 @@ type realKubelet struct{ *cluster.Cluster }
 
 func (k realKubelet) App(namespace, name string, millicores, mebibytes int) *kit.Workload {
 	return k.Cluster.App(namespace, name, fmt.Sprintf("-cpu=%d", millicores), fmt.Sprintf("-mem=%d", mebibytes))
+}
+
+func (k realKubelet) AddInit(workload *kit.Workload, name string, mebibytes int) *kit.Workload {
+	return workload.Init(name).Image(k.LoadImage, "-listen=:8080", fmt.Sprintf("-mem=%d", mebibytes))
+}
+
+func (realKubelet) AddFileCache(workload *kit.Workload, mebibytes int) *kit.Workload {
+	return workload.Edit(func(c *corev1.Container) { c.Args = append(c.Args, fmt.Sprintf("-cache=%d", mebibytes)) })
 }

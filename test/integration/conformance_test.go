@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 
@@ -22,10 +23,28 @@ func (k simulatedKubelet) App(namespace, name string, millicores, mebibytes int)
 	return kit.App(namespace, name).Uses(fmt.Sprintf("%dm", millicores), fmt.Sprintf("%dMi", mebibytes)).OnNode(k.node)
 }
 
-func (simulatedKubelet) InCgroup(testing.TB) func(*corev1.Pod) error {
+func (simulatedKubelet) AddInit(workload *kit.Workload, name string, mebibytes int) *kit.Workload {
+	return workload.Init(name).Uses("1m", fmt.Sprintf("%dMi", mebibytes))
+}
+
+func (simulatedKubelet) AddFileCache(workload *kit.Workload, mebibytes int) *kit.Workload {
+	return workload.Caches(fmt.Sprintf("%dMi", mebibytes))
+}
+
+func (simulatedKubelet) PodCgroup(_ testing.TB, pod *corev1.Pod) (kit.Cgroup, error) {
+	cgroups, err := bed.Nodes.Cgroups(simnode.Target{Namespace: pod.Namespace, Pod: pod.Name, Container: "app"})
+	limit := cgroups[pod.Name+"/app"].PodLimit
+	return kit.Cgroup{Version: 2, CPULimit: limit.MilliCPU, MemoryLimit: limit.Memory}, err
+}
+
+func (k simulatedKubelet) InCgroup(t testing.TB) func(*corev1.Pod) error {
 	return func(pod *corev1.Pod) error {
 		cgroups, err := bed.Nodes.Cgroups(simnode.Target{Namespace: pod.Namespace, Pod: pod.Name})
 		if err != nil {
+			return err
+		}
+		whole, err := k.PodCgroup(t, pod)
+		if err = cmp.Or(err, whole.LimitsPod(pod)); err != nil {
 			return err
 		}
 		got, want := cgroups[pod.Name+"/app"], pod.Spec.Containers[0].Resources

@@ -77,6 +77,19 @@ func (w *Workload) Uses(cpu, memory string) *Workload {
 	return w.Annotate(simnode.UsageAnnotation+"."+w.current.Name, "cpu="+cpu+",memory="+memory)
 }
 
+// Caches adds file cache to what Uses has set.
+func (w *Workload) Caches(amount string) *Workload {
+	key := simnode.UsageAnnotation + "." + w.current.Name
+	return w.Annotate(key, w.template.Annotations[key]+",cache="+amount)
+}
+
+// PostStart gives the container a postStart hook that takes this long.
+func (w *Workload) PostStart(seconds int64) *Workload {
+	w.current.Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: seconds}}}
+	w.template.Spec.TerminationGracePeriodSeconds = &seconds // the API server refuses a hook that sleeps for longer
+	return w
+}
+
 // Faults makes the pods unwell on a simulated node.
 func (w *Workload) Faults(faults ...simnode.Fault) *Workload {
 	names := make([]string, len(faults))

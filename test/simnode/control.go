@@ -50,8 +50,8 @@ func (s *Simulator) Evict(target Target) error {
 // Cgroup is what holds a running container, whatever its pod's status claims. A limit of 0 is none.
 type Cgroup struct {
 	Request, Limit, Usage Usage
-	// PodMemoryLimit is the limit on all of the pod's containers together.
-	PodMemoryLimit int64
+	// PodLimit is the limit on all of the pod's containers together.
+	PodLimit Usage
 }
 
 // Cgroups returns the cgroups of running containers, by "POD/CONTAINER".
@@ -59,7 +59,7 @@ func (s *Simulator) Cgroups(target Target) (map[string]Cgroup, error) {
 	found := map[string]Cgroup{}
 	err := s.eachRunning(target, func(p *pod, c *container) {
 		found[p.object.Name+"/"+c.name] = Cgroup{
-			Request: usageOf(c.actuated.Requests), Limit: usageOf(c.actuated.Limits), Usage: c.usage, PodMemoryLimit: p.memoryLimit,
+			Request: usageOf(c.actuated.Requests), Limit: usageOf(c.actuated.Limits), Usage: c.usage, PodLimit: p.limit,
 		}
 	})
 	return found, err

@@ -124,7 +124,7 @@ func (s *Simulator) nodeMetrics(*http.Request) (any, *apierrors.StatusError) {
 	for _, p := range s.pods {
 		for _, c := range p.containers {
 			sum := used[p.object.Spec.NodeName]
-			used[p.object.Spec.NodeName] = Usage{sum.MilliCPU + c.usage.MilliCPU, sum.Memory + c.usage.Memory}
+			used[p.object.Spec.NodeName] = Usage{MilliCPU: sum.MilliCPU + c.usage.MilliCPU, Memory: sum.Memory + c.usage.Memory}
 		}
 	}
 	list := metricsv1beta1.NodeMetricsList{TypeMeta: metav1.TypeMeta{APIVersion: metricsAPI, Kind: "NodeMetricsList"}}

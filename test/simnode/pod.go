@@ -34,7 +34,10 @@ type container struct {
 	running   bool
 	finished  bool // it will not run again
 	startedAt time.Time
-	usage     Usage
+	// need is what it asks for, and usage what its cgroups let it have.
+	need, usage Usage
+	// hookBegan is when its postStart hook began, if it has one.
+	hookBegan time.Time
 	// exit ends the latest run, if that is over; previous ends the one before.
 	exit, previous *corev1.ContainerStateTerminated
 	failures       int
@@ -49,8 +52,8 @@ type pod struct {
 	admittedAt time.Time
 	address    string
 	faults     []Fault
-	// memoryLimit is that of the pod's own cgroup, which holds all its containers; 0 is none.
-	memoryLimit     int64
+	// limit is that of the pod's own cgroup, which holds all its containers; 0 is none.
+	limit           Usage
 	pending, failed *resizeProblem
 	eviction        string
 	// changed is set when the status may differ from the one last written.
@@ -82,7 +85,7 @@ func admit(object *corev1.Pod, now time.Time) *pod {
 	for _, spec := range object.Spec.Containers {
 		p.containers = append(p.containers, &container{name: spec.Name, allocated: spec.Resources})
 	}
-	p.memoryLimit = p.allocatedMemoryLimit()
+	p.limit = p.allocatedLimit()
 	return p
 }
 
@@ -116,13 +119,16 @@ func (p *pod) step(w world) error {
 	p.setFaults(faults)
 	p.allocate(w)
 	if !p.started() {
-		p.memoryLimit = p.allocatedMemoryLimit()
+		p.limit = p.allocatedLimit()
 		if p.has(Stuck) || p.has(Pulling) || p.has(Mounting) || p.has(PullBackOff) {
 			return err
 		}
 	}
 	p.actuate(w.now)
-	for _, c := range p.containers {
+	for i, c := range p.containers {
+		if p.inHook(i, w.now) {
+			break
+		}
 		err = errors.Join(err, p.run(c, w))
 		if (c.role == initStep && !c.succeeded()) || (c.role == sidecar && !c.running && !p.initialised()) {
 			break
@@ -165,10 +171,8 @@ func (p *pod) run(c *container, w world) error {
 	need, needErr := w.script.need(c, Moment{
 		Now: w.now, Age: age, Pod: p.object, Container: c.name, Restarts: c.runs - 1, Replicas: max(1, w.replicas),
 	})
-	c.usage = need
-	if limit := c.actuated.Limits.Cpu().MilliValue(); limit > 0 {
-		c.usage.MilliCPU = min(need.MilliCPU, limit)
-	}
+	c.need = need
+	p.confine()
 	length, finite, lengthErr := runTime(p.object, c)
 	switch {
 	case p.outOfMemory(c):
@@ -184,22 +188,12 @@ func (p *pod) run(c *container, w world) error {
 func (p *pod) start(c *container, now time.Time) {
 	c.runs++
 	c.running, c.backingOff, c.startedAt = true, false, now
+	if c.runs == 1 && !c.hookBegan.IsZero() {
+		c.startedAt = c.hookBegan
+	}
 	c.previous, c.exit = c.exit, nil
 	c.actuated = c.allocated
 	p.changed = true
-}
-
-// outOfMemory checks the container's cgroup, and then the pod's, where the kernel picks the largest.
-func (p *pod) outOfMemory(c *container) bool {
-	if limit := c.actuated.Limits.Memory().Value(); limit > 0 && c.usage.Memory > limit {
-		return true
-	}
-	var total, largest int64
-	for _, other := range p.containers {
-		total += other.usage.Memory
-		largest = max(largest, other.usage.Memory)
-	}
-	return p.memoryLimit > 0 && total > p.memoryLimit && c.usage.Memory == largest
 }
 
 // exited ends a run and schedules the next: soon after the first failure, then with a doubling back-off.
@@ -224,7 +218,7 @@ func (p *pod) exited(c *container, w world, code int32, reason string) {
 }
 
 func (p *pod) stop(c *container, now time.Time, code int32, reason string) {
-	c.running, c.usage = false, Usage{}
+	c.running, c.need, c.usage = false, Usage{}, Usage{}
 	c.exit = &corev1.ContainerStateTerminated{
 		ExitCode: code, Reason: reason, ContainerID: p.containerID(c),
 		StartedAt: stamp(c.startedAt), FinishedAt: stamp(now),

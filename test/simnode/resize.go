@@ -59,15 +59,15 @@ func shortage(name string, need, free, size int64) string {
 
 // actuate writes what was granted to the cgroups of running containers.
 //
-// The pod's own cgroup follows only when the memory of a running container changes. A container that
+// The pod's own cgroup follows only in a resource that changes for a running container. A container that
 // was dead during its resize therefore restarts inside the pod's old limit (kubernetes#138760).
 func (p *pod) actuate(now time.Time) {
 	for _, c := range p.containers {
 		limit := c.allocated.Limits.Memory().Value()
-		if c.running && limit > 0 && limit != c.actuated.Limits.Memory().Value() && limit <= c.usage.Memory && !p.restartsToResize(c) {
+		if c.running && limit > 0 && limit != c.actuated.Limits.Memory().Value() && limit <= c.charged() && !p.restartsToResize(c) {
 			if p.failed == nil || p.failed.generation != p.object.Generation {
 				p.report(&p.failed, corev1.PodReasonError, fmt.Sprintf(
-					"cannot decrease memory limits: attempting to set container %q memory limit (%d) below current usage (%d)", c.name, limit, c.usage.Memory))
+					"cannot decrease memory limits: attempting to set container %q memory limit (%d) below current usage (%d)", c.name, limit, c.charged()))
 			}
 			return
 		}
@@ -79,7 +79,10 @@ func (p *pod) actuate(now time.Time) {
 		}
 		restart := p.restartsToResize(c)
 		if restart || c.differs(corev1.ResourceMemory) {
-			p.memoryLimit = p.allocatedMemoryLimit()
+			p.limit.Memory = p.allocatedLimit().Memory
+		}
+		if restart || !c.allocated.Limits.Cpu().Equal(*c.actuated.Limits.Cpu()) {
+			p.limit.MilliCPU = p.allocatedLimit().MilliCPU
 		}
 		if restart {
 			p.stop(c, now, 0, "Completed")
@@ -127,17 +130,6 @@ func (p *pod) asAllocated() *corev1.Pod {
 		}
 	}
 	return granted
-}
-
-// allocatedMemoryLimit is 0 if any container has no limit, since the pod's cgroup then has none.
-func (p *pod) allocatedMemoryLimit() int64 {
-	for _, c := range p.containers {
-		if c.allocated.Limits.Memory().IsZero() {
-			return 0
-		}
-	}
-	limits := podresource.PodLimits(p.asAllocated(), podresource.PodResourcesOptions{})
-	return limits.Memory().Value()
 }
 
 func requestsOf(pod *corev1.Pod) Usage {

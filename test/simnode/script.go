@@ -14,7 +14,7 @@ import (
 
 // Annotations script a pod. Add ".CONTAINER" to UsageAnnotation or RunForAnnotation for one container.
 const (
-	// UsageAnnotation is what a container needs, such as "cpu=250m,memory=400Mi".
+	// UsageAnnotation is what a container needs, such as "cpu=250m,memory=400Mi,cache=1Gi".
 	UsageAnnotation = "sim.trimtab.dev/usage"
 	// FaultAnnotation lists faults, such as "Unready,NoMetrics".
 	FaultAnnotation = "sim.trimtab.dev/fault"
@@ -26,6 +26,8 @@ const (
 type Usage struct {
 	MilliCPU int64
 	Memory   int64 // bytes
+	// FileCache is held beside Memory, as far as the limit leaves room. It never kills, and metrics leave it out.
+	FileCache int64
 }
 
 // idle is the need of a container that nothing scripts.
@@ -177,8 +179,10 @@ func parseUsage(text string) (Usage, error) {
 			usage.MilliCPU = amount.MilliValue()
 		case err == nil && name == "memory":
 			usage.Memory = amount.Value()
+		case err == nil && name == "cache":
+			usage.FileCache = amount.Value()
 		default:
-			return idle, fmt.Errorf("%s: %q is not cpu=QUANTITY or memory=QUANTITY", UsageAnnotation, item)
+			return idle, fmt.Errorf("%s: %q is not cpu=QUANTITY, memory=QUANTITY or cache=QUANTITY", UsageAnnotation, item)
 		}
 	}
 	return usage, nil

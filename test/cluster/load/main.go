@@ -1,16 +1,20 @@
 // Load is the workload of the tests on a real kubelet. It holds memory and burns CPU as told by
 // flags or by POST /use?mem=MIB&cpu=MILLICORES, and shows its own cgroup at GET /cgroup/FILE.
+// Given the node's cgroups at /node, it also shows each pod's at GET /pod/UID/FILE.
 // With no flags it only waits, so it also serves as the pause image.
 package main
 
 import (
+	"errors"
 	"flag"
 	"io/fs"
 	"log"
 	"net/http"
 	"os"
 	"os/signal"
+	"path"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -23,6 +27,7 @@ func main() {
 	cpu := flag.Int64("cpu", 0, "millicores to burn, at most 1000")
 	grow := flag.Float64("grow", 0, "MiB to add each second")
 	until := flag.Int64("until", 1024, "MiB at which growth ends")
+	cache := flag.Int("cache", 0, "MiB of file cache to fill at the start")
 	listen := flag.String("listen", "", "address to serve on")
 	flag.Parse()
 	stop := make(chan os.Signal, 1)
@@ -34,6 +39,7 @@ func main() {
 		millicores.Store(*cpu)
 		start := time.Now()
 		held := hold(nil, *mem) // before serving, so that a container that cannot get it is never ready
+		fillCache(*cache)
 		go burn(&millicores)
 		go func() {
 			for range time.Tick(period) {
@@ -48,13 +54,19 @@ func main() {
 
 func serve(address string, settings map[string]*atomic.Int64) {
 	http.HandleFunc("GET /cgroup/{file...}", func(w http.ResponseWriter, r *http.Request) {
-		// A file server would trust these files' size of 0.
-		content, err := fs.ReadFile(os.DirFS("/sys/fs/cgroup"), r.PathValue("file"))
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusNotFound)
-			return
+		show(w, "/sys/fs/cgroup", r.PathValue("file"))
+	})
+	http.HandleFunc("GET /pod/{uid}/{file...}", func(w http.ResponseWriter, r *http.Request) {
+		hierarchy, file := path.Split(r.PathValue("file"))
+		// The depth depends on the pod's QoS class and on the kubelet's settings. Systemd writes "_" for "-".
+		name := "*pod" + strings.ReplaceAll(r.PathValue("uid"), "-", "?") + "*"
+		for depth := range 4 {
+			if found, _ := fs.Glob(os.DirFS("/node"), hierarchy+strings.Repeat("*/", depth+1)+name); len(found) > 0 {
+				show(w, "/node", path.Join(found[0], file))
+				return
+			}
 		}
-		_, _ = w.Write(content) // the caller may have gone
+		http.NotFound(w, r)
 	})
 	http.HandleFunc("POST /use", func(_ http.ResponseWriter, r *http.Request) {
 		for name, setting := range settings {
@@ -64,6 +76,31 @@ func serve(address string, settings map[string]*atomic.Int64) {
 		}
 	})
 	log.Fatal(http.ListenAndServe(address, nil))
+}
+
+// show exists because a file server would trust these files' size of 0.
+func show(w http.ResponseWriter, dir, file string) {
+	content, err := fs.ReadFile(os.DirFS(dir), file)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusNotFound)
+		return
+	}
+	_, _ = w.Write(content) // the caller may have gone
+}
+
+// fillCache writes a file once. Its pages stay inactive, and so outside the working set.
+func fillCache(mebibytes int) {
+	if mebibytes == 0 {
+		return
+	}
+	file, err := os.Create("/cache")
+	block := make([]byte, 1<<20)
+	for i := 0; i < mebibytes && err == nil; i++ {
+		_, err = file.Write(block)
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		log.Fatal(err)
+	}
 }
 
 // hold maps or unmaps blocks of 1 MiB, outside Go's heap, until there are as many as wanted.

@@ -1,0 +1,89 @@
+package conformance
+
+import (
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/test/kit"
+)
+
+// untilTrapped plays an attempt with new pods until one is trapped. A real kubelet now and then restarts the
+// container just before it acts on the resize, and then there is no trap.
+func (s scenario) untilTrapped(attempt func() bool) {
+	const tries = 6
+	for try := 1; !attempt(); try++ {
+		if try == tries {
+			s.t.Fatalf("none of %d pods was trapped", tries)
+		}
+		kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), s.await(), client.GracePeriodSeconds(0)))
+	}
+}
+
+func trapped(s scenario) {
+	s.untilTrapped(s.fallsIntoTrap)
+	s.cluster.Create(s.t, s.node.App(s.namespace, "replacement", 0, 100).Requests("10m", "32Mi").Limits("", "256Mi").Pod())
+	s.cluster.AwaitPods(s.t, s.namespace, "replacement", 1, kit.Ready, kit.NeverRestarted)
+}
+
+// fallsIntoTrap raises a dead container's limit well above its need, and reports whether it is killed again.
+func (s scenario) fallsIntoTrap() bool {
+	pod := s.start(s.app(0, 100).Limits("", "64Mi"), backingOffAfterKill)
+	s.needsKubeletBefore(pod, "1.35", "the trap may be fixed")
+	s.resize(pod, nil, kit.Resources("", "256Mi"))
+	again := restarted(kit.Status(s.await(settled, kit.HasLimits("", "256Mi")), "app").RestartCount + 1)
+	pod = s.await(kit.HasLimits("", "256Mi"), func(pod *corev1.Pod) error {
+		if kit.Ready(pod) == nil {
+			return nil
+		}
+		return errors.Join(again(pod), backingOffAfterKill(pod))
+	})
+	return kit.Ready(pod) != nil
+}
+
+func notTrapped(s scenario) {
+	workload := s.app(0, 100).Limits("", "64Mi")
+	pod := s.start(workload.Container("unlimited").Image(workload.Template().Spec.Containers[0].Image), backingOffAfterKill)
+	s.resize(pod, nil, kit.Resources("", "256Mi"))
+	s.await(settled, kit.Ready, s.node.InCgroup(s.t))
+}
+
+func cpuTrapped(s scenario) {
+	// On cgroup v1 the kernel refuses a container a higher CPU limit than its pod's.
+	if s.podCgroup(s.start(s.app(0, 0), kit.Ready)).Version == 1 {
+		s.t.Skip("this needs cgroup v2")
+	}
+	kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), s.await(), client.GracePeriodSeconds(0)))
+
+	var pod *corev1.Pod
+	s.untilTrapped(func() bool {
+		// The second container has no memory limit, so that more memory brings the first to life.
+		workload := s.app(400, 48).Limits("100m", "32Mi")
+		workload.Container("other").Image(workload.Template().Spec.Containers[0].Image).Requests("10m", "").Limits("50m", "")
+		pod = s.start(workload, backingOffAfterKill)
+		s.needsKubeletBefore(pod, "1.35", "the trap may be fixed")
+		s.resize(pod, nil, kit.Resources("500m", "128Mi"))
+		return s.podCgroup(s.await(settled, kit.Ready, kit.HasLimits("500m", "128Mi"))).CPULimit == 150
+	})
+	s.awaitUsage("the container uses about its pod's limit of 150m", func(usage corev1.ResourceList) bool {
+		return usage.Cpu().MilliValue() >= 130 && usage.Cpu().MilliValue() <= 165
+	})
+
+	s.resize(pod, nil, kit.Resources("", "160Mi"))
+	if got := s.podCgroup(s.await(settled, kit.HasLimits("500m", "160Mi"))).CPULimit; got != 150 {
+		s.t.Errorf("a change of memory moved the pod's CPU limit to %dm", got)
+	}
+	s.resize(pod, nil, kit.Resources("510m", ""))
+	s.await(settled, kit.HasLimits("510m", ""), s.node.InCgroup(s.t))
+	kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), pod)) // other tests need the CPU
+}
+
+func (s scenario) podCgroup(pod *corev1.Pod) (cgroup kit.Cgroup) {
+	s.t.Helper()
+	kit.Eventually(s.t, "the pod's cgroup is read", func() (err error) {
+		cgroup, err = s.node.PodCgroup(s.t, pod)
+		return err
+	})
+	return cgroup
+}
