@@ -26,10 +26,10 @@ func Step(s *decide.Snapshot, w *state.Workload, now time.Time) *status.Decision
 	act.Follow(s, w, now)
 	decide.RecordVerdict(s, w, now)
 	s = decide.Recall(s, w, now)
-	decide.Record(s, w, now)
+	learned := decide.Record(s, w, now)
 
 	d := &status.Decision{Now: now, Snapshot: s, State: w, Plan: decide.Decide(s, w, now)}
-	d.Durable = d.Plan.Commit(w)
+	d.Durable = d.Plan.Commit(w) || learned
 	d.Switched = act.FollowMode(s, w, now)
 
 	d.Work = act.Act(s, w, d.Plan, now)

@@ -145,7 +145,7 @@ func (a *actor) withdraw(p *decide.Pod, progress *state.Progress) bool {
 		return false // The pod may need a rescue meanwhile.
 	}
 	sent := progress.Sent
-	ours := progress.AwaitsKubelet() || (!p.ResizedAt.IsZero() && p.Undone == 0)
+	ours := p.Undone == 0 && (progress.AwaitsKubelet() || !p.ResizedAt.IsZero())
 	patient := p.Resize.State == decide.StateDeferred || p.Resize.State == decide.StateInProgress
 	if p.Resize.State == decide.StateDone || !ours || (patient && moment.Within(moment.Later(sent.At, p.LastResize(a.now)), a.s.Rules.Timing.ResizeTimeout, a.now)) {
 		return false

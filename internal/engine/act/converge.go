@@ -90,7 +90,7 @@ func (a *actor) wantedSizes(p *decide.Pod) ([]size.Size, reason.Reason) {
 	if wanted == nil {
 		return nil, wait
 	}
-	if a.s.Acting() && !a.isUrgent(p, wanted) && a.s.Rollout.Blocks(raisesRequest(p, wanted)) && !a.ownerAsked(p, wanted) {
+	if a.s.Acting() && !a.isUrgent(p, wanted) && a.s.Rollout.Blocks(raisesRequest(p, wanted)) && !a.ownerAsked(p, wanted) && !a.makesAmends(p, wanted) {
 		return nil, a.s.Rollout.Reason()
 	}
 	for i := range wanted {
@@ -132,6 +132,19 @@ func (a *actor) ownerAsked(p *decide.Pod, wanted []size.Size) bool {
 	return true
 }
 
+// makesAmends reports whether the change frees room for pods that a quota refuses, or brings back a declared limit.
+func (a *actor) makesAmends(p *decide.Pod, wanted []size.Size) bool {
+	for i := range wanted {
+		for _, r := range size.Resources {
+			have, to, declared := p.Containers[i].Spec[r], wanted[i][r], a.s.Containers[i].Admitted[r]
+			if (to.Below(have) && a.s.RefusingCap(r) != nil) || (!p.Outdated && have.LimitBelow(declared) && !to.LimitBelow(declared)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // isUrgent reports whether the pod lacks what a rescue, a prevention or an undo called for.
 func (a *actor) isUrgent(p *decide.Pod, wanted []size.Size) bool {
 	for i := range wanted {
@@ -148,8 +161,9 @@ func (a *actor) isUrgent(p *decide.Pod, wanted []size.Size) bool {
 func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.Pair, reason.Reason) {
 	c, owner := &p.Containers[container], a.s.Containers[container].Owner[r]
 	have, to := c.Spec[r], a.plan.Containers[container].Resources[r].To
-	if back, owed := a.owed(p, container, r); owed {
-		return back, reason.Reason{}
+	back, owed := a.owed(p, container, r)
+	if yielded, yields := a.withoutRaise(p, container, r, back); owed || yields {
+		return yielded, reason.Reason{}
 	}
 	switch {
 	case !c.Present || to == have || to.IsZero():
@@ -169,6 +183,7 @@ func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.
 		return have, resizingReason(p)
 	}
 	if !owner.InSizing() {
+		to = a.tiedInPlace(p, container, r, to)
 		to = a.keepLimitInPlace(p, r, have, to)
 	}
 	if !to.Below(have) {
@@ -195,6 +210,17 @@ func (a *actor) notResizedReason(p *decide.Pod, container int, r size.Resource) 
 // yieldsQuota reports whether a decrease only gives back a raise for the sake of pods that a quota refuses, which cannot wait.
 func (a *actor) yieldsQuota(container int, r size.Resource, to size.Pair) bool {
 	return !to.Below(a.s.Containers[container].Admitted[r]) && a.s.RefusingCap(r) != nil
+}
+
+// tiedInPlace is the size for a Guaranteed pod whose successor will be Burstable. Its request is its limit, so where
+// an autoscaler or a quota needs the request back, a raised limit must come down too.
+func (a *actor) tiedInPlace(p *decide.Pod, container int, r size.Resource, to size.Pair) size.Pair {
+	c := &a.s.Containers[container]
+	if needed := a.s.RefusingCap(r) != nil || (r == size.CPU && a.s.Autoscaler.Tracks(c.Name, r)); !needed || to.Request >= to.Limit || c.Admitted[r].Limit == 0 || !guaranteed(p) {
+		return to
+	}
+	both := min(to.Limit, max(to.Request, c.Admitted[r].Limit, decide.LimitInUse(a.w.Find(c.Name), r)))
+	return size.Pair{Request: both, Limit: both}
 }
 
 // keepLimitInPlace leaves to the next pod the changes of a limit that a running one does not get.

@@ -97,6 +97,17 @@ func (a *actor) fitInPlace(p *decide.Pod, progress *state.Progress, wanted []siz
 		constraints.Node = p.Node
 	}
 	fit.Fit(result.pod, &constraints)
+	// The fit can turn a change into one that was refused, as when it raises a request to keep the pod Guaranteed.
+	for _, c := range result.pod.Containers {
+		for _, r := range size.Resources {
+			if i := a.s.ContainerIndex(c.Name); i >= 0 && c.To[r] != c.From[r] {
+				if why := a.stillRefused(&p.Containers[i], &progress.Resize, r, c.To[r]); !why.IsZero() {
+					result.pod.Revert(r, why)
+					fit.Fit(result.pod, &constraints)
+				}
+			}
+		}
+	}
 	for i := range result.pod.Containers {
 		c := &result.pod.Containers[i]
 		for _, r := range size.Resources {
@@ -109,9 +120,8 @@ func (a *actor) fitInPlace(p *decide.Pod, progress *state.Progress, wanted []siz
 	return result
 }
 
-func (a *actor) refuseInPlace(p *decide.Pod, progress *state.Progress, container int, r size.Resource, to size.Pair, restartOK bool) reason.Reason {
-	c, failure := &p.Containers[container], &progress.Resize
-	lowersMemoryLimit := r == size.Memory && to.LimitBelow(c.Spec[r])
+// stillRefused says why an earlier refusal rules out a change for now, or returns the zero Reason.
+func (a *actor) stillRefused(c *decide.PodContainer, failure *state.Setback, r size.Resource, to size.Pair) reason.Reason {
 	remembered := failure.Holds(a.now)
 	switch {
 	case failure.Scope == state.HigherRequests:
@@ -119,17 +129,26 @@ func (a *actor) refuseInPlace(p *decide.Pod, progress *state.Progress, container
 	case failure.Scope == state.AnyIncrease:
 		remembered = remembered && c.Spec[r].Below(to)
 	case failure.Scope == state.LowerMemoryLimit:
-		remembered = remembered && lowersMemoryLimit
+		remembered = remembered && r == size.Memory && to.LimitBelow(c.Spec[r])
 	case r == size.Memory && c.Ended.OOMKilled && c.Ended.FinishedAt.After(failure.At):
 		remembered = false // Each new kill is worth another try.
 	}
+	if !remembered {
+		return reason.Reason{}
+	}
+	return reason.New(failure.Code, "%s It is tried again at %s.", failure.Message, reason.Moment(failure.RetryAt()))
+}
+
+func (a *actor) refuseInPlace(p *decide.Pod, progress *state.Progress, container int, r size.Resource, to size.Pair, restartOK bool) reason.Reason {
+	c := &p.Containers[container]
+	lowersMemoryLimit, remembered := r == size.Memory && to.LimitBelow(c.Spec[r]), a.stillRefused(c, &progress.Resize, r, to)
 	switch {
 	case a.s.InPlace.Unsupported:
 		return reason.New(InPlaceUnsupported, "This cluster cannot resize running pods, so only new pods get the size.")
 	case p.NotResizable != "":
 		return reason.New(PodNotResizable, "%s cannot be resized: %s.", p.Name, p.NotResizable)
-	case remembered:
-		return reason.New(failure.Code, "%s It is tried again at %s.", failure.Message, reason.Moment(failure.RetryAt()))
+	case !remembered.IsZero():
+		return remembered
 	case lowersMemoryLimit && a.s.Containers[container].Heap.FollowsLimit && !p.Unscheduled:
 		return reason.New(decide.RuntimeHeap, "The heap of %s was sized from its limit at start (%s), so only a new pod gets a lower limit.", p.Name, a.s.Containers[container].Heap.Setting)
 	case r == size.Memory && !p.Unscheduled && a.mayHaveRead(container, c.Spec[r], to):

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/moment"
@@ -75,4 +76,22 @@ func (a *actor) successorRefusal(p *decide.Pod) reason.Reason {
 		return reason.New(ReplacementBlocked, "its successor would not be admitted. %s", shortfalls[0].Reason())
 	}
 	return reason.Reason{}
+}
+
+// withoutRaise takes back what Trimtab added to a pod that the size in force does not answer for: one of an earlier template,
+// or in a mode that leaves running pods alone. It reports whether that applies, which is only while a quota refuses pods.
+func (a *actor) withoutRaise(p *decide.Pod, container int, r size.Resource, have size.Pair) (size.Pair, bool) {
+	c, refusing := &p.Containers[container], a.s.RefusingCap(r)
+	if refusing == nil || !c.Sized || p.Undone > 0 || !a.s.Freeze.IsZero() || a.s.Containers[container].Owner[r].InSizing() || (a.s.Mode == v1alpha1.ModeAuto && !p.Outdated) {
+		return have, false
+	}
+	declared, tied := c.Declared[r], guaranteed(p)
+	to := size.Pair{Request: min(have.Request, max(declared.Request, r.Unit())), Limit: have.Limit}
+	if (refusing.Dimension.Limit || tied) && declared.Limit != 0 {
+		to.Limit = min(have.Limit, max(declared.Limit, decide.LimitInUse(a.w.Find(a.s.Containers[container].Name), r)))
+	}
+	if tied {
+		to.Request = to.Limit
+	}
+	return to, true
 }

@@ -117,7 +117,8 @@ func (a *actor) awaitsSuccessor(pods int) bool {
 
 // replaceHealthy replaces a pod that cannot be resized in place, where the policy allows that. It reports whether it did.
 func (a *actor) replaceHealthy(p *decide.Pod, progress *state.Progress, wanted []size.Size, cause reason.Reason) bool {
-	if a.s.Rules.Disruption != v1alpha1.DisruptionAllowed || !a.s.ResizesRunningPods() || p.Outdated ||
+	// A successor that lacked the size as well would be replaced in its turn, without end.
+	if a.s.Rules.Disruption != v1alpha1.DisruptionAllowed || !a.s.ResizesRunningPods() || p.Outdated || a.plan.Withheld ||
 		p.InGrace(a.s, a.now) || !a.mayDisrupt(p) || !a.replacementRefusal(p, progress).IsZero() {
 		return false
 	}

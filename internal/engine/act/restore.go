@@ -35,6 +35,10 @@ func FollowMode(s *decide.Snapshot, w *state.Workload, now time.Time) reason.Rea
 func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.Pair, owed bool) {
 	c := &p.Containers[container]
 	have, declared := c.Spec[r], c.Declared[r]
+	// The record is from before any webhook that runs after Trimtab's, which may have raised the template's request.
+	if template := &a.s.Containers[container]; !p.Outdated && declared.Request != 0 && declared.Request == template.Declared[r].Defaulted().Request {
+		declared.Request = max(declared.Request, template.Admitted[r].Request)
+	}
 	// Whoever changed the size last answers for it, and giving back would only start a fight.
 	if !c.Sized || p.Undone > 0 || a.s.Mode == v1alpha1.ModeAuto || a.s.Containers[container].Owner[r].InSizing() || !have.Below(declared) {
 		return have, false

@@ -31,11 +31,13 @@ func noticeRival(s *decide.Snapshot, w *state.Workload, now time.Time) {
 		*rival = state.Rival{}
 		return
 	}
+	countRounds(s, w, now)
+	rounds := func(p *decide.Pod) int { return max(p.Undone, w.Progress(p.UID).Undone.Rounds) }
 	var what reason.Reason
 	if i := slices.IndexFunc(s.Pods, func(p decide.Pod) bool {
-		return p.Undone >= roundsBeforeGivingWay && moment.Within(p.ResizedAt, givingWay, now)
+		return p.Undone > 0 && rounds(&p) >= roundsBeforeGivingWay && moment.Within(p.ResizedAt, givingWay, now)
 	}); i >= 0 {
-		what = reason.New(GaveWay, "%s changed the size of %s back %d times", cmp.Or(s.Pods[i].UndoneBy, s.Maker, "Something else"), s.Pods[i].Name, s.Pods[i].Undone)
+		what = reason.New(GaveWay, "%s changed the size of %s back %d times", cmp.Or(s.Pods[i].UndoneBy, s.Maker, "Something else"), s.Pods[i].Name, rounds(&s.Pods[i]))
 	} else if watchForDeletion(s, w, now); rival.Deleted >= roundsBeforeGivingWay {
 		what = reason.New(GaveWay, "%s deleted %d pods in a row just after they got their size", cmp.Or(s.Maker, "Something else"), rival.Deleted)
 	} else {
@@ -46,35 +48,78 @@ func noticeRival(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	*rival = state.Rival{GaveWay: new(state.Setback).Again(why, givingWay, givingWay, now)}
 }
 
-// watchForDeletion follows one freshly sized pod at a time. Some operators replace any pod that differs from what they
-// made, and its successor would be sized and replaced again without end. A round is such a pod that is deleted while
-// young, for no cause that can be seen, and then followed by another.
-func watchForDeletion(s *decide.Snapshot, w *state.Workload, now time.Time) {
-	rival := &w.Rival
-	young := max(s.Rules.Timing.StartupGrace, 2*s.Rules.Timing.Interval)
-	explained := s.Rollout.State != "" || slices.Contains(s.Drained, rival.Watched) || (s.Replicas < rival.Replicas && !s.ReplicasUnknown) ||
-		moment.Within(w.Replacements.At, young, now) || len(w.Replacements.Stuck) > 0 && moment.Within(w.Replacements.Stuck[len(w.Replacements.Stuck)-1], young, now) ||
-		slices.ContainsFunc(w.Containers, func(c *state.Container) bool { return moment.Within(c.Signs.Kill.At, s.Rules.Timing.Hold, now) })
-	if rival.Watched != "" && (explained || !moment.Within(rival.SizedAt, young, now)) {
-		*rival = state.Rival{}
-	}
-	if explained {
-		return
-	}
-	if rival.Watched != "" && slices.ContainsFunc(s.Pods, func(p decide.Pod) bool { return p.UID == rival.Watched }) {
-		rival.Replicas = s.Replicas
-		return
-	}
+// countRounds makes up for the count on the pod, which starts again whenever Trimtab resizes it twice in one round.
+func countRounds(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	for i := range s.Pods {
 		p := &s.Pods[i]
-		sizedAt := moment.Later(p.CreatedAt, p.LastResize(now))
-		if p.Unsized || p.Finished || !moment.Within(sizedAt, young, now) || p.CreatedAt.Before(rival.SizedAt.Truncate(time.Second)) {
-			continue
+		progress := w.Progress(p.UID)
+		undone := progress.Undone
+		if !moment.Within(undone.At, s.Rules.Timing.Hold, now) || undone.At.Before(s.ResumedAt) {
+			undone = state.Undone{}
 		}
-		if rival.Watched != "" {
-			rival.Deleted++
+		if p.Undone > 0 && !p.ResizedAt.Before(undone.At) && p.Generation > undone.Generation {
+			undone = state.Undone{Rounds: undone.Rounds + 1, At: now, Generation: p.Generation}
 		}
-		rival.Watched, rival.SizedAt, rival.Replicas = p.UID, sizedAt, s.Replicas
+		if undone != progress.Undone {
+			progress.Undone = undone
+			w.SetProgress(progress)
+		}
+	}
+}
+
+// watchForDeletion follows one freshly sized pod at a time. Some operators replace any pod that differs from what they
+// made, and its successor would be sized and replaced again without end. A round is such a pod that is deleted while
+// young, for no cause that can be seen, and then followed by another. A pod that grows old ends the count.
+func watchForDeletion(s *decide.Snapshot, w *state.Workload, now time.Time) {
+	rival, timing := &w.Rival, &s.Rules.Timing
+	young := max(timing.StartupGrace, 2*timing.Interval)
+	if rival.Watched != "" {
+		i := slices.IndexFunc(s.Pods, func(p decide.Pod) bool { return p.UID == rival.Watched })
+		switch {
+		case !moment.Within(rival.SizedAt, young, now):
+			*rival = state.Rival{}
+		case i >= 0 && mayBeRivalsNext(s, w, &s.Pods[i], now):
+			rival.Replicas = max(rival.Replicas, s.Replicas)
+			return
+		default:
+			scaledDown := s.Replicas < rival.Replicas && !s.ReplicasUnknown
+			rival.Vanished = i < 0 && !scaledDown && !slices.Contains(s.Drained, rival.Watched) && !evictedSince(w, rival.SizedAt) &&
+				(s.Rollout.State == "" || rival.InRollout)
+			rival.Watched = ""
+		}
+	}
+	if !moment.Within(rival.SizedAt, 3*young, now) {
+		*rival = state.Rival{}
+	}
+	var latest *decide.Pod
+	after := rival.SizedAt
+	for i := range s.Pods {
+		p := &s.Pods[i]
+		if sizedAt := moment.Later(p.CreatedAt, p.LastResize(now)); sizedAt.After(after) && moment.Within(sizedAt, young, now) && mayBeRivalsNext(s, w, p, now) {
+			latest, after = p, sizedAt
+		}
+	}
+	if latest == nil {
 		return
 	}
+	if rival.Vanished {
+		rival.Deleted++
+	}
+	rival.Watched, rival.SizedAt, rival.Replicas, rival.InRollout, rival.Vanished = latest.UID, after, s.Replicas, s.Rollout.State != "", false
+}
+
+// mayBeRivalsNext is true for a pod that differs from what was declared, and that there is no other cause to delete.
+// People delete pods that were killed.
+// A rival can keep a rollout from ending, and then takes each new pod sooner than a person would roll out again.
+func mayBeRivalsNext(s *decide.Snapshot, w *state.Workload, p *decide.Pod, now time.Time) bool {
+	return slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.Sized && c.Spec != c.Declared }) &&
+		!p.Finished && w.Progress(p.UID).Phase != state.Evicted &&
+		!slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.KilledLately(now) }) &&
+		(s.Rollout.State == "" || moment.Within(p.CreatedAt, s.Rules.Timing.Interval, now))
+}
+
+// evictedSince reports whether Trimtab itself may have removed a pod that was there at that time.
+func evictedSince(w *state.Workload, since time.Time) bool {
+	last := &w.Replacements
+	return !last.At.Before(since) || slices.ContainsFunc(last.Stuck, func(at time.Time) bool { return !at.Before(since) })
 }

@@ -38,10 +38,13 @@ func RecordVerdict(s *Snapshot, w *state.Workload, now time.Time) {
 	for i, name := range v.Containers {
 		known := &w.Ensure(name).Admission
 		if known.Expected != v.Expected[i] || (!known.Tried && known.Admitted.IsZero()) {
-			*known = state.Admission{Expected: v.Expected[i], Admitted: v.Expected[i]}
+			earlier := *known
+			if *known = (state.Admission{Expected: v.Expected[i], Admitted: v.Expected[i]}); s.stillShown(&earlier, v.bases[i]) {
+				known.Admitted, known.Shown, known.Basis = earlier.Admitted, true, earlier.Basis
+			}
 		}
 		if known.Tried, known.Proven = true, v.Granted[i]; v.Admitted != nil {
-			known.Admitted = v.Admitted[i]
+			known.Admitted, known.Shown, known.Basis = v.Admitted[i], true, v.bases[i]
 		}
 		for _, r := range size.Resources {
 			if refused := &known.Refused[r]; v.Refusals[i][r] != "" {
@@ -77,6 +80,16 @@ func recordPodsRefused(s *Snapshot, w *state.Workload, now time.Time) {
 }
 
 func (c *Container) expectedSize() size.Size { return *cmp.Or(c.expected, &c.Admitted) }
+
+func (s *Snapshot) basis(c *Container) size.Size {
+	return s.Constraints.LimitRanges.Admitted(c.Declared)
+}
+
+// stillShown reports whether what a dry run showed outranks a new expectation. The caller's comes from the newest pod, and
+// changes as pods come and go. Only a new template, LimitRange or size class is known to change admission.
+func (s *Snapshot) stillShown(known *state.Admission, basis size.Size) bool {
+	return known.Shown && known.Basis == basis && s.Constraints.Class == nil
+}
 
 // admissionOf is what dry runs have shown about a container's present template, or nil.
 func admissionOf(c *Container, w *state.Workload) *state.Admission {
@@ -164,19 +177,26 @@ func isProven(s *Snapshot, w *state.Workload, plan *Plan) bool {
 	return proven || declared
 }
 
-// published is what new pods get while another size is unproven.
-func published(s *Snapshot) []size.Size {
+// published is what new pods get while another size is unproven. What has gone back to the declared size needs no proof.
+func published(s *Snapshot, plan *Plan) []size.Size {
 	sizes := make([]size.Size, len(s.Containers))
 	for i := range sizes {
 		c := &s.Containers[i]
 		for _, r := range size.Resources {
 			sizes[i][r] = c.Admitted[r]
-			if p := &c.Published; p.Decided && p.Declared[r] == c.Declared[r] && p.AtCreation[r] != p.Admitted[r] {
+			if p := &c.Published; p.Decided && p.Declared[r] == c.Declared[r] && p.AtCreation[r] != p.Admitted[r] &&
+				!goesBack(r, p.AtCreation[r], plan.Containers[i].AtCreation[r], c.Admitted[r]) {
 				sizes[i][r] = p.AtCreation[r]
 			}
 		}
 	}
 	return sizes
+}
+
+// goesBack reports whether a request or a limit returns to the declared one, and the declared pair would take no memory limit away.
+func goesBack(r size.Resource, from, to, declared size.Pair) bool {
+	returns := (to.Request == declared.Request && from.Request != to.Request) || (to.Limit == declared.Limit && from.Limit != to.Limit)
+	return returns && (r == size.CPU || !declared.LimitBelow(to))
 }
 
 // checkProof returns the dry run that the plan needs now, if any, and why routine changes wait, if they do.
@@ -195,9 +215,10 @@ func checkProof(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) (ques
 	if failed.Holds(now) {
 		return nil, wait
 	}
-	question = &DryRun{Published: published(s), Wanted: plan.StartSizes()}
+	question = &DryRun{Published: published(s, plan), Wanted: plan.StartSizes()}
 	for i := range s.Containers {
 		question.Containers, question.Expected = append(question.Containers, s.Containers[i].Name), append(question.Expected, s.Containers[i].expectedSize())
+		question.bases = append(question.bases, s.basis(&s.Containers[i]))
 	}
 	return question, wait
 }
@@ -224,7 +245,8 @@ func publishProven(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) {
 	if proven && !dropped.Holds(now) {
 		return
 	}
-	for i, earlier := range published(s) {
+	plan.Withheld = true
+	for i, earlier := range published(s, plan) {
 		if plan.Containers[i].AtCreation = earlier; dropped.Holds(now) {
 			plan.Containers[i].AtCreation = s.Containers[i].Admitted
 		}

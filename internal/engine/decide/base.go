@@ -59,10 +59,14 @@ func largestRunning(d *draft) size.Pair {
 	for i := range d.s.Pods {
 		p := &d.s.Pods[i]
 		if c := &p.Containers[d.index]; c.Present && !p.Finished && !p.Outdated {
-			if !found {
-				largest, found = c.Spec[d.r], true
+			has := c.Spec[d.r]
+			if c.Sized && c.Declared[d.r].Limit == 0 {
+				has.Limit = 0 // A running pod cannot lose a limit that it was once given, but new pods need not get it.
 			}
-			largest = largest.AtLeast(c.Spec[d.r])
+			if !found {
+				largest, found = has, true
+			}
+			largest = largest.AtLeast(has)
 		}
 	}
 	admitted := d.c.Admitted[d.r]
@@ -85,6 +89,9 @@ func takeTemplate(d *draft) {
 	if !d.owner.InSizing() {
 		d.rebase(d.c.Admitted[d.r], CauseTemplate, reason.New(TemplateChanged, "The template's %s changed from %s to %s; nothing lowers it for %s.",
 			d.r, d.r.PairText(was), d.r.PairText(declared), reason.Span(d.rules.Timing.Hold)))
+	} else if d.track.Owner.IsZero() {
+		// The owner's values have yet to apply, and may never. What stands in for them is no longer the earlier template's size.
+		d.From, d.base, d.To = d.c.Admitted[d.r], d.c.Admitted[d.r], d.c.Admitted[d.r]
 	}
 }
 
@@ -97,6 +104,10 @@ func takeClusterDefaults(d *draft) {
 	}
 	if to.Limit == 0 && admitted.Limit != 0 {
 		to.Limit = max(admitted.Limit, to.Request)
+	}
+	if d.track.DefaultLimit && admitted.Limit == 0 && to.Limit != 0 && d.owner.Automatic() {
+		to.Limit = 0
+		d.rebase(to, CauseTemplate, reason.New(ClusterDefault, "Nothing gives this container a %s limit any more, so new pods have none.", d.r))
 	}
 	if to != d.base && !d.owner.InSizing() {
 		d.rebase(to, CauseTemplate, reason.New(ClusterDefault, "A LimitRange, a size class or a webhook now fills in this container's %s, which becomes %s.", d.r, d.r.PairText(to)))

@@ -9,6 +9,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
 )
 
 // bound is a floor or a ceiling that holds for automatic sizing, whatever is in force. In a bound, zero is no bound.
@@ -254,14 +255,20 @@ func quotaCeiling(d *draft) size.Pair {
 	if refusing == nil {
 		return size.Pair{}
 	}
-	most := size.Pair{Request: d.c.baseline(d.r)}
+	// A running pod cannot lose a request, so where none was declared the least one stands in.
+	most := size.Pair{Request: max(d.c.baseline(d.r), d.r.Unit())}
 	if (refusing.Dimension.Limit || d.link == tied) && d.owner.Automatic() && declared.Limit != 0 {
-		most.Limit = declared.Limit
-		if d.r == size.Memory { // Memory that is in use, or that ended a crash loop, cannot be given back.
-			most.Limit = max(most.Limit, d.decisions.RescuedLimit, d.r.Ceil(d.past.Usage.LatestPeak(d.r)*UsageMargin))
-		}
+		most.Limit = max(declared.Limit, LimitInUse(d.past, d.r))
 	}
 	return most
+}
+
+// LimitInUse is the part of a limit that cannot be given back: memory that is in use, or that ended a crash loop.
+func LimitInUse(past *state.Container, r size.Resource) int64 {
+	if r != size.Memory || past == nil {
+		return 0
+	}
+	return max(past.Decisions.RescuedLimit, r.Ceil(past.Usage.LatestPeak(r)*UsageMargin))
 }
 
 func quotaCeilingReason(d *draft) reason.Reason {

@@ -69,7 +69,7 @@ func reportKill(d *draft) {
 
 func remember(d *draft) {
 	d.decisions.Sized, d.decisions.Acting = true, d.s.Acting()
-	d.track.InForce = d.To
+	d.track.InForce, d.track.DefaultLimit = d.To, d.c.Declared[d.r].Limit == 0 && d.c.Admitted[d.r].Limit != 0
 	if d.killStands(d.From) && !d.killStands(d.To) {
 		d.decisions.MetKill = d.past.Signs.Kill.At
 	}

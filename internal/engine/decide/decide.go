@@ -100,7 +100,9 @@ func choose(shared *round, w *state.Workload) *Plan {
 	chooseStartSizes(s, plan, drafts)
 	for i := range drafts {
 		start := &plan.Containers[drafts[i].index].AtCreation[drafts[i].r]
-		*start = admissible(&drafts[i], *start)
+		if granted := admissible(&drafts[i], *start); granted != *start {
+			*start, plan.Withheld = granted, true
+		}
 	}
 	return plan
 }

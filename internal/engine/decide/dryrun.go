@@ -13,6 +13,8 @@ type DryRun struct {
 	Containers []string
 	// Expected is what the template is thought to be admitted as, and Published what new pods get now.
 	Expected, Published, Wanted []size.Size
+	// bases holds the template's sizes with their LimitRange's defaults.
+	bases []size.Size
 }
 
 // Verdict is the outcome of a DryRun.

@@ -22,6 +22,8 @@ type Plan struct {
 	Shortfalls []quota.Shortfall
 	// DryRun is what must be tried before it is published, or nil.
 	DryRun *DryRun
+	// Withheld is true if new pods get something else than was chosen for them, because the cluster has not admitted that.
+	Withheld bool
 }
 
 // ContainerPlan is the decision for one container.

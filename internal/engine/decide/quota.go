@@ -81,9 +81,10 @@ func holdToQuota(s *Snapshot, drafts []draft, plan *Plan) {
 	}
 }
 
-// settled is the size to fall back on. A template's new values reach pods whatever is decided here.
+// settled is the size to fall back on. A template's new values reach pods whatever is decided here,
+// and so does the limit that it has for values that an owner hands back.
 func (d *draft) settled() size.Pair {
-	if d.rebased.cause == CauseTemplate {
+	if d.rebased.cause == CauseTemplate || (d.rebased.cause == CauseOwner && d.owner.Automatic()) {
 		return d.base
 	}
 	return d.From

@@ -4,7 +4,7 @@ import "trimtab.dev/trimtab/internal/engine/reason"
 
 // What asked for a size.
 const (
-	// ClusterDefault means that a LimitRange or a size class filled in a request or a limit that the size in force lacked.
+	// ClusterDefault means that a LimitRange or a size class filled in a request or a limit that the size in force lacked, or no longer gives a limit.
 	ClusterDefault reason.Code = "ClusterDefault"
 	// TemplateChanged means that someone changed the template's values, which pods get at once.
 	TemplateChanged reason.Code = "TemplateChanged"

@@ -18,7 +18,8 @@ const (
 )
 
 // Record adds the snapshot's readings, kills and evictions to the state. Recording a snapshot twice changes nothing more.
-func Record(s *Snapshot, w *state.Workload, now time.Time) {
+// It reports whether it learned something that a restart must not forget.
+func Record(s *Snapshot, w *state.Workload, now time.Time) (durable bool) {
 	recordPodsRefused(s, w, now)
 	for i := range s.Containers {
 		past := w.Ensure(s.Containers[i].Name)
@@ -27,9 +28,10 @@ func Record(s *Snapshot, w *state.Workload, now time.Time) {
 		recordKills(s, i, w, past, now)
 		recordEvictions(s, i, past, now)
 		recordReadings(s, i, past, now)
-		recordTracking(s, i, past, now)
+		durable = recordTracking(s, i, past, now) || durable
 		recordFollowing(s, i, past, now)
 	}
+	return durable
 }
 
 // Reading returns a container's usage in one pod, if it is fresh and can be true.
@@ -100,16 +102,19 @@ func recordReadings(s *Snapshot, container int, past *state.Container, now time.
 }
 
 // recordTracking remembers what someone else's autoscaler holds at a percentage, for the time when it is absent.
-func recordTracking(s *Snapshot, container int, past *state.Container, now time.Time) {
+// It reports whether that has just begun.
+func recordTracking(s *Snapshot, container int, past *state.Container, now time.Time) (began bool) {
 	for _, r := range size.Resources {
 		_, percentage := s.Autoscaler.target(s.Containers[container].Name, r, true)
 		switch {
 		case percentage && s.Autoscaler.Foreign:
+			began = began || past.Signs.Tracked[r].IsZero() || past.Signs.Tracked[r].Before(s.ResumedAt)
 			past.Signs.Tracked[r] = now
 		case !s.Autoscaler.Tracks(s.Containers[container].Name, r) || s.Autoscaler.Name != "":
 			past.Signs.Tracked[r] = time.Time{}
 		}
 	}
+	return began
 }
 
 // sameShare is how far two shares of a limit may differ and still count as the same.

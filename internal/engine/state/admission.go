@@ -10,8 +10,10 @@ type Admission struct {
 	Tried bool `json:"tried,omitempty"`
 	// Expected is what the template was expected to be admitted as. The rest holds only while that stays the same.
 	Expected size.Size `json:"expected"`
-	// Admitted is what it really was admitted as.
+	// Admitted is what it really was admitted as, if Shown is true. That holds while the template with its LimitRange's defaults is Basis.
 	Admitted size.Size `json:"admitted"`
+	Shown    bool      `json:"shown,omitempty"`
+	Basis    size.Size `json:"basis,omitzero"`
 	// Proven is the size with which the cluster admitted a pod.
 	Proven size.Size `json:"proven"`
 	// Refused holds what the cluster refused of each resource.

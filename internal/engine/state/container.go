@@ -146,6 +146,8 @@ type Track struct {
 	OwnerAt    time.Time `json:"ownerAt,omitzero"`
 	// Urgent is the size that the latest rescue, prevention or undo called for. A pod below it is in danger.
 	Urgent size.Pair `json:"urgent,omitzero"`
+	// DefaultLimit is true while the template has no limit and the cluster fills one in.
+	DefaultLimit bool `json:"defaultLimit,omitempty"`
 	// FirstLimit stands in for the declared limit where the template has none.
 	FirstLimit    int64         `json:"firstLimit,omitempty"`
 	LimitRaisedAt time.Time     `json:"limitRaisedAt,omitzero"`

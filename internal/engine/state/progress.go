@@ -37,6 +37,15 @@ type Progress struct {
 	// Resize and Eviction are the latest refusal of each. A refused resize can leave a smaller one free to go.
 	Resize   Setback `json:"resize,omitzero"`
 	Eviction Setback `json:"eviction,omitzero"`
+	Undone   Undone  `json:"undone,omitzero"`
+}
+
+// Undone counts the resizes of a pod that something else has changed again, each soon after the last.
+type Undone struct {
+	Rounds int `json:"rounds"`
+	// At is when the latest was seen, in this Generation of the pod.
+	At         time.Time `json:"at"`
+	Generation int64     `json:"generation"`
 }
 
 // AwaitsKubelet reports whether the pod's spec holds a change of Trimtab's that the kubelet has yet to make.

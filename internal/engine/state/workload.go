@@ -64,6 +64,10 @@ type Rival struct {
 	Watched  string    `json:"watched,omitempty"`
 	SizedAt  time.Time `json:"sizedAt,omitzero"`
 	Replicas int       `json:"replicas,omitempty"`
+	// InRollout is true if that was during a rollout.
+	InRollout bool `json:"inRollout,omitempty"`
+	// Vanished is true from the deletion of the watched pod until another gets its size.
+	Vanished bool `json:"vanished,omitempty"`
 	// Deleted counts the watched pods in a row that were deleted soon after they got their size.
 	Deleted int `json:"deleted,omitempty"`
 }

@@ -84,6 +84,9 @@ func isRoutine(code string) bool {
 
 // drifted needs two statuses with the same containers.
 func drifted(stored, next *v1alpha1.SizingStatus) bool {
+	if was, is := &stored.PodRequests.Recommended, &next.PodRequests.Recommended; moved(size.CPU, was.CPU, is.CPU) || moved(size.Memory, was.Memory, is.Memory) {
+		return true
+	}
 	for i := range stored.Containers {
 		for _, r := range size.Resources {
 			was, is := r.Status(&stored.Containers[i]), r.Status(&next.Containers[i])

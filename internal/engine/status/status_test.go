@@ -38,6 +38,7 @@ func TestAStatusIsWrittenOnlyForARealChange(t *testing.T) {
 		"a new reading waits":                {59 * time.Minute, reading, false},
 		"a new reading is written hourly":    {time.Hour, reading, true},
 		"a clock set back stops no refresh":  {-2 * time.Hour, reading, true},
+		"a moved promise is written":         {10 * time.Minute, func(s *v1alpha1.SizingStatus) { s.PodRequests.Recommended = size.Amounts{300, 0}.API() }, true},
 		"a moved recommendation waits":       {time.Minute, drift, false},
 		"a moved recommendation is written":  {10 * time.Minute, drift, true},
 		"one routine reason for another":     {time.Minute, func(s *v1alpha1.SizingStatus) { s.Containers[0].CPU.Reason = "Stabilizing" }, false},

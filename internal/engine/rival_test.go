@@ -1,0 +1,76 @@
+package engine_test
+
+import (
+	"testing"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
+	"trimtab.dev/trimtab/internal/engine/decide"
+)
+
+func raisedWorld(t *testing.T) *world {
+	t.Helper()
+	w := newWorld(t, 1, declares("100m", "128Mi/128Mi"), uses("500m", "100Mi"))
+	w.run(20 * time.Minute)
+	return w
+}
+
+// deleteEach deletes the pods so many times, each after they have lived so long.
+func (w *world) deleteEach(times int, after time.Duration) {
+	for range times {
+		w.replacePods()
+		w.run(after)
+	}
+}
+
+func (w *world) gaveWay() bool { return w.state.Rival.GaveWay.Holds(w.now) }
+
+func TestARivalThatDeletesPodsIsNoticedWhateverCameBefore(t *testing.T) {
+	for name, before := range map[string]func(*world){
+		"a rollout that it keeps from ending": func(w *world) { w.Rollout.State = v1alpha1.RolloutInProgress },
+		"a kill": func(w *world) {
+			w.stop(w.live()[0], 0, true)
+			w.run(10 * time.Minute)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := raisedWorld(t)
+			before(w)
+			w.deleteEach(4, 10*time.Second)
+			w.expect(w.gaveWay(), "Trimtab gives way")
+		})
+	}
+}
+
+func TestRolloutsInQuickSuccessionAreNoRival(t *testing.T) {
+	w := raisedWorld(t)
+	w.Rollout.State = v1alpha1.RolloutNotBecomingReady
+	w.deleteEach(8, 2*time.Minute)
+	w.expect(!w.gaveWay(), "Trimtab goes on")
+}
+
+func TestRoundsAreCountedThoughEachTakesTwoResizes(t *testing.T) {
+	w := raisedWorld(t)
+	p := w.live()[0]
+	for range 3 {
+		// The second resize of each round has set the pod's own count back.
+		p.Containers[0].Spec, p.Containers[0].Actual, p.Undone = w.app().Declared, w.app().Declared, 1
+		p.Generation++
+		w.reconcile()
+		p.Undone = 0
+		w.run(10 * time.Second)
+	}
+	w.expect(w.gaveWay(), "Trimtab gives way")
+}
+
+func TestSomeoneElsesResizeIsNeverWithdrawn(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "128Mi"), uses("500m", "100Mi"))
+	w.kubeletFails = true
+	w.await(20*time.Minute, "a resize is withdrawn", func() bool { return w.count(act.ActionWithdraw) == 1 })
+	p := w.live()[0]
+	p.Containers[0].Spec, p.Undone, p.Resize = declares("200m", "128Mi"), 1, decide.Resize{State: decide.StateError}
+	p.Generation++
+	w.reconcile()
+	w.expect(w.count(act.ActionWithdraw) == 1, "no second withdrawal")
+}
