@@ -3,9 +3,10 @@ export CGO_ENABLED := 0
 
 IMAGE ?= localhost/trimtab:dev
 ARCH ?= $(shell go env GOARCH)
+SEEDS ?= 20000
 MODULES := . bench tools
 
-.PHONY: help build generate test e2e lint demo bench bench-traces bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
+.PHONY: help build generate test soak e2e lint demo bench bench-traces bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -21,6 +22,9 @@ test: ## Run the pure tests and the sandbox tests
 	go test -vet=off -timeout 20m ./...
 	go -C tools test -vet=off ./...
 	go -C bench test -vet=off ./...
+
+soak: ## Play the twin test on SEEDS fresh seeds
+	go test -vet=off -count 1 -timeout 0 -v ./test/twin -first 0 -seeds $(SEEDS)
 
 e2e: ## Run the tests on a real kubelet (root on Linux, or E2E_KUBECONFIG=file)
 	go test -vet=off -tags e2e -count 1 -timeout 30m -v ./test/e2e

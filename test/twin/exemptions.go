@@ -1,0 +1,135 @@
+package twin
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// This file holds every case in which a promise is not asked for. Each must stay as narrow as its reason.
+
+// pendingOnARaise is a pod that full nodes have no room for, while some pod asks for more than it declares.
+// Trimtab does not yet make room on nodes.
+func (w *world) pendingOnARaise(p *pod) bool {
+	return slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool {
+		return p.lacks[r] && w.here.sum(func(other *pod) (raised size.Size) {
+			raised[r].Request = max(other.held()[r].Request-other.declared.total()[r].Request, 0)
+			return raised
+		})[r].Request > 0
+	})
+}
+
+func (w *world) mayBeDown(t *tracked, p *pod) bool {
+	return w.pendingOnARaise(p) || t.killedAtOwnersLimit(p)
+}
+
+// rolloutIsHeldUp is a rollout that waits for a pod which may be down.
+func (w *world) rolloutIsHeldUp(t *tracked) bool {
+	return t.rollingOut && slices.ContainsFunc(t.pods, func(p *pod) bool { return !p.ready && w.mayBeDown(t, p) })
+}
+
+// twinLacksRoom is true while the quota or the nodes are too small for the declared pods. Who gets the room is then a race.
+func (w *world) twinLacksRoom() bool {
+	return slices.ContainsFunc(w.twin.deployments, func(d *deployment) bool {
+		return slices.ContainsFunc(d.sets, func(set *replicaSet) bool { return isOverQuota(set.refusal) }) ||
+			slices.ContainsFunc(d.pods, func(p *pod) bool { return p.lacks[size.CPU] || p.lacks[size.Memory] })
+	})
+}
+
+// refusedAsDeclared is true where the twin's pods run only because they are older than the rule that would refuse them.
+func (w *world) refusedAsDeclared(t *tracked) bool {
+	declared := t.declared(t.template)
+	return t.invalid(declared, false) != "" || w.unspecified(t.workload, declared) != ""
+}
+
+// killedAtOwnersLimit is a pod whose owner chose too little memory. That stays, by design, with an alert.
+func (t *tracked) killedAtOwnersLimit(p *pod) bool {
+	for i, c := range t.containers {
+		if owned := t.owned[i][size.Memory]; !owned.IsZero() && p.kills > 0 && c.demand[size.Memory] > float64(max(owned.Request, owned.Limit)) {
+			return true
+		}
+	}
+	return false
+}
+
+// quotaIsSpokenFor is true where the quota refuses pods for a resource that Trimtab may not take back: an owner asks for more
+// than is declared, pods hold a higher memory limit because the declared one proved too low, or Kubernetes refuses their resize.
+func (w *world) quotaIsSpokenFor(t *tracked) bool {
+	for _, r := range size.Resources {
+		refused := slices.ContainsFunc(t.sets, func(set *replicaSet) bool {
+			return isOverQuota(set.refusal) && strings.Contains(set.refusal, string(r.Name()))
+		})
+		if refused && slices.ContainsFunc(w.operator.tracked, func(other *tracked) bool {
+			return other.ownerAsksForMore(r) || other.first(func(v value) bool {
+				needed := r == size.Memory && other.outgrown && v.was.LimitBelow(v.has)
+				return v.r == r && v.was.Below(v.has) && (needed || w.cannotReturn(other, v))
+			}) != ""
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (app *workload) ownerAsksForMore(r size.Resource) bool {
+	declared := app.declared(app.template)
+	for i := range app.containers {
+		if owned := app.owned[i][r]; max(owned.Request, owned.Limit) > declared[i][r].Request {
+			return true
+		}
+	}
+	return false
+}
+
+// missesRounds is true while a rival's rounds can pass unseen, between two states of the cache.
+func (w *world) missesRounds() bool { return w.operator.lag > 0 }
+
+// cannotBeForeseen is true where no reading shows what Auto will meet: a rival that has yet to strike, a demand that the
+// declared limit cuts off, a boot that the readings missed and that brings a lowered limit back, or a heap
+// that will follow a limit which its pods have yet to start under.
+func (t *tracked) cannotBeForeseen() bool {
+	for i := range t.containers {
+		if t.containers[i].nature == jvm && (t.outgrown || !t.excusedAt[i][size.Memory].IsZero()) {
+			return true
+		}
+		if t.containers[i].bootCPU > 0 && t.mayShrink(i, size.CPU) {
+			return true
+		}
+		for r, p := range t.declared(t.template)[i] {
+			if p.Limit != 0 && t.containers[i].demand[r] > float64(p.Limit) {
+				return true
+			}
+		}
+	}
+	return t.rival != ""
+}
+
+// mayHaveBeenExcused is true if the pod was there while Shrink or its owner allowed a lower value. A pod that comes
+// within two checks of the end may still get what was published before.
+func (w *world) mayHaveBeenExcused(t *tracked, v value) bool {
+	at := t.excusedAt[v.i][v.r]
+	return !at.IsZero() && v.createdAt.Sub(at) <= 2*check
+}
+
+// cannotReturn is true where Kubernetes refuses the way back, or has refused a resize so lately that the growing wait still lasts.
+func (w *world) cannotReturn(t *tracked, v value) bool {
+	back := v.spec
+	back[v.i][v.r] = v.was
+	if t.qos(v.spec) == corev1.PodQOSBurstable && t.qos(back) == corev1.PodQOSGuaranteed {
+		back[v.i][v.r].Request -= v.r.Unit()
+	}
+	return w.here.resizeRefusal(t.workload, v.pod, back) != "" ||
+		(v.refusals > 0 && w.now.Sub(v.lastRefusal) < w.operator.rules.Timing.RetryAfter<<min(v.refusals, 8))
+}
+
+// limitIsStuck is a limit that an owner's values added. No running pod can lose one.
+func (v value) limitIsStuck() bool { return v.was.Limit == 0 }
+
+// laterWebhookRaised is a request that is too high because of a webhook after Trimtab's: that derives a new pod's request from
+// a raised limit, and a pod records as declared what it had before that webhook.
+func (t *tracked) laterWebhookRaised(v value) bool {
+	return t.later == halvesLimit && v.has.Request > v.was.Request
+}

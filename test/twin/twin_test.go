@@ -1,0 +1,36 @@
+package twin_test
+
+import (
+	"flag"
+	"math/rand/v2"
+	"runtime/debug"
+	"testing"
+	"time"
+
+	"trimtab.dev/trimtab/test/twin"
+)
+
+var (
+	first    = flag.Uint64("first", 1, "the first seed; 0 draws a fresh one")
+	seeds    = flag.Uint64("seeds", 1000, "how many seeds to play")
+	lines    = flag.Int("lines", 40, "how many lines of a failure's story to show")
+	failures = flag.Int("failures", 3, "how many failures end the run")
+)
+
+func TestThePromisesHoldBesideATwin(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // The heap is tiny, and would be collected all the time.
+	from, failed, start := *first, 0, time.Now()
+	if from == 0 {
+		from = 1 + rand.Uint64N(1<<40)
+	}
+	t.Logf("playing %d seeds from %d", *seeds, from)
+	for seed := from; seed < from+*seeds; seed++ {
+		if err := twin.Run(seed, *lines); err != nil {
+			t.Errorf("%v\nTo play it again: go test ./test/twin -first %d -seeds 1 -lines 200", err, seed)
+			if failed++; failed == *failures {
+				return
+			}
+		}
+	}
+	t.Logf("%.0f seeds a second", float64(*seeds)/time.Since(start).Seconds())
+}
