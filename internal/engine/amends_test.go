@@ -200,3 +200,11 @@ func TestADeclaredLimitComesBackThoughARolloutWouldNotFitTheQuota(t *testing.T) 
 		t.Errorf("got %+v", memory)
 	}
 }
+
+func TestADryRunsPodGetsTheSizeOnTrial(t *testing.T) {
+	w, trial := newWorld(t, 1, declares("100m", "128Mi/128Mi"), uses("80m", "100Mi")), declares("200m", "256Mi/256Mi")
+	w.app().Published = decide.Published{Decided: true, Acting: true, Declared: w.app().Declared, AtCreation: trial}
+	if got := engine.NewPod(&w.Snapshot, w.now)[0].To; got != trial {
+		t.Errorf("got %s, not %s", got, trial)
+	}
+}

@@ -94,7 +94,7 @@ func NewPod(s *Snapshot, now time.Time) []fit.Container {
 func (d *draft) declaresAsPublished() bool {
 	// Other webhooks run before and after Trimtab's, so each value may or may not be the admitted one yet.
 	first, last := d.s.Constraints.LimitRanges.Admitted(d.c.Published.Declared)[d.r], d.c.Published.Admitted[d.r]
-	if last.Request == 0 {
+	if last.Request == 0 && last.Limit != 0 {
 		first.Request = 0 // It was written as 0, which takes no default.
 	}
 	matches := func(p size.Pair) bool {
