@@ -208,3 +208,46 @@ func TestADryRunsPodGetsTheSizeOnTrial(t *testing.T) {
 		t.Errorf("got %s, not %s", got, trial)
 	}
 }
+
+func TestPodsGetBackTheLimitThatALaterWebhookGaveThem(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "128Mi"), uses("80m", "100Mi"), mode(v1alpha1.ModeRecommend))
+	w.own(memory, "128Mi/200Mi")
+	w.run(10 * time.Minute)
+	w.app().Admitted = declares("100m", "128Mi/512Mi")
+	w.own(memory, "")
+	w.run(time.Minute)
+	w.expectPods(memory, "128Mi/512Mi")
+}
+
+func TestAPodIsReplacedIfItsKubeletRefusesToGiveBackTheLimitThatKillsIt(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "128Mi/256Mi"), uses("80m", "40Mi"), mode(v1alpha1.ModeRecommend))
+	w.own(memory, "32Mi/64Mi")
+	w.run(10 * time.Minute)
+	p := w.live()[0]
+	p.Containers[0].Spec, p.Undone, w.kubeletFails = w.app().Declared, 1, true // Someone else has asked for the declared size.
+	w.own(memory, "")
+	w.loads[0] = uses("80m", "100Mi")
+	w.run(5 * time.Minute)
+	w.expectPods(memory, "128Mi/256Mi")
+}
+
+func TestAnAutoscalerGetsItsRequestThoughAnOwnerMadeThePodsGuaranteed(t *testing.T) {
+	w := newWorld(t, 1, declares("250m/1", "128Mi/256Mi"), uses("700m", "100Mi"))
+	w.addAutoscaler()
+	w.own(cpu, "1/1")
+	w.own(memory, "200Mi/200Mi")
+	w.run(time.Minute)
+	w.own(cpu, "")
+	w.run(time.Minute)
+	w.expectInForce(cpu, "250m/1")
+}
+
+func TestCPUIsNotAskedForAgainAndAgainWhileAGuaranteedPodWaitsForMemory(t *testing.T) {
+	w := newWorld(t, 1, declares("500m/500m", "256Mi/256Mi"), uses("100m", "100Mi"), mode(v1alpha1.ModeRecommend))
+	w.run(time.Minute)
+	w.nodeFull = true
+	w.own(cpu, "500m/2")
+	w.own(memory, "1Gi/1Gi")
+	w.run(2 * time.Minute)
+	w.expect(w.count(act.ActionResize) <= 2, "one try with the CPU and one without, not %d", w.count(act.ActionResize))
+}

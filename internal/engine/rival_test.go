@@ -74,3 +74,14 @@ func TestSomeoneElsesResizeIsNeverWithdrawn(t *testing.T) {
 	w.reconcile()
 	w.expect(w.count(act.ActionWithdraw) == 1, "no second withdrawal")
 }
+
+func TestARivalIsNoticedThatDeletesEachPodAfterItsStartUpGrace(t *testing.T) {
+	w := raisedWorld(t)
+	for range 4 {
+		w.replacePods()
+		w.run(6 * time.Minute)
+		w.live()[0].ResizedAt = w.now
+		w.run(10 * time.Second)
+	}
+	w.expect(w.gaveWay(), "Trimtab gives way")
+}

@@ -117,7 +117,7 @@ func (w *world) mayHaveBeenExcused(t *tracked, v value) bool {
 // cannotReturn is true where Kubernetes refuses the way back, or has refused a resize so lately that the growing wait still lasts.
 func (w *world) cannotReturn(t *tracked, v value) bool {
 	back := v.spec
-	back[v.i][v.r] = v.was
+	back[0][v.r], back[1][v.r] = v.declared[0][v.r], v.declared[1][v.r] // A quota counts the pod as a whole.
 	if t.qos(v.spec) == corev1.PodQOSBurstable && t.qos(back) == corev1.PodQOSGuaranteed {
 		back[v.i][v.r].Request -= v.r.Unit()
 	}

@@ -34,7 +34,7 @@ func (a *actor) inPlace(p *decide.Pod, progress *state.Progress, wanted []size.S
 		if p.Resize.State == decide.StateDeferred {
 			most = p.Containers[i].Actual[size.CPU]
 		}
-		if wanted[i][size.CPU].Request > most.Request {
+		if cpu := wanted[i][size.CPU]; cpu.Request > most.Request || (cpu.Limit > most.Limit && guaranteed(p)) { // There the request follows the limit.
 			wanted[i][size.CPU] = most
 		}
 	}

@@ -85,7 +85,7 @@ func (a *actor) withoutRaise(p *decide.Pod, container int, r size.Resource, have
 	if refusing == nil || !c.Sized || p.Undone > 0 || !a.s.Freeze.IsZero() || a.s.Containers[container].Owner[r].InSizing() || (a.s.Mode == v1alpha1.ModeAuto && !p.Outdated) {
 		return have, false
 	}
-	declared, tied := c.Declared[r], guaranteed(p)
+	declared, tied := a.declared(p, container, r), guaranteed(p)
 	to := size.Pair{Request: min(have.Request, max(declared.Request, r.Unit())), Limit: have.Limit}
 	if (refusing.Dimension.Limit || tied) && declared.Limit != 0 {
 		to.Limit = min(have.Limit, max(declared.Limit, decide.LimitInUse(a.w.Find(a.s.Containers[container].Name), r)))

@@ -61,6 +61,8 @@ func (a *actor) distressOf(p *decide.Pod, raise state.Raise) distress {
 		}
 		_, owed := a.owed(p, i, size.Memory)
 		// A limit that has just been given back may have missed the pod's cgroup, whatever the mode.
+		// The kubelet may also have refused to give it back.
+		owed = owed || (c.Sized && a.s.Mode != v1alpha1.ModeAuto && c.Actual[size.Memory].LimitBelow(c.Spec[size.Memory]))
 		mayAct := (a.s.Acting() && a.s.Freeze.IsZero()) || a.s.Containers[i].Owner[size.Memory].InSizing() || owed || d.trapped
 		wanted, _ := a.memoryFor(p, i)
 		short := c.Actual[size.Memory].LimitBelow(wanted)

@@ -34,11 +34,7 @@ func FollowMode(s *decide.Snapshot, w *state.Workload, now time.Time) reason.Rea
 // answers for it. It goes by the pod's own record of its declared size, so it needs no history.
 func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.Pair, owed bool) {
 	c := &p.Containers[container]
-	have, declared := c.Spec[r], c.Declared[r]
-	// The record is from before any webhook that runs after Trimtab's, which may have raised the template's request.
-	if template := &a.s.Containers[container]; !p.Outdated && declared.Request != 0 && declared.Request == template.Declared[r].Defaulted().Request {
-		declared.Request = max(declared.Request, template.Admitted[r].Request)
-	}
+	have, declared := c.Spec[r], a.declared(p, container, r)
 	// Whoever changed the size last answers for it, and giving back would only start a fight.
 	if !c.Sized || p.Undone > 0 || a.s.Mode == v1alpha1.ModeAuto || a.s.Containers[container].Owner[r].InSizing() || !have.Below(declared) {
 		return have, false
@@ -49,4 +45,20 @@ func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.P
 		return have, false
 	}
 	return have.AtLeast(declared), true
+}
+
+// declared is what a container would have without Trimtab. The pod's record is from before any webhook that
+// runs after Trimtab's, which may have raised the template's request or added a limit.
+func (a *actor) declared(p *decide.Pod, container int, r size.Resource) size.Pair {
+	recorded, template := p.Containers[container].Declared[r], &a.s.Containers[container]
+	if p.Outdated {
+		return recorded
+	}
+	if recorded.Request != 0 && recorded.Request == template.Declared[r].Defaulted().Request {
+		recorded.Request = max(recorded.Request, template.Admitted[r].Request)
+	}
+	if template.Declared[r].Limit == 0 {
+		recorded.Limit = max(recorded.Limit, template.Admitted[r].Limit)
+	}
+	return recorded
 }

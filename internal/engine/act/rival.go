@@ -72,14 +72,14 @@ func countRounds(s *decide.Snapshot, w *state.Workload, now time.Time) {
 // young, for no cause that can be seen, and then followed by another. A pod that grows old ends the count.
 func watchForDeletion(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	rival, timing := &w.Rival, &s.Rules.Timing
-	young := max(timing.StartupGrace, 2*timing.Interval)
+	young := timing.StartupGrace + 2*timing.Interval // A pod may get its size only after the grace.
 	if rival.Watched != "" {
 		i := slices.IndexFunc(s.Pods, func(p decide.Pod) bool { return p.UID == rival.Watched })
 		switch {
 		case !moment.Within(rival.SizedAt, young, now):
 			*rival = state.Rival{}
 		case i >= 0 && mayBeRivalsNext(s, w, &s.Pods[i], now):
-			rival.Replicas = max(rival.Replicas, s.Replicas)
+			rival.SizedAt, rival.Replicas = moment.Later(rival.SizedAt, s.Pods[i].LastResize(now)), max(rival.Replicas, s.Replicas)
 			return
 		default:
 			scaledDown := s.Replicas < rival.Replicas && !s.ReplicasUnknown

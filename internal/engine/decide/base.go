@@ -60,7 +60,7 @@ func largestRunning(d *draft) size.Pair {
 		p := &d.s.Pods[i]
 		if c := &p.Containers[d.index]; c.Present && !p.Finished && !p.Outdated {
 			has := c.Spec[d.r]
-			if c.Sized && c.Declared[d.r].Limit == 0 {
+			if c.Sized && d.c.Admitted[d.r].Limit == 0 {
 				has.Limit = 0 // A running pod cannot lose a limit that it was once given, but new pods need not get it.
 			}
 			if !found {

@@ -103,7 +103,9 @@ func tie(shared *round, drafts []draft, declared corev1.PodQOSClass) {
 			d.rebase(size.Pair{Request: both, Limit: both}, max(cause, CauseTemplate),
 				reason.New(fit.QoSClass, "The template is Guaranteed, so the %s request rises to its limit of %s.", d.r, d.text(both)))
 		}
-		guaranteed = guaranteed && d.base.Limit != 0 && d.base.Request == d.base.Limit
+		// Where only an owner's values made the pods Guaranteed, the request that an autoscaler counts on comes first.
+		yields := declared == corev1.PodQOSBurstable && !equalRequests && d.owner.Automatic() && s.Autoscaler.Tracks(d.c.Name, d.r) && d.c.baseline(d.r) < d.base.Request
+		guaranteed = guaranteed && d.base.Limit != 0 && d.base.Request == d.base.Limit && !yields
 	}
 	shared.guaranteed = guaranteed
 	for i := range drafts {
