@@ -19,7 +19,8 @@ policies:
     enabled: true
     # Sizes every namespace instead, but for systemNamespaces and those labelled trimtab.dev/mode=recommend.
     allNamespaces: false
-    # Further fields of the SizingPolicy's spec, such as bounds or strategy.
+    # Further fields of the SizingPolicy's spec, such as bounds, strategy or guaranteed: Relax.
+    # Give observe the same, so that the savings shown before 'trimtab enable' follow them too.
     spec: {}
   # Globs of the namespaces that allNamespaces leaves out. kube-system and Trimtab's own are never touched.
   systemNamespaces:

@@ -48,6 +48,7 @@ func groups() []group {
 		{"Steer a workload", []func(*kit.Env) *cobra.Command{
 			ownercmd.NewSet,
 			ownercmd.NewPause,
+			ownercmd.NewRestore,
 			ownercmd.NewResume,
 			autoscalecmd.NewAutoscale,
 			autoscalecmd.NewScale,

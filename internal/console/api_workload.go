@@ -151,20 +151,21 @@ func describeOwner(of size.Resource, values v1alpha1.OwnerValues) string {
 
 func patchOptions(ctx context.Context, r *request) (any, error) {
 	var body struct {
-		Profile *string        `json:"profile"`
-		Mode    *v1alpha1.Mode `json:"mode"`
-		Version string         `json:"version"`
+		Profile    *string                  `json:"profile"`
+		Mode       *v1alpha1.Mode           `json:"mode"`
+		Guaranteed *v1alpha1.GuaranteedMode `json:"guaranteed"`
+		Version    string                   `json:"version"`
 	}
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
 	return r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
 		present := model.OptionsOf(&sizing.Spec)
-		if err := checkVersion(body.Version, present.Version, "the profile is now %s, and the mode %s",
-			cmp.Or(present.Profile, "not set"), cmp.Or(string(present.Mode), "the policy's")); err != nil {
+		if err := checkVersion(body.Version, present.Version, "the profile is now %s, the mode %s, and the setting for Guaranteed pods %s",
+			cmp.Or(present.Profile, "not set"), cmp.Or(string(present.Mode), "the policy's"), cmp.Or(string(present.Guaranteed), "the policy's")); err != nil {
 			return change.Result{}, err
 		}
-		return change.Set(ctx, r.client, target, change.Edit{Profile: body.Profile, Mode: body.Mode}, options)
+		return change.Set(ctx, r.client, target, change.Edit{Profile: body.Profile, Mode: body.Mode, Guaranteed: body.Guaranteed}, options)
 	})
 }
 
@@ -186,7 +187,7 @@ func putPause(ctx context.Context, r *request) (any, error) {
 
 func deletePause(ctx context.Context, r *request) (any, error) {
 	return r.writeSizing(ctx, func(_ *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
-		return change.Resume(ctx, r.client, target, options)
+		return change.EndPause(ctx, r.client, target, options)
 	})
 }
 

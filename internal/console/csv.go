@@ -41,20 +41,30 @@ func workloadTable(rows []*model.Row) table {
 	for _, stage := range []string{"declared", "in_force", "recommended", "used", "saved"} {
 		header = append(header, stage+"_cpu_millicores", stage+"_memory_bytes")
 	}
-	t := table{"trimtab-workloads.csv", [][]string{append(header, "saved_per_month", "currency")}}
+	header = append(header, "saved_per_month", "currency", "pods_waiting")
+	for _, stage := range []string{"waiting", "possible", "relax_would_add"} {
+		header = append(header, stage+"_cpu_millicores", stage+"_memory_bytes")
+	}
+	t := table{"trimtab-workloads.csv", [][]string{header}}
 	for _, row := range rows {
 		ref := row.Workload.Workload
 		record := cells(row.Namespace, ref.Kind, ref.Name, string(row.Mode), row.Reason, row.Message, strconv.Itoa(int(row.Pods)))
-		for _, a := range []summary.Amounts{row.PerPod.Declared, row.PerPod.InForce, row.PerPod.Recommended, row.PerPod.Used, row.Saved} {
-			record = append(record, strconv.FormatInt(a.CPU, 10), strconv.FormatInt(a.Memory, 10))
-		}
+		record = appendAmounts(record, row.PerPod.Declared, row.PerPod.InForce, row.PerPod.Recommended, row.PerPod.Used, row.Saved)
 		amount, currency := "", ""
 		if money := row.SavedPerMonth; money != nil {
 			amount, currency = strconv.FormatFloat(money.Amount, 'f', 2, 64), money.Currency
 		}
-		t.rows = append(t.rows, append(record, amount, cells(currency)[0]))
+		record = append(record, amount, cells(currency)[0], strconv.Itoa(int(row.PodsWaiting)))
+		t.rows = append(t.rows, appendAmounts(record, row.Waiting, row.Possible, row.Relax))
 	}
 	return t
+}
+
+func appendAmounts(record []string, amounts ...summary.Amounts) []string {
+	for _, a := range amounts {
+		record = append(record, strconv.FormatInt(a.CPU, 10), strconv.FormatInt(a.Memory, 10))
+	}
+	return record
 }
 
 func logTable(entries []summary.Entry) table {

@@ -111,9 +111,16 @@ var apiRoutes = map[string]apiFunc{
 	"PATCH " + workloadRoute + "/options":                patchOptions,
 	"PUT " + workloadRoute + "/pause":                    putPause,
 	"DELETE " + workloadRoute + "/pause":                 deletePause,
+	"POST " + workloadRoute + "/restore":                 postRestore,
+	"POST " + workloadRoute + "/resume":                  postResume,
 	"POST " + workloadRoute + "/restart":                 postRestart,
 	"GET " + workloadRoute + "/scale":                    getScale,
 	"PUT " + workloadRoute + "/scale":                    putScale,
+
+	"POST /api/v1/namespaces/{namespace}/restore": postRestore,
+	"POST /api/v1/namespaces/{namespace}/resume":  postResume,
+	"POST /api/v1/cluster/restore":                postRestore,
+	"POST /api/v1/cluster/resume":                 postResume,
 
 	"GET /api/v1/projects":                                               getProjects,
 	"POST /api/v1/projects":                                              postProject,

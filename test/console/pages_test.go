@@ -38,6 +38,8 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 		{name: "limit", path: "/workloads/billing-live/deployment-statements", selector: ".notice.critical", text: "OOM killed at your limit"},
 		{name: "held", path: "/workloads/billing-live/deployment-ledger", selector: "#memory", text: "Keep this value"},
 		{name: "bounded", path: "/workloads/billing-live/deployment-invoices", selector: "#cpu", text: "Bounded"},
+		{name: "guaranteed", path: "/workloads/market-live/deployment-sessions", selector: "#summary", text: "Relax would save another"},
+		{name: "restore", path: "/workloads/market-live/deployment-thumbnails", selector: "#confirm", text: "may be killed", click: [2]string{"#restore", ""}},
 		{name: "scale", path: "/workloads/market-live/deployment-web/scale", selector: "#autoscaler .steps", text: "%"},
 		{name: "resources", path: "/workloads/market-live/deployment-thumbnails", selector: "#memory .legend", text: "OOM kill"},
 		{name: "overview", path: "/", selector: "#trend-cpu .legend", text: "Declared"},
@@ -62,6 +64,7 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 	tab.Press("/")
 	tab.See("input[type=search]:focus", "")
 	tab.Type("input[type=search]", "market api")
+	tab.Miss("#rows", "thumbnails")
 	tab.See("#rows", "2 workloads")
 	tab.Click("th a", "CPU")
 	tab.See("th[aria-sort=descending]", "CPU")

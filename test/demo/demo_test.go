@@ -63,8 +63,8 @@ func TestNothingCountsAsFixedAtItsDeclaredSize(t *testing.T) {
 			pods[i].Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}
 			pods[i].Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", Resources: &declared}}
 		}
-		if a.well(pods) {
-			t.Errorf("%s is well before anything was done", a.name)
+		if a.well(pods) != a.kept {
+			t.Errorf("at its declared size, %s is well: %t", a.name, !a.kept)
 		}
 	}
 }

@@ -70,6 +70,11 @@ func run(ctx context.Context, file string, stayUp bool) (err error) {
 		return err
 	}
 	fixed := w.summarize()
+	if play.restores != "" {
+		if err := w.showTheWayBack(ctx); err != nil {
+			return err
+		}
+	}
 	if stayUp {
 		fmt.Println("\nThe sandbox stays up. Ctrl-C stops it and removes everything.")
 		web.offerLinks()

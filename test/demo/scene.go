@@ -22,12 +22,16 @@ type scene struct {
 	// The summary comes after length, or as soon as all is well if endsEarly.
 	length    time.Duration
 	endsEarly bool
+	// restores, if set, names the app that is restored and resumed after the summary.
+	restores string
 }
 
 type app struct {
 	name, story string
 	replicas    int32
 	containers  []container
+	// kept is true for an app whose right outcome is its declared size.
+	kept bool
 	// fixed judges a container of a ready pod by what its node reports.
 	fixed func(declared container, actual *corev1.ResourceRequirements) bool
 }
@@ -36,8 +40,10 @@ type container struct {
 	name        string
 	request     simnode.Usage
 	memoryLimit int64
-	peak        simnode.Usage
-	need        func(elapsed time.Duration) simnode.Usage
+	// guaranteed makes the limits equal the requests.
+	guaranteed bool
+	peak       simnode.Usage
+	need       func(elapsed time.Duration) simnode.Usage
 }
 
 func (a app) deployment(namespace string) *appsv1.Deployment {
@@ -49,6 +55,9 @@ func (a app) deployment(namespace string) *appsv1.Deployment {
 		spec.Resources.Requests = c.request.List()
 		if c.memoryLimit > 0 {
 			spec.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(c.memoryLimit, resource.BinarySI)}
+		}
+		if c.guaranteed {
+			spec.Resources.Limits = c.request.List()
 		}
 		pod.Containers = append(pod.Containers, spec)
 	}
@@ -85,9 +94,11 @@ func shop() scene {
 			}
 		}}}
 	}
+	payments := generated(simnode.Use("500m", "1Gi"), simnode.Use("60m", "200Mi"), 0)
+	payments[0].guaranteed = true
 	return scene{
-		namespace: "shop", verb: "fixed", length: time.Minute, endsEarly: true,
-		about: "a small shop with generated usage: one oversized, one starved and one in an OOM loop",
+		namespace: "shop", verb: "fixed", length: time.Minute, endsEarly: true, restores: "storefront",
+		about: "a small shop with generated usage: one oversized, one starved, one in an OOM loop, one Guaranteed",
 		apps: []app{
 			{
 				name: "storefront", story: "oversized", replicas: 3,
@@ -108,8 +119,13 @@ func shop() scene {
 					return actual.Limits.Memory().Value() > c.peak.Memory
 				},
 			},
+			{name: "payments", story: "Guaranteed", replicas: 2, containers: payments, kept: true, fixed: asDeclared},
 		},
 	}
+}
+
+func asDeclared(c container, actual *corev1.ResourceRequirements) bool {
+	return actual.Requests.Cpu().MilliValue() == c.request.MilliCPU && actual.Requests.Memory().Value() == c.request.Memory
 }
 
 // covers is true if requests reach nine tenths of the peak.

@@ -108,9 +108,16 @@ func (w *watcher) steady(a app) bool {
 func (w *watcher) summarize() (fixed int) {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "\nWORKLOAD\tWAS\tUSES NOW\tDECLARED\tPODS NOW HAVE\tOUTCOME")
+	var kept int
 	for _, a := range w.play.apps {
 		outcome := "not " + w.play.verb
-		if w.steady(a) {
+		switch {
+		case a.kept && w.steady(a):
+			kept++
+			outcome = "kept as declared"
+		case a.kept:
+			outcome = "not kept"
+		case w.steady(a):
 			fixed++
 			outcome = fmt.Sprintf("%s after %.0fs", w.play.verb, w.wellSince[a.name].Sub(w.start).Seconds())
 		}
@@ -128,7 +135,11 @@ func (w *watcher) summarize() (fixed int) {
 		}
 	}
 	table.Flush()
-	fmt.Printf("\n%d of %d workloads %s.\n", fixed, len(w.play.apps), w.play.verb)
+	fmt.Printf("\n%d of %d workloads %s", fixed, len(w.play.apps), w.play.verb)
+	if kept > 0 {
+		fmt.Printf(", and %d kept", kept)
+	}
+	fmt.Println(".")
 	return fixed
 }
 

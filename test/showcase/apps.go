@@ -58,6 +58,7 @@ var apps = []app{
 	{namespace: "market-live", name: "postgres", replicas: 2, stateful: true, containers: []container{
 		{name: "postgres", declared: sized(core, 2*core, 4*gi, 4*gi), owner: sized(0, 0, 3*gi, 3*gi), typical: size.Amounts{420, 2200 * mi}},
 	}},
+	{namespace: "market-live", name: "sessions", replicas: 2, containers: one("sessions", sized(800, 800, 2*gi, 2*gi), 140, 600*mi)},
 	{namespace: "market-staging", name: "api", replicas: 2, containers: one("api", sized(core, 2*core, 2*gi, 3*gi), 70, 420*mi)},
 	{namespace: "billing-live", name: "invoices", replicas: 2, containers: []container{
 		{name: "invoices", declared: sized(400, core, gi, 1536*mi), owner: sized(100, core, 0, 0), typical: size.Amounts{160, 410 * mi}},

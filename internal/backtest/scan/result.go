@@ -15,23 +15,31 @@ type Result struct {
 	Source string `json:"source"`
 	// HistorySeconds is the longest time for which any container was observed.
 	HistorySeconds int64 `json:"historySeconds"`
-	// Declared sums the requests of all pods.
+	// Declared sums the effective requests of all pods.
 	Declared summary.Amounts `json:"declared"`
 	// Savings are net: what must grow is taken off.
 	Savings         summary.Amounts `json:"savings"`
 	SavingsPerMonth *summary.Money  `json:"savingsPerMonth,omitempty"`
-	Workloads       []Workload      `json:"workloads"`
-	Warnings        []string        `json:"warnings,omitempty"`
+	// Relax is what guaranteed: Relax would add to them.
+	Relax         summary.Amounts `json:"relaxWouldAdd,omitzero"`
+	RelaxPerMonth *summary.Money  `json:"relaxWouldAddPerMonth,omitempty"`
+	Workloads     []Workload      `json:"workloads"`
+	Warnings      []string        `json:"warnings,omitempty"`
 }
 
 // Workload is one workload's part of a Result.
 type Workload struct {
-	Namespace       string                     `json:"namespace"`
-	Workload        v1alpha1.WorkloadReference `json:"workload"`
-	Pods            int                        `json:"pods"`
-	Savings         summary.Amounts            `json:"savings"`
-	SavingsPerMonth *summary.Money             `json:"savingsPerMonth,omitempty"`
-	Containers      []Container                `json:"containers"`
+	Namespace string                     `json:"namespace"`
+	Workload  v1alpha1.WorkloadReference `json:"workload"`
+	Pods      int                        `json:"pods"`
+	// Declared and Savings are over all pods. They count the effective request, which a large init container may set.
+	Declared        summary.Amounts `json:"declared"`
+	Savings         summary.Amounts `json:"savings"`
+	SavingsPerMonth *summary.Money  `json:"savingsPerMonth,omitempty"`
+	// Relax is what guaranteed: Relax would add to them.
+	Relax         summary.Amounts `json:"relaxWouldAdd,omitzero"`
+	RelaxPerMonth *summary.Money  `json:"relaxWouldAddPerMonth,omitempty"`
+	Containers    []Container     `json:"containers"`
 }
 
 // Container is one container's part of a Workload.
@@ -50,7 +58,7 @@ type Resource struct {
 	Declared size.Pair `json:"declared"`
 	// Recommended is what usage calls for now. It is empty if there is no usage.
 	Recommended size.Pair `json:"recommended"`
-	// Typical is the mean request recommended since the warm-up, or with less history the present one.
+	// Typical is the mean request that Auto mode would give since the warm-up, or with less history the present one.
 	Typical int64 `json:"typicalRequest"`
 	// Mean and Peak are usage, over at most a week.
 	Mean int64 `json:"meanUsage"`
@@ -97,18 +105,25 @@ func (r *Result) Measured() bool {
 
 func (r *Result) add(w Workload) {
 	r.Workloads = append(r.Workloads, w)
-	r.Savings.CPU += w.Savings.CPU
-	r.Savings.Memory += w.Savings.Memory
+	plus := func(a, b summary.Amounts) summary.Amounts {
+		return summary.Amounts{CPU: a.CPU + b.CPU, Memory: a.Memory + b.Memory}
+	}
+	r.Declared, r.Savings, r.Relax = plus(r.Declared, w.Declared), plus(r.Savings, w.Savings), plus(r.Relax, w.Relax)
 	for _, c := range w.Containers {
 		r.HistorySeconds = max(r.HistorySeconds, c.HistorySeconds)
-		r.Declared.CPU += c.CPU.Declared.Request * int64(w.Pods)
-		r.Declared.Memory += c.Memory.Declared.Request * int64(w.Pods)
 	}
 }
 
 func (r *Result) price(prices *v1alpha1.Prices) {
-	r.SavingsPerMonth = summary.Price(r.Savings.Size(), prices)
+	both := func(savings, relax summary.Amounts) (saved, added *summary.Money) {
+		if relax != (summary.Amounts{}) {
+			added = summary.Price(relax.Size(), prices)
+		}
+		return summary.Price(savings.Size(), prices), added
+	}
+	r.SavingsPerMonth, r.RelaxPerMonth = both(r.Savings, r.Relax)
 	for i := range r.Workloads {
-		r.Workloads[i].SavingsPerMonth = summary.Price(r.Workloads[i].Savings.Size(), prices)
+		w := &r.Workloads[i]
+		w.SavingsPerMonth, w.RelaxPerMonth = both(w.Savings, w.Relax)
 	}
 }

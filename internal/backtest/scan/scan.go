@@ -51,6 +51,8 @@ type subject struct {
 	state state.Workload
 	// averages is parallel to the snapshot's containers.
 	averages []average
+	// promised and relaxed are of the whole pod.
+	promised, relaxed average
 }
 
 // New lists the workloads.

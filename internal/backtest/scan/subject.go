@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -9,10 +10,11 @@ import (
 	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/history"
-	"trimtab.dev/trimtab/internal/engine/hpa"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/engine/status"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // What a scan warns of.
@@ -33,14 +35,36 @@ const (
 	Unmeasured reason.Code = "Unmeasured"
 )
 
-// average is the mean over history of what was recommended for one container.
-type average struct {
-	hours float64
-	sum   size.Usage
+// average is the mean over history of what was promised. An hour with no promise for a resource does not count for it.
+type average struct{ hours, sum size.Usage }
+
+func (a *average) add(promised size.Amounts) {
+	for r, amount := range promised {
+		if amount != 0 {
+			a.hours[r]++
+			a.sum[r] += float64(amount)
+		}
+	}
 }
 
-// learn goes through the history, and notes the recommendation of each hour after the warm-up.
-// It is the hours' mean that is saved: the present recommendation alone would flatter a scan at night.
+// or returns the mean, or the present promise for a resource with too little history.
+func (a *average) or(present size.Amounts) size.Amounts {
+	for _, r := range size.Resources {
+		if a.hours[r] > 0 {
+			present[r] = r.Ceil(a.sum[r] / a.hours[r])
+		}
+	}
+	return present
+}
+
+// podPromises is what one pod would reserve under Auto mode, and the same under guaranteed: Relax.
+func podPromises(d *status.Decision, promise decide.Outlook) (promised, relaxed size.Amounts) {
+	promised = d.Promised(promise)
+	return promised, cmp.Or(d.Relaxed(promised), promised)
+}
+
+// learn goes through the history, and notes the promise of each hour after the warm-up.
+// It is the hours' mean that is saved: the present promise alone would flatter a scan at night.
 func (w *subject) learn(series []*trace.Series) {
 	s := &w.view.Snapshot
 	samples := make([][]history.Sample, len(s.Containers))
@@ -66,41 +90,53 @@ func (w *subject) learn(series []*trace.Series) {
 		if len(due) == 0 {
 			continue
 		}
-		recommended := engine.Step(&then, &w.state, hour).Promise().Sizes()
+		decision := engine.Step(&then, &w.state, hour)
+		promise := decision.Promise()
 		for _, i := range due {
-			w.averages[i].hours++
-			for r, request := range recommended[i].Requests() {
-				w.averages[i].sum[r] += float64(request)
-			}
+			w.averages[i].add(promise.Known(i).Requests())
 		}
+		promised, relaxed := podPromises(decision, promise)
+		w.promised.add(promised)
+		w.relaxed.add(relaxed)
 	}
 }
 
 func (w *subject) conclude(now time.Time) Workload {
 	s, workload := &w.view.Snapshot, w.view.Workload
 	row := Workload{Namespace: workload.Namespace, Workload: workload.Ref, Pods: workload.LivePods()}
-	var saved size.Amounts
-	for i, recommended := range engine.Step(s, &w.state, now).Promise().Sizes() {
+	decision := engine.Step(s, &w.state, now)
+	promise, pods := decision.Promise(), int64(row.Pods)
+	recommendation := decision.Recommendation(promise)
+	for i := range s.Containers {
 		c, past := &s.Containers[i], w.state.Ensure(s.Containers[i].Name)
 		container := Container{Name: c.Name, HistorySeconds: int64(past.Usage.Covered().Seconds()), Risks: w.risks(i, past), Hours: past.Usage.Hours()}
+		typical := w.averages[i].or(promise.Known(i).Requests())
 		for _, r := range size.Resources {
 			part := container.Of(r)
-			part.Declared, part.Recommended = c.Admitted[r], recommended[r]
+			part.Declared, part.Recommended, part.Typical = c.Admitted[r], recommendation.Known(i)[r], typical[r]
 			part.Mean, part.Peak = int64(math.Ceil(meanOf(container.Hours, r))), int64(math.Ceil(past.Usage.Peak(r, history.Span)))
-			if part.Typical = recommended[r].Request; w.averages[i].hours > 0 {
-				part.Typical = r.Ceil(w.averages[i].sum[r] / w.averages[i].hours)
+			if part.Typical != 0 {
+				part.Savings = (part.Declared.Request - part.Typical) * pods
 			}
-			if why := w.kept(c, r, part); !why.IsZero() {
-				part.Kept = &Finding{why.Code, why.Message()}
-			} else if part.Typical != 0 {
-				part.Savings = (part.Declared.Request - part.Typical) * int64(row.Pods)
+			if outcome := &promise.Containers[i].Resources[r]; outcome.To.Request == part.Declared.Request && (part.Typical == 0 || part.Typical == part.Declared.Request) {
+				part.Kept = kept(outcome)
 			}
-			saved[r] += part.Savings
 		}
 		row.Containers = append(row.Containers, container)
 	}
-	row.Savings.CPU, row.Savings.Memory = saved[size.CPU], saved[size.Memory]
+	declared := decision.Reserved().Declared
+	promised, relaxed := podPromises(decision, promise)
+	promised, relaxed = w.promised.or(promised), w.relaxed.or(relaxed)
+	for _, r := range size.Resources {
+		promised[r] = cmp.Or(promised[r], declared[r])
+		relaxed[r] = cmp.Or(relaxed[r], promised[r])
+	}
+	row.Declared, row.Savings, row.Relax = overPods(declared, pods), overPods(declared.Minus(promised), pods), overPods(promised.Minus(relaxed), pods)
 	return row
+}
+
+func overPods(each size.Amounts, pods int64) summary.Amounts {
+	return summary.Amounts{CPU: each[size.CPU] * pods, Memory: each[size.Memory] * pods}
 }
 
 func meanOf(hours []history.Hour, r size.Resource) (mean float64) {
@@ -110,25 +146,12 @@ func meanOf(hours []history.Hour, r size.Resource) (mean float64) {
 	return mean
 }
 
-// kept says why Auto mode would leave a request as it is, or returns the zero Reason.
-func (w *subject) kept(c *decide.Container, r size.Resource, part *Resource) reason.Reason {
-	s := &w.view.Snapshot
-	tracks := func(m hpa.Metric) bool {
-		of, _ := m.Resource()
-		return of == r && m.Covers(c.Name) && m.IsUtilization()
+// kept is the reason of an outcome that something other than the strategy had a say in, or nil.
+func kept(outcome *decide.Outcome) *Finding {
+	if !slices.ContainsFunc(outcome.Steps, func(step decide.Step) bool { return step.Name != "strategy" }) {
+		return nil
 	}
-	switch {
-	case !w.view.LeftAlone.IsZero():
-		return w.view.LeftAlone
-	case slices.ContainsFunc(s.Autoscaler.Metrics, tracks):
-		return reason.New(decide.TrackedByAutoscaler, "The autoscaler %s aims at a percentage of the %s request, so that stays unless joint mode is on.", s.Autoscaler.Name, r)
-	case !s.Rules.Sizes[r] || s.Rules.Excludes(c.Name):
-		return reason.New(decide.Excluded, "The policy leaves this container's %s as declared.", r)
-	case r == size.Memory && s.Replicas < 2 && part.Recommended.Request != 0 && part.Recommended.LimitBelow(part.Declared):
-		return reason.New(decide.LoneReplica, "A lone replica's memory limit is never lowered, and this pod's request must equal its limit.")
-	default:
-		return reason.Reason{}
-	}
+	return &Finding{outcome.Reason.Code, outcome.Reason.Message()}
 }
 
 // risks lists what can harm a container at its declared size, the worst first.

@@ -18,7 +18,8 @@ import (
 
 const (
 	scanLegend = "Each size is the declared request, then the typical one under Trimtab, which follows demand. " +
-		"Savings are over all pods and net. They are in reserved resources, and become money only when nodes are removed."
+		"Savings are over all pods and net, and the totals count init containers too. " +
+		"They are in reserved resources, and become money only when nodes are removed."
 	// chartsPerResource is how many containers a page draws: those whose requests would change most.
 	chartsPerResource = 6
 )
@@ -112,6 +113,13 @@ func scanFigures(result *scan.Result, lines []line) (figures []document.Figure) 
 	}
 	if money := result.SavingsPerMonth; money != nil {
 		figures = append(figures, document.Figure{Label: "Net savings", Value: money.String(), Note: "a month"})
+	}
+	if relax := result.Relax.Size(); relax != (size.Amounts{}) {
+		note := "if Guaranteed pods may become Burstable"
+		if money := result.RelaxPerMonth; money != nil {
+			note = money.String() + " a month, " + note
+		}
+		figures = append(figures, document.Figure{Label: "Relax would add", Value: kit.Amounts(relax), Note: note})
 	}
 	atRisk := slices.DeleteFunc(slices.Clone(lines), func(l line) bool { return len(l.Risks) == 0 || l.Risks[0].Reason == scan.Unmeasured })
 	return append(figures, document.Figure{Label: "Containers at risk", Value: strconv.Itoa(len(atRisk)), Note: fmt.Sprintf("of %d", len(lines))})

@@ -30,7 +30,8 @@ func NewUninstall(env *kit.Env) *cobra.Command {
 		Long: `Remove the operator, its webhooks and its rights.
 
 Running pods keep their size, unless you have them restored; new pods get the declared size.
-Restoring restarts nothing and lowers no memory limit.
+Restoring restarts nothing and lowers no memory limit. To give pods their size back and keep
+Trimtab installed, use 'trimtab restore -A'.
 
 Owners' values, history, policies, projects and settings stay for a later install, unless
 you pass --purge. Your namespaces, quotas and autoscalers always stay.`,

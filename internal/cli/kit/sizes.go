@@ -1,8 +1,11 @@
 package kit
 
 import (
+	"fmt"
+
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // Amount prints an amount, or None for zero.
@@ -20,4 +23,25 @@ func Values(r size.Resource, values v1alpha1.Values) string {
 		return None
 	}
 	return r.PairText(pair).String()
+}
+
+// Change prints an amount, and where it goes if that differs.
+func Change(r size.Resource, from, to int64) string {
+	if from == to {
+		return Amount(r, from)
+	}
+	return fmt.Sprintf("%s -> %s", r.PairText(size.Pair{Request: from}), r.Text(to))
+}
+
+// Amounts prints CPU and memory.
+func Amounts(a size.Amounts) string {
+	return fmt.Sprintf("CPU %s, memory %s", size.CPU.Text(a[size.CPU]), size.Memory.Text(a[size.Memory]))
+}
+
+// Priced is Amounts with their price, which may be nil.
+func Priced(a size.Amounts, money *summary.Money) string {
+	if money == nil {
+		return Amounts(a)
+	}
+	return fmt.Sprintf("%s, %s a month", Amounts(a), money)
 }

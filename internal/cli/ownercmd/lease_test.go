@@ -62,7 +62,7 @@ func TestACommandThatDoesNotExistPausesNothing(t *testing.T) {
 	if result := (kittest.Command{New: NewPause, Client: c}).Run(t, "pause", "-n", "shop", "api", "--", "no-such-program"); !strings.Contains(result.Stderr, "not found") {
 		t.Errorf("got:\n%s", result)
 	}
-	if result := (kittest.Command{New: NewResume, Client: c}).Run(t, "resume", "-n", "shop", "api"); !strings.Contains(result.Stdout, "was not paused") {
+	if result := (kittest.Command{New: NewResume, Client: c}).Run(t, "resume", "-n", "shop", "api"); !strings.Contains(result.Stdout, "Nothing to resume") {
 		t.Errorf("got:\n%s", result)
 	}
 }

@@ -19,6 +19,8 @@ func TestSet(t *testing.T) {
 		"deploy/api --cpu-request 300m",
 		"deploy/api -c proxy --exclude --mode oncreate",
 		"deploy/api -c proxy --exclude=false --mode policy --profile none",
+		"deploy/api --guaranteed relax",
+		"deploy/api --guaranteed policy",
 		"deploy/api --cpu auto",
 		"deploy/api --tuning auto",
 		"sts/db --keep",
@@ -39,7 +41,7 @@ func TestSetRefusesBadInputAndWritesNothing(t *testing.T) {
 		"deploy/api", "deploy/api --memory 512MB", "deploy/api --memory 512m", "deploy/api --cpu 1,5", "deploy/api --cpu 0",
 		"deploy/api --cpu-request 2 --cpu-limit 1 --memory-request 2Gi --memory-limit 1Gi", "deploy/api --cpu 1 --cpu-limit 2",
 		"deploy/api --cpu-request= --cpu-limit 2", "deploy/api --tuning auto --cpu 1", "deploy/api --tuning auto --keep",
-		"deploy/api --keep", "deploy/api --profile java", "deploy/api -c web --cpu 1", "sts/db --cpu 1", "deploy/nope --cpu 1",
+		"deploy/api --guaranteed burstable", "deploy/api --keep", "deploy/api --profile java", "deploy/api -c web --cpu 1", "sts/db --cpu 1", "deploy/nope --cpu 1",
 		"sts/db -c postgres --cpu 1 --restart", "cj/report --cpu 1 --restart",
 	} {
 		result := kittest.Command{New: NewSet, Client: c}.Run(t, strings.Fields("set -n shop "+args)...)

@@ -75,34 +75,3 @@ every 5, so it ends by itself if this program is killed. The exit code is the co
 	}
 	return cmd
 }
-
-// NewResume returns the resume command.
-func NewResume(env *kit.Env) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "resume WORKLOAD",
-		Short: "End a workload's pause",
-		Long:  "End a pause before its time. Automatic sizing goes on from the size in force.",
-		Example: `  # The maintenance ended early
-  trimtab resume deploy/api`,
-		Args:              kit.Args("WORKLOAD"),
-		ValidArgsFunction: env.CompleteWorkload(),
-	}
-	dryRun := kit.DryRunFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c, target, err := env.Target(cmd.Context(), args[0])
-		if err != nil {
-			return err
-		}
-		result, err := change.Resume(cmd.Context(), c, target, change.Options{DryRun: *dryRun})
-		switch {
-		case err != nil:
-			return err
-		case result.Changed:
-			env.Resultf("%s is resumed%s.", target.Workload, kit.DryRunNote(*dryRun))
-		default:
-			env.Resultf("%s was not paused.", target.Workload)
-		}
-		return nil
-	}
-	return cmd
-}

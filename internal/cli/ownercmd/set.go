@@ -37,7 +37,13 @@ CPU and memory are independent. What you give replaces that resource's earlier v
   --cpu-request 500m                fixed: the request is 500m
   --cpu-limit 500m                  fixed: the same as --cpu
   --cpu-request 100m --cpu-limit 2  bounded: the limit is 2, and the request moves between the two
-  --cpu auto                        automatic again`,
+  --cpu auto                        automatic again
+
+--guaranteed says how pods whose requests equal their limits may be made smaller:
+
+  keep    not below the declared size
+  relax   new pods keep the declared limits and get sized requests, so they are Burstable
+  shrink  request and limit fall together, unless something in the pod may depend on the limit`,
 		Example: `  # Fix memory, and leave CPU to Trimtab
   trimtab set deploy/api --memory 1Gi
 
@@ -46,6 +52,9 @@ CPU and memory are independent. What you give replaces that resource's earlier v
 
   # A new QoS class needs new pods
   trimtab set sts/db --cpu 2 --memory 8Gi --restart
+
+  # Let a Guaranteed workload's requests follow usage
+  trimtab set deploy/api --guaranteed relax --restart
 
   # Hand everything back
   trimtab set deploy/api --tuning auto`,
@@ -61,7 +70,7 @@ CPU and memory are independent. What you give replaces that resource's earlier v
 		if err != nil {
 			return err
 		}
-		if len(edit.Containers) == 0 && edit.Profile == nil && edit.Mode == nil && !*restart {
+		if len(edit.Containers) == 0 && edit.Profile == nil && edit.Mode == nil && edit.Guaranteed == nil && !*restart {
 			return kit.UsageError(cmd, errors.New("say what to set, such as --memory 1Gi or --tuning auto"))
 		}
 		c, target, err := env.Target(cmd.Context(), args[0])
@@ -111,6 +120,9 @@ func (s setter) run(ctx context.Context, edit change.Edit) error {
 		return nil
 	}
 	s.reportDecision(decided)
+	if edit.Guaranteed != nil && *edit.Guaranteed != "" && decided.Status.Guaranteed == "" && len(decided.Status.Containers) > 0 {
+		s.env.Warnf("the pods of %s are not declared Guaranteed, so --guaranteed changes nothing.", s.target.Workload)
+	}
 	if !s.restart {
 		return nil
 	}
@@ -178,6 +190,12 @@ func describeSpec(spec *v1alpha1.SizingSpec) string {
 	var parts []string
 	if spec.Mode != "" {
 		parts = append(parts, "mode "+string(spec.Mode))
+	}
+	if spec.Restored {
+		parts = append(parts, "restored")
+	}
+	if spec.Guaranteed != "" {
+		parts = append(parts, "guaranteed "+string(spec.Guaranteed))
 	}
 	if spec.Profile != "" {
 		parts = append(parts, "profile "+spec.Profile)

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	automatic                = "auto"
-	noProfile                = "none"
-	policyMode v1alpha1.Mode = "policy"
+	automatic    = "auto"
+	noProfile    = "none"
+	followPolicy = "policy"
 )
 
 // editFlags are the flags of set that say what to change.
@@ -29,6 +29,7 @@ type editFlags struct {
 	container       *string
 	profile, tuning string
 	mode            v1alpha1.Mode
+	guaranteed      v1alpha1.GuaranteedMode
 	keep, exclude   bool
 }
 
@@ -46,7 +47,9 @@ func addEditFlags(env *kit.Env, cmd *cobra.Command) *editFlags {
 	flags.BoolVar(&f.keep, "keep", false, "Confirm held values as the owner's")
 	flags.BoolVar(&f.exclude, "exclude", false, "Leave the container as declared; --exclude=false takes it back")
 	flags.StringVar(&f.profile, "profile", "", "The workload's profile, such as jvm; none removes it")
-	kit.ChoiceFlag(cmd, &f.mode, "mode", "", "Override the policy's mode, or follow it again", v1alpha1.ModeRecommend, v1alpha1.ModeOnCreate, v1alpha1.ModeAuto, policyMode)
+	kit.ChoiceFlag(cmd, &f.mode, "mode", "", "Override the policy's mode, or follow it again", v1alpha1.ModeRecommend, v1alpha1.ModeOnCreate, v1alpha1.ModeAuto, followPolicy)
+	kit.ChoiceFlag(cmd, &f.guaranteed, "guaranteed", "", "How Guaranteed pods may be made smaller",
+		v1alpha1.GuaranteedKeep, v1alpha1.GuaranteedRelax, v1alpha1.GuaranteedShrink, followPolicy)
 	kit.CompleteFlag(cmd, "profile", kit.Complete(func(ctx context.Context, _ []string) ([]string, error) {
 		var custom []v1alpha1.Profile
 		if c, err := env.Client(); err == nil {
@@ -92,7 +95,10 @@ func (f *editFlags) edit(env *kit.Env, cmd *cobra.Command) (change.Edit, error) 
 		edit.Profile = new(unless(f.profile, noProfile))
 	}
 	if f.mode != "" {
-		edit.Mode = new(unless(f.mode, policyMode))
+		edit.Mode = new(unless(f.mode, followPolicy))
+	}
+	if f.guaranteed != "" {
+		edit.Guaranteed = new(unless(f.guaranteed, followPolicy))
 	}
 	return edit, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -90,6 +91,12 @@ func (e explanation) print(env *kit.Env) error {
 	if e.Policy != "" {
 		facts.Row("Policy:", fmt.Sprintf("%s (mode %s, strategy %s)", e.Policy, e.Mode, e.Strategy))
 	}
+	if e.Standing != "" {
+		facts.Row("Left as declared:", meta.FindStatusCondition(e.Conditions, v1alpha1.ConditionReady).Message)
+	}
+	if e.Guaranteed != "" {
+		facts.Row("Guaranteed:", e.Guaranteed)
+	}
 	if e.PausedUntil != nil {
 		facts.Row("Paused:", fmt.Sprintf("until %s; 'trimtab resume %s' ends it", reason.Moment(e.PausedUntil.Time), e.Workload.Workload))
 	}
@@ -105,7 +112,16 @@ func (e explanation) print(env *kit.Env) error {
 	if e.Possible != (summary.Amounts{}) {
 		facts.Row("Still possible:", savings(e.Possible, summary.Amounts{}, e.PossiblePerMonth))
 	}
+	if e.PodsWaiting > 0 {
+		facts.Row("Waiting:", waiting(int(e.PodsWaiting), e.Savings))
+	}
+	if e.Relax != (summary.Amounts{}) {
+		facts.Row("Relax would add:", fmt.Sprintf("%s, with 'trimtab set %s --guaranteed relax'", kit.Priced(e.Relax.Size(), e.RelaxPerMonth), e.Workload.Workload))
+	}
 	if err := facts.Print(); err != nil {
+		return err
+	}
+	if err := e.printWaiting(env); err != nil {
 		return err
 	}
 	env.Heading("Conditions")
@@ -130,6 +146,23 @@ func (e explanation) print(env *kit.Env) error {
 		return nil
 	}
 	return printAutoscaler(env, e.Autoscaler)
+}
+
+func (e explanation) printWaiting(env *kit.Env) error {
+	if len(e.WaitingPods) == 0 {
+		return nil
+	}
+	env.Heading("Waiting pods")
+	pods := env.Table()
+	pods.Indent = "  "
+	for _, pod := range e.WaitingPods {
+		pods.Row(pod.Name, pod.Reason, pod.Message)
+	}
+	err := pods.Print()
+	if more := int(e.PodsWaiting) - len(e.WaitingPods); more > 0 {
+		env.Resultf("  and %d more", more)
+	}
+	return err
 }
 
 // explainAutoscaler never fails: the sizes are worth showing without it.
@@ -188,7 +221,8 @@ func printContainer(env *kit.Env, container *v1alpha1.ContainerStatus) error {
 	sizes.Indent = "  "
 	for _, r := range size.Resources {
 		s := r.Status(container)
-		sizes.Row(r, control(r, s), kit.Values(r, s.Declared), kit.Values(r, s.InForce), kit.Values(r, s.Recommended), kit.Amount(r, r.Amount(s.Usage)))
+		sizes.Row(r, control(r, s), kit.Values(r, s.Declared), kit.Values(r, summary.Present(s)), kit.Values(r, summary.Promised(s)),
+			kit.Amount(r, r.Amount(s.Usage)))
 	}
 	if err := sizes.Print(); err != nil {
 		return err
@@ -211,8 +245,22 @@ func control(r size.Resource, s *v1alpha1.ResourceStatus) string {
 
 func printSteps(env *kit.Env, r size.Resource, s *v1alpha1.ResourceStatus) error {
 	env.Resultf("\n  %s: %s [%s]", r, kit.Plain(s.Message), kit.Plain(s.Reason))
-	if !r.FromValues(s.AtCreation).IsZero() {
-		env.Resultf("    New pods start at %s.", kit.Values(r, s.AtCreation))
+	note := func(format string, values v1alpha1.Values) {
+		if !r.FromValues(values).IsZero() {
+			env.Resultf("    "+format, kit.Values(r, values))
+		}
+	}
+	note("The cluster's admission turns the declared size into %s.", s.Admitted)
+	if !r.FromValues(s.Current).IsZero() {
+		note("The decided size is %s, which not every running pod has.", s.InForce)
+	}
+	if s.AsDeclared {
+		env.Resultf("    New pods start as declared.")
+	} else {
+		note("New pods start at %s.", s.AtCreation)
+	}
+	if !r.FromValues(s.Reachable).IsZero() {
+		note("Usage alone calls for %s.", s.Recommended)
 	}
 	if len(s.Steps) == 1 && s.Steps[0].Message == s.Message {
 		return nil

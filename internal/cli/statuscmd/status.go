@@ -14,6 +14,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/change"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
 
@@ -22,8 +23,8 @@ func NewStatus(env *kit.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [WORKLOAD...]",
 		Short: "Show each workload's declared, present and recommended size",
-		Long: `Show what one pod of each workload requests: as its template declares, as is in force,
-and as its usage calls for.
+		Long: `Show what one pod of each workload requests: as its template declares, as the pods have
+it now (in force), and as Auto mode would size it at today's usage, with every guard.
 
 Savings are over all pods, and net: what had to grow is taken off. They are in reserved
 resources, which become money only when a node autoscaler removes nodes.`,
@@ -87,6 +88,9 @@ func warnOfCluster(env *kit.Env, settings *v1alpha1.Settings) {
 	if settings.Spec.Tuning == v1alpha1.TuningExpert {
 		env.Warnf("tuning is set to expert, so nothing changes automatically; 'trimtab tuning auto' switches back.")
 	}
+	if settings.Spec.Restored {
+		env.Warnf("%s", change.StillHeld(change.Scope{}))
+	}
 	for _, condition := range settings.Status.Conditions {
 		concernsSizing := condition.Type == v1alpha1.ConditionInPlaceResize || condition.Type == v1alpha1.ConditionMetricsAvailable
 		if concernsSizing && condition.Status == metav1.ConditionFalse {
@@ -148,22 +152,37 @@ func statusRow(w *summary.Workload, all, wide bool) []any {
 }
 
 func mode(w *summary.Workload) string {
-	if w.PausedUntil != nil {
+	switch {
+	case w.Standing != "":
+		return string(w.Standing)
+	case w.PausedUntil != nil:
 		return "Paused"
+	default:
+		return string(w.Mode)
 	}
-	return string(w.Mode)
 }
 
 func printTotals(env *kit.Env, totals summary.Totals) {
 	env.Resultf("\n%s, %s.", kit.Count(totals.Workloads, "workload"), kit.Count(totals.Pods, "pod"))
 	env.Resultf("Net savings:      %s", savings(totals.Saved, totals.Declared, totals.SavedPerMonth))
 	env.Resultf("Still possible:   %s", savings(totals.Possible, totals.Declared, totals.PossiblePerMonth))
-	if totals.Pending > 0 {
-		env.Resultf("Not yet applied:  %s, counted above at the size in force", kit.Count(totals.Pending, "workload"))
+	if totals.PodsWaiting > 0 {
+		env.Resultf("Waiting:          %s; 'trimtab explain WORKLOAD' says why", waiting(totals.PodsWaiting, totals.Savings))
+	}
+	if totals.Relax != (summary.Amounts{}) {
+		env.Resultf("Relax would add:  %s; see 'trimtab set --guaranteed relax'", savings(totals.Relax, totals.Declared, totals.RelaxPerMonth))
 	}
 	if totals.Attention > 0 {
 		env.Resultf("Needs attention:  %s; see 'trimtab explain WORKLOAD'", kit.Count(totals.Attention, "workload"))
 	}
+}
+
+// waiting tells of the pods that lack their size, with the savings that they have yet to bring.
+func waiting(pods int, s summary.Savings) string {
+	if s.Waiting == (summary.Amounts{}) {
+		return kit.Count(pods, "pod")
+	}
+	return fmt.Sprintf("%s, for net savings of %s", kit.Count(pods, "pod"), kit.Priced(s.Waiting.Size(), s.WaitingPerMonth))
 }
 
 // savings gives amounts with their share of what is declared.

@@ -26,6 +26,12 @@ status:
 	kittest.Golden(t, "cluster", status.Transcript(t, "status -A"))
 }
 
+func TestWhatWaitsIsNotCountedAsSaved(t *testing.T) {
+	c := kittest.Cluster(t, kittest.Shop, kittest.Safety)
+	kittest.Golden(t, "waiting", kittest.Command{New: NewStatus, Client: c}.Transcript(t, "status -n shop web cache", "status -n depot")+"\n"+
+		kittest.Command{New: NewExplain, Client: c}.Transcript(t, "explain -n shop web", "explain -n shop cache", "explain -n depot held"))
+}
+
 func TestExplain(t *testing.T) {
 	explain := kittest.Command{New: NewExplain, Client: kittest.Cluster(t, kittest.Shop)}
 	kittest.Golden(t, "explain", explain.Transcript(t,

@@ -58,11 +58,24 @@ func enable(ctx context.Context, env *kit.Env, wish change.NamespaceWish, yes, d
 	if plan.Rules.Declared == v1alpha1.DeclaredBounds {
 		how += ", within its declared values"
 	}
+	settings, err := summary.Settings(ctx, c)
+	if err != nil {
+		return err
+	}
+	spec := cmp.Or(settings, &v1alpha1.Settings{}).Spec
+	hold, err := change.WidestHold(ctx, c, wish.Namespace)
+	if err != nil {
+		return err
+	}
+	if hold != nil {
+		// It comes last, since it overrules what the result says.
+		defer env.Warnf("%s", change.StillHeld(*hold))
+	}
 	if !plan.Changes() {
 		env.Resultf("Namespace %s is already sized %s.", wish.Namespace, how)
 		return nil
 	}
-	if err := preview(env, sizings, plan.Rules); err != nil {
+	if err := preview(env, sizings, plan, spec.Prices); err != nil {
 		return err
 	}
 	if err := env.Confirm(ctx, yes || dryRun || !env.Interactive, fmt.Sprintf("Size namespace %s automatically?", wish.Namespace)); err != nil {
@@ -76,7 +89,7 @@ func enable(ctx context.Context, env *kit.Env, wish change.NamespaceWish, yes, d
 		verb = "would be"
 	}
 	env.Resultf("Namespace %s %s sized %s%s.", wish.Namespace, verb, how, kit.DryRunNote(dryRun))
-	if settings, _ := summary.Settings(ctx, c); settings != nil && settings.Spec.Tuning == v1alpha1.TuningExpert {
+	if spec.Tuning == v1alpha1.TuningExpert {
 		env.Warnf("tuning is set to expert, so nothing changes until 'trimtab tuning auto'.")
 	}
 	return nil
@@ -89,8 +102,11 @@ func NewDisable(env *kit.Env) *cobra.Command {
 		Short: "Turn automatic sizing off for a namespace",
 		Long: `Label the namespace trimtab.dev/mode=recommend. Trimtab goes on learning and recommending there.
 
-Running pods keep their size, and new ones get the declared size. Owners' values still apply.
-To keep the sizes in force for new pods too, use 'trimtab pause' or 'trimtab tuning expert'.`,
+Running pods get back, in place, what Trimtab took from them. What it added stays until a pod
+is replaced. New pods get the declared size. Owners' values still apply.
+
+'trimtab restore' does the same whatever the policies say, and waits for the pods.
+To keep the sizes as they are, use 'trimtab pause' or 'trimtab tuning expert'.`,
 		Example: `  # Back to recommendations only
   trimtab disable shop`,
 		Args:              kit.Args("NAMESPACE"),
@@ -105,7 +121,8 @@ To keep the sizes in force for new pods too, use 'trimtab pause' or 'trimtab tun
 		if err := plan.Apply(cmd.Context(), c, change.Options{DryRun: *dryRun}); err != nil {
 			return err
 		}
-		env.Resultf("Namespace %s is not sized automatically%s. Running pods keep their size; new ones get the declared size.", args[0], kit.DryRunNote(*dryRun))
+		env.Resultf("Namespace %s is not sized automatically%s.", args[0], kit.DryRunNote(*dryRun))
+		env.Resultf("Running pods get back what Trimtab took from them, and keep what it added. New pods get the declared size.")
 		for i := range sizings {
 			warnOfDisabling(env, &sizings[i], plan)
 		}
@@ -124,12 +141,8 @@ func warnOfDisabling(env *kit.Env, sizing *v1alpha1.Sizing, plan change.Switch) 
 		env.Warnf("%s is still sized, since the policy %s selects its pods.", workload, name)
 		return
 	}
-	for _, container := range sizing.Status.Containers {
-		declared, inForce := container.Memory.Declared.Limit, container.Memory.InForce.Limit
-		if container.Memory.Control == v1alpha1.ControlAutomatic && declared != nil && inForce != nil && inForce.Cmp(*declared) > 0 {
-			env.Warnf("%s, container %s, was given a memory limit of %s. New pods get the declared %s and may be killed: raise it in the template, or with 'trimtab set'.",
-				workload, container.Name, inForce, declared)
-		}
+	for _, warning := range change.LostRescues(sizing, workload.String()) {
+		env.Warnf("%s", warning)
 	}
 }
 

@@ -1,52 +1,103 @@
 package switchcmd
 
 import (
-	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
-// preview shows where today's recommendations would take the requests under the given rules.
-func preview(env *kit.Env, sizings []v1alpha1.Sizing, rules *policy.Rules) error {
-	table, rows := env.Table("WORKLOAD", "CONTAINER", "PODS", "CPU", "MEMORY"), 0
-	var saved size.Amounts
+// preview shows what the operator says that Auto mode would deliver. They are the figures of status.
+func preview(env *kit.Env, sizings []v1alpha1.Sizing, plan change.Switch, prices *v1alpha1.Prices) error {
+	var rows []summary.Workload
+	differences := map[string][]string{}
 	for i := range sizings {
 		sizing := &sizings[i]
-		if !followsMode(sizing) {
+		if why := whyLeftOut(sizing); why != "" {
+			env.Warnf("%s stays as it is, since %s.", sizing.Spec.Workload, why)
 			continue
 		}
 		for j := range sizing.Status.Containers {
-			container := &sizing.Status.Containers[j]
-			row, changes := []any{sizing.Spec.Workload, container.Name, sizing.Status.Pods}, false
-			for _, r := range size.Resources {
-				from, to := heading(r, container, rules)
-				cell := kit.Amount(r, from)
-				if to != from {
-					cell, changes = fmt.Sprintf("%s -> %s", r.PairText(size.Pair{Request: from}), r.Text(to)), true
-				}
-				row = append(row, cell)
-				saved[r] += (from - to) * int64(sizing.Status.Pods)
-			}
-			warnOfKeptLimit(env, sizing, container, rules)
-			if changes {
-				table.Row(row...)
-				rows++
-			}
+			warnOfKeptLimit(env, sizing, &sizing.Status.Containers[j], plan.Rules)
+		}
+		differences[sizing.Status.Policy] = nil
+		rows = append(rows, summary.NewWorkload(underRules(sizing, plan.Rules), prices, env.Now()))
+	}
+	for name := range differences {
+		// The operator works out both Keep and Relax, so a move from one to the other is accounted for.
+		differences[name] = slices.DeleteFunc(plan.DiffersFrom(name), func(field string) bool {
+			return field == "guaranteed" && plan.Rules.Guaranteed == v1alpha1.GuaranteedRelax
+		})
+		if plan.Rules.Declared == v1alpha1.DeclaredBounds && slices.Contains(differences[name], "declared") {
+			env.Resultf("No request will go below its declared value, so expect no savings. 'trimtab status' shows the sizes once the policy %s applies.", plan.Rules.Name)
+			return nil
 		}
 	}
-	if rows == 0 {
-		env.Resultf("No request would change yet. Sizes follow as Trimtab learns the usage.")
-		return nil
-	}
-	if err := table.Print(); err != nil {
+	if err := printPromise(env, rows, prices); err != nil {
 		return err
 	}
-	env.Resultf("\nAt today's recommendations, the net savings would be CPU %s, memory %s.", size.CPU.Text(saved[size.CPU]), size.Memory.Text(saved[size.Memory]))
-	env.Resultf("Increases come at once, and decreases once there is enough history. Guards, such as that for autoscalers, still apply.")
+	for _, name := range slices.Sorted(maps.Keys(differences)) {
+		if fields := differences[name]; len(fields) > 0 {
+			env.Warnf("these figures follow the policy %s. The policy %s differs in %s, so its sizes may too.", name, plan.Rules.Name, strings.Join(fields, ", "))
+		}
+	}
 	return nil
+}
+
+func printPromise(env *kit.Env, rows []summary.Workload, prices *v1alpha1.Prices) error {
+	table, changes := env.Table("WORKLOAD", "PODS", "CPU", "MEMORY"), false
+	for i := range rows {
+		if w := &rows[i]; w.Possible != (summary.Amounts{}) {
+			from, to := w.PerPod.InForce.Size(), w.PerPod.Promised()
+			table.Row(w.Workload, w.Pods, kit.Change(size.CPU, from[size.CPU], to[size.CPU]), kit.Change(size.Memory, from[size.Memory], to[size.Memory]))
+			changes = true
+		}
+	}
+	totals := summary.Total(rows, prices)
+	if changes {
+		if err := table.Print(); err != nil {
+			return err
+		}
+		env.Resultf("\nAt today's usage, the net savings would be %s.", kit.Priced(totals.Possible.Size(), totals.PossiblePerMonth))
+		env.Resultf("Increases come at once, and decreases once there is enough history.")
+	} else {
+		env.Resultf("No request would change yet. Sizes follow as Trimtab learns the usage.")
+	}
+	if totals.Relax != (summary.Amounts{}) {
+		env.Resultf("Guaranteed pods keep their declared size. 'trimtab set WORKLOAD --guaranteed relax' for each would add %s.", kit.Priced(totals.Relax.Size(), totals.RelaxPerMonth))
+	}
+	return nil
+}
+
+// underRules returns the Sizing with the promise that holds under the given rules for Guaranteed pods.
+func underRules(sizing *v1alpha1.Sizing, rules *policy.Rules) *v1alpha1.Sizing {
+	if rules.Guaranteed != v1alpha1.GuaranteedRelax || sizing.Spec.Guaranteed != "" || sizing.Status.PodRequests.Relaxed == (v1alpha1.Amounts{}) {
+		return sizing
+	}
+	relaxed := sizing.DeepCopy()
+	requests := &relaxed.Status.PodRequests
+	requests.Recommended, requests.Relaxed = requests.Relaxed, v1alpha1.Amounts{}
+	return relaxed
+}
+
+// whyLeftOut is empty unless a workload stays with recommendations whatever its policy says.
+func whyLeftOut(sizing *v1alpha1.Sizing) string {
+	switch {
+	case sizing.Spec.Mode == v1alpha1.ModeRecommend:
+		return "its Sizing says mode: Recommend"
+	case sizing.Spec.Restored:
+		return "it is restored; 'trimtab resume' ends that"
+	case summary.StandingOf(sizing) == summary.GaveWay:
+		return "Trimtab gave way to another party; 'trimtab resume' ends that"
+	default:
+		return ""
+	}
 }
 
 // warnOfKeptLimit names a container that needs more memory than the declared limit, which would stop being raised.
@@ -60,33 +111,5 @@ func warnOfKeptLimit(env *kit.Env, sizing *v1alpha1.Sizing, container *v1alpha1.
 	if limit != 0 && needed > limit {
 		env.Warnf("%s, container %s, needs %s of memory. It would be held to its declared limit of %s, and may be killed: first give it more with 'trimtab set'.",
 			sizing.Spec.Workload, container.Name, size.Memory.Text(needed), size.Memory.Text(limit))
-	}
-}
-
-// followsMode is false for a workload that stays with recommendations whatever its policy says.
-func followsMode(sizing *v1alpha1.Sizing) bool {
-	if sizing.Spec.Mode != "" {
-		return sizing.Spec.Mode != v1alpha1.ModeRecommend
-	}
-	return sizing.Spec.Workload.Group() != "batch"
-}
-
-// heading returns a request in force, and where it would go.
-func heading(r size.Resource, container *v1alpha1.ContainerStatus, rules *policy.Rules) (from, to int64) {
-	status := r.Status(container)
-	from, to = r.FromValues(status.InForce).Defaulted().Request, r.Amount(status.Recommended.Request)
-	control, bounds := status.Control, r.FromValues(status.Owner)
-	if declared := r.FromValues(status.Declared); control == v1alpha1.ControlAutomatic && rules.Declared == v1alpha1.DeclaredBounds && !declared.IsZero() {
-		control, bounds = v1alpha1.ControlBounded, declared.Defaulted()
-	}
-	switch {
-	case to == 0 || !rules.Sizes[r] || rules.Excludes(container.Name):
-		return from, from
-	case control == v1alpha1.ControlBounded:
-		return from, max(min(to, bounds.Limit), bounds.Request)
-	case control == v1alpha1.ControlAutomatic:
-		return from, to
-	default:
-		return from, from
 	}
 }

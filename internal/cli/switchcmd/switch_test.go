@@ -32,6 +32,21 @@ func TestEnableShowsWhatWouldChangeAndDisableGoesBack(t *testing.T) {
 	kittest.Golden(t, "enable", transcript)
 }
 
+func TestEnableNamesWhatItsFiguresLeaveOut(t *testing.T) {
+	c := kittest.Cluster(t, kittest.Shop, kittest.Safety)
+	enable := kittest.Command{New: NewEnable, Client: c}
+	transcript := enable.Transcript(t, "enable shop --dry-run", "enable depot")
+	var auto v1alpha1.SizingPolicy
+	if err := c.Get(t.Context(), client.ObjectKey{Name: "auto"}, &auto); err != nil {
+		t.Fatal(err)
+	}
+	auto.Spec.Guaranteed, auto.Spec.Limits = v1alpha1.GuaranteedRelax, v1alpha1.LimitsUnchanged
+	if err := c.Update(t.Context(), &auto); err != nil {
+		t.Fatal(err)
+	}
+	kittest.Golden(t, "figures", transcript+"\n"+enable.Transcript(t, "enable shop --dry-run"))
+}
+
 func TestKeepingDeclaredValuesWarnsOfALimitThatIsTooLow(t *testing.T) {
 	c := kittest.Cluster(t, kittest.Shop, `
 apiVersion: trimtab.dev/v1alpha1

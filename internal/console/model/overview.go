@@ -17,6 +17,7 @@ import (
 // Overview sums up a namespace, or all that the user may see.
 type Overview struct {
 	Totals summary.Totals `json:"totals"`
+	Hold   Hold           `json:"hold"`
 	// Trend holds the sums hour by hour. It is null while the histories are being read.
 	Trend []timeline.Total `json:"trend"`
 	// Attention lists what needs a person, the most severe first.
@@ -53,6 +54,9 @@ func (r *Reader) Overview(ctx context.Context, namespace string, window time.Dur
 	}
 	o := Overview{Totals: summary.Total(plain, spec.Prices), Namespaces: namespaces, Opportunities: []*Row{}}
 	if o.Attention, err = r.issues(ctx, namespace, rows); err != nil {
+		return o, err
+	}
+	if o.Hold, err = r.hold(ctx, namespace, rows); err != nil {
 		return o, err
 	}
 	sortRows(rows, "-possible")

@@ -45,8 +45,10 @@ type Session struct {
 	// Cluster is the name that Settings gives the cluster, if any.
 	Cluster string `json:"cluster,omitempty"`
 	// Mode is auto or expert. It is empty for a user who may not read Settings.
-	Mode   string `json:"mode,omitempty"`
-	Alerts Alerts `json:"alerts"`
+	Mode string `json:"mode,omitempty"`
+	// Restored is true while the whole cluster is held at its declared sizes.
+	Restored bool   `json:"restored,omitempty"`
+	Alerts   Alerts `json:"alerts"`
 }
 
 // Session counts as unread the alerts after the entry with the ID lastRead.
@@ -59,6 +61,7 @@ func (r *Reader) Session(ctx context.Context, lastRead string) (session Session,
 		return session, err
 	}
 	session.Mode, session.Cluster = ModeOf(&spec).Mode, NotificationsOf(&spec).ClusterName
+	session.Restored = spec.Restored
 	session.Alerts, err = r.Alerts(ctx, lastRead)
 	return session, err
 }

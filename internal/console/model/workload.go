@@ -13,6 +13,8 @@ import (
 	"trimtab.dev/trimtab/internal/console/viewer"
 	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // Workload is one workload in full.
@@ -27,6 +29,8 @@ type Workload struct {
 	Rollout    v1alpha1.RolloutState `json:"rollout,omitempty"`
 	Conditions []metav1.Condition    `json:"conditions,omitempty"`
 	Options    Options               `json:"options"`
+	// HeldBy is the restore of its namespace or of the cluster, if one holds it.
+	HeldBy *change.Scope `json:"heldBy,omitempty"`
 	// Profiles lists what Options.Profile may name.
 	Profiles   []string    `json:"profiles"`
 	Containers []Container `json:"containers"`
@@ -36,14 +40,15 @@ type Workload struct {
 
 // Options are the owner's choices for the whole workload. Empty ones follow the policy.
 type Options struct {
-	Profile string        `json:"profile"`
-	Mode    v1alpha1.Mode `json:"mode"`
-	Version string        `json:"version"`
+	Profile    string                  `json:"profile"`
+	Mode       v1alpha1.Mode           `json:"mode"`
+	Guaranteed v1alpha1.GuaranteedMode `json:"guaranteed"`
+	Version    string                  `json:"version"`
 }
 
 // OptionsOf reads them from a Sizing.
 func OptionsOf(spec *v1alpha1.SizingSpec) Options {
-	return Options{spec.Profile, spec.Mode, Version(spec.Profile, spec.Mode)}
+	return Options{spec.Profile, spec.Mode, spec.Guaranteed, Version(spec.Profile, spec.Mode, spec.Guaranteed)}
 }
 
 // Container is the decision for one container.
@@ -103,9 +108,17 @@ func (r *Reader) Workload(ctx context.Context, key client.ObjectKey) (*Workload,
 			w.Containers = append(w.Containers, w.container(&status.Containers[i]))
 		}
 	}
+	if w.Standing != "" {
+		if w.HeldBy, err = change.WidestHold(ctx, r.Viewer.Client, key.Namespace); err != nil {
+			return nil, err
+		}
+	}
 	w.Editable, err = r.Viewer.Can(ctx, viewer.RightTo("patch", "sizings", key.Namespace, key.Name), patchRight(sizing))
 	return w, err
 }
+
+// Stopped reports whether a resume of this workload alone would end a restore, or giving way.
+func (w *Workload) Stopped() bool { return w.sizing.Spec.Restored || w.Standing == summary.GaveWay }
 
 func (w *Workload) container(status *v1alpha1.ContainerStatus) Container {
 	c := Container{Name: status.Name, Sidecar: status.Sidecar, Profile: status.Profile}

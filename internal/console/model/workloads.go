@@ -87,6 +87,9 @@ var States = map[string]func(*Row) bool{
 	"attention":  func(r *Row) bool { return r.Concern != nil },
 	"paused":     func(r *Row) bool { return r.PausedUntil != nil },
 	"held":       func(r *Row) bool { return r.Held },
+	"restored":   func(r *Row) bool { return r.Standing == summary.Restored },
+	"waiting":    func(r *Row) bool { return r.PodsWaiting > 0 },
+	"relaxable":  func(r *Row) bool { return r.Relax != summary.Amounts{} },
 	"autoscaled": func(r *Row) bool { return r.Autoscaled },
 }
 

@@ -9,6 +9,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // Container is the past of one container, in millicores and bytes.
@@ -136,13 +137,15 @@ func (s Sources) sizes(r size.Resource, saved *state.Container, recent []v1alpha
 	for _, point := range saved.Timeline.Points() {
 		add(point.At, point.InForce[r])
 	}
+	// The journal holds decisions, which say nothing of pods that still lack them.
+	delivered := r.FromValues(status.Current).IsZero()
 	for _, entry := range recent {
-		if to := r.FromValues(entry.To); string(entry.Resource) == string(r.Name()) && !to.IsZero() {
+		if to := r.FromValues(entry.To); delivered && string(entry.Resource) == string(r.Name()) && !to.IsZero() {
 			add(entry.Time.Time, to)
 		}
 	}
 	if !s.DecidedAt.IsZero() {
-		add(s.DecidedAt, r.FromValues(status.InForce))
+		add(s.DecidedAt, r.FromValues(summary.Present(status)))
 	}
 	return sizes
 }

@@ -10,6 +10,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // stops lists a slider's positions: round amounts, closer together at the low end, up to well above the present size.
@@ -29,9 +30,9 @@ func stops(r size.Resource, present size.Pair) string {
 	return strings.Join(texts, " ")
 }
 
-// editorValues is what the fields start from: the owner's values, else the size in force.
+// editorValues is what the fields start from: the owner's values, else what the pods have.
 func editorValues(r size.Resource, c *model.Container) size.Pair {
-	return cmp.Or(r.FromValues(c.Of(r).Owner), r.FromValues(c.Of(r).InForce))
+	return cmp.Or(r.FromValues(c.Of(r).Owner), r.FromValues(summary.Present(&c.Of(r).ResourceStatus)))
 }
 
 func hasRange(c *model.Container) bool {
@@ -61,10 +62,12 @@ func faults(w *model.Workload) []metav1.Condition {
 	return found
 }
 
+var guaranteedChoices = []choice{{"", "As the policy says"}, {"Keep", "Keep the declared size"}, {"Relax", "Relax: size requests only"}, {"Shrink", "Shrink the limits too"}}
+
 // restartHelps reports whether new pods would get a size that the running ones cannot.
 func restartHelps(c metav1.Condition) bool {
 	switch c.Reason {
-	case "PodNotResizable", "QoSClass", "BestEffort", "InPlaceUnsupported", "WouldRestart", "LimitNotRemovable":
+	case "PodNotResizable", "QoSClass", "BestEffort", "InPlaceUnsupported", "WouldRestart", "LimitNotRemovable", "AwaitsReplacement":
 		return c.Type == v1alpha1.ConditionApplied
 	default:
 		return false

@@ -3,6 +3,7 @@ package ui
 import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // look is a badge: its tone, its icon and its word.
@@ -33,11 +34,27 @@ func modeLook(mode v1alpha1.Mode) look {
 	}
 }
 
+// workloadLook is a workload's mode, or what overrules it.
+func workloadLook(row *model.Row) look {
+	switch row.Standing {
+	case summary.Restored:
+		return look{"violet", "restore", "Restored"}
+	case summary.GaveWay:
+		return look{"warning", "warning", "Gave way"}
+	default:
+		return modeLook(row.Mode)
+	}
+}
+
 // statusLook is the one thing to know about a row.
 func statusLook(row *model.Row) look {
 	switch {
+	case row.Standing == summary.GaveWay:
+		return workloadLook(row)
 	case row.Concern != nil && row.Concern.Severity != v1alpha1.SeverityInfo:
 		return look{string(row.Concern.Severity), severityIcons[row.Concern.Severity], "Attention"}
+	case row.Standing != "":
+		return workloadLook(row)
 	case row.PausedUntil != nil:
 		return look{"violet", "pause", "Paused"}
 	case row.Held:
@@ -85,6 +102,7 @@ var icons = map[string]string{
 	"range":     "M4 6v12M20 6v12M4 12h16",
 	"lock":      "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
 	"pause":     "M9 5v14M15 5v14",
+	"restore":   "M4 4v5h5M4.5 9a8 8 0 1 1-.5 4",
 	"play":      "M7 4l13 8-13 8z",
 	"eye":       "M2 12c5-9 15-9 20 0-5 9-15 9-20 0zM12 9.5a2.5 2.5 0 1 0 .01 0",
 	"plus":      "M12 5v14M5 12h14",

@@ -48,8 +48,30 @@ func (d *Decision) Alerts() []decide.Alert {
 func (d *Decision) Chart() {
 	for i := range d.Snapshot.Containers {
 		c := &d.Snapshot.Containers[i]
-		d.State.Ensure(c.Name).Chart(state.Point{At: d.Now, Declared: c.Admitted, InForce: d.Plan.Containers[i].Size(), Pods: d.Snapshot.LivePods()})
+		d.State.Ensure(c.Name).Chart(state.Point{At: d.Now, Declared: c.Admitted, InForce: d.present(i), Pods: d.Snapshot.LivePods()})
 	}
+}
+
+// present is a container's mean request and highest limit in the live pods. With none, it is the size in force.
+func (d *Decision) present(container int) (present size.Size) {
+	var sum size.Amounts
+	var pods int64
+	for i := range d.Snapshot.Pods {
+		if p := &d.Snapshot.Pods[i]; !p.Finished && p.Containers[container].Present {
+			actual := &p.Containers[container].Actual
+			sum, pods = sum.Plus(actual.Requests()), pods+1
+			for _, r := range size.Resources {
+				present[r].Limit = max(present[r].Limit, actual[r].Limit)
+			}
+		}
+	}
+	if pods == 0 {
+		return d.Plan.Containers[container].Size()
+	}
+	for r, request := range mean(sum, pods) {
+		present[r].Request = request
+	}
+	return present
 }
 
 // Status returns a Sizing's status with the decision in it. The autoscaler's part stays as it is.

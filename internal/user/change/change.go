@@ -41,6 +41,10 @@ func (t Target) Key() client.ObjectKey {
 	return client.ObjectKey{Namespace: t.Namespace, Name: t.Workload.SizingName()}
 }
 
+func (t Target) blankSizing() *v1alpha1.Sizing {
+	return &v1alpha1.Sizing{ObjectMeta: metav1.ObjectMeta{Namespace: t.Namespace, Name: t.Key().Name}, Spec: v1alpha1.SizingSpec{Workload: t.Workload}}
+}
+
 // Result is a Sizing after a change.
 type Result struct {
 	Sizing *v1alpha1.Sizing
@@ -51,12 +55,8 @@ type Result struct {
 // EditSizing changes the spec of a workload's Sizing, which it creates if the workload exists and has none yet.
 // The edit may run more than once.
 func EditSizing(ctx context.Context, c client.Client, target Target, opts Options, edit func(*v1alpha1.Sizing) error) (Result, error) {
-	blank := &v1alpha1.Sizing{
-		ObjectMeta: metav1.ObjectMeta{Namespace: target.Namespace, Name: target.Key().Name},
-		Spec:       v1alpha1.SizingSpec{Workload: target.Workload},
-	}
 	var edited *v1alpha1.Sizing
-	sizing, changed, err := write(ctx, c, blank, opts, func(sizing *v1alpha1.Sizing) error {
+	sizing, changed, err := write(ctx, c, target.blankSizing(), opts, func(sizing *v1alpha1.Sizing) error {
 		if sizing.ResourceVersion == "" {
 			if _, err := ReadTemplate(ctx, c, target); err != nil {
 				return err

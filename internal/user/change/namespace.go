@@ -3,11 +3,14 @@ package change
 import (
 	"context"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -146,6 +149,22 @@ func (s Switch) StillActs(name string) bool {
 	forAnyPod.Spec.PodSelector = nil
 	rules := policy.NewSet([]v1alpha1.SizingPolicy{*forAnyPod}, "").Select(s.after.Name, s.after.Labels, nil)
 	return rules != nil && rules.Mode != v1alpha1.ModeRecommend
+}
+
+// DiffersFrom names the fields in which the policy that the namespace will follow sizes pods otherwise than the given one.
+func (s Switch) DiffersFrom(name string) (fields []string) {
+	from, to := findPolicy(s.policies, name), findPolicy(s.policies, s.Rules.Name)
+	if from == nil || to == nil {
+		return nil
+	}
+	// A typed spec always converts.
+	was, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&from.Spec)
+	will, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&to.Spec)
+	both := maps.Clone(was)
+	maps.Copy(both, will)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(field string) bool {
+		return slices.Contains([]string{"priority", "mode", "namespaces", "podSelector"}, field) || reflect.DeepEqual(was[field], will[field])
+	})
 }
 
 // Apply labels the namespace.

@@ -21,8 +21,8 @@ func Pause(ctx context.Context, c client.Client, target Target, now, until time.
 	})
 }
 
-// Resume ends a pause.
-func Resume(ctx context.Context, c client.Client, target Target, opts Options) (Result, error) {
+// EndPause ends a pause, and nothing else.
+func EndPause(ctx context.Context, c client.Client, target Target, opts Options) (Result, error) {
 	return EditSizing(ctx, c, target, opts, func(sizing *v1alpha1.Sizing) error {
 		sizing.Spec.PausedUntil = nil
 		return nil

@@ -25,6 +25,8 @@ type Edit struct {
 	Profile *string
 	// Mode overrides the policy's mode; empty follows the policy again.
 	Mode *v1alpha1.Mode
+	// Guaranteed overrides the policy's setting for Guaranteed pods; empty follows the policy again.
+	Guaranteed *v1alpha1.GuaranteedMode
 }
 
 // ContainerEdit is a change to one container.
@@ -77,6 +79,9 @@ func Set(ctx context.Context, c client.Client, target Target, edit Edit, opts Op
 		}
 		if edit.Mode != nil {
 			sizing.Spec.Mode = *edit.Mode
+		}
+		if edit.Guaranteed != nil {
+			sizing.Spec.Guaranteed = *edit.Guaranteed
 		}
 		if len(edit.Containers) == 0 {
 			return nil

@@ -9,8 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/status"
 )
 
 // Amounts is CPU and memory. A saving is negative where more is reserved than before.
@@ -27,21 +29,52 @@ func (a Amounts) Size() size.Amounts { return size.Amounts{a.CPU, a.Memory} }
 // Sizes are requests at each stage, and usage.
 type Sizes struct {
 	Declared Amounts `json:"declared"`
-	InForce  Amounts `json:"inForce"`
-	// Recommended is zero for a workload with no recommendation yet. In totals, such a workload counts as in force.
+	// InForce is what the pods have.
+	InForce Amounts `json:"inForce"`
+	// Target is the size that has been decided. It differs from InForce while pods wait.
+	Target Amounts `json:"target"`
+	// Recommended is what Auto mode would deliver. It is zero for a workload with no recommendation yet.
+	// In totals, such a workload counts as in force.
 	Recommended Amounts `json:"recommended"`
 	Used        Amounts `json:"used"`
 }
 
-// Savings are net: what grew is taken off what shrank.
+// Promised is Recommended, or InForce for a resource that has no recommendation yet.
+func (s Sizes) Promised() size.Amounts { return orElse(s.Recommended.Size(), s.InForce.Size()) }
+
+// Savings are over all pods, and net: what grew is taken off what shrank.
 type Savings struct {
-	// Saved is declared less in force, over all pods.
+	// Saved is declared less in force.
 	Saved Amounts `json:"saved"`
-	// Possible is in force less recommended, over all pods.
+	// Possible is in force less recommended.
 	Possible Amounts `json:"possible"`
-	// SavedPerMonth and PossiblePerMonth are the same in money, where prices are set.
+	// Waiting is in force less the target: what has been decided, and has not reached the pods.
+	Waiting Amounts `json:"waiting"`
+	// Relax is what guaranteed: Relax would add to Possible.
+	Relax Amounts `json:"relaxWouldAdd,omitzero"`
+	// These are the same in money, where prices are set.
 	SavedPerMonth    *Money `json:"savedPerMonth,omitempty"`
 	PossiblePerMonth *Money `json:"possiblePerMonth,omitempty"`
+	WaitingPerMonth  *Money `json:"waitingPerMonth,omitempty"`
+	RelaxPerMonth    *Money `json:"relaxWouldAddPerMonth,omitempty"`
+}
+
+// Standing is why a workload is left as declared, whatever its mode should be.
+type Standing string
+
+// The standings. Both last until a resume.
+const (
+	Restored = Standing(status.Restored)
+	GaveWay  = Standing(act.GaveWay)
+)
+
+// StandingOf is empty for a workload that follows its mode.
+func StandingOf(sizing *v1alpha1.Sizing) Standing {
+	ready := meta.FindStatusCondition(sizing.Status.Conditions, v1alpha1.ConditionReady)
+	if ready == nil || (Standing(ready.Reason) != Restored && Standing(ready.Reason) != GaveWay) {
+		return ""
+	}
+	return Standing(ready.Reason)
 }
 
 // Workload is one row of the overview.
@@ -52,6 +85,12 @@ type Workload struct {
 	Mode      v1alpha1.Mode              `json:"mode,omitempty"`
 	Strategy  v1alpha1.StrategyType      `json:"strategy,omitempty"`
 	Pods      int32                      `json:"pods"`
+	Standing  Standing                   `json:"standing,omitempty"`
+	// Guaranteed is the setting in effect, for a workload whose pods are declared Guaranteed.
+	Guaranteed v1alpha1.GuaranteedMode `json:"guaranteed,omitempty"`
+	// PodsWaiting counts the pods that lack the target, and WaitingPods says why for up to 20.
+	PodsWaiting int32                 `json:"podsWaiting,omitempty"`
+	WaitingPods []v1alpha1.WaitingPod `json:"waitingPods,omitempty"`
 	// PausedUntil is set while a pause lasts.
 	PausedUntil *metav1.Time `json:"pausedUntil,omitempty"`
 	// Held is true while a value waits for its owner to keep or release it.
@@ -59,7 +98,7 @@ type Workload struct {
 	// PerPod holds the effective requests of one pod.
 	PerPod Sizes `json:"perPod"`
 	Savings
-	// Pending is true while running pods lack the size in force, so that its savings are not yet real.
+	// Pending is true while running pods lack the target.
 	Pending bool `json:"pending,omitempty"`
 	// Attention is true while a problem needs a person.
 	Attention bool `json:"attention"`
@@ -73,27 +112,30 @@ const Undecided reason.Code = "Undecided"
 
 // NewWorkload makes the row of a Sizing. Prices may be nil.
 func NewWorkload(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time) Workload {
-	status := &sizing.Status
-	declared := size.FromAmounts(status.PodRequests.Declared)
-	inForce := orElse(size.FromAmounts(status.PodRequests.InForce), declared)
-	recommended := size.FromAmounts(status.PodRequests.Recommended)
+	stored, requests := &sizing.Status, &sizing.Status.PodRequests
+	declared := size.FromAmounts(requests.Declared)
+	inForce := orElse(size.FromAmounts(requests.InForce), declared)
 	row := Workload{
 		Namespace: sizing.Namespace, Workload: sizing.Spec.Workload,
-		Policy: status.Policy, Mode: status.Mode, Strategy: status.Strategy, Pods: status.Pods,
-		PerPod: Sizes{amounts(declared), amounts(inForce), amounts(recommended), amounts(size.FromAmounts(status.PodRequests.Used))},
-		Savings: newSavings(
-			declared.Minus(inForce).Times(int64(status.Pods)),
-			inForce.Minus(orElse(recommended, inForce)).Times(int64(status.Pods)), prices),
+		Policy: stored.Policy, Mode: stored.Mode, Strategy: stored.Strategy, Pods: stored.Pods,
+		Standing: StandingOf(sizing), Guaranteed: stored.Guaranteed, PodsWaiting: stored.PodsWaiting, WaitingPods: stored.Waiting,
+		PerPod: Sizes{
+			Declared: amounts(declared), InForce: amounts(inForce), Target: amounts(orElse(size.FromAmounts(requests.Target), inForce)),
+			Recommended: amounts(size.FromAmounts(requests.Recommended)), Used: amounts(size.FromAmounts(requests.Used)),
+		},
 	}
+	promised, pods := row.PerPod.Promised(), int64(row.Pods)
+	relax := promised.Minus(orElse(size.FromAmounts(requests.Relaxed), promised))
+	row.Savings = newSavings(Sizes{}.plus(row.PerPod, pods), relax.Times(pods), prices)
 	if until := sizing.Spec.PausedUntil; until != nil && until.After(now) {
 		row.PausedUntil = until
 	}
-	for _, container := range status.Containers {
+	for _, container := range stored.Containers {
 		row.Held = row.Held || container.CPU.Control == v1alpha1.ControlHeld || container.Memory.Control == v1alpha1.ControlHeld
 	}
-	row.Pending = meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionApplied)
-	row.Attention = meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionHealthy)
-	row.Reason, row.Message = headline(status.Conditions)
+	row.Pending = meta.IsStatusConditionFalse(stored.Conditions, v1alpha1.ConditionApplied)
+	row.Attention = meta.IsStatusConditionFalse(stored.Conditions, v1alpha1.ConditionHealthy)
+	row.Reason, row.Message = headline(stored.Conditions)
 	return row
 }
 
@@ -118,8 +160,26 @@ func orElse(a, fallback size.Amounts) size.Amounts {
 	return a
 }
 
-func newSavings(saved, possible size.Amounts, prices *v1alpha1.Prices) Savings {
-	return Savings{amounts(saved), amounts(possible), Price(saved, prices), Price(possible, prices)}
+// plus adds a number of pods to a sum.
+func (s Sizes) plus(pod Sizes, pods int64) Sizes {
+	add := func(sum Amounts, each size.Amounts) Amounts { return amounts(sum.Size().Plus(each.Times(pods))) }
+	return Sizes{
+		Declared: add(s.Declared, pod.Declared.Size()), InForce: add(s.InForce, pod.InForce.Size()), Target: add(s.Target, pod.Target.Size()),
+		Recommended: add(s.Recommended, pod.Promised()), Used: add(s.Used, pod.Used.Size()),
+	}
+}
+
+func newSavings(sum Sizes, relax size.Amounts, prices *v1alpha1.Prices) Savings {
+	inForce := sum.InForce.Size()
+	saved, possible, waiting := sum.Declared.Size().Minus(inForce), inForce.Minus(sum.Recommended.Size()), inForce.Minus(sum.Target.Size())
+	savings := Savings{
+		Saved: amounts(saved), Possible: amounts(possible), Waiting: amounts(waiting), Relax: amounts(relax),
+		SavedPerMonth: Price(saved, prices), PossiblePerMonth: Price(possible, prices), WaitingPerMonth: Price(waiting, prices),
+	}
+	if relax != (size.Amounts{}) {
+		savings.RelaxPerMonth = Price(relax, prices)
+	}
+	return savings
 }
 
 // Totals adds up workloads, over all their pods.
@@ -128,8 +188,9 @@ type Totals struct {
 	Pods      int `json:"pods"`
 	// Attention counts the workloads that need a person.
 	Attention int `json:"attention"`
-	// Pending counts those whose running pods lack the size in force.
-	Pending int `json:"pending,omitempty"`
+	// Pending counts those whose running pods lack the target, and PodsWaiting those pods.
+	Pending     int `json:"pending,omitempty"`
+	PodsWaiting int `json:"podsWaiting,omitempty"`
 	Sizes
 	Savings
 }
@@ -137,22 +198,19 @@ type Totals struct {
 // Total adds up rows. Prices may be nil.
 func Total(rows []Workload, prices *v1alpha1.Prices) Totals {
 	totals := Totals{Workloads: len(rows)}
-	var declared, inForce, recommended, used size.Amounts
+	var relax size.Amounts
 	for i := range rows {
-		pod, pods := rows[i].PerPod, int64(rows[i].Pods)
-		totals.Pods += int(pods)
-		if rows[i].Attention {
+		row := &rows[i]
+		totals.Pods += int(row.Pods)
+		totals.PodsWaiting += int(row.PodsWaiting)
+		if row.Attention {
 			totals.Attention++
 		}
-		if rows[i].Pending {
+		if row.Pending {
 			totals.Pending++
 		}
-		declared = declared.Plus(pod.Declared.Size().Times(pods))
-		inForce = inForce.Plus(pod.InForce.Size().Times(pods))
-		recommended = recommended.Plus(orElse(pod.Recommended.Size(), pod.InForce.Size()).Times(pods))
-		used = used.Plus(pod.Used.Size().Times(pods))
+		totals.Sizes, relax = totals.plus(row.PerPod, int64(row.Pods)), relax.Plus(row.Relax.Size())
 	}
-	totals.Sizes = Sizes{amounts(declared), amounts(inForce), amounts(recommended), amounts(used)}
-	totals.Savings = newSavings(declared.Minus(inForce), inForce.Minus(recommended), prices)
+	totals.Savings = newSavings(totals.Sizes, relax, prices)
 	return totals
 }

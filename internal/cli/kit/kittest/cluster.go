@@ -18,6 +18,11 @@ import (
 //go:embed shop.yaml
 var Shop string
 
+// Safety adds to Shop a workload whose pods wait, one that is Guaranteed, and a namespace of stopped ones.
+//
+//go:embed safety.yaml
+var Safety string
+
 // Cluster returns a fake client that holds the objects of some YAML documents.
 func Cluster(t testing.TB, manifests ...string) client.WithWatch {
 	t.Helper()

@@ -104,7 +104,7 @@ status:
   podRequests:
     declared: {cpu: 500m, memory: 2Gi}
     inForce: {cpu: 750m, memory: 2Gi}
-    recommended: {cpu: 750m, memory: 4Gi}
+    recommended: {cpu: "2", memory: 2Gi}
   conditions:
   - {type: Ready, status: "True", reason: Sizing, message: The workload is sized automatically., lastTransitionTime: "2026-03-01T00:00:00Z"}
   - {type: Healthy, status: "False", reason: OOMKilledAtYourLimit, message: "db-0 was killed at 2Gi \e[2J\nand stays there.", lastTransitionTime: "2026-03-02T11:00:00Z"}
@@ -118,6 +118,7 @@ status:
       declared: {request: 500m}
       inForce: {request: 750m, limit: "2"}
       recommended: {request: "3"}
+      reachable: {request: "2", limit: "2"}
       reason: Paused
       message: The workload is paused.
     memory:
@@ -126,6 +127,7 @@ status:
       declared: {request: 2Gi, limit: 2Gi}
       inForce: {request: 2Gi, limit: 2Gi}
       recommended: {request: 4Gi, limit: 4Gi}
+      reachable: {request: 2Gi, limit: 2Gi}
       reason: Held
       message: The template's memory has no known author.
 ---

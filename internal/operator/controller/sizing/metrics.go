@@ -75,10 +75,11 @@ func workloadGauge(name, help string, more ...string) *prometheus.Desc {
 
 var (
 	podsGauge     = workloadGauge("pods", "Live pods of a workload.", "mode")
+	waitingGauge  = workloadGauge("pods_waiting", "Live pods that lack the size that they should have.")
 	healthyGauge  = workloadGauge("healthy", "1 unless a lasting problem of the workload needs a person.", "reason")
 	requestGauges = [len(size.Resources)]*prometheus.Desc{
-		workloadGauge("cpu_request_cores", "CPU that one pod reserves: declared, recommended or in_force.", "stage"),
-		workloadGauge("memory_request_bytes", "Memory that one pod reserves: declared, recommended or in_force.", "stage"),
+		workloadGauge("cpu_request_cores", "CPU that one pod reserves: declared, in_force, target, recommended or relaxed.", "stage"),
+		workloadGauge("memory_request_bytes", "Memory that one pod reserves: declared, in_force, target, recommended or relaxed.", "stage"),
 	}
 	usageGauges = [len(size.Resources)]*prometheus.Desc{
 		workloadGauge("cpu_usage_cores", "Mean CPU usage of one pod, as of the Sizing's status."),
@@ -95,7 +96,9 @@ type workloadCollector struct {
 }
 
 func (workloadCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{podsGauge, healthyGauge, requestGauges[size.CPU], requestGauges[size.Memory], usageGauges[size.CPU], usageGauges[size.Memory]} {
+	for _, desc := range []*prometheus.Desc{
+		podsGauge, waitingGauge, healthyGauge, requestGauges[size.CPU], requestGauges[size.Memory], usageGauges[size.CPU], usageGauges[size.Memory],
+	} {
 		out <- desc
 	}
 }
@@ -126,6 +129,7 @@ func collectWorkload(sizing *v1alpha1.Sizing, out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{sizing.Namespace, workload}, labels...)...)
 	}
 	gauge(podsGauge, float64(stored.Pods), string(stored.Mode))
+	gauge(waitingGauge, float64(stored.PodsWaiting))
 	if meta.IsStatusConditionFalse(stored.Conditions, v1alpha1.ConditionHealthy) {
 		gauge(healthyGauge, 0, meta.FindStatusCondition(stored.Conditions, v1alpha1.ConditionHealthy).Reason)
 	} else {
@@ -136,6 +140,10 @@ func collectWorkload(sizing *v1alpha1.Sizing, out chan<- prometheus.Metric) {
 	for _, r := range size.Resources {
 		gauge(requestGauges[r], float64(declared[r])/baseUnits[r], "declared")
 		gauge(requestGauges[r], float64(inForce[r])/baseUnits[r], "in_force")
+		gauge(requestGauges[r], float64(size.FromAmounts(requests.Target)[r])/baseUnits[r], "target")
+		if relaxed := size.FromAmounts(requests.Relaxed)[r]; relaxed != 0 {
+			gauge(requestGauges[r], float64(relaxed)/baseUnits[r], "relaxed")
+		}
 		if recommended[r] != 0 {
 			gauge(requestGauges[r], float64(recommended[r])/baseUnits[r], "recommended")
 		}

@@ -60,7 +60,8 @@ func (p *pass) retire(ctx context.Context, config *observe.Config, describe func
 // hasOwnersWord reports whether a Sizing holds anything that a person or a pipeline put there.
 func hasOwnersWord(sizing *v1alpha1.Sizing) bool {
 	spec := &sizing.Spec
-	return len(spec.Containers) > 0 || spec.Autoscale != nil || spec.Profile != "" || spec.Mode != "" || len(sizing.Annotations) > 0
+	return len(spec.Containers) > 0 || spec.Autoscale != nil || spec.Profile != "" || spec.Mode != "" ||
+		spec.Guaranteed != "" || spec.Restored || len(sizing.Annotations) > 0
 }
 
 func retention(config *observe.Config, sizing *v1alpha1.Sizing) time.Duration {
