@@ -251,3 +251,18 @@ func TestCPUIsNotAskedForAgainAndAgainWhileAGuaranteedPodWaitsForMemory(t *testi
 	w.run(2 * time.Minute)
 	w.expect(w.count(act.ActionResize) <= 2, "one try with the CPU and one without, not %d", w.count(act.ActionResize))
 }
+
+func TestUnderAnAutoscalerARefusedRatioLowersTheLimit(t *testing.T) {
+	w := newWorld(t, 1, declares("500m/2", "128Mi"), uses("2800m", "100Mi"))
+	w.answerDryRuns(func(sizes []size.Size) ([]size.Size, error) {
+		if sizes != nil && sizes[0][cpu].Limit > 4*sizes[0][cpu].Request {
+			return nil, decide.Denial("a limit of at most 4 times the request")
+		}
+		return nil, nil
+	})
+	w.run(30 * time.Minute)
+	w.addAutoscaler()
+	w.run(5 * time.Minute)
+	w.expectSize(cpu, "500m/2")
+	w.expect(matches(cpu, w.atCreation[0][cpu], "500m/2"), "new pods as declared, not %s", w.atCreation[0])
+}

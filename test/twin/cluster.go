@@ -37,8 +37,9 @@ type deployment struct {
 	progressedAt      time.Time
 	// changedAt is the latest change that a watch would show.
 	changedAt time.Time
-	// deletions counts the rounds in which a rival deleted pods.
+	// deletions counts the rounds in which a rival deleted pods, the latest at deletedAt.
 	deletions int
+	deletedAt time.Time
 	// outgrown is true once a container has been killed at its declared memory limit, or has come within a tenth of it.
 	outgrown bool
 }
@@ -68,7 +69,8 @@ type pod struct {
 	// undone counts the resizes that a rival took back.
 	undone int
 	// refusals counts the resizes that the API server or the kubelet refused, from firstRefusal to lastRefusal.
-	refusals                  int
+	// retries counts those that came after a wait, since the operator last started.
+	refusals, retries         int
 	firstRefusal, lastRefusal time.Time
 }
 
@@ -246,7 +248,7 @@ func (c *cluster) runRival(d *deployment) {
 		}
 	}
 	if deleted {
-		d.deletions++
+		d.deletions, d.deletedAt = d.deletions+1, c.now
 	}
 }
 
@@ -264,6 +266,9 @@ func (c *cluster) setSpec(d *deployment, p *pod, to sizes) {
 func (p *pod) refused(now time.Time) {
 	if p.refusals++; p.refusals == 1 {
 		p.firstRefusal = now
+	}
+	if now.Sub(p.lastRefusal) >= check {
+		p.retries++
 	}
 	p.lastRefusal = now
 }

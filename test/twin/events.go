@@ -29,7 +29,10 @@ func (w *world) drawEvents() {
 			w.note(nil, "the operator crashes")
 			w.operator.down = true
 			for _, t := range w.operator.tracked {
-				t.forgetRounds() // The count is not saved.
+				t.forgetRounds() // Neither count is saved at once.
+				for _, p := range t.pods {
+					p.retries = 0
+				}
 			}
 			w.after(w.upTo(2*check), w.operator.start)
 		})
@@ -79,6 +82,7 @@ func drain(w *world, app *workload) {
 func scale(w *world, app *workload) {
 	app.replicas = w.IntN(6)
 	w.note(app, "scaled to %d", app.replicas)
+	w.operator.of(app).forgetRounds() // It is another cause for a pod to go.
 }
 
 func changeMode(w *world, app *workload) {

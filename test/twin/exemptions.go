@@ -98,6 +98,9 @@ func (t *tracked) cannotBeForeseen() bool {
 		if t.containers[i].bootCPU > 0 && t.mayShrink(i, size.CPU) {
 			return true
 		}
+		if t.containers[i].nature == readsRequest && t.later == halvesLimit { // It keeps the request that the webhook derives from a raised limit.
+			return true
+		}
 		for r, p := range t.declared(t.template)[i] {
 			if p.Limit != 0 && t.containers[i].demand[r] > float64(p.Limit) {
 				return true
@@ -117,7 +120,11 @@ func (w *world) mayHaveBeenExcused(t *tracked, v value) bool {
 // cannotReturn is true where Kubernetes refuses the way back, or has refused a resize so lately that the growing wait still lasts.
 func (w *world) cannotReturn(t *tracked, v value) bool {
 	back := v.spec
-	back[0][v.r], back[1][v.r] = v.declared[0][v.r], v.declared[1][v.r] // A quota counts the pod as a whole.
+	for i := range t.containers { // A quota counts the pod as a whole.
+		if back[i][v.r] = v.declared[i][v.r]; t.later == halvesLimit { // The pod's record is from before that webhook.
+			back[i][v.r].Request = max(back[i][v.r].Request, v.recorded[i][v.r].Request)
+		}
+	}
 	if t.qos(v.spec) == corev1.PodQOSBurstable && t.qos(back) == corev1.PodQOSGuaranteed {
 		back[v.i][v.r].Request -= v.r.Unit()
 	}

@@ -201,11 +201,11 @@ func (t *tracked) showsWaiting(p *pod) bool {
 }
 
 func fightGoesOn(w *world, t *tracked) string {
-	if w.missesRounds() {
+	if w.missesRounds() || w.now.Sub(t.deletedAt) > few*check && t.deletions > 0 { // Only rounds in a row count.
 		t.forgetRounds()
 	}
-	// One round may be over before the rival is noticed, and the pods of the last still differ when Trimtab gives way.
-	const rounds = 3 + 2
+	// Trimtab cannot count the first round, whose pod was old, nor one that another cause could explain. And the last one's pod still differs.
+	const rounds = 3 + 3
 	if t.deletions > rounds*max(len(t.pods), t.replicas, 1) {
 		return fmt.Sprintf("the rival has deleted pods %d times", t.deletions)
 	}
@@ -217,12 +217,13 @@ func fightGoesOn(w *world, t *tracked) string {
 	return ""
 }
 
-// resizesPileUp allows a wait of one check that doubles, and a try for each kill or resize by a rival.
+// resizesPileUp allows a wait of one check that doubles up to eight, and a try for each kill or resize by a rival.
 // A round may ask for the whole, for the limit alone, and to withdraw.
 func resizesPileUp(_ *world, t *tracked) string {
 	for _, p := range t.pods {
 		checks := float64(p.lastRefusal.Sub(p.firstRefusal) / check)
-		if p.refusals > p.kills+3*p.undone+3*int(2+math.Log2(1+checks)) {
+		rounds := 2 + int(math.Log2(1+checks)+checks/8) + p.undone
+		if p.refusals > p.kills+3*rounds || p.retries > p.kills+rounds+1 {
 			return fmt.Sprintf("%d resizes of %s were refused in %.0f checks", p.refusals, p.name, checks)
 		}
 	}

@@ -127,7 +127,7 @@ func refusedBounds(refused *state.Refused) (least, most size.Pair) {
 }
 
 func refusedFloor(d *draft) size.Pair {
-	if least, _ := refusedBounds(d.refusal()); d.owner.Automatic() {
+	if least, _ := refusedBounds(d.refusal()); d.owner.Automatic() && baselineCeiling(d).IsZero() {
 		return least
 	}
 	return size.Pair{}
@@ -146,7 +146,7 @@ func refusedReason(d *draft) reason.Reason {
 // admissible is what new pods get of a size that goes on in the direction that admission refused.
 func admissible(d *draft, p size.Pair) size.Pair {
 	refused := d.refusal()
-	if refused == nil {
+	if refused == nil || p == d.c.Admitted[d.r] {
 		return p
 	}
 	goesOn := func(value, asked, granted int64) bool {

@@ -135,7 +135,7 @@ func baselineCeiling(d *draft) size.Pair {
 	switch {
 	case d.r != size.CPU:
 		return size.Pair{}
-	case d.link == tied && most.Request != 0:
+	case most.Request != 0 && (d.link == tied || d.refusal() != nil): // A policy may tie them as well.
 		most.Limit = max(most.Request, d.c.Admitted[d.r].Limit)
 	}
 	return most
