@@ -6,7 +6,7 @@ ARCH ?= $(shell go env GOARCH)
 SEEDS ?= 20000
 MODULES := . bench tools
 
-.PHONY: help build generate test soak e2e lint demo bench bench-traces bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
+.PHONY: help build generate test soak e2e e2e-v2 lint demo bench bench-traces bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -27,7 +27,10 @@ soak: ## Play the twin test on SEEDS fresh seeds
 	go test -vet=off -count 1 -timeout 0 -v ./test/twin -first 0 -seeds $(SEEDS)
 
 e2e: ## Run the tests on a real kubelet (root on Linux, or E2E_KUBECONFIG=file)
-	go test -vet=off -tags e2e -count 1 -timeout 30m -v ./test/e2e
+	go test -vet=off -tags e2e -count 1 -timeout 60m -run '$(RUN)' -v ./test/e2e
+
+e2e-v2: export E2E_V2_NODES ?= 2
+e2e-v2: e2e ## Run them on cgroup v2 nodes in QEMU; E2E_V2_NODES=2 is their number, RUN=pattern picks tests
 
 lint: ## Run go vet and golangci-lint on every module, tests included
 	@lint=$$(go run ./test/programs/fetch golangci-lint) && for module in $(MODULES); do \
@@ -66,5 +69,5 @@ dist: ## Build a release into dist/: archives, images, charts and checksums; see
 sandbox: ## Keep an empty sandbox with the operator up until Ctrl-C
 	@go build -o bin/sandbox ./test/sandbox/up && exec bin/sandbox
 
-cluster: ## Keep an empty cluster with a real kubelet up until Ctrl-C (root on Linux)
+cluster: ## Keep an empty cluster with a real kubelet up until Ctrl-C (root on Linux); E2E_V2_NODES=2 for cgroup v2
 	@go build -o bin/cluster ./test/cluster/up && exec bin/cluster

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -9,6 +10,19 @@ import (
 )
 
 const cgroupMount = "/sys/fs/cgroup"
+
+// newCgroups names the cluster's cgroups, one for each hierarchy.
+func newCgroups() ([]string, error) {
+	own, err := os.ReadFile("/proc/self/cgroup")
+	if err != nil {
+		return nil, unsupported("%v", err)
+	}
+	cgroups, err := cgroupParents(cgroupMount, string(own))
+	for i, parent := range cgroups {
+		cgroups[i] = filepath.Join(parent, fmt.Sprintf("trimtab-e2e-%d", os.Getpid()))
+	}
+	return cgroups, err
+}
 
 // cgroupParents picks where the cluster's cgroups go, given the content of /proc/self/cgroup.
 // They go as close below the caller's own as the kernel allows, so that the same limits cover them.

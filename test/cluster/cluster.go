@@ -1,6 +1,6 @@
-// Package cluster provides a cluster with a real kubelet. It starts one node with containerd,
-// kube-proxy and metrics-server in private namespaces that have no route out, or uses a cluster
-// that is given explicitly.
+// Package cluster provides a cluster with a real kubelet. It starts one node on the host's kernel, or
+// cgroup v2 nodes in QEMU guests, with containerd, kube-proxy and metrics-server, in private namespaces
+// that have no route out. Or it uses a cluster that is given explicitly.
 package cluster
 
 import (
@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -45,6 +46,8 @@ var (
 	isolateScript []byte
 	//go:embed metrics-server/manifests.yaml
 	metricsServerManifests []byte
+	//go:embed metrics-server/native.yaml
+	nativeMetricsManifests []byte
 )
 
 // Cluster is a running cluster, with an administrator's access.
@@ -55,6 +58,7 @@ type Cluster struct {
 	// LoadImage is the image of the test workload.
 	LoadImage string
 
+	guests    int
 	imageTool string
 	registry  string
 	load      []string
@@ -79,10 +83,14 @@ func Start(ctx context.Context) (*Cluster, error) {
 
 // Prepare fetches and builds all that Start needs for a cluster of its own.
 func Prepare(ctx context.Context) error {
+	guests, err := guestCount(os.Getenv(GuestsVariable))
+	if err != nil {
+		return err
+	}
 	if err := checkHost(ctx); err != nil {
 		return err
 	}
-	_, toolsErr := findTools(ctx)
+	_, toolsErr := findTools(ctx, guests)
 	_, metricsErr := metricsServer(ctx)
 	return errors.Join(toolsErr, metricsErr)
 }
@@ -104,27 +112,26 @@ func (c *Cluster) connect(ctx context.Context) (err error) {
 	return c.addLoadImage(ctx)
 }
 
-func (c *Cluster) create(ctx context.Context) error {
+func (c *Cluster) create(ctx context.Context) (err error) {
+	if c.guests, err = guestCount(os.Getenv(GuestsVariable)); err != nil {
+		return err
+	}
 	if err := checkHost(ctx); err != nil {
 		return err
 	}
-	own, err := os.ReadFile("/proc/self/cgroup")
-	if err != nil {
-		return unsupported("%v", err)
-	}
-	parents, err := cgroupParents(cgroupMount, string(own))
-	if err != nil {
+	cgroups, err := newCgroups()
+	// Guests bring their own cgroups, and use the host's only to get their share of a busy machine.
+	if err != nil && c.guests == 0 {
 		return err
-	}
-	var cgroups []string
-	for _, parent := range parents {
-		cgroups = append(cgroups, filepath.Join(parent, fmt.Sprintf("trimtab-e2e-%d", os.Getpid())))
 	}
 	if err := c.makeDir(cgroups); err != nil {
 		return err
 	}
 	for _, cgroup := range cgroups {
-		if err := makeCgroup(cgroup); err != nil {
+		if err := makeCgroup(cgroup); errors.Is(err, ErrUnsupported) && c.guests > 0 {
+			cgroups = nil
+			break
+		} else if err != nil {
 			return err
 		}
 	}
@@ -138,10 +145,19 @@ func (c *Cluster) create(ctx context.Context) error {
 	if err := c.addLoadImage(ctx); err != nil {
 		return err
 	}
-	if _, err := c.addImage(ctx, "localhost/metrics-server:1", metrics+":/metrics-server"); err != nil {
-		return err
+	return c.addMetrics(ctx, metrics)
+}
+
+// addMetrics runs metrics-server as a pod, unless it runs natively beside guests, and waits until it serves.
+func (c *Cluster) addMetrics(ctx context.Context, program string) error {
+	manifests, kubeletLog := nativeMetricsManifests, "node1-kubelet.log"
+	if c.guests == 0 {
+		manifests, kubeletLog = metricsServerManifests, "kubelet.log"
+		if _, err := c.addImage(ctx, "localhost/metrics-server:1", program+":/metrics-server"); err != nil {
+			return err
+		}
 	}
-	objects, err := kit.Decode(metricsServerManifests)
+	objects, err := kit.Decode(manifests)
 	if err != nil {
 		return err
 	}
@@ -151,7 +167,7 @@ func (c *Cluster) create(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	if err := c.node.Await(ctx, c.metricsServed); err != nil {
-		return fmt.Errorf("%w\n%skubelet:\n%s", err, c.Describe(context.WithoutCancel(ctx), "kube-system"), process.Tail(c.path("kubelet.log"), 20))
+		return fmt.Errorf("%w\n%skubelet:\n%s", err, c.Describe(context.WithoutCancel(ctx), "kube-system"), process.Tail(c.path(kubeletLog), 20))
 	}
 	return nil
 }
@@ -165,7 +181,7 @@ func (c *Cluster) makeDir(cgroups []string) (err error) {
 }
 
 func (c *Cluster) startNode(ctx context.Context, cgroups []string) error {
-	found, err := findTools(ctx)
+	found, err := findTools(ctx, c.guests)
 	if err != nil {
 		return err
 	}
@@ -177,8 +193,11 @@ func (c *Cluster) startNode(ctx context.Context, cgroups []string) error {
 		return err
 	}
 	path := "PATH=" + strings.Join(append(found.path, os.Getenv("PATH")), string(os.PathListSeparator))
-	cmd := exec.Command("unshare", slices.Concat(namespaces, []string{"bash", c.path("isolate.sh"), node, c.Dir, NodeIP, found.cni})...)
-	cmd.Env = append(os.Environ(), path, "STATE="+c.Dir, "NODE_IP="+NodeIP, "CGROUPS="+strings.Join(cgroups, "\n"))
+	guests := strconv.Itoa(c.guests)
+	cmd := exec.Command("unshare", slices.Concat(namespaces, []string{
+		"bash", c.path("isolate.sh"), node, "-state", c.Dir, "-address", NodeIP, "-cni", found.cni, "-guests", guests, "-kernel", found.kernel,
+	})...)
+	cmd.Env = append(os.Environ(), path, "STATE="+c.Dir, "NODE_IP="+NodeIP, "GUESTS="+guests, "CGROUPS="+strings.Join(cgroups, "\n"))
 	if c.node, err = process.StartCommand(c.path("node.log"), cmd); err != nil {
 		return err
 	}
@@ -253,6 +272,9 @@ func (c *Cluster) Repository(name string) string { return cmp.Or(c.registry, "lo
 func (c *Cluster) DeliverImage(ctx context.Context, reference, archive string) error {
 	if c.registry != "" {
 		return run(ctx, "", c.imageTool, "-tag", reference, "-push", "-index", archive)
+	}
+	if c.guests > 0 {
+		return c.sendToGuests(ctx, archive)
 	}
 	return run(ctx, "", c.load[0], slices.Concat(c.load[1:], []string{archive})...)
 }

@@ -44,11 +44,12 @@ func checkHost(ctx context.Context) error {
 
 // tools says where the node finds its programs.
 type tools struct {
-	path []string // folders to add to PATH
-	cni  string
+	path   []string // folders to add to PATH
+	cni    string
+	kernel string // the guests' only
 }
 
-func findTools(ctx context.Context) (tools, error) {
+func findTools(ctx context.Context, guests int) (tools, error) {
 	found, err := findRuntime(ctx)
 	if err != nil {
 		return tools{}, err
@@ -60,7 +61,10 @@ func findTools(ctx context.Context) (tools, error) {
 		}
 		found.path = append(found.path, filepath.Dir(program))
 	}
-	return found, nil
+	if guests > 0 {
+		err = found.addGuestTools(ctx)
+	}
+	return found, err
 }
 
 // findRuntime uses the host's containerd, runc and CNI plugins if it has them all. Otherwise it unpacks

@@ -19,9 +19,10 @@ const loadPort = 8080
 func (c *Cluster) App(namespace, name string, flags ...string) *kit.Workload {
 	return kit.App(namespace, name).Image(c.LoadImage, append([]string{fmt.Sprintf("-listen=:%d", loadPort)}, flags...)...).
 		Edit(func(container *corev1.Container) {
-			container.ReadinessProbe = &corev1.Probe{
+			// Unlike a readiness probe, this one stops once it has passed, which spares an emulated node.
+			container.StartupProbe = &corev1.Probe{
 				ProbeHandler:  corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt32(loadPort)}},
-				PeriodSeconds: 1, TimeoutSeconds: 10,
+				PeriodSeconds: 1, TimeoutSeconds: 10, FailureThreshold: 3600,
 			}
 		})
 }

@@ -21,6 +21,13 @@ func (s scenario) untilTrapped(attempt func() bool) {
 	}
 }
 
+// deadForAWhile first holds when a back-off of 20 s begins. A slow kubelet may report CrashLoopBackOff only as it ends.
+func deadForAWhile(pod *corev1.Pod) error {
+	status, exit := kit.Status(pod, "app"), kit.LastExit(pod, "app")
+	return kit.Expect(status.RestartCount >= 2 && status.State.Running == nil && exit != nil && exit.Reason == "OOMKilled",
+		"after %d restarts the state is %v", status.RestartCount, &status.State)
+}
+
 func trapped(s scenario) {
 	s.untilTrapped(s.fallsIntoTrap)
 	s.cluster.Create(s.t, s.node.App(s.namespace, "replacement", 0, 100).Requests("10m", "32Mi").Limits("", "256Mi").Pod())
@@ -29,7 +36,7 @@ func trapped(s scenario) {
 
 // fallsIntoTrap raises a dead container's limit well above its need, and reports whether it is killed again.
 func (s scenario) fallsIntoTrap() bool {
-	pod := s.start(s.app(0, 100).Limits("", "64Mi"), backingOffAfterKill)
+	pod := s.start(s.app(0, 100).Limits("", "64Mi"), deadForAWhile)
 	s.needsKubeletBefore(pod, "1.35", "the trap may be fixed")
 	s.resize(pod, nil, kit.Resources("", "256Mi"))
 	again := restarted(kit.Status(s.await(settled, kit.HasLimits("", "256Mi")), "app").RestartCount + 1)
@@ -61,7 +68,7 @@ func cpuTrapped(s scenario) {
 		// The second container has no memory limit, so that more memory brings the first to life.
 		workload := s.app(400, 48).Limits("100m", "32Mi")
 		workload.Container("other").Image(workload.Template().Spec.Containers[0].Image).Requests("10m", "").Limits("50m", "")
-		pod = s.start(workload, backingOffAfterKill)
+		pod = s.start(workload, deadForAWhile)
 		s.needsKubeletBefore(pod, "1.35", "the trap may be fixed")
 		s.resize(pod, nil, kit.Resources("500m", "128Mi"))
 		return s.podCgroup(s.await(settled, kit.Ready, kit.HasLimits("500m", "128Mi"))).CPULimit == 150
@@ -74,8 +81,9 @@ func cpuTrapped(s scenario) {
 	if got := s.podCgroup(s.await(settled, kit.HasLimits("500m", "160Mi"))).CPULimit; got != 150 {
 		s.t.Errorf("a change of memory moved the pod's CPU limit to %dm", got)
 	}
-	s.resize(pod, nil, kit.Resources("510m", ""))
-	s.await(settled, kit.HasLimits("510m", ""), s.node.InCgroup(s.t))
+	// Any change of a running container's CPU heals it, even of the request alone.
+	s.resize(pod, kit.Resources("20m", ""), nil)
+	s.await(settled, kit.HasRequests("20m", ""), s.node.InCgroup(s.t))
 	kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), pod)) // other tests need the CPU
 }
 

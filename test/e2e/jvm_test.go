@@ -21,12 +21,18 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/test/cluster"
 	"trimtab.dev/trimtab/test/kit"
 )
 
 // With no heap flag, a JVM takes a quarter of its memory limit, so a lower limit harms it only at its next start.
 func TestAJVMKeepsItsHeapThroughAWeekAndARestart(t *testing.T) {
-	t.Parallel()
+	cpu := "100m"
+	if cluster.Emulated() {
+		cpu = "400m" // or a JVM takes minutes to start; this fills the nodes, so the test runs alone
+	} else {
+		t.Parallel()
+	}
 	image := javaImage(t)
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns, shortWaits, lowersMemoryLimits)
@@ -37,7 +43,7 @@ func TestAJVMKeepsItsHeapThroughAWeekAndARestart(t *testing.T) {
 	}
 	modes := map[string]v1alpha1.GuaranteedMode{"default": "", "shrink": v1alpha1.GuaranteedShrink}
 	for name, mode := range modes {
-		create(name, bed.App(ns, name).Image(image, "-cp", "/app", "Heap").Requests("100m", "1Gi").Limits("100m", "1Gi"), mode)
+		create(name, bed.App(ns, name).Image(image, "-cp", "/app", "Heap").Requests(cpu, "1Gi").Limits(cpu, "1Gi"), mode)
 	}
 	whole := []func(*corev1.Pod) error{kit.Ready, kit.HasLimits("", "1Gi"), bed.InCgroup(t), hasHeapOf(t, 240)}
 	for name := range modes {

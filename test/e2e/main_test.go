@@ -2,7 +2,7 @@
 
 // Package e2e tests Trimtab, installed as a pod, on a real kubelet with the real metrics-server.
 //
-// All tests share one small node, so they request as little CPU as they can. A test that keeps to its
+// All tests share one or two small nodes, so they request as little CPU as they can. A test that keeps to its
 // own namespace calls t.Parallel. One that stops the operator does not, and so runs alone.
 package e2e
 
@@ -32,7 +32,12 @@ const operatorNamespace = "trimtab-system"
 var bed *cluster.Cluster
 
 func TestMain(m *testing.M) {
-	kit.Parallel(32)
+	atOnce := 32
+	if cluster.Emulated() {
+		// A kubelet that starts too many pods at once misses metrics-server's deadline.
+		atOnce, kit.Patience, slowStory = 6, 2*kit.Patience, 2*slowStory
+	}
+	kit.Parallel(atOnce)
 	ctx, start := context.Background(), time.Now()
 	var err error
 	if bed, err = cluster.Start(ctx); errors.Is(err, cluster.ErrUnsupported) {

@@ -24,7 +24,7 @@ import (
 )
 
 // slowStory bounds the tests that wait for memory to grow or for a limit to come down.
-const slowStory = 6 * time.Minute
+var slowStory = 6 * time.Minute
 
 // This test runs under the shipped policy, with no wait shortened.
 func TestAnOOMLoopIsHealed(t *testing.T) {

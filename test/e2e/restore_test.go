@@ -31,7 +31,7 @@ func TestARestorePutsEveryCgroupAtTheDeclaredSizeWithNoRestart(t *testing.T) {
 	bed.AwaitPods(t, ns, "burstable", 1, kit.HasRequests("100m", "256Mi"), kit.HasLimits("500m", "512Mi"), bed.InCgroup(t), samePodAs(burstable), kit.NeverRestarted)
 	bed.AwaitPods(t, ns, "guaranteed", 2, kit.HasRequests("150m", "256Mi"), kit.HasLimits("150m", "256Mi"), bed.InCgroup(t), samePodAs(guaranteed), kit.NeverRestarted)
 
-	// A container cannot read its pod's own cgroup, but it would be killed if that still had the lowered limit.
+	// More than the lowered limit fits again.
 	for i := range guaranteed {
 		bed.Use(t, &guaranteed[i], 0, 200)
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 // Patience is how long Eventually waits. It is generous, since only a failing test uses it up.
-const Patience = 4 * time.Minute
+// A TestMain whose bed is slow may raise it.
+var Patience = 4 * time.Minute
 
 const pollInterval = 250 * time.Millisecond
 

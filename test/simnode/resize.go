@@ -81,7 +81,7 @@ func (p *pod) actuate(now time.Time) {
 		if restart || c.differs(corev1.ResourceMemory) {
 			p.limit.Memory = p.allocatedLimit().Memory
 		}
-		if restart || !c.allocated.Limits.Cpu().Equal(*c.actuated.Limits.Cpu()) {
+		if restart || c.differs(corev1.ResourceCPU) {
 			p.limit.MilliCPU = p.allocatedLimit().MilliCPU
 		}
 		if restart {

@@ -34,25 +34,46 @@ func main() {
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT)
 
 	if *listen != "" {
-		var base, millicores atomic.Int64
-		base.Store(*mem)
-		millicores.Store(*cpu)
+		base, millicores := newSetting(*mem), newSetting(*cpu)
 		start := time.Now()
 		held := hold(nil, *mem) // before serving, so that a container that cannot get it is never ready
 		fillCache(*cache)
-		go burn(&millicores)
+		go burn(millicores)
 		go func() {
 			for range time.Tick(period) {
+				if *grow == 0 {
+					<-base.changed
+				}
 				grown := base.Load() + int64(*grow*time.Since(start).Seconds())
 				held = hold(held, max(base.Load(), min(grown, *until)))
 			}
 		}()
-		go serve(*listen, map[string]*atomic.Int64{"mem": &base, "cpu": &millicores})
+		go serve(*listen, map[string]*setting{"mem": base, "cpu": millicores})
 	}
 	<-stop
 }
 
-func serve(address string, settings map[string]*atomic.Int64) {
+// setting lets a loop sleep until it has work. Under emulation, merely waking up would count as load.
+type setting struct {
+	atomic.Int64
+	changed chan struct{}
+}
+
+func newSetting(value int64) *setting {
+	s := &setting{changed: make(chan struct{}, 1)}
+	s.Store(value)
+	return s
+}
+
+func (s *setting) set(value int64) {
+	s.Store(value)
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+}
+
+func serve(address string, settings map[string]*setting) {
 	http.HandleFunc("GET /cgroup/{file...}", func(w http.ResponseWriter, r *http.Request) {
 		show(w, "/sys/fs/cgroup", r.PathValue("file"))
 	})
@@ -71,7 +92,7 @@ func serve(address string, settings map[string]*atomic.Int64) {
 	http.HandleFunc("POST /use", func(_ http.ResponseWriter, r *http.Request) {
 		for name, setting := range settings {
 			if value, err := strconv.ParseInt(r.FormValue(name), 10, 64); err == nil {
-				setting.Store(value)
+				setting.set(value)
 			}
 		}
 	})
@@ -93,7 +114,7 @@ func fillCache(mebibytes int) {
 	if mebibytes == 0 {
 		return
 	}
-	file, err := os.Create("/cache")
+	file, err := os.CreateTemp("", "cache")
 	block := make([]byte, 1<<20)
 	for i := 0; i < mebibytes && err == nil; i++ {
 		_, err = file.Write(block)
@@ -125,8 +146,11 @@ func hold(blocks [][]byte, want int64) [][]byte {
 }
 
 // burn counts CPU time, not wall time, so that it uses its share on a busy machine too.
-func burn(millicores *atomic.Int64) {
+func burn(millicores *setting) {
 	for range time.Tick(period) {
+		if millicores.Load() == 0 {
+			<-millicores.changed
+		}
 		for end := cpuTime() + period*time.Duration(millicores.Load())/1000; cpuTime() < end; {
 			continue
 		}

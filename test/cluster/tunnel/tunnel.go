@@ -3,6 +3,7 @@
 package tunnel
 
 import (
+	"fmt"
 	"io"
 	"net"
 )
@@ -15,6 +16,9 @@ const (
 	// PauseImage is the image that the node expects to be given for its pods' sandboxes.
 	PauseImage = "localhost/load:1"
 )
+
+// ImageSocket leads to where a guest takes images. The first guest is number 1.
+func ImageSocket(guest int) string { return fmt.Sprintf("node%d-images.sock", guest) }
 
 // Forward passes each connection on to an address, until the listener is closed.
 func Forward(listener net.Listener, network, address string) {
