@@ -20,7 +20,7 @@ import (
 const (
 	// GuestsVariable asks for that many cgroup v2 nodes, each a QEMU guest, in place of one node on the host's kernel.
 	GuestsVariable = "E2E_V2_NODES"
-	// KernelVariable names a folder that holds Debian's cloud kernel, unpacked, for a host whose apt does not offer it.
+	// KernelVariable names a folder that holds Debian's cloud kernel, unpacked, for a host without apt.
 	KernelVariable = "E2E_V2_KERNEL"
 
 	mostGuests = 9

@@ -12,13 +12,25 @@ packages() {
   busybox) echo busybox-static ;;
   kernel) # Debian 12's default kernel is older than most nodes', so 6.12 comes first
     for name in linux-image-6.12-cloud-amd64 linux-image-cloud-amd64; do
-      apt-cache depends $name 2>/dev/null || true
+      apt-cache "${apt_options[@]}" depends $name 2>/dev/null || true
     done | awk '/Depends: linux-image/ && !found++ {print $2}' ;;
   esac
 }
-download() { packages "$1" | xargs apt-get download -qq; }
+download() { packages "$1" | xargs apt-get "${apt_options[@]}" download -qq; }
 
-download "$1" || { apt-get update -qq && download "$1"; }
+# Ubuntu and its like have no Debian kernel, so apt gets sources and lists of its own, in this folder.
+use_debians_archive() {
+  mkdir -p apt/lists/partial apt/none
+  (cd apt && { apt-get download -qq debian-archive-keyring || { apt-get update -qq && apt-get download -qq debian-archive-keyring; }; } && dpkg -x ./*.deb .)
+  echo "deb [signed-by=$PWD/apt/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian-security bookworm-security main" >apt/sources.list
+  apt_options=(-o "Dir::Etc::SourceList=$PWD/apt/sources.list" -o "Dir::Etc::SourceParts=$PWD/apt/none" -o "Dir::State::Lists=$PWD/apt/lists"
+    -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o APT::Sandbox::User=root)
+  apt-get "${apt_options[@]}" update -qq
+}
+
+apt_options=()
+if [ "$1" = kernel ] && ! grep -qx ID=debian /etc/os-release; then use_debians_archive; fi
+download "$1" || { apt-get "${apt_options[@]}" update -qq && download "$1"; }
 for deb in *.deb; do
   dpkg -x "$deb" .
   rm "$deb"

@@ -30,6 +30,7 @@ func deadForAWhile(pod *corev1.Pod) error {
 
 func trapped(s scenario) {
 	s.untilTrapped(s.fallsIntoTrap)
+	kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), s.await()))
 	s.cluster.Create(s.t, s.node.App(s.namespace, "replacement", 0, 100).Requests("10m", "32Mi").Limits("", "256Mi").Pod())
 	s.cluster.AwaitPods(s.t, s.namespace, "replacement", 1, kit.Ready, kit.NeverRestarted)
 }

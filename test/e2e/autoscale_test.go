@@ -34,7 +34,7 @@ func TestLoadScalesAManagedWorkloadUpAndBackAtAnUnchangedRequest(t *testing.T) {
 	await := func(n int, checks ...func(*corev1.Pod) error) (pods []corev1.Pod) {
 		t.Helper()
 		start := time.Now()
-		kit.Within(t, 3*time.Minute, "the pods are as expected", func() error {
+		kit.Eventually(t, "the pods are as expected", func() error {
 			pods = bed.Pods(t, ns, "web")
 			for _, pod := range pods {
 				if request := pod.Spec.Containers[0].Resources.Requests.Cpu(); request.MilliValue() != 40 {

@@ -29,7 +29,7 @@ import (
 func TestAJVMKeepsItsHeapThroughAWeekAndARestart(t *testing.T) {
 	cpu := "100m"
 	if cluster.Emulated() {
-		cpu = "400m" // or a JVM takes minutes to start; this fills the nodes, so the test runs alone
+		cpu = "300m" // or a JVM takes minutes to start; this fills the nodes, so the test runs alone
 	} else {
 		t.Parallel()
 	}

@@ -35,7 +35,8 @@ func TestMain(m *testing.M) {
 	atOnce := 32
 	if cluster.Emulated() {
 		// A kubelet that starts too many pods at once misses metrics-server's deadline.
-		atOnce, kit.Patience, slowStory = 6, 2*kit.Patience, 2*slowStory
+		atOnce = 6
+		kit.Patience, slowStory, kit.PollInterval = 2*kit.Patience, 2*slowStory, time.Second
 	}
 	kit.Parallel(atOnce)
 	ctx, start := context.Background(), time.Now()
@@ -65,7 +66,7 @@ func installAndTest(ctx context.Context, m *testing.M) (err error) {
 	if err != nil {
 		return err
 	}
-	if err = trimtab(ctx, "install", "--image", image); err != nil {
+	if err = install(ctx, image); err != nil {
 		err = fmt.Errorf("%w\n%s", err, bed.Describe(ctx, operatorNamespace))
 	} else if m.Run() != 0 {
 		err = errors.New("tests failed")
@@ -78,6 +79,15 @@ func installAndTest(ctx context.Context, m *testing.M) (err error) {
 		stop()
 	}
 	return errors.Join(err, trimtab(ctx, "uninstall", "--yes"))
+}
+
+func install(ctx context.Context, image string) error {
+	args := []string{"install", "--image", image}
+	if cluster.Emulated() {
+		// With the chart's share of an emulated processor, the operator loses its lease while other pods start.
+		args = append(args, "--set", "resources.requests.cpu=300m")
+	}
+	return trimtab(ctx, args...)
 }
 
 func trimtab(ctx context.Context, args ...string) error {

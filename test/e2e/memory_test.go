@@ -20,6 +20,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/test/cluster"
 	"trimtab.dev/trimtab/test/kit"
 )
 
@@ -83,7 +84,7 @@ func TestMemoryThatClimbsPastItsFirstLimitIsNeverKilled(t *testing.T) {
 	t.Parallel()
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns, shortWaits)
-	bed.Create(t, bed.App(ns, "climber", "-mem=420", "-grow=1", "-until=540").Requests("20m", "256Mi").Limits("", "512Mi").Deployment())
+	bed.Create(t, bed.App(ns, "climber", "-mem=420", grows(1), "-until=540").Requests("20m", "256Mi").Limits("", "512Mi").Deployment())
 	first := bed.AwaitPods(t, ns, "climber", 1, kit.Ready, kit.HasLimits("", "512Mi"), bed.InCgroup(t))
 
 	kit.Within(t, slowStory, "it holds more than its first limit", func() error {
@@ -100,7 +101,7 @@ func TestAnEndlessLeakEndsInTheBrakeAndOneAlert(t *testing.T) {
 	bed.Policy(t, ns, shortWaits, func(spec *v1alpha1.SizingPolicySpec) {
 		spec.Timing.LeakGrowth = v1alpha1.NewDuration(15 * time.Second)
 	})
-	bed.Create(t, bed.App(ns, "leaker", "-mem=110", "-grow=1.5", "-until=4096").Requests("20m", "128Mi").Limits("", "200Mi").Deployment())
+	bed.Create(t, bed.App(ns, "leaker", "-mem=110", grows(1.5), "-until=4096").Requests("20m", "128Mi").Limits("", "200Mi").Deployment())
 	kit.Within(t, slowStory, "a leak is suspected", func() error {
 		return kit.Expect(len(entries(t, ns, decide.LeakSuspected)) > 0, "the journal has no such entry")
 	})
@@ -191,6 +192,14 @@ func TestAHarmfulDecreaseIsUndone(t *testing.T) {
 }
 
 func shrinksGuaranteed(spec *v1alpha1.SizingPolicySpec) { spec.Guaranteed = v1alpha1.GuaranteedShrink }
+
+// grows is the flag for growth in MiB a second. It is slower on a guest, which can give no reading for a minute when busy.
+func grows(mebibytes float64) string {
+	if cluster.Emulated() {
+		mebibytes *= 0.4
+	}
+	return fmt.Sprintf("-grow=%.2f", mebibytes)
+}
 
 // lowersMemoryLimits makes 21 s of history enough to lower a limit, and leaves CPU alone.
 // The start lasts until metrics-server has measured it, since no limit is lowered before that.

@@ -37,7 +37,7 @@ func TestRelease(t *testing.T) {
 	t.Cleanup(func() {
 		ctx := context.WithoutCancel(t.Context())
 		kit.Must(t, trimtab(ctx, "uninstall", "--purge", "--yes"))
-		kit.Must(t, trimtab(ctx, "install", "--image", suites.Spec.Template.Spec.Containers[0].Image))
+		kit.Must(t, install(ctx, suites.Spec.Template.Spec.Containers[0].Image))
 	})
 
 	t.Run("from an archive", func(t *testing.T) {

@@ -13,7 +13,8 @@ import (
 // A TestMain whose bed is slow may raise it.
 var Patience = 4 * time.Minute
 
-const pollInterval = 250 * time.Millisecond
+// PollInterval is the time between two checks. A TestMain whose checks burden its bed may raise it.
+var PollInterval = 250 * time.Millisecond
 
 // Poll calls check until it succeeds, and returns its last error if time runs out.
 func Poll(ctx context.Context, timeout time.Duration, check func() error) error {
@@ -29,7 +30,7 @@ func Poll(ctx context.Context, timeout time.Duration, check func() error) error 
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("%w: %w", ctx.Err(), err)
-		case <-time.After(pollInterval):
+		case <-time.After(PollInterval):
 		}
 	}
 }
@@ -51,7 +52,7 @@ func Within(t testing.TB, timeout time.Duration, what string, check func() error
 // Consistently fails the test if check fails at any time during the period.
 func Consistently(t testing.TB, period time.Duration, what string, check func() error) {
 	t.Helper()
-	for start := time.Now(); time.Since(start) < period; time.Sleep(pollInterval) {
+	for start := time.Now(); time.Since(start) < period; time.Sleep(PollInterval) {
 		if err := check(); err != nil {
 			t.Fatalf("expected that %s, but after %s: %v", what, time.Since(start).Round(time.Second), err)
 		}
