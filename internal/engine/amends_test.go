@@ -121,6 +121,16 @@ func TestARequestThatWasZeroIsNoMatchForANewTemplate(t *testing.T) {
 	w.expect(matches(memory, got, "256Mi/256Mi"), "the new template's memory, not %s", memory.PairText(got))
 }
 
+func TestWhatAPodShowedOfAdmissionIsKeptWhileDryRunsShowNothing(t *testing.T) {
+	w := newWorld(t, 1, declares("500m/500m", "512Mi/512Mi"), uses("200m", "200Mi"))
+	w.app().Admitted = declares("250m/500m", "256Mi/512Mi")
+	w.answerDryRuns(func([]size.Size) ([]size.Size, error) { return nil, nil })
+	w.run(5 * time.Minute)
+	w.app().Admitted = w.app().Declared
+	w.run(5 * time.Minute)
+	w.expectInForce(memory, "256Mi/512Mi")
+}
+
 func TestWhatADryRunShowedOutranksAGuessFromThePods(t *testing.T) {
 	w, halved := newWorld(t, 1, declares("500m/500m", "512Mi/512Mi"), uses("200m", "200Mi")), declares("250m/500m", "256Mi/512Mi")
 	w.app().Admitted = halved

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -65,7 +66,8 @@ func (w *world) quotaIsSpokenFor(t *tracked) bool {
 		if refused && slices.ContainsFunc(w.operator.tracked, func(other *tracked) bool {
 			return other.ownerAsksForMore(r) || other.first(func(v value) bool {
 				needed := r == size.Memory && other.outgrown && v.was.LimitBelow(v.has)
-				return v.r == r && v.was.Below(v.has) && (needed || w.cannotReturn(other, v))
+				stuck := v.resize.State != decide.StateDone && v.was.Below(v.actual[v.i][r]) && v.has == v.was
+				return v.r == r && (stuck || v.was.Below(v.has) && (needed || w.cannotReturn(other, v)))
 			}) != ""
 		}) {
 			return true

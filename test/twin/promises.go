@@ -260,7 +260,12 @@ func (w *world) collectSavings() {
 		app.policy, app.kubelet = nil, ""
 	}
 	w.note(nil, "quotas, policies and faults go")
-	w.play(2 * check)
+	w.play(check)
+	for _, t := range w.operator.tracked { // A figure that has only drifted is written within the hour, which is skipped.
+		t.sizing = t.sizing.DeepCopy()
+		t.sizing.Status.DecidedAt = nil
+	}
+	w.play(check)
 	promised := make([]size.Amounts, len(w.workloads))
 	for i, t := range w.operator.tracked {
 		if len(t.pods) > 0 && !t.cannotBeForeseen() {

@@ -39,8 +39,8 @@ func RecordVerdict(s *Snapshot, w *state.Workload, now time.Time) {
 		known := &w.Ensure(name).Admission
 		if known.Expected != v.Expected[i] || (!known.Tried && known.Admitted.IsZero()) {
 			earlier := *known
-			if *known = (state.Admission{Expected: v.Expected[i], Admitted: v.Expected[i]}); s.stillShown(&earlier, v.bases[i]) {
-				known.Admitted, known.Shown, known.Basis = earlier.Admitted, true, earlier.Basis
+			if *known = (state.Admission{Expected: v.Expected[i], Admitted: v.Expected[i], Basis: v.bases[i]}); s.stillShown(&earlier, v.bases[i], v.Expected[i]) {
+				known.Admitted, known.Shown = earlier.Admitted, earlier.Shown
 			}
 		}
 		if known.Tried, known.Proven = true, v.Granted[i]; v.Admitted != nil {
@@ -87,8 +87,9 @@ func (s *Snapshot) basis(c *Container) size.Size {
 
 // stillShown reports whether what a dry run showed outranks a new expectation. The caller's comes from the newest pod, and
 // changes as pods come and go. Only a new template, LimitRange or size class is known to change admission.
-func (s *Snapshot) stillShown(known *state.Admission, basis size.Size) bool {
-	return known.Shown && known.Basis == basis && s.Constraints.Class == nil
+// Under a full quota a dry run shows nothing, and then an earlier pod's word still outranks the bare template.
+func (s *Snapshot) stillShown(known *state.Admission, basis, expected size.Size) bool {
+	return (known.Shown || expected == basis) && known.Basis == basis && s.Constraints.Class == nil
 }
 
 // admissionOf is what dry runs have shown about a container's present template, or nil.

@@ -25,7 +25,7 @@ func Recall(seen *Snapshot, w *state.Workload, now time.Time) *Snapshot {
 		if past == nil {
 			continue
 		}
-		if known := &past.Admission; (known.Expected == c.Admitted || s.stillShown(known, s.basis(c))) && known.Admitted != c.Admitted {
+		if known := &past.Admission; (known.Expected == c.Admitted || s.stillShown(known, s.basis(c), c.Admitted)) && known.Admitted != c.Admitted {
 			edit()
 			s.Containers[i].Admitted, s.Containers[i].expected = known.Admitted, &c.Admitted
 		}

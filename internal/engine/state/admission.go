@@ -10,7 +10,8 @@ type Admission struct {
 	Tried bool `json:"tried,omitempty"`
 	// Expected is what the template was expected to be admitted as. The rest holds only while that stays the same.
 	Expected size.Size `json:"expected"`
-	// Admitted is what it really was admitted as, if Shown is true. That holds while the template with its LimitRange's defaults is Basis.
+	// Admitted is what it really was admitted as, if Shown is true, and else the best guess.
+	// It holds while the template with its LimitRange's defaults is Basis.
 	Admitted size.Size `json:"admitted"`
 	Shown    bool      `json:"shown,omitempty"`
 	Basis    size.Size `json:"basis,omitzero"`
