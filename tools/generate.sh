@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 
 controller_gen=$(go -C tools tool -n controller-gen)
 "$controller_gen" object crd paths=./api/... output:crd:dir=charts/trimtab/crds
+go run ./internal/crdrules charts/trimtab/crds/*.yaml
 
 templ=$(go -C tools tool -n templ)
 "$templ" generate -path internal/console -log-level error

@@ -24,6 +24,9 @@ type Journal struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=300
 	Entries []JournalEntry `json:"entries,omitempty"`
+
+	// Faults is set by decoding, and is never stored.
+	Faults Faults `json:"-"`
 }
 
 // JournalList is a list of Journal objects.

@@ -43,7 +43,7 @@ const (
 type Receiver struct {
 	// Name starts the receiver's keys in the Secret, as in NAME.url.
 	// +kubebuilder:validation:MaxLength=40
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",message="use lower-case letters, digits and dashes, with no dash at either end"
 	Name string `json:"name"`
 	// Type is how the receiver is reached.
 	Type ReceiverType `json:"type"`

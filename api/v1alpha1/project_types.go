@@ -43,6 +43,9 @@ type Project struct {
 	Spec ProjectSpec `json:"spec"`
 	// +optional
 	Status ProjectStatus `json:"status,omitzero"`
+
+	// Faults is set by decoding, and is never stored.
+	Faults Faults `json:"-"`
 }
 
 // ProjectList is a list of Project objects.
@@ -115,7 +118,7 @@ type Subject struct {
 type Environment struct {
 	// Name ends the namespace's name.
 	// +kubebuilder:validation:MaxLength=61
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')",message="use lower-case letters, digits and dashes, with no dash at either end"
 	Name string `json:"name"`
 	// Adopt takes the namespace if it already exists and belongs to no project.
 	// +optional

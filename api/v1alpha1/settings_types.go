@@ -27,6 +27,9 @@ type Settings struct {
 	Spec SettingsSpec `json:"spec"`
 	// +optional
 	Status SettingsStatus `json:"status,omitzero"`
+
+	// Faults is set by decoding, and is never stored.
+	Faults Faults `json:"-"`
 }
 
 // SettingsList is a list of Settings objects.
@@ -94,10 +97,12 @@ type Prices struct {
 	// +kubebuilder:validation:MaxLength=8
 	Currency string `json:"currency,omitempty"`
 	// CoreMonth is the price of one CPU core, such as "23.5".
-	// +kubebuilder:validation:Pattern=`^[0-9]{1,9}(\.[0-9]{1,6})?$`
+	// +kubebuilder:validation:MaxLength=16
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]{1,9}([.][0-9]{1,6})?$')",message="write a price like 23.5, with a point for decimals and no currency"
 	CoreMonth string `json:"coreMonth"`
 	// GiBMonth is the price of one GiB of memory, such as "3.1".
-	// +kubebuilder:validation:Pattern=`^[0-9]{1,9}(\.[0-9]{1,6})?$`
+	// +kubebuilder:validation:MaxLength=16
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]{1,9}([.][0-9]{1,6})?$')",message="write a price like 23.5, with a point for decimals and no currency"
 	GiBMonth string `json:"gibMonth"`
 }
 

@@ -44,6 +44,9 @@ type SizeClass struct {
 	Spec SizeClassSpec `json:"spec"`
 	// +optional
 	Status SizeClassStatus `json:"status,omitzero"`
+
+	// Faults is set by decoding, and is never stored.
+	Faults Faults `json:"-"`
 }
 
 // SizeClassList is a list of SizeClass objects.

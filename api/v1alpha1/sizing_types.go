@@ -26,6 +26,9 @@ type Sizing struct {
 	Spec SizingSpec `json:"spec"`
 	// +optional
 	Status SizingStatus `json:"status,omitzero"`
+
+	// Faults is set by decoding, and is never stored.
+	Faults Faults `json:"-"`
 }
 
 // SizingList is a list of Sizing objects.

@@ -22,6 +22,9 @@ type SizingPolicy struct {
 	Spec SizingPolicySpec `json:"spec"`
 	// +optional
 	Status SizingPolicyStatus `json:"status,omitzero"`
+
+	// Faults is set by decoding, and is never stored.
+	Faults Faults `json:"-"`
 }
 
 // SizingPolicyList is a list of SizingPolicy objects.
@@ -246,7 +249,7 @@ type Timing struct {
 }
 
 // Duration is a length of time such as 90s, 5m, 24h or 1h30m.
-// +kubebuilder:validation:Pattern=`^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$`
+// +kubebuilder:validation:XValidation:rule="self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')",message="write a length of time like 90s, 5m or 24h",messageExpression="self.matches('^[0-9]{1,3}[dw]$') ? '%s: the largest unit is h, for hours; did you mean %sh?'.format([self, string(int(self.substring(0, size(self) - 1)) * (self.endsWith('d') ? 24 : 168))]) : 'write a length of time like 90s, 5m or 24h'"
 // +kubebuilder:validation:MaxLength=32
 type Duration string
 
@@ -307,11 +310,11 @@ type TimeWindow struct {
 	// +kubebuilder:validation:items:Enum=Mon;Tue;Wed;Thu;Fri;Sat;Sun
 	Days []string `json:"days,omitempty"`
 	// Start is the time of day, as HH:MM.
-	// +kubebuilder:validation:Pattern=`^([01][0-9]|2[0-3]):[0-5][0-9]$`
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([01][0-9]|2[0-3]):[0-5][0-9]$')",message="write a time of day from 00:00 to 23:59"
 	// +kubebuilder:validation:MaxLength=5
 	Start string `json:"start"`
 	// End is the time of day, as HH:MM, up to 24:00.
-	// +kubebuilder:validation:Pattern=`^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$`
+	// +kubebuilder:validation:XValidation:rule="self.matches('^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$')",message="write a time of day from 00:00 to 24:00"
 	// +kubebuilder:validation:MaxLength=5
 	End string `json:"end"`
 	// TimeZone is an IANA name such as Europe/Berlin. The default is UTC.

@@ -23,6 +23,9 @@ type UsageHistory struct {
 	SavedAt metav1.Time `json:"savedAt"`
 	// Data is the history, compressed.
 	Data []byte `json:"data"`
+
+	// Faults is set by decoding, and is never stored.
+	Faults Faults `json:"-"`
 }
 
 // UsageHistoryList is a list of UsageHistory objects.

@@ -164,10 +164,10 @@ func putQuota(ctx context.Context, r *request) (any, error) {
 	pair := func(of size.Resource, requestText, limitText string) (request, limit *resource.Quantity) {
 		name := string(of.Name())
 		if err == nil {
-			request, err = r.quantity(name+"Request", of, requestText)
+			request, err = quantity(name+"Request", size.ParseTotal, of, requestText)
 		}
 		if err == nil {
-			limit, err = r.quantity(name+"Limit", of, limitText)
+			limit, err = quantity(name+"Limit", size.ParseTotal, of, limitText)
 		}
 		if request != nil && limit != nil && request.Cmp(*limit) > 0 {
 			err = invalid(name+"Request", "the cap on requests, %s, is above the cap on limits, %s", request, limit)

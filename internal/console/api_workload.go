@@ -70,10 +70,10 @@ func (r *request) resourceEdit(of size.Resource, body *resourceBody) (edit chang
 		if body.Request != "" || body.Limit != "" {
 			return edit, invalid(name+".fixed", "give a fixed size or a request and a limit, not both")
 		}
-		edit.Request, err = r.quantity(name+".fixed", of, *body.Fixed)
+		edit.Request, err = quantity(name+".fixed", size.Parse, of, *body.Fixed)
 		edit.Limit = edit.Request
-	} else if edit.Request, err = r.quantity(name+".request", of, body.Request); err == nil {
-		edit.Limit, err = r.quantity(name+".limit", of, body.Limit)
+	} else if edit.Request, err = quantity(name+".request", size.Parse, of, body.Request); err == nil {
+		edit.Limit, err = quantity(name+".limit", size.Parse, of, body.Limit)
 	}
 	if err == nil && edit == (change.ResourceEdit{}) {
 		err = invalid(name, "give an amount of %s, or choose to size it automatically", of)

@@ -87,16 +87,13 @@ func describeType(t reflect.Type) string {
 }
 
 // quantity reads an amount as typed. Empty text is nil.
-func (r *request) quantity(field string, of size.Resource, text string) (*resource.Quantity, error) {
+func quantity(field string, parse size.Parser, of size.Resource, text string) (*resource.Quantity, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
-	q, warning, err := size.Parse(of, text)
+	q, err := parse(of, text)
 	if err != nil {
 		return nil, invalid(field, "%v", err)
-	}
-	if warning != "" {
-		r.warn(warning)
 	}
 	return &q, nil
 }

@@ -113,6 +113,7 @@ func (d Doctor) Run(ctx context.Context) (*Report, error) {
 		{"permissions", e.checkPermissions, true},
 		{"webhook", e.checkWebhook, true},
 		{"certificate", e.checkCertificate, true},
+		{"objects", e.checkObjects, true},
 		{"policies", e.checkPolicies, true},
 		{"classes", e.checkClasses, true},
 		{"metrics", e.checkMetrics, false},

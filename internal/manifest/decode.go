@@ -14,6 +14,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -41,7 +42,9 @@ type checker struct {
 }
 
 var (
-	quantityType    = reflect.TypeFor[resource.Quantity]()
+	quantityType = reflect.TypeFor[resource.Quantity]()
+	// Trimtab's kinds decode themselves and skip what they cannot read, so their fields are checked one by one.
+	kindType        = reflect.TypeFor[interface{ GetFaults() v1alpha1.Faults }]()
 	unmarshalerType = reflect.TypeFor[json.Unmarshaler]()
 )
 
@@ -54,7 +57,7 @@ func (c *checker) check(n *yaml.Node, t reflect.Type, path string) error {
 		return nil
 	case t == quantityType:
 		return c.checkQuantity(n, path)
-	case reflect.PointerTo(t).Implements(unmarshalerType) || (t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8):
+	case (reflect.PointerTo(t).Implements(unmarshalerType) && !reflect.PointerTo(t).Implements(kindType)) || (t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8):
 		if err := json.Unmarshal(toJSON(n), reflect.New(t).Interface()); err != nil {
 			return errorAt(c.file, n.Line, "%s cannot be %s: %v", path, describe(n), err)
 		}
@@ -119,7 +122,7 @@ func (c *checker) checkQuantity(n *yaml.Node, path string) error {
 	if field := path[strings.LastIndex(path, ".")+1:]; strings.HasPrefix(field, "cpu") {
 		r = size.CPU
 	}
-	if _, _, err := size.Parse(r, text); err != nil {
+	if _, err := size.ParseAny(r, text); err != nil {
 		return errorAt(c.file, n.Line, "%s: %v", path, err)
 	}
 	return errorAt(c.file, n.Line, "%s: Kubernetes takes no spaces in a quantity; write %q as %s", path, n.Value, strings.Join(strings.Fields(text), ""))

@@ -20,7 +20,9 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/leaderelection"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -58,7 +60,7 @@ type Options struct {
 	Prometheus prometheus.Config
 }
 
-// Run runs the operator until ctx ends, or it loses the leadership.
+// Run runs the operator until ctx ends.
 func Run(ctx context.Context, config *rest.Config, options Options, log logr.Logger) error {
 	certificates := &certificates{options: options}
 	webhookServer, err := certificates.webhookServer()
@@ -73,9 +75,10 @@ func Run(ctx context.Context, config *rest.Config, options Options, log logr.Log
 		Scheme: scheme.New(), Logger: log, WebhookServer: webhookServer,
 		Metrics:                server.Options{BindAddress: options.MetricsAddress},
 		HealthProbeBindAddress: options.HealthAddress, PprofBindAddress: options.ProfilerAddress,
-		LeaderElection: options.LeaderElect, LeaderElectionID: name, LeaderElectionNamespace: options.Namespace,
-		LeaderElectionReleaseOnCancel: true, GracefulShutdownTimeout: new(25 * time.Second),
-		Client: client.Options{FieldOwner: name}, Cache: caching,
+		GracefulShutdownTimeout: new(lastSave + 5*time.Second),
+		// Each term of leadership makes its controllers again, under the same names.
+		Controller: ctrlconfig.Controller{SkipNameValidation: new(true)},
+		Client:     client.Options{FieldOwner: name}, Cache: caching,
 	})
 	if err != nil {
 		return fmt.Errorf("connecting to the cluster: %w", err)
@@ -121,17 +124,36 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	broadcaster.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: core.Events("")})
 	events := broadcaster.NewRecorder(mgr.GetScheme(), corev1.EventSource{Component: name})
 	entries := journal.NewWriter(live, events, mgr.GetLogger().WithName("journal"))
-	return errors.Join(
-		mgr.Add(entries),
-		settings.Setup(mgr, settings.Options{Observer: observer, Meter: meter, Discovery: kinds, Namespace: options.Namespace}),
-		policy.Setup(mgr),
-		classes.Setup(ctx, mgr, observer),
-		sizeclass.Setup(mgr),
-		sizing.Setup(mgr, sizing.Options{Observer: observer, Meter: meter, Journal: entries, Events: events, Live: live, Prometheus: past}),
-		autoscale.Setup(mgr, observer, entries),
-		project.Setup(mgr, options.Namespace),
-		notify.Setup(mgr, notify.Options{Namespace: options.Namespace}),
-	)
+	// The first decisions must know what the cluster can do.
+	inPlace, err := settings.Probe(kinds)
+	if err != nil {
+		return err
+	}
+	observer.SetInPlace(inPlace)
+
+	lock, err := leaderelection.NewResourceLock(rest.CopyConfig(config), mgr, leaderelection.Options{
+		LeaderElection: options.LeaderElect, LeaderElectionID: name, LeaderElectionNamespace: options.Namespace, RenewDeadline: renewDeadline,
+	})
+	if err != nil {
+		return fmt.Errorf("setting up the leader election: %w", err)
+	}
+	leader := &leadership{lock: lock, log: mgr.GetLogger().WithName("leaderelection"), lead: func(acting, saving context.Context) error {
+		term := newTermManager(mgr)
+		if err := errors.Join(
+			settings.Setup(term, settings.Options{Observer: observer, Meter: meter, Discovery: kinds, Namespace: options.Namespace}),
+			policy.Setup(term),
+			sizeclass.Setup(term),
+			sizing.Setup(term, sizing.Options{Observer: observer, Meter: meter, Journal: entries, Events: events, Live: live, Prometheus: past, Saving: saving}),
+			autoscale.Setup(term, observer, entries),
+			project.Setup(term, options.Namespace),
+			notify.Setup(term, notify.Options{Namespace: options.Namespace}),
+		); err != nil {
+			return err
+		}
+		return term.Start(acting)
+	}}
+	// The journal's writer outlasts a term, so that the entries of its last moments are still stored.
+	return errors.Join(classes.Setup(ctx, mgr, observer), mgr.Add(onEveryReplica(entries.Start)), mgr.Add(onEveryReplica(leader.run)))
 }
 
 // onEveryReplica runs once the caches are filled, whether or not the replica leads.

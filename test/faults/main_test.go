@@ -57,10 +57,10 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-// start runs the operator behind the relay, unless it runs already.
-func start(t *testing.T, flags ...string) {
+// start runs the operator behind the relay, with leader election as in production, unless it runs already.
+func start(t *testing.T) {
 	t.Helper()
-	kit.Must(t, operator.Start(t.Context(), append(flags, "--kubeconfig", wire.kubeconfig)...))
+	kit.Must(t, operator.Start(t.Context(), "--leader-elect", "--kubeconfig", wire.kubeconfig))
 }
 
 // scene is a namespace with a workload that must shrink, one that must grow, and one in an OOM loop.

@@ -122,7 +122,7 @@ func TestAStandbyAnswersTheWebhookAndTakesOver(t *testing.T) {
 		first = leaseHolder(t)
 		return kit.Expect(first != "", "nobody does")
 	})
-	start(t, "--leader-elect")
+	start(t)
 	defer operator.Stop()
 
 	s := newNamespace(t)

@@ -83,8 +83,11 @@ spec:
                     name:
                       description: Name ends the namespace's name.
                       maxLength: 61
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                      x-kubernetes-validations:
+                      - message: use lower-case letters, digits and dashes, with no
+                          dash at either end
+                        rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                     quota:
                       description: Quota replaces the tier's, here only.
                       properties:
@@ -94,51 +97,238 @@ spec:
                           - type: string
                           description: 'CPU is a flat size: the cap on limits, which
                             the CPU ratio divides for the cap on requests.'
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12)) : (''%s''.format([self]).endsWith(''m'')
+                              || ''%s''.format([self]).endsWith(''k'')) && !''%s''.format([self]).startsWith(''0'')))'
                         cpuLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPULimit caps the sum of CPU limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12)) : (''%s''.format([self]).endsWith(''m'')
+                              || ''%s''.format([self]).endsWith(''k'')) && !''%s''.format([self]).startsWith(''0'')))'
                         cpuRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPURequest caps the sum of CPU requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12)) : (''%s''.format([self]).endsWith(''m'')
+                              || ''%s''.format([self]).endsWith(''k'')) && !''%s''.format([self]).startsWith(''0'')))'
                         dedicatedCPU:
                           anyOf:
                           - type: integer
                           - type: string
                           description: DedicatedCPU is added undivided to both CPU
                             caps of a flat size.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         memory:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Memory is a flat size, as CPU is.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                         memoryLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryLimit caps the sum of memory limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                         memoryRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryRequest caps the sum of memory requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                       type: object
                       x-kubernetes-validations:
                       - message: 'give all of cpuRequest, cpuLimit, memoryRequest
@@ -248,29 +438,141 @@ spec:
                           - type: integer
                           - type: string
                           description: CPULimit is for CPU limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         cpuRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPURequest is for CPU requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         memoryLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryLimit is for memory limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3) : (''%s''.format([self]).endsWith(''Gi'') || ''%s''.format([self]).endsWith(''Ti'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''T''))
+                              || (''%s''.format([self]).endsWith(''Mi'') || ''%s''.format([self]).endsWith(''M''))
+                              && !''%s''.format([self]).startsWith(''0'') || (''%s''.format([self]).endsWith(''Ki''))
+                              && size(''%s''.format([self])) > 5 || (''%s''.format([self]).endsWith(''k''))
+                              && size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
+                              && size(''%s''.format([self])) > 10))'
                         memoryRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryRequest is for memory requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3) : (''%s''.format([self]).endsWith(''Gi'') || ''%s''.format([self]).endsWith(''Ti'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''T''))
+                              || (''%s''.format([self]).endsWith(''Mi'') || ''%s''.format([self]).endsWith(''M''))
+                              && !''%s''.format([self]).startsWith(''0'') || (''%s''.format([self]).endsWith(''Ki''))
+                              && size(''%s''.format([self])) > 5 || (''%s''.format([self]).endsWith(''k''))
+                              && size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
+                              && size(''%s''.format([self])) > 10))'
                       required:
                       - cpuLimit
                       - cpuRequest
@@ -291,29 +593,141 @@ spec:
                           - type: integer
                           - type: string
                           description: CPULimit is for CPU limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         cpuRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPURequest is for CPU requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         memoryLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryLimit is for memory limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3) : (''%s''.format([self]).endsWith(''Gi'') || ''%s''.format([self]).endsWith(''Ti'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''T''))
+                              || (''%s''.format([self]).endsWith(''Mi'') || ''%s''.format([self]).endsWith(''M''))
+                              && !''%s''.format([self]).startsWith(''0'') || (''%s''.format([self]).endsWith(''Ki''))
+                              && size(''%s''.format([self])) > 5 || (''%s''.format([self]).endsWith(''k''))
+                              && size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
+                              && size(''%s''.format([self])) > 10))'
                         memoryRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryRequest is for memory requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3) : (''%s''.format([self]).endsWith(''Gi'') || ''%s''.format([self]).endsWith(''Ti'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''T''))
+                              || (''%s''.format([self]).endsWith(''Mi'') || ''%s''.format([self]).endsWith(''M''))
+                              && !''%s''.format([self]).startsWith(''0'') || (''%s''.format([self]).endsWith(''Ki''))
+                              && size(''%s''.format([self])) > 5 || (''%s''.format([self]).endsWith(''k''))
+                              && size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
+                              && size(''%s''.format([self])) > 10))'
                       required:
                       - cpuLimit
                       - cpuRequest
@@ -348,6 +762,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -412,6 +827,7 @@ spec:
                       description: MeasuringSince is when the wait for usage readings
                         began.
                       format: date-time
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: Message says the same in one sentence.
@@ -438,28 +854,32 @@ spec:
                           - type: integer
                           - type: string
                           description: CPULimit is for CPU limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         cpuRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPURequest is for CPU requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         memoryLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryLimit is for memory limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         memoryRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryRequest is for memory requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                       required:
                       - cpuLimit
@@ -489,28 +909,32 @@ spec:
                           - type: integer
                           - type: string
                           description: CPULimit is for CPU limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         cpuRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPURequest is for CPU requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         memoryLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryLimit is for memory limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         memoryRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryRequest is for memory requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                       required:
                       - cpuLimit
@@ -530,6 +954,8 @@ spec:
               maxEnvironments:
                 description: MaxEnvironments is the cap in effect.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
@@ -542,11 +968,15 @@ spec:
               tierEnvironments:
                 description: TierEnvironments is that tier's count of environments.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               usedEnvironments:
                 description: 'UsedEnvironments counts against the cap: the listed
                   environments and the namespaces left behind.'
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
             type: object
         type: object

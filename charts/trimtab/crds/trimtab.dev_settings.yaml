@@ -66,38 +66,107 @@ spec:
                     - type: integer
                     - type: string
                     description: CPU is the ratio of CPU. The default is 10.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: a ratio must be from 1 to 1000, since request = limit
                         / ratio
-                      rule: '!quantity(string(self)).isLessThan(quantity(''1'')) &&
-                        !quantity(string(self)).isGreaterThan(quantity(''1000''))'
+                      rule: '!(!(''%s''.format([self]) in [self]) || size(self) <=
+                        32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) || !quantity(string(self)).isLessThan(quantity(''1''))
+                        && !quantity(string(self)).isGreaterThan(quantity(''1000''))'
+                    - message: write it like 10 or 1.5
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not a number; write it like
+                        10 or 1.5''.format([self]) : [!(''%s''.format([self]) in [self])
+                        ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''"%s" is too small; write at least
+                        1n''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                   ephemeralStorage:
                     anyOf:
                     - type: integer
                     - type: string
                     description: EphemeralStorage is the ratio of ephemeral storage.
                       The default is 40.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: a ratio must be from 1 to 1000, since request = limit
                         / ratio
-                      rule: '!quantity(string(self)).isLessThan(quantity(''1'')) &&
-                        !quantity(string(self)).isGreaterThan(quantity(''1000''))'
+                      rule: '!(!(''%s''.format([self]) in [self]) || size(self) <=
+                        32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) || !quantity(string(self)).isLessThan(quantity(''1''))
+                        && !quantity(string(self)).isGreaterThan(quantity(''1000''))'
+                    - message: write it like 10 or 1.5
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not a number; write it like
+                        10 or 1.5''.format([self]) : [!(''%s''.format([self]) in [self])
+                        ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''"%s" is too small; write at least
+                        1n''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                   memory:
                     anyOf:
                     - type: integer
                     - type: string
                     description: Memory is the ratio of memory. The default is 1.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: a ratio must be from 1 to 1000, since request = limit
                         / ratio
-                      rule: '!quantity(string(self)).isLessThan(quantity(''1'')) &&
-                        !quantity(string(self)).isGreaterThan(quantity(''1000''))'
+                      rule: '!(!(''%s''.format([self]) in [self]) || size(self) <=
+                        32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) || !quantity(string(self)).isLessThan(quantity(''1''))
+                        && !quantity(string(self)).isGreaterThan(quantity(''1000''))'
+                    - message: write it like 10 or 1.5
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not a number; write it like
+                        10 or 1.5''.format([self]) : [!(''%s''.format([self]) in [self])
+                        ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''"%s" is too small; write at least
+                        1n''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                 type: object
               notifications:
                 description: Notifications says where alerts are sent.
@@ -133,8 +202,11 @@ spec:
                           description: Name starts the receiver's keys in the Secret,
                             as in NAME.url.
                           maxLength: 40
-                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                           type: string
+                          x-kubernetes-validations:
+                          - message: use lower-case letters, digits and dashes, with
+                              no dash at either end
+                            rule: self.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
                         namespaces:
                           description: Namespaces confines the receiver to these namespaces,
                             by name or glob.
@@ -166,8 +238,12 @@ spec:
                 properties:
                   coreMonth:
                     description: CoreMonth is the price of one CPU core, such as "23.5".
-                    pattern: ^[0-9]{1,9}(\.[0-9]{1,6})?$
+                    maxLength: 16
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a price like 23.5, with a point for decimals
+                        and no currency
+                      rule: self.matches('^[0-9]{1,9}([.][0-9]{1,6})?$')
                   currency:
                     default: USD
                     description: Currency is shown beside amounts of money.
@@ -176,8 +252,12 @@ spec:
                   gibMonth:
                     description: GiBMonth is the price of one GiB of memory, such
                       as "3.1".
-                    pattern: ^[0-9]{1,9}(\.[0-9]{1,6})?$
+                    maxLength: 16
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a price like 23.5, with a point for decimals
+                        and no currency
+                      rule: self.matches('^[0-9]{1,9}([.][0-9]{1,6})?$')
                 required:
                 - coreMonth
                 - gibMonth
@@ -196,15 +276,74 @@ spec:
                           - type: integer
                           - type: string
                           description: CPU is in cores, such as 2 or 250m.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                              ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                              you do mean cores, write %sm''.format([self, dyn(int(n)),
+                              dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                              too small; write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         memory:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Memory is in bytes, such as 512Mi.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                       type: object
                     min:
                       description: Min is the least that a decrease may reach.
@@ -214,15 +353,74 @@ spec:
                           - type: integer
                           - type: string
                           description: CPU is in cores, such as 2 or 250m.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                              ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                              you do mean cores, write %sm''.format([self, dyn(int(n)),
+                              dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                              too small; write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         memory:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Memory is in bytes, such as 512Mi.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                       type: object
                     minCPULimit:
                       anyOf:
@@ -230,8 +428,33 @@ spec:
                       - type: string
                       description: MinCPULimit is the least that a CPU limit is lowered
                         to.
-                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      maxLength: 32
+                      pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                       x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: write it like 250m or 1.5
+                        messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                          size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                          isQuantity(self)) ? ''"%s" is not an amount of CPU; write
+                          it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                          in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                          n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                          : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                          machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                          ? ''%s of CPU is %s whole cores; did you mean %sm? If you
+                          do mean cores, write %sm''.format([self, dyn(int(n)), dyn(int(n)),
+                          dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is too small; write
+                          at least 1m''.format([self]))[0]'
+                        optionalOldSelf: true
+                        rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                          || (!''%s''.format([self]).startsWith(''-'') && (size(''%s''.format([self]))
+                          > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                          - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                          ? [double(self)].all(n, !(n < 1.000000000000000e-03) &&
+                          (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                          || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                          && !''%s''.format([self]).startsWith(''0'')))'
                     name:
                       description: Name is what a Sizing or the label trimtab.dev/profile
                         refers to.
@@ -247,15 +470,74 @@ spec:
                           - type: integer
                           - type: string
                           description: CPU is in cores, such as 2 or 250m.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                              ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                              you do mean cores, write %sm''.format([self, dyn(int(n)),
+                              dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                              too small; write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         memory:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Memory is in bytes, such as 512Mi.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                       type: object
                     stateful:
                       description: Stateful makes workloads of this profile need more
@@ -300,29 +582,139 @@ spec:
                           - type: integer
                           - type: string
                           description: CPULimit is for CPU limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12)) : (''%s''.format([self]).endsWith(''m'')
+                              || ''%s''.format([self]).endsWith(''k'')) && !''%s''.format([self]).startsWith(''0'')))'
                         cpuRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPURequest is for CPU requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''"%s" is too small;
+                              write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12)) : (''%s''.format([self]).endsWith(''m'')
+                              || ''%s''.format([self]).endsWith(''k'')) && !''%s''.format([self]).startsWith(''0'')))'
                         memoryLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryLimit is for memory limits.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                         memoryRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryRequest is for memory requests.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                       required:
                       - cpuLimit
                       - cpuRequest
@@ -360,6 +752,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -423,6 +816,7 @@ spec:
                           description: DeliveredAt is when the receiver last accepted
                             alerts.
                           format: date-time
+                          pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                           type: string
                         error:
                           description: Error is why the latest attempt failed. It
@@ -435,6 +829,8 @@ spec:
                           description: Pending is the number of alerts that a failure
                             holds back.
                           format: int32
+                          maximum: 2147483647
+                          minimum: -2147483648
                           type: integer
                         testError:
                           description: TestError is why that test failed. It is empty

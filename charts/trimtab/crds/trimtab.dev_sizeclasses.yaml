@@ -86,8 +86,36 @@ spec:
                     - type: string
                     description: MaxEphemeralStorage replaces the class's maximum
                       of ephemeral storage.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of storage; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of storage is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of storage
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                   nodeSelectorKey:
                     description: NodeSelectorKey is the node label by which a pod
                       picks the type. A pod that picks none has the class's maximum.
@@ -111,6 +139,7 @@ spec:
                           description: Count is the number of accelerators in the
                             pod.
                           format: int32
+                          maximum: 2147483647
                           minimum: 1
                           type: integer
                         max:
@@ -121,15 +150,77 @@ spec:
                               - type: integer
                               - type: string
                               description: CPU is in cores, such as 2 or 250m.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 32
+                              pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                               x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: write it like 250m or 1.5
+                                messageExpression: '!(!(''%s''.format([self]) in [self])
+                                  || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                                  i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                                  && isQuantity(self)) ? ''"%s" is not an amount of
+                                  CPU; write it like 250m or 1.5''.format([self])
+                                  : [!(''%s''.format([self]) in [self]) ? double(self)
+                                  : quantity(self).asApproximateFloat()].map(n, n
+                                  <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                                  : !(n < 4.503599627370496e+12) ? ''"%s" is more
+                                  than any machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                                  ? ''%s of CPU is %s whole cores; did you mean %sm?
+                                  If you do mean cores, write %sm''.format([self,
+                                  dyn(int(n)), dyn(int(n)), dyn(int(n * 1000.0 + 0.5))])
+                                  : ''"%s" is too small; write at least 1m''.format([self]))[0]'
+                                optionalOldSelf: true
+                                rule: 'oldSelf.hasValue() && ''%s''.format([self])
+                                  in [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                                  && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                                  - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                                  ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                                  && (n < 4.503599627370496e+12) && ((n < 2.500000000000000e+02)
+                                  || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                                  && !''%s''.format([self]).startsWith(''0'')))'
                             memory:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Memory is in bytes, such as 512Mi.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 32
+                              pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                               x-kubernetes-int-or-string: true
+                              x-kubernetes-validations:
+                              - message: write it like 512Mi or 2Gi
+                                messageExpression: '!(!(''%s''.format([self]) in [self])
+                                  || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                                  i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                                  && isQuantity(self)) ? ''"%s" is not an amount of
+                                  memory; write it like 512Mi or 2Gi''.format([self])
+                                  : [!(''%s''.format([self]) in [self]) ? double(self)
+                                  : quantity(self).asApproximateFloat()].map(n, n
+                                  <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                                  : !(n < 4.503599627370496e+15) ? ''"%s" is more
+                                  than any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                                  ? ''%s of memory is %s thousandths of a byte; did
+                                  you mean %sMi?''.format([self, dyn(int(n * 1000.0
+                                  + 0.5)), dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                                  || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                                  || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                                  || ''%s''.format([self]).endsWith(''u'')) ? ''%s
+                                  of memory is %s bytes; did you mean %sMi?''.format([self,
+                                  self, self]) : ''"%s" is too small; write at least
+                                  1Mi''.format([self]))[0]'
+                                optionalOldSelf: true
+                                rule: 'oldSelf.hasValue() && ''%s''.format([self])
+                                  in [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                                  && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                                  - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                                  ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                                  && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                                  || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                                  || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                                  || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                                  || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                                  > 5 || (''%s''.format([self]).endsWith(''k'')) &&
+                                  size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
+                                  && size(''%s''.format([self])) > 10))'
                           type: object
                         maxEphemeralStorage:
                           anyOf:
@@ -137,8 +228,42 @@ spec:
                           - type: string
                           description: MaxEphemeralStorage replaces the maximum of
                             ephemeral storage.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of storage;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of storage is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              storage is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                         type:
                           description: Type is the value of the node label.
                           maxLength: 63
@@ -181,15 +306,74 @@ spec:
                           - type: integer
                           - type: string
                           description: CPU is in cores, such as 2 or 250m.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                              ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                              you do mean cores, write %sm''.format([self, dyn(int(n)),
+                              dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                              too small; write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) && ((n < 2.500000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         memory:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Memory is in bytes, such as 512Mi.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                       type: object
                     name:
                       description: Name is the value of the node label kubernetes.io/arch,
@@ -221,8 +405,36 @@ spec:
                     - type: string
                     description: DefaultEphemeralStorage is the ephemeral storage
                       of a container that has none.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of storage; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of storage is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of storage
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                   defaults:
                     description: Defaults are the requests of a container that has
                       none.
@@ -232,15 +444,68 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                            ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                            you do mean cores, write %sm''.format([self, dyn(int(n)),
+                            dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                            too small; write at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                            && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                            : false)'
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                            : false)'
                     type: object
                   min:
                     description: Min is what a smaller pod is raised to.
@@ -250,15 +515,68 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                            ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                            you do mean cores, write %sm''.format([self, dyn(int(n)),
+                            dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                            too small; write at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                            && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                            : false)'
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                            : false)'
                     type: object
                   minWithoutBursting:
                     description: MinWithoutBursting raises Min when bursting is false.
@@ -268,15 +586,68 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                            ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                            you do mean cores, write %sm''.format([self, dyn(int(n)),
+                            dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                            too small; write at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                            && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                            : false)'
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                            : false)'
                     type: object
                 type: object
               defaults:
@@ -287,15 +658,68 @@ spec:
                     - type: integer
                     - type: string
                     description: CPU is in cores, such as 2 or 250m.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 250m or 1.5
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of CPU; write
+                        it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+12) ? ''"%s" is more than any machine
+                        has''.format([self]) : !(n < 1.000000000000000e-03) ? ''%s
+                        of CPU is %s whole cores; did you mean %sm? If you do mean
+                        cores, write %sm''.format([self, dyn(int(n)), dyn(int(n)),
+                        dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is too small; write
+                        at least 1m''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                        && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                        : false)'
                   memory:
                     anyOf:
                     - type: integer
                     - type: string
                     description: Memory is in bytes, such as 512Mi.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of memory; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of memory is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                 type: object
               ephemeralStorage:
                 description: EphemeralStorage holds the rules for ephemeral storage.
@@ -305,22 +729,106 @@ spec:
                     - type: integer
                     - type: string
                     description: Default is the request of a container that has none.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of storage; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of storage is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of storage
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                   max:
                     anyOf:
                     - type: integer
                     - type: string
                     description: Max is the pod's total above which it is refused.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of storage; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of storage is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of storage
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                   min:
                     anyOf:
                     - type: integer
                     - type: string
                     description: Min is what a smaller container is raised to.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of storage; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of storage is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of storage
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                 type: object
               max:
                 description: Max is the size above which a pod is refused.
@@ -330,15 +838,68 @@ spec:
                     - type: integer
                     - type: string
                     description: CPU is in cores, such as 2 or 250m.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 250m or 1.5
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of CPU; write
+                        it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+12) ? ''"%s" is more than any machine
+                        has''.format([self]) : !(n < 1.000000000000000e-03) ? ''%s
+                        of CPU is %s whole cores; did you mean %sm? If you do mean
+                        cores, write %sm''.format([self, dyn(int(n)), dyn(int(n)),
+                        dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is too small; write
+                        at least 1m''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                        && ((n < 2.500000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                        : false)'
                   memory:
                     anyOf:
                     - type: integer
                     - type: string
                     description: Memory is in bytes, such as 512Mi.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of memory; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of memory is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                 type: object
               memoryPerCPU:
                 description: MemoryPerCPU is the range of memory for each core. A
@@ -349,19 +910,82 @@ spec:
                     - type: integer
                     - type: string
                     description: Max is the most memory for one core, such as 6.5Gi.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of memory; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of memory is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                   min:
                     anyOf:
                     - type: integer
                     - type: string
                     description: Min is the least memory for one core, such as 1Gi.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of memory; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of memory is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                 type: object
                 x-kubernetes-validations:
                 - message: 'no pod could satisfy the class: min is above max'
-                  rule: '!has(self.min) || !has(self.max) || !quantity(string(self.min)).isGreaterThan(quantity(string(self.max)))'
+                  rule: '!(!(''%s''.format([self.max]) in [self.max]) || size(self.max)
+                    <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                    i + 4 < size(self.max) && self.max.charAt(i) in [''e'',''E''])
+                    && isQuantity(self.max)) || !(!(''%s''.format([self.min]) in [self.min])
+                    || size(self.min) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                    i + 4 < size(self.min) && self.min.charAt(i) in [''e'',''E''])
+                    && isQuantity(self.min)) || !has(self.min) || !has(self.max) ||
+                    !quantity(string(self.min)).isGreaterThan(quantity(string(self.max)))'
               min:
                 description: Min is what a smaller pod is raised to.
                 properties:
@@ -370,15 +994,68 @@ spec:
                     - type: integer
                     - type: string
                     description: CPU is in cores, such as 2 or 250m.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 250m or 1.5
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of CPU; write
+                        it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+12) ? ''"%s" is more than any machine
+                        has''.format([self]) : !(n < 1.000000000000000e-03) ? ''%s
+                        of CPU is %s whole cores; did you mean %sm? If you do mean
+                        cores, write %sm''.format([self, dyn(int(n)), dyn(int(n)),
+                        dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is too small; write
+                        at least 1m''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                        && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                        : false)'
                   memory:
                     anyOf:
                     - type: integer
                     - type: string
                     description: Memory is in bytes, such as 512Mi.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of memory; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of memory is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                 type: object
               requests:
                 default: AsDeclared
@@ -399,15 +1076,68 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                            ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                            you do mean cores, write %sm''.format([self, dyn(int(n)),
+                            dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                            too small; write at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                            && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                            : false)'
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                            : false)'
                     type: object
                   min:
                     description: Min is what a smaller pod is raised to. A smaller
@@ -418,15 +1148,68 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                            ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                            you do mean cores, write %sm''.format([self, dyn(int(n)),
+                            dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                            too small; write at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                            && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                            : false)'
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                            : false)'
                     type: object
                 type: object
               withoutBursting:
@@ -439,8 +1222,33 @@ spec:
                     - type: string
                     description: CPUStep is what a pod's CPU is rounded up to a multiple
                       of. The default is 250m.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 250m or 1.5
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of CPU; write
+                        it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+12) ? ''"%s" is more than any machine
+                        has''.format([self]) : !(n < 1.000000000000000e-03) ? ''%s
+                        of CPU is %s whole cores; did you mean %sm? If you do mean
+                        cores, write %sm''.format([self, dyn(int(n)), dyn(int(n)),
+                        dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is too small; write
+                        at least 1m''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                        && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                        : false)'
                   min:
                     description: Min raises the class's minimum.
                     properties:
@@ -449,25 +1257,90 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                            ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                            you do mean cores, write %sm''.format([self, dyn(int(n)),
+                            dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                            too small; write at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                            && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                            : false)'
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                            : false)'
                     type: object
                 type: object
             type: object
             x-kubernetes-validations:
             - message: 'no pod could satisfy the class: min.cpu is above max.cpu'
-              rule: '!has(self.min) || !has(self.max) || !has(self.min.cpu) || !has(self.max.cpu)
-                || !quantity(string(self.min.cpu)).isGreaterThan(quantity(string(self.max.cpu)))'
+              rule: '!(!(''%s''.format([self.max.cpu]) in [self.max.cpu]) || size(self.max.cpu)
+                <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                i + 4 < size(self.max.cpu) && self.max.cpu.charAt(i) in [''e'',''E''])
+                && isQuantity(self.max.cpu)) || !(!(''%s''.format([self.min.cpu])
+                in [self.min.cpu]) || size(self.min.cpu) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                i + 4 < size(self.min.cpu) && self.min.cpu.charAt(i) in [''e'',''E''])
+                && isQuantity(self.min.cpu)) || !has(self.min) || !has(self.max) ||
+                !has(self.min.cpu) || !has(self.max.cpu) || !quantity(string(self.min.cpu)).isGreaterThan(quantity(string(self.max.cpu)))'
             - message: 'no pod could satisfy the class: min.memory is above max.memory'
-              rule: '!has(self.min) || !has(self.max) || !has(self.min.memory) ||
-                !has(self.max.memory) || !quantity(string(self.min.memory)).isGreaterThan(quantity(string(self.max.memory)))'
+              rule: '!(!(''%s''.format([self.max.memory]) in [self.max.memory]) ||
+                size(self.max.memory) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                i + 4 < size(self.max.memory) && self.max.memory.charAt(i) in [''e'',''E''])
+                && isQuantity(self.max.memory)) || !(!(''%s''.format([self.min.memory])
+                in [self.min.memory]) || size(self.min.memory) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                i + 4 < size(self.min.memory) && self.min.memory.charAt(i) in [''e'',''E''])
+                && isQuantity(self.min.memory)) || !has(self.min) || !has(self.max)
+                || !has(self.min.memory) || !has(self.max.memory) || !quantity(string(self.min.memory)).isGreaterThan(quantity(string(self.max.memory)))'
             - message: 'requests: FromLimits needs bursting, since it sets requests
                 below their limits'
               rule: '!has(self.bursting) || self.bursting || !has(self.requests) ||
@@ -487,6 +1360,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -546,19 +1420,23 @@ spec:
                     - type: integer
                     - type: string
                     description: CPU is in cores, such as 2 or 250m.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 64
+                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   memory:
                     anyOf:
                     - type: integer
                     - type: string
                     description: Memory is in bytes, such as 512Mi.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 64
+                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                 type: object
               namespaces:
                 description: Namespaces is how many namespaces name this class.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               observedGeneration:
                 description: ObservedGeneration is the generation that this status

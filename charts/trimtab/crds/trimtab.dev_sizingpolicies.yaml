@@ -75,15 +75,68 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                            ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                            you do mean cores, write %sm''.format([self, dyn(int(n)),
+                            dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                            too small; write at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                            && ((n < 2.500000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                            : false)'
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                            : false)'
                     type: object
                   min:
                     description: Min is the least that a decrease may reach.
@@ -93,24 +146,90 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                            ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                            you do mean cores, write %sm''.format([self, dyn(int(n)),
+                            dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                            too small; write at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                            && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m'')))[0]
+                            : false)'
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                            : false)'
                     type: object
                 type: object
                 x-kubernetes-validations:
                 - message: min.cpu is above max.cpu
-                  rule: '!has(self.min) || !has(self.max) || !has(self.min.cpu) ||
-                    !has(self.max.cpu) || !quantity(string(self.min.cpu)).isGreaterThan(quantity(string(self.max.cpu)))'
+                  rule: '!(!(''%s''.format([self.max.cpu]) in [self.max.cpu]) || size(self.max.cpu)
+                    <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                    i + 4 < size(self.max.cpu) && self.max.cpu.charAt(i) in [''e'',''E''])
+                    && isQuantity(self.max.cpu)) || !(!(''%s''.format([self.min.cpu])
+                    in [self.min.cpu]) || size(self.min.cpu) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                    i + 4 < size(self.min.cpu) && self.min.cpu.charAt(i) in [''e'',''E''])
+                    && isQuantity(self.min.cpu)) || !has(self.min) || !has(self.max)
+                    || !has(self.min.cpu) || !has(self.max.cpu) || !quantity(string(self.min.cpu)).isGreaterThan(quantity(string(self.max.cpu)))'
                 - message: min.memory is above max.memory
-                  rule: '!has(self.min) || !has(self.max) || !has(self.min.memory)
-                    || !has(self.max.memory) || !quantity(string(self.min.memory)).isGreaterThan(quantity(string(self.max.memory)))'
+                  rule: '!(!(''%s''.format([self.max.memory]) in [self.max.memory])
+                    || size(self.max.memory) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                    i + 4 < size(self.max.memory) && self.max.memory.charAt(i) in
+                    [''e'',''E'']) && isQuantity(self.max.memory)) || !(!(''%s''.format([self.min.memory])
+                    in [self.min.memory]) || size(self.min.memory) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                    i + 4 < size(self.min.memory) && self.min.memory.charAt(i) in
+                    [''e'',''E'']) && isQuantity(self.min.memory)) || !has(self.min)
+                    || !has(self.max) || !has(self.min.memory) || !has(self.max.memory)
+                    || !quantity(string(self.min.memory)).isGreaterThan(quantity(string(self.max.memory)))'
               budgets:
                 description: Budgets cap how much the policy changes at once.
                 properties:
@@ -123,26 +242,77 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''"%s" is too small; write
+                            at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12))[0]
+                            : false)'
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                            : false)'
                     type: object
                   concurrentResizes:
                     description: ConcurrentResizes is the most resizes that may be
                       waiting for a kubelet.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   podsPerCheck:
                     description: PodsPerCheck is the most pods resized or replaced
                       in one interval.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                 type: object
@@ -179,13 +349,17 @@ spec:
                     end:
                       description: End is the time of day, as HH:MM, up to 24:00.
                       maxLength: 5
-                      pattern: ^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$
                       type: string
+                      x-kubernetes-validations:
+                      - message: write a time of day from 00:00 to 24:00
+                        rule: self.matches('^(([01][0-9]|2[0-3]):[0-5][0-9]|24:00)$')
                     start:
                       description: Start is the time of day, as HH:MM.
                       maxLength: 5
-                      pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]$
                       type: string
+                      x-kubernetes-validations:
+                      - message: write a time of day from 00:00 to 23:59
+                        rule: self.matches('^([01][0-9]|2[0-3]):[0-5][0-9]$')
                     timeZone:
                       description: TimeZone is an IANA name such as Europe/Berlin.
                         The default is UTC.
@@ -381,6 +555,8 @@ spec:
                 description: 'Priority picks among the policies that match: the highest
                   wins, then the first by name.'
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               resources:
                 description: Resources lists what is sized. The default is both.
@@ -412,8 +588,15 @@ spec:
                           it shrinks. A limit needs 7 times as much. The default is
                           24h.
                         maxLength: 32
-                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                         type: string
+                        x-kubernetes-validations:
+                        - message: write a length of time like 90s, 5m or 24h
+                          messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ?
+                            ''%s: the largest unit is h, for hours; did you mean %sh?''.format([self,
+                            string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                            ? 24 : 168))]) : ''write a length of time like 90s, 5m
+                            or 24h'''
+                          rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                     type: object
                   headroom:
                     description: Headroom keeps a fixed margin over current usage.
@@ -426,8 +609,15 @@ spec:
                         description: Cooldown is the least time between resizes. The
                           default is 10m.
                         maxLength: 32
-                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                         type: string
+                        x-kubernetes-validations:
+                        - message: write a length of time like 90s, 5m or 24h
+                          messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ?
+                            ''%s: the largest unit is h, for hours; did you mean %sh?''.format([self,
+                            string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                            ? 24 : 168))]) : ''write a length of time like 90s, 5m
+                            or 24h'''
+                          rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                       downPercent:
                         description: DownPercent is the smallest decrease worth making,
                           as a share of the request. The default is 20.
@@ -448,22 +638,84 @@ spec:
                         - type: string
                         description: MinChangeCPU is the smallest change of CPU worth
                           making. The default is 50m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 250m or 1.5
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                            write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                            : !(n < 4.503599627370496e+12) ? ''"%s" is more than any
+                            machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                            ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                            you do mean cores, write %sm''.format([self, dyn(int(n)),
+                            dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                            too small; write at least 1m''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.000000000000000e-03) && (n < 4.503599627370496e+12)
+                            && ((n < 1.000000000000000e+02) || ''%s''.format([self]).endsWith(''m''))
+                            || n == 0.0 && size(''%s''.format([self])) <= 3)[0] :
+                            false)'
                       minChangeMemory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: MinChangeMemory is the smallest change of memory
                           worth making. The default is 64Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 32
                         x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: write it like 512Mi or 2Gi
+                          messageExpression: '!(!(''%s''.format([self]) in [self])
+                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                            write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                            in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                            : !(n < 4.503599627370496e+15) ? ''"%s" is more than any
+                            machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                            ? ''%s of memory is %s thousandths of a byte; did you
+                            mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                            dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                            || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                            || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                            || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                            is %s bytes; did you mean %sMi?''.format([self, self,
+                            self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                          optionalOldSelf: true
+                          rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                            || ((!(''%s''.format([self]) in [self]) || size(self)
+                            <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                            && isQuantity(self)) ? [!(''%s''.format([self]) in [self])
+                            ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                            !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15)
+                            || n == 0.0 && size(''%s''.format([self])) <= 3)[0] :
+                            false)'
                       stabilizationWindow:
                         description: StabilizationWindow is how long the target must
                           stay the same. The default is 5m.
                         maxLength: 32
-                        pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                         type: string
+                        x-kubernetes-validations:
+                        - message: write a length of time like 90s, 5m or 24h
+                          messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ?
+                            ''%s: the largest unit is h, for hours; did you mean %sh?''.format([self,
+                            string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                            ? 24 : 168))]) : ''write a length of time like 90s, 5m
+                            or 24h'''
+                          rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                       upPercent:
                         description: UpPercent is the smallest increase worth making,
                           as a share of the request. The default is 20.
@@ -546,8 +798,36 @@ spec:
                     - type: string
                     description: RescueCap is the most memory that OOM rescue gives.
                       The default is the larger of 8Gi and half of the largest node.
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                    maxLength: 32
                     x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: write it like 512Mi or 2Gi
+                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
+                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? ''"%s" is not an amount of memory; write
+                        it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                        in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                        n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                        : !(n < 4.503599627370496e+15) ? ''"%s" is more than any machine
+                        has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                        ? ''%s of memory is %s thousandths of a byte; did you mean
+                        %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)), dyn(int(n
+                        * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                        || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                        || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                        || ''%s''.format([self]).endsWith(''u'')) ? ''%s of memory
+                        is %s bytes; did you mean %sMi?''.format([self, self, self])
+                        : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && ''%s''.format([self]) in [''%s''.format([oldSelf.value()])]
+                        || ((!(''%s''.format([self]) in [self]) || size(self) <= 32
+                        && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                        i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
+                        isQuantity(self)) ? [!(''%s''.format([self]) in [self]) ?
+                        double(self) : quantity(self).asApproximateFloat()].map(n,
+                        !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
+                        : false)'
                   saturationPercent:
                     description: SaturationPercent is the share of its CPU limit at
                       which a container is saturated. The default is 95.
@@ -563,81 +843,172 @@ spec:
                     description: Hold is how long nothing is lowered after a rescue,
                       an undo or a change of the template. The default is 24h.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   interval:
                     description: Interval is the time between checks. The default
                       is 60s.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   leakGrowth:
                     description: LeakGrowth is how long memory must have grown steadily
                       for a raise to count as a leak's. The default is 30m.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   resizeTimeout:
                     description: ResizeTimeout is how long a resize may stay pending
                       before it is withdrawn. The default is 5m.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   retention:
                     description: Retention is how long a Sizing and its history outlive
                       the workload. The default is 168h.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   retryAfter:
                     description: RetryAfter is the wait after a refused resize or
                       size. It doubles with each further refusal. The default is 15m.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   saturationAge:
                     description: SaturationAge is the age from which a pod can count
                       as saturated. The default is 2m.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   saturationHold:
                     description: SaturationHold is how long a stateful workload must
                       stay saturated. The default is 90s.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   shortRun:
                     description: ShortRun is the length below which a container's
                       run does not restart the grace. The default is 2m.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   staleAfter:
                     description: StaleAfter is the age at which a reading no longer
                       counts. The default is 5m, or 3 intervals if that is longer.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   startupGrace:
                     description: StartupGrace is how long after a start a pod's routine
                       readings are ignored. The default is 5m.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   stuckAfter:
                     description: |-
                       StuckAfter is how long a pod may stay in ContainerCreating before it is replaced,
                       or wait for a node before it gives up a raised request. The default is 5m.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   undoWindow:
                     description: UndoWindow is how long a decrease is watched, and
                       a canary kept alone. The default is 15m.
                     maxLength: 32
-                    pattern: ^(0|([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4})$
                     type: string
+                    x-kubernetes-validations:
+                    - message: write a length of time like 90s, 5m or 24h
+                      messageExpression: 'self.matches(''^[0-9]{1,3}[dw]$'') ? ''%s:
+                        the largest unit is h, for hours; did you mean %sh?''.format([self,
+                        string(int(self.substring(0, size(self) - 1)) * (self.endsWith(''d'')
+                        ? 24 : 168))]) : ''write a length of time like 90s, 5m or
+                        24h'''
+                      rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                 type: object
             required:
             - namespaces
@@ -657,6 +1028,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -715,6 +1087,8 @@ spec:
               workloads:
                 description: Workloads is how many workloads follow this policy.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
             type: object
         required:

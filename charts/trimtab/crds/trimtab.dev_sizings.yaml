@@ -104,6 +104,8 @@ spec:
                                     periodSeconds specifies the window of time for which the policy should hold true.
                                     PeriodSeconds must be greater than zero and less than or equal to 1800 (30 min).
                                   format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   type: integer
                                 type:
                                   description: type is used to specify the scaling
@@ -114,6 +116,8 @@ spec:
                                     value contains the amount of change which is permitted by the policy.
                                     It must be greater than zero
                                   format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   type: integer
                               required:
                               - periodSeconds
@@ -136,6 +140,8 @@ spec:
                               - For scale up: 0 (i.e. no stabilization is done).
                               - For scale down: 300 (i.e. the stabilization window is 300 seconds long).
                             format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
                             type: integer
                           tolerance:
                             anyOf:
@@ -150,8 +156,30 @@ spec:
                               For example, if autoscaling is configured with a memory consumption target of 100Mi,
                               and scale-down and scale-up tolerances of 5% and 1% respectively, scaling will be
                               triggered when the actual consumption falls below 95Mi or exceeds 101Mi.
-                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            maxLength: 32
                             x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: write it like 10 or 1.5
+                              messageExpression: '!(!(''%s''.format([self]) in [self])
+                                || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                                i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                                && isQuantity(self)) ? ''"%s" is not a number; write
+                                it like 10 or 1.5''.format([self]) : [!(''%s''.format([self])
+                                in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                                n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                                : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                                any machine has''.format([self]) : ''"%s" is too small;
+                                write at least 1n''.format([self]))[0]'
+                              optionalOldSelf: true
+                              rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                                [''%s''.format([oldSelf.value()])] || ((!(''%s''.format([self])
+                                in [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                                i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                                && isQuantity(self)) ? [!(''%s''.format([self]) in
+                                [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                                !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15)
+                                || n == 0.0 && size(''%s''.format([self])) <= 3)[0]
+                                : false)'
                         type: object
                       scaleUp:
                         description: |-
@@ -176,6 +204,8 @@ spec:
                                     periodSeconds specifies the window of time for which the policy should hold true.
                                     PeriodSeconds must be greater than zero and less than or equal to 1800 (30 min).
                                   format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   type: integer
                                 type:
                                   description: type is used to specify the scaling
@@ -186,6 +216,8 @@ spec:
                                     value contains the amount of change which is permitted by the policy.
                                     It must be greater than zero
                                   format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   type: integer
                               required:
                               - periodSeconds
@@ -208,6 +240,8 @@ spec:
                               - For scale up: 0 (i.e. no stabilization is done).
                               - For scale down: 300 (i.e. the stabilization window is 300 seconds long).
                             format: int32
+                            maximum: 2147483647
+                            minimum: -2147483648
                             type: integer
                           tolerance:
                             anyOf:
@@ -222,8 +256,30 @@ spec:
                               For example, if autoscaling is configured with a memory consumption target of 100Mi,
                               and scale-down and scale-up tolerances of 5% and 1% respectively, scaling will be
                               triggered when the actual consumption falls below 95Mi or exceeds 101Mi.
-                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            maxLength: 32
                             x-kubernetes-int-or-string: true
+                            x-kubernetes-validations:
+                            - message: write it like 10 or 1.5
+                              messageExpression: '!(!(''%s''.format([self]) in [self])
+                                || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                                i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                                && isQuantity(self)) ? ''"%s" is not a number; write
+                                it like 10 or 1.5''.format([self]) : [!(''%s''.format([self])
+                                in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                                n <= 0.0 ? ''"%s": the amount must not be negative''.format([self])
+                                : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                                any machine has''.format([self]) : ''"%s" is too small;
+                                write at least 1n''.format([self]))[0]'
+                              optionalOldSelf: true
+                              rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                                [''%s''.format([oldSelf.value()])] || ((!(''%s''.format([self])
+                                in [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                                i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                                && isQuantity(self)) ? [!(''%s''.format([self]) in
+                                [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                                !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15)
+                                || n == 0.0 && size(''%s''.format([self])) <= 3)[0]
+                                : false)'
                         type: object
                     type: object
                   cpuTarget:
@@ -231,6 +287,7 @@ spec:
                     description: CPUTarget is the CPU utilisation to hold, in percent
                       of the request. It may be over 100; 0 is off.
                     format: int32
+                    maximum: 2147483647
                     minimum: 0
                     type: integer
                   enabled:
@@ -248,12 +305,14 @@ spec:
                     default: 5
                     description: MaxReplicas is the greatest number of pods.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                   memoryTarget:
                     description: MemoryTarget is the memory utilisation to hold, in
                       percent of the request. 0, the default, is off.
                     format: int32
+                    maximum: 2147483647
                     minimum: 0
                     type: integer
                   metrics:
@@ -290,6 +349,8 @@ spec:
                                     the requested value of the resource for the pods.
                                     Currently only valid for Resource metric source type
                                   format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   type: integer
                                 averageValue:
                                   anyOf:
@@ -298,7 +359,8 @@ spec:
                                   description: |-
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -310,7 +372,8 @@ spec:
                                   - type: string
                                   description: value is the target value of the metric
                                     (as a quantity).
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -399,6 +462,8 @@ spec:
                                     the requested value of the resource for the pods.
                                     Currently only valid for Resource metric source type
                                   format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   type: integer
                                 averageValue:
                                   anyOf:
@@ -407,7 +472,8 @@ spec:
                                   description: |-
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -419,7 +485,8 @@ spec:
                                   - type: string
                                   description: value is the target value of the metric
                                     (as a quantity).
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -524,6 +591,8 @@ spec:
                                     the requested value of the resource for the pods.
                                     Currently only valid for Resource metric source type
                                   format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   type: integer
                                 averageValue:
                                   anyOf:
@@ -532,7 +601,8 @@ spec:
                                   description: |-
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -544,7 +614,8 @@ spec:
                                   - type: string
                                   description: value is the target value of the metric
                                     (as a quantity).
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -631,6 +702,8 @@ spec:
                                     the requested value of the resource for the pods.
                                     Currently only valid for Resource metric source type
                                   format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   type: integer
                                 averageValue:
                                   anyOf:
@@ -639,7 +712,8 @@ spec:
                                   description: |-
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -651,7 +725,8 @@ spec:
                                   - type: string
                                   description: value is the target value of the metric
                                     (as a quantity).
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -682,6 +757,8 @@ spec:
                                     the requested value of the resource for the pods.
                                     Currently only valid for Resource metric source type
                                   format: int32
+                                  maximum: 2147483647
+                                  minimum: -2147483648
                                   type: integer
                                 averageValue:
                                   anyOf:
@@ -690,7 +767,8 @@ spec:
                                   description: |-
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -702,7 +780,8 @@ spec:
                                   - type: string
                                   description: value is the target value of the metric
                                     (as a quantity).
-                                  pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                  maxLength: 32
+                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -722,11 +801,124 @@ spec:
                     maxItems: 16
                     type: array
                     x-kubernetes-list-type: atomic
+                    x-kubernetes-validations:
+                    - message: containerResource.target.averageValue must be above
+                        zero, and written like 10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.containerResource) || !has(item.containerResource.target)
+                        || !has(item.containerResource.target.averageValue) || (!''%s''.format([item.containerResource.target.averageValue]).startsWith(''-'')
+                        && (size(''%s''.format([item.containerResource.target.averageValue]))
+                        > 0 && ''%s''.format([item.containerResource.target.averageValue]).charAt(size(''%s''.format([item.containerResource.target.averageValue]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.containerResource.target.averageValue)].all(n,
+                        !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))
+                        : true)))'
+                    - message: containerResource.target.value must be above zero,
+                        and written like 10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.containerResource) || !has(item.containerResource.target)
+                        || !has(item.containerResource.target.value) || (!''%s''.format([item.containerResource.target.value]).startsWith(''-'')
+                        && (size(''%s''.format([item.containerResource.target.value]))
+                        > 0 && ''%s''.format([item.containerResource.target.value]).charAt(size(''%s''.format([item.containerResource.target.value]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.containerResource.target.value)].all(n, !(n
+                        < 1.000000000000000e-09) && (n < 4.503599627370496e+15)) :
+                        true)))'
+                    - message: external.target.averageValue must be above zero, and
+                        written like 10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.external) || !has(item.external.target) || !has(item.external.target.averageValue)
+                        || (!''%s''.format([item.external.target.averageValue]).startsWith(''-'')
+                        && (size(''%s''.format([item.external.target.averageValue]))
+                        > 0 && ''%s''.format([item.external.target.averageValue]).charAt(size(''%s''.format([item.external.target.averageValue]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.external.target.averageValue)].all(n, !(n <
+                        1.000000000000000e-09) && (n < 4.503599627370496e+15)) : true)))'
+                    - message: external.target.value must be above zero, and written
+                        like 10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.external) || !has(item.external.target) || !has(item.external.target.value)
+                        || (!''%s''.format([item.external.target.value]).startsWith(''-'')
+                        && (size(''%s''.format([item.external.target.value])) > 0
+                        && ''%s''.format([item.external.target.value]).charAt(size(''%s''.format([item.external.target.value]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.external.target.value)].all(n, !(n < 1.000000000000000e-09)
+                        && (n < 4.503599627370496e+15)) : true)))'
+                    - message: object.target.averageValue must be above zero, and
+                        written like 10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.object) || !has(item.object.target) || !has(item.object.target.averageValue)
+                        || (!''%s''.format([item.object.target.averageValue]).startsWith(''-'')
+                        && (size(''%s''.format([item.object.target.averageValue]))
+                        > 0 && ''%s''.format([item.object.target.averageValue]).charAt(size(''%s''.format([item.object.target.averageValue]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.object.target.averageValue)].all(n, !(n < 1.000000000000000e-09)
+                        && (n < 4.503599627370496e+15)) : true)))'
+                    - message: object.target.value must be above zero, and written
+                        like 10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.object) || !has(item.object.target) || !has(item.object.target.value)
+                        || (!''%s''.format([item.object.target.value]).startsWith(''-'')
+                        && (size(''%s''.format([item.object.target.value])) > 0 &&
+                        ''%s''.format([item.object.target.value]).charAt(size(''%s''.format([item.object.target.value]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.object.target.value)].all(n, !(n < 1.000000000000000e-09)
+                        && (n < 4.503599627370496e+15)) : true)))'
+                    - message: pods.target.averageValue must be above zero, and written
+                        like 10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.pods) || !has(item.pods.target) || !has(item.pods.target.averageValue)
+                        || (!''%s''.format([item.pods.target.averageValue]).startsWith(''-'')
+                        && (size(''%s''.format([item.pods.target.averageValue])) >
+                        0 && ''%s''.format([item.pods.target.averageValue]).charAt(size(''%s''.format([item.pods.target.averageValue]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.pods.target.averageValue)].all(n, !(n < 1.000000000000000e-09)
+                        && (n < 4.503599627370496e+15)) : true)))'
+                    - message: pods.target.value must be above zero, and written like
+                        10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.pods) || !has(item.pods.target) || !has(item.pods.target.value)
+                        || (!''%s''.format([item.pods.target.value]).startsWith(''-'')
+                        && (size(''%s''.format([item.pods.target.value])) > 0 && ''%s''.format([item.pods.target.value]).charAt(size(''%s''.format([item.pods.target.value]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.pods.target.value)].all(n, !(n < 1.000000000000000e-09)
+                        && (n < 4.503599627370496e+15)) : true)))'
+                    - message: resource.target.averageValue must be above zero, and
+                        written like 10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.resource) || !has(item.resource.target) || !has(item.resource.target.averageValue)
+                        || (!''%s''.format([item.resource.target.averageValue]).startsWith(''-'')
+                        && (size(''%s''.format([item.resource.target.averageValue]))
+                        > 0 && ''%s''.format([item.resource.target.averageValue]).charAt(size(''%s''.format([item.resource.target.averageValue]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.resource.target.averageValue)].all(n, !(n <
+                        1.000000000000000e-09) && (n < 4.503599627370496e+15)) : true)))'
+                    - message: resource.target.value must be above zero, and written
+                        like 10 or 1.5
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
+                        !has(item.resource) || !has(item.resource.target) || !has(item.resource.target.value)
+                        || (!''%s''.format([item.resource.target.value]).startsWith(''-'')
+                        && (size(''%s''.format([item.resource.target.value])) > 0
+                        && ''%s''.format([item.resource.target.value]).charAt(size(''%s''.format([item.resource.target.value]))
+                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                        ? [double(item.resource.target.value)].all(n, !(n < 1.000000000000000e-09)
+                        && (n < 4.503599627370496e+15)) : true)))'
                   minReplicas:
                     default: 1
                     description: MinReplicas is the least number of pods. With 2 or
                       more, one pod's failure is no outage.
                     format: int32
+                    maximum: 2147483647
                     minimum: 1
                     type: integer
                 type: object
@@ -757,15 +949,65 @@ spec:
                           - type: integer
                           - type: string
                           description: Limit is the most that the container may use.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                              ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                              you do mean cores, write %sm''.format([self, dyn(int(n)),
+                              dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                              too small; write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         request:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Request is what the scheduler reserves.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                              ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                              you do mean cores, write %sm''.format([self, dyn(int(n)),
+                              dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                              too small; write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                       type: object
                       x-kubernetes-validations:
                       - message: an automatic resource takes no request or limit
@@ -787,15 +1029,83 @@ spec:
                           - type: integer
                           - type: string
                           description: Limit is the most that the container may use.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                         request:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Request is what the scheduler reserves.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                       type: object
                       x-kubernetes-validations:
                       - message: an automatic resource takes no request or limit
@@ -831,8 +1141,17 @@ spec:
                 type: string
               pausedUntil:
                 description: PausedUntil stops automatic changes until this time.
-                format: date-time
+                maxLength: 40
                 type: string
+                x-kubernetes-validations:
+                - message: write a time from 1970 on like 2027-01-02T10:00:00Z, with
+                    a capital T and Z
+                  messageExpression: 'self.endsWith(''z'') ? ''%s is not a time; did
+                    you mean %s?''.format([self, self.upperAscii()]) : '''''
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() && '%s'.format([self]) in ['%s'.format([oldSelf.value()])]
+                    || self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$')
+                    && timestamp(self) >= timestamp('1970-01-01T00:00:00Z')
               profile:
                 description: Profile names a shipped profile, or one in Settings.
                 maxLength: 63
@@ -845,8 +1164,17 @@ spec:
               resumedAt:
                 description: ResumedAt makes Trimtab size the workload again, if before
                   this time it gave way to another party or saw an autoscaler disappear.
-                format: date-time
+                maxLength: 40
                 type: string
+                x-kubernetes-validations:
+                - message: write a time from 1970 on like 2027-01-02T10:00:00Z, with
+                    a capital T and Z
+                  messageExpression: 'self.endsWith(''z'') ? ''%s is not a time; did
+                    you mean %s?''.format([self, self.upperAscii()]) : '''''
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() && '%s'.format([self]) in ['%s'.format([oldSelf.value()])]
+                    || self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$')
+                    && timestamp(self) >= timestamp('1970-01-01T00:00:00Z')
               workload:
                 description: Workload is the workload. The Sizing's name must follow
                   from it.
@@ -895,6 +1223,7 @@ spec:
                     description: AtMaximumSince is when it first wanted more pods
                       than its maximum, until it leaves the maximum.
                     format: date-time
+                    pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                     type: string
                   managed:
                     description: Managed is true if Trimtab made it.
@@ -902,10 +1231,14 @@ spec:
                   maxReplicas:
                     description: MaxReplicas is its maximum.
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   minReplicas:
                     description: MinReplicas is its minimum.
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                   name:
                     description: Name is the HorizontalPodAutoscaler that scales the
@@ -919,6 +1252,8 @@ spec:
                     description: Replicas is the latest count above zero that it asked
                       for.
                     format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
                     type: integer
                 type: object
               conditions:
@@ -933,6 +1268,7 @@ spec:
                         lastTransitionTime is the last time the condition transitioned from one status to another.
                         This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                       type: string
                     message:
                       description: |-
@@ -1001,14 +1337,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         asDeclared:
@@ -1025,14 +1363,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         control:
@@ -1055,14 +1395,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         declared:
@@ -1074,14 +1416,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         inForce:
@@ -1093,14 +1437,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         message:
@@ -1115,14 +1461,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         reachable:
@@ -1136,14 +1484,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         reason:
@@ -1159,14 +1509,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         steps:
@@ -1195,14 +1547,16 @@ spec:
                                     - type: string
                                     description: Limit is the most that the container
                                       may use.
-                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    maxLength: 64
+                                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                                     x-kubernetes-int-or-string: true
                                   request:
                                     anyOf:
                                     - type: integer
                                     - type: string
                                     description: Request is what the scheduler reserves.
-                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    maxLength: 64
+                                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                                     x-kubernetes-int-or-string: true
                                 type: object
                             required:
@@ -1219,7 +1573,8 @@ spec:
                           - type: string
                           description: Usage is the latest reading of the busiest
                             pod.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                       required:
                       - control
@@ -1239,14 +1594,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         asDeclared:
@@ -1263,14 +1620,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         control:
@@ -1293,14 +1652,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         declared:
@@ -1312,14 +1673,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         inForce:
@@ -1331,14 +1694,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         message:
@@ -1353,14 +1718,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         reachable:
@@ -1374,14 +1741,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         reason:
@@ -1397,14 +1766,16 @@ spec:
                               - type: string
                               description: Limit is the most that the container may
                                 use.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                             request:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Request is what the scheduler reserves.
-                              pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
                           type: object
                         steps:
@@ -1433,14 +1804,16 @@ spec:
                                     - type: string
                                     description: Limit is the most that the container
                                       may use.
-                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    maxLength: 64
+                                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                                     x-kubernetes-int-or-string: true
                                   request:
                                     anyOf:
                                     - type: integer
                                     - type: string
                                     description: Request is what the scheduler reserves.
-                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    maxLength: 64
+                                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                                     x-kubernetes-int-or-string: true
                                 type: object
                             required:
@@ -1457,7 +1830,8 @@ spec:
                           - type: string
                           description: Usage is the latest reading of the busiest
                             pod.
-                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                       required:
                       - control
@@ -1492,10 +1866,12 @@ spec:
               decidedAt:
                 description: DecidedAt is when the numbers in this status were taken.
                 format: date-time
+                pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               goneSince:
                 description: GoneSince is when the workload was first found missing.
                 format: date-time
+                pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                 type: string
               guaranteed:
                 description: Guaranteed is the setting in effect, if the workload's
@@ -1530,14 +1906,16 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                     type: object
                   inForce:
@@ -1549,14 +1927,16 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                     type: object
                   recommended:
@@ -1568,14 +1948,16 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                     type: object
                   relaxed:
@@ -1587,14 +1969,16 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                     type: object
                   target:
@@ -1606,14 +1990,16 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                     type: object
                   used:
@@ -1624,25 +2010,31 @@ spec:
                         - type: integer
                         - type: string
                         description: CPU is in cores, such as 2 or 250m.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       memory:
                         anyOf:
                         - type: integer
                         - type: string
                         description: Memory is in bytes, such as 512Mi.
-                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                     type: object
                 type: object
               pods:
                 description: Pods is the number of live pods.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               podsWaiting:
                 description: PodsWaiting is how many of them lack the size that they
                   should have.
                 format: int32
+                maximum: 2147483647
+                minimum: -2147483648
                 type: integer
               policy:
                 description: Policy is the SizingPolicy that the workload follows.

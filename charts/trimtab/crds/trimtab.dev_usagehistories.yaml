@@ -52,6 +52,7 @@ spec:
             description: Format is the version of Data's layout. An operator never
               overwrites a newer format.
             format: int32
+            maximum: 2147483647
             minimum: 1
             type: integer
           kind:
@@ -67,6 +68,7 @@ spec:
           savedAt:
             description: SavedAt is when Data was taken.
             format: date-time
+            pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
             type: string
           workload:
             description: Workload is the workload that the history belongs to.

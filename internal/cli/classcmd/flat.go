@@ -52,7 +52,7 @@ func parseAmount(env *kit.Env, name corev1.ResourceName, text string) (resource.
 	if name == corev1.ResourceCPU || name == ratio.DedicatedCPU {
 		unit = size.CPU
 	}
-	amount, _, err := size.Parse(unit, text)
+	amount, err := size.ParseAny(unit, text)
 	if doubt := sizeclass.DoubtBytes(amount, string(name)); measured && !doubt.IsZero() {
 		env.Warnf("%s", doubt)
 	}

@@ -127,17 +127,14 @@ func orList(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }
 
-// Quantity reads the value of a flag, and prints a warning if it is doubtful. Empty text gives nil.
-func (e *Env) Quantity(flag string, r size.Resource, text string) (*resource.Quantity, error) {
+// Quantity reads the value of a flag with size.Parse or size.ParseTotal. Empty text gives nil.
+func Quantity(flag string, parse size.Parser, r size.Resource, text string) (*resource.Quantity, error) {
 	if text == "" {
 		return nil, nil //nolint:nilnil // A flag that was not given has no value and is no error.
 	}
-	q, warning, err := size.Parse(r, text)
+	q, err := parse(r, text)
 	if err != nil {
 		return nil, fmt.Errorf("--%s: %w", flag, err)
-	}
-	if warning != "" {
-		e.Warnf("--%s: %s", flag, warning)
 	}
 	return &q, nil
 }

@@ -66,7 +66,7 @@ CPU and memory are independent. What you give replaces that resource's earlier v
 	timeout := kit.DurationFlag(cmd, "timeout", answerTimeout, "How long to wait for the operator's decision")
 	format, dryRun := kit.OutputFlag(cmd), kit.DryRunFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		edit, err := flags.edit(env, cmd)
+		edit, err := flags.edit(cmd)
 		if err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ func addEditFlags(env *kit.Env, cmd *cobra.Command) *editFlags {
 	return f
 }
 
-func (f *editFlags) edit(env *kit.Env, cmd *cobra.Command) (change.Edit, error) {
+func (f *editFlags) edit(cmd *cobra.Command) (change.Edit, error) {
 	// An unset shell variable must not turn a range into a fixed value.
 	var empty error
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
@@ -78,7 +78,7 @@ func (f *editFlags) edit(env *kit.Env, cmd *cobra.Command) (change.Edit, error) 
 	}
 	container := change.ContainerEdit{Name: *f.container}
 	for _, r := range size.Resources {
-		edit, err := f.resourceEdit(env, r)
+		edit, err := f.resourceEdit(r)
 		if err != nil {
 			return change.Edit{}, err
 		}
@@ -111,7 +111,7 @@ func unless[T ~string](value, nothing T) T {
 	return value
 }
 
-func (f *editFlags) resourceEdit(env *kit.Env, r size.Resource) (edit change.ResourceEdit, err error) {
+func (f *editFlags) resourceEdit(r size.Resource) (edit change.ResourceEdit, err error) {
 	name, texts := string(r.Name()), f.resources[r]
 	ranged := texts.request != "" || texts.limit != ""
 	switch {
@@ -122,11 +122,11 @@ func (f *editFlags) resourceEdit(env *kit.Env, r size.Resource) (edit change.Res
 	case f.tuning != "" || strings.EqualFold(texts.fixed, automatic):
 		edit.Automatic = true
 	case texts.fixed != "":
-		edit.Request, err = env.Quantity(name, r, texts.fixed)
+		edit.Request, err = kit.Quantity(name, size.Parse, r, texts.fixed)
 		edit.Limit = edit.Request
 	case ranged:
-		if edit.Request, err = env.Quantity(name+"-request", r, texts.request); err == nil {
-			edit.Limit, err = env.Quantity(name+"-limit", r, texts.limit)
+		if edit.Request, err = kit.Quantity(name+"-request", size.Parse, r, texts.request); err == nil {
+			edit.Limit, err = kit.Quantity(name+"-limit", size.Parse, r, texts.limit)
 		}
 	default:
 		edit.Keep = f.keep

@@ -121,7 +121,7 @@ use evicts nothing, and is confirmed first. It is for admins.`,
 	w := newWriter(env, cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		for i, field := range fields {
-			if *field.target, err = env.Quantity(field.flag, field.resource, texts[i]); err != nil {
+			if *field.target, err = kit.Quantity(field.flag, size.ParseTotal, field.resource, texts[i]); err != nil {
 				return err
 			}
 		}

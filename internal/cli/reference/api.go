@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func writeAPI(p *page, checkout fs.FS) error {
 		kinds[i] = definition.Spec
 	}
 	p.paragraph("# API reference")
-	p.paragraph("Every kind is in `trimtab.dev/v1alpha1`. `kubectl explain sizing.spec` shows the same text. A quantity is written as in a pod, such as `250m` or `1.5Gi`.")
+	p.paragraph("Every kind is in `trimtab.dev/v1alpha1`. `kubectl explain sizing.spec` shows the same text. A quantity is written as in a pod, such as `250m` or `1.5Gi`. The API server [refuses one that no pod could use](../safety.md#7-one-fault-harms-only-itself).")
 	p.table("Kind", "Scope", "Names for kubectl")
 	for _, kind := range kinds {
 		p.row(link(kind.Names.Kind), string(kind.Scope), code(strings.Join(append([]string{kind.Names.Plural}, kind.Names.ShortNames...), "`, `")))
@@ -85,7 +86,7 @@ func typeName(s *schema) string {
 	switch {
 	case s.XIntOrString:
 		return "quantity"
-	case s.Format == "date-time":
+	case s.Format == "date-time", len(s.XValidations) > 0 && strings.Contains(s.XValidations[0].Rule, "timestamp(self)"):
 		return "time"
 	case s.Format == "byte":
 		return "base64"
@@ -110,12 +111,14 @@ func limits(field, value *schema) string {
 		}
 		text += " One of " + strings.Join(choices, ", ") + "."
 	}
+	// The bounds of the type itself go without saying.
+	hasMinimum, hasMaximum := value.Minimum != nil && *value.Minimum > math.MinInt32, value.Maximum != nil && *value.Maximum < math.MaxInt32
 	switch {
-	case value.Minimum != nil && value.Maximum != nil:
+	case hasMinimum && hasMaximum:
 		text += fmt.Sprintf(" From %.f to %.f.", *value.Minimum, *value.Maximum)
-	case value.Minimum != nil:
+	case hasMinimum:
 		text += fmt.Sprintf(" At least %.f.", *value.Minimum)
-	case value.Maximum != nil:
+	case hasMaximum:
 		text += fmt.Sprintf(" At most %.f.", *value.Maximum)
 	}
 	if field.MaxItems != nil {
@@ -134,7 +137,8 @@ func rules(s *schema) string {
 	}
 	var messages []string
 	for _, rule := range validations {
-		if rule.Message != "" {
+		// The rules that every amount and every time has are described once, at the top.
+		if rule.Message != "" && rule.OptionalOldSelf == nil {
 			messages = append(messages, prose(rule.Message))
 		}
 	}

@@ -21,6 +21,8 @@ type Config struct {
 	Policies *policy.Set
 	Settings *v1alpha1.SettingsSpec
 	Profiles profile.Catalog
+	// faults is what could not be read of the Settings.
+	faults v1alpha1.Faults
 }
 
 // NewConfig compiles policies and settings.
@@ -61,6 +63,7 @@ func (o *Observer) Config(ctx context.Context) (*Config, error) {
 	defer o.config.mutex.Unlock()
 	if !slices.Equal(o.config.versions, versions) {
 		o.config.versions, o.config.config = slices.Clone(versions), NewConfig(policies.Items, &settings.Spec, o.ownNamespace)
+		o.config.config.faults = settings.Faults
 	}
 	return o.config.config, nil
 }

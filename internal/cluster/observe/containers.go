@@ -121,7 +121,7 @@ func SpecOf(sizing *v1alpha1.Sizing, container string) *v1alpha1.ContainerSpec {
 
 func (v *View) ownerOf(c *decide.Container, r size.Resource, templateManagers cache.Managers, injected bool) decide.Owner {
 	rules, spec := v.Snapshot.Rules, SpecOf(v.Sizing, c.Name)
-	values := r.FromValues(r.Spec(spec).Values)
+	values := v.ownersValues(c, r)
 	if values.Limit != 0 && values.Request > values.Limit {
 		v.Snapshot.Problem = reason.New(InvalidOwnerValues, "The %s request of %s is above its limit, so the earlier values stay.", r, c.Name)
 		values = c.Published.Owner[r]

@@ -103,6 +103,7 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 	o.describeAutoscalers(ctx, v)
 	o.describeMode(ctx, v, config, now)
 	describeContainers(v, config)
+	v.holdIfUnreadable(config)
 	if err := o.describeClass(ctx, v); err != nil {
 		return nil, err
 	}

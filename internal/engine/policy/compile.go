@@ -28,6 +28,9 @@ type matcher func(name string) bool
 // Compile checks a SizingPolicy. An error names the field and the cause.
 func Compile(object *v1alpha1.SizingPolicy) (*Policy, error) {
 	spec := &object.Spec
+	if err := object.Faults.Under("spec"); err != nil {
+		return nil, err
+	}
 	if len(spec.Namespaces.Include) == 0 && spec.Namespaces.Selector == nil {
 		return nil, errors.New("namespaces: name namespaces in include, or give a selector")
 	}

@@ -13,6 +13,9 @@ import (
 // Validate returns the first contradiction in a class, or nil. It covers the CRD's rules too, for classes read from files.
 func Validate(class *v1alpha1.SizeClass) error {
 	spec := &class.Spec
+	if err := class.Faults.Under("spec"); err != nil {
+		return err
+	}
 	if err := validateAmounts(spec); err != nil {
 		return err
 	}

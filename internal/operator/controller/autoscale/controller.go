@@ -90,6 +90,9 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := r.client.Get(ctx, request.NamespacedName, sizing); err != nil || sizing.DeletionTimestamp != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
+	if sizing.Faults.Under("spec.autoscale") != nil {
+		return ctrl.Result{}, nil //nolint:nilerr // The autoscaler stays as it is, and the Sizing's Ready condition says why.
+	}
 	p := &pass{reconciler: r, sizing: sizing}
 	err := p.run(ctx)
 	switch {

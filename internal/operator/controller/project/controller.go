@@ -68,6 +68,9 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 }
 
 func (r *reconciler) reconcile(ctx context.Context, p *v1alpha1.Project) (ctrl.Result, error) {
+	if held, err := r.holdIfUnreadable(ctx, p); held || err != nil {
+		return ctrl.Result{}, err
+	}
 	in, err := r.gather(ctx, p)
 	if err != nil {
 		return ctrl.Result{}, err

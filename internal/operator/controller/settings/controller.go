@@ -15,6 +15,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -22,7 +23,6 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/engine/act"
-	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/status"
 )
@@ -68,10 +68,10 @@ type reconciler struct {
 	client client.Client
 }
 
-// Setup probes the cluster, so that the first decisions know what it can do, and adds the controller to a manager.
+// Setup adds the controller to a manager.
 func Setup(mgr ctrl.Manager, options Options) error {
 	r := reconciler{options, mgr.GetClient()}
-	if _, err := r.probe(); err != nil {
+	if err := mgr.Add(manager.RunnableFunc(dropGauges)); err != nil {
 		return err
 	}
 	return ctrl.NewControllerManagedBy(mgr).Named("settings").
@@ -81,14 +81,6 @@ func Setup(mgr ctrl.Manager, options Options) error {
 			return nil
 		})).
 		Complete(r)
-}
-
-func (r reconciler) probe() (decide.InPlace, error) {
-	inPlace, err := Probe(r.Discovery)
-	if err == nil {
-		r.Observer.SetInPlace(inPlace)
-	}
-	return inPlace, err
 }
 
 func (r reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -110,10 +102,11 @@ func (r reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.R
 }
 
 func (r reconciler) report(ctx context.Context, stored *v1alpha1.Settings) error {
-	inPlace, err := r.probe()
+	inPlace, err := Probe(r.Discovery)
 	if err != nil {
 		return err
 	}
+	r.Observer.SetInPlace(inPlace)
 	probing, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	metricsErr := r.Meter.Refresh(probing, r.Namespace)
@@ -126,7 +119,9 @@ func (r reconciler) report(ctx context.Context, stored *v1alpha1.Settings) error
 		}
 		status.SetCondition(&next.Status.Conditions, kind, holds, no, stored.Generation, time.Now())
 	}
-	set(v1alpha1.ConditionReady, true, reason.New(SettingsApplied, "The settings are in effect."), reason.Reason{})
+	fault := stored.Faults.Under("spec")
+	set(v1alpha1.ConditionReady, fault == nil, reason.New(SettingsApplied, "The settings are in effect."),
+		reason.New(observe.ObjectUnreadable, "%v. The other settings are in effect.", fault))
 	set(v1alpha1.ConditionInPlaceResize, !inPlace.Unsupported, reason.New(InPlaceSupported, "The cluster can resize running pods."),
 		reason.New(act.InPlaceUnsupported, "The API server has no pods/resize, which needs Kubernetes 1.33, so pods are sized at creation only."))
 	set(v1alpha1.ConditionMetricsAvailable, metricsErr == nil, reason.New(MetricsAnswer, "The metrics API answers."),
@@ -138,6 +133,15 @@ func (r reconciler) report(ctx context.Context, stored *v1alpha1.Settings) error
 		return nil
 	}
 	return r.client.Status().Patch(ctx, next, client.MergeFrom(stored))
+}
+
+// dropGauges leaves a replica that no longer leads without series.
+func dropGauges(ctx context.Context) error {
+	<-ctx.Done()
+	for _, gauge := range []*prometheus.GaugeVec{inPlaceGauge, metricsGauge, expertGauge} {
+		gauge.Reset()
+	}
+	return nil
 }
 
 func setGauge(gauge *prometheus.GaugeVec, on bool) {

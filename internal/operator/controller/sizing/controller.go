@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
@@ -46,6 +45,8 @@ type Options struct {
 	Live client.Client
 	// Prometheus, if set, has the history of workloads that are new to Trimtab.
 	Prometheus *prometheus.Client
+	// Saving outlasts the controller. Until it ends, the controller tries to save the histories that it holds.
+	Saving context.Context
 }
 
 // key names a workload.
@@ -80,10 +81,7 @@ func newReconciler(options Options, cached client.Reader, log logr.Logger) *reco
 // Setup adds the controller, its sampler and its janitor to a manager.
 func Setup(mgr ctrl.Manager, options Options) error {
 	r := newReconciler(options, mgr.GetCache(), mgr.GetLogger().WithName("sizing"))
-	if err := metrics.Registry.Register(workloadCollector{r.cached, mgr.Elected()}); err != nil {
-		return err
-	}
-	for _, task := range []manager.RunnableFunc{r.sample, r.sweepHistories, r.serveBackfills, r.serveDryRuns} {
+	for _, task := range []manager.RunnableFunc{workloadCollector{r.cached}.serve, r.sample, r.sweepHistories, r.serveBackfills, r.serveDryRuns} {
 		if err := mgr.Add(task); err != nil {
 			return err
 		}

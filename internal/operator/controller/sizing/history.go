@@ -46,6 +46,8 @@ type storedState struct {
 	syncedAt time.Time
 	// unsaved is true while the state holds something that a restart must not forget.
 	unsaved bool
+	// replaced is true once someone else has written the stored history. Only the readings are then still of use.
+	replaced bool
 	// unreadable is why the stored data was not used.
 	unreadable error
 }
@@ -85,6 +87,31 @@ func (s historyStore) load(ctx context.Context, k key, now time.Time) (*storedSt
 	return h, nil
 }
 
+// takeReadings adds the usage of a state that this one replaces. The decisions stay those that were stored.
+func (h *storedState) takeReadings(replaced *storedState) {
+	if h.unreadable != nil {
+		return
+	}
+	for _, c := range replaced.Containers {
+		if stored := h.Find(c.Name); stored != nil {
+			stored.Usage.Merge(&c.Usage)
+		}
+	}
+}
+
+// saveOrMerge saves a history for the last time. If another leader has written since, it adds its readings to that one's.
+func (s historyStore) saveOrMerge(ctx context.Context, h *storedState, now time.Time) error {
+	if err := s.save(ctx, h, now); !errors.Is(err, errHistoryReplaced) {
+		return err
+	}
+	stored, err := s.load(ctx, h.key, now)
+	if err != nil || stored.unreadable != nil {
+		return err
+	}
+	stored.takeReadings(h)
+	return s.save(ctx, stored, now)
+}
+
 func checksumOf(stored *v1alpha1.UsageHistory) uint32 {
 	return crc32.ChecksumIEEE(stored.Data) + uint32(stored.Format)
 }
@@ -107,6 +134,7 @@ func (s historyStore) save(ctx context.Context, h *storedState, now time.Time) e
 	if err = s.write(ctx, object); apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
 		stored := historyObject(h.key)
 		if err = s.live.Get(ctx, client.ObjectKeyFromObject(stored), stored); err == nil && checksumOf(stored) != h.checksum {
+			h.replaced = true
 			return errHistoryReplaced
 		} else if client.IgnoreNotFound(err) == nil {
 			object.ObjectMeta = stored.ObjectMeta

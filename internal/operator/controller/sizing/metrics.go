@@ -90,9 +90,16 @@ var (
 )
 
 // workloadCollector reads the Sizings at each scrape, so that no series outlives its workload.
-type workloadCollector struct {
-	cached  client.Reader
-	elected <-chan struct{}
+type workloadCollector struct{ cached client.Reader }
+
+// serve offers the series only while this replica leads: sums over a standby's would count everything twice.
+func (c workloadCollector) serve(ctx context.Context) error {
+	if err := metrics.Registry.Register(c); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	metrics.Registry.Unregister(c)
+	return nil
 }
 
 func (workloadCollector) Describe(out chan<- *prometheus.Desc) {
@@ -104,11 +111,6 @@ func (workloadCollector) Describe(out chan<- *prometheus.Desc) {
 }
 
 func (c workloadCollector) Collect(out chan<- prometheus.Metric) {
-	select {
-	case <-c.elected:
-	default:
-		return // Sums over a standby's series would count everything twice.
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	var sizings v1alpha1.SizingList

@@ -57,14 +57,14 @@ func (p *pass) lookAgainIn(wait time.Duration) {
 func (r *reconciler) run(ctx context.Context, k key) (time.Duration, error) {
 	entry := r.tracker.lock(client.ObjectKey{Namespace: k.Namespace, Name: k.Workload.SizingName()})
 	defer entry.Unlock()
+	if ctx.Err() != nil {
+		return 0, nil // The queue still hands out its workloads after the term has ended.
+	}
 	limited, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
 	p := &pass{reconciler: r, key: k, entry: entry, now: time.Now().Round(0)}
 	switch err := p.look(limited); {
-	case errors.Is(err, errHistoryReplaced):
-		entry.history = nil
-		return atOnce, nil
-	case errors.Is(err, errSizingChanged):
+	case errors.Is(err, errHistoryReplaced), errors.Is(err, errSizingChanged):
 		return atOnce, nil
 	case ctx.Err() != nil, apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 		return 0, nil
@@ -124,16 +124,19 @@ func (p *pass) look(ctx context.Context) error {
 
 func (p *pass) ensureHistory(ctx context.Context, rules *policy.Rules) error {
 	known := p.entry.history
-	if known != nil && (!known.tooNew() || p.now.Sub(known.syncedAt).Abs() < newerRecheck*rules.Timing.Interval) {
+	if known != nil && !known.replaced && (!known.tooNew() || p.now.Sub(known.syncedAt).Abs() < newerRecheck*rules.Timing.Interval) {
 		return nil
 	}
 	loaded, err := p.histories.load(ctx, p.key, p.now)
 	if err != nil {
 		return err
 	}
-	if known != nil && loaded.tooNew() {
+	if known != nil && known.tooNew() && loaded.tooNew() {
 		known.syncedAt = p.now // What has been alerted since stays known.
 		return nil
+	}
+	if known != nil {
+		loaded.takeReadings(known)
 	}
 	p.entry.history = loaded
 	p.Journal.Restore(p.key.Namespace, loaded.Unannounced...)

@@ -30,7 +30,7 @@ func (p *pass) retire(ctx context.Context, config *observe.Config, describe func
 		return nil // The name is another workload's.
 	}
 	if h := p.entry.history; h != nil {
-		if err := p.histories.save(ctx, h, p.now); err != nil {
+		if err := p.histories.saveOrMerge(ctx, h, p.now); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,10 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 const (
@@ -15,8 +19,8 @@ const (
 	readHeadStart, passHeadStart = 20 * time.Millisecond, 2 * time.Millisecond
 	// scheduleLag is how soon a new interval is noticed.
 	scheduleLag = time.Second
-	// lastSave must end before the kubelet's 30 s of grace do.
-	lastSave = 20 * time.Second
+	// saveRetry is the wait before histories that could not be saved at the end are tried again.
+	saveRetry = time.Second
 )
 
 // sample keeps a loop running for each interval that a workload has, and saves every history at the end.
@@ -31,7 +35,7 @@ func (r *reconciler) sample(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			loops.Wait()
-			r.saveAll(context.WithoutCancel(ctx))
+			r.handOver(r.Saving) //nolint:contextcheck // The saves come after ctx.
 			return nil
 		case <-ticker.C:
 		}
@@ -89,22 +93,43 @@ func (r *reconciler) check(ctx context.Context, due map[string][]key) {
 	passes.wait()
 }
 
-func (r *reconciler) saveAll(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, lastSave)
-	defer cancel()
+// handOver saves every history for the next leader, and lets go of it. It outwaits an API server that is away.
+func (r *reconciler) handOver(ctx context.Context) {
+	var failure error
+	_ = wait.PollUntilContextCancel(ctx, saveRetry, true, func(ctx context.Context) (bool, error) {
+		failure = r.saveAll(ctx)
+		return failure == nil, nil
+	})
+	if failure != nil {
+		r.log.Error(failure, "Some histories were not saved in time; they lose their latest readings")
+	}
+}
+
+func (r *reconciler) saveAll(ctx context.Context) error {
 	var saves errgroup.Group
 	saves.SetLimit(workers)
 	for _, entry := range r.tracker.all() {
 		saves.Go(func() error {
 			entry.Lock()
 			defer entry.Unlock()
-			if entry.dropped || entry.history == nil {
+			if entry.dropped {
 				return nil
 			}
-			return r.histories.save(ctx, entry.history, time.Now())
+			if entry.history != nil {
+				limited, cancel := context.WithTimeout(ctx, passTimeout)
+				defer cancel()
+				// A history whose namespace is going has nowhere to be saved.
+				err := r.histories.saveOrMerge(limited, entry.history, time.Now())
+				if client.IgnoreNotFound(err) != nil && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+					return err
+				}
+			}
+			r.Observer.Ledger().Drop(entry.name.Namespace, entry.name.Name)
+			if r.tracker.drop(entry) {
+				r.Meter.Forget(entry.name.Namespace)
+			}
+			return nil
 		})
 	}
-	if err := saves.Wait(); err != nil {
-		r.log.Error(err, "Some histories were not saved before the stop; they lose their latest readings")
-	}
+	return saves.Wait()
 }
