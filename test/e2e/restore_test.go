@@ -24,10 +24,7 @@ func TestARestorePutsEveryCgroupAtTheDeclaredSizeWithNoRestart(t *testing.T) {
 	})
 	burstable, guaranteed := bed.Pods(t, ns, "burstable"), bed.Pods(t, ns, "guaranteed")
 
-	for _, name := range []string{"deployment-burstable", "deployment-guaranteed"} {
-		sizing := bed.AwaitSizing(t, ns, name)
-		bed.Update(t, sizing, func() { sizing.Spec.Restored = true })
-	}
+	bed.CLI(t, "restore", "-n", ns)
 	bed.AwaitPods(t, ns, "burstable", 1, kit.HasRequests("100m", "256Mi"), kit.HasLimits("500m", "512Mi"), bed.InCgroup(t), samePodAs(burstable), kit.NeverRestarted)
 	bed.AwaitPods(t, ns, "guaranteed", 2, kit.HasRequests("150m", "256Mi"), kit.HasLimits("150m", "256Mi"), bed.InCgroup(t), samePodAs(guaranteed), kit.NeverRestarted)
 

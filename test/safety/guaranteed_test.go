@@ -62,19 +62,22 @@ func TestALoweredLimitComesBackWhenShrinkEnds(t *testing.T) {
 
 func TestPodsThatAnEarlierReleaseLeftBelowALimitGetItBack(t *testing.T) {
 	t.Parallel()
-	ns := bed.Namespace(t)
-	bed.Create(t, guaranteed(ns, "api", "2", "4Gi").Deployment())
-	before := bed.AwaitPods(t, ns, "api", 2, kit.Ready)
-	for i := range before {
-		pod := before[i].DeepCopy()
-		bed.Update(t, pod, func() {
-			pod.Annotations[v1alpha1.AnnotationDeclared] = `{"app":{"limits":{"cpu":"2","memory":"4Gi"},"requests":{"cpu":"2","memory":"4Gi"}}}`
+	for _, mode := range []v1alpha1.Mode{v1alpha1.ModeAuto, v1alpha1.ModeRecommend} {
+		t.Run(string(mode), func(t *testing.T) {
+			ns, _ := start(t, onlyGrows, func(spec *v1alpha1.SizingPolicySpec) { spec.Mode = mode })
+			bed.Create(t, guaranteed(ns, "api", "2", "4Gi").Deployment())
+			before := bed.AwaitPods(t, ns, "api", 2, kit.Ready)
+			for i := range before {
+				pod := before[i].DeepCopy()
+				bed.Update(t, pod, func() {
+					pod.Annotations[v1alpha1.AnnotationDeclared] = `{"app":{"limits":{"cpu":"2","memory":"4Gi"},"requests":{"cpu":"2","memory":"4Gi"}}}`
+				})
+				small := kit.Resources("279m", "439Mi")
+				kit.Must(t, resize(t.Context(), pod, corev1.ResourceRequirements{Requests: small, Limits: small}, "trimtab"))
+			}
+			bed.AwaitPods(t, ns, "api", 2, kit.HasLimits("2", "4Gi"), among(before), kit.NeverRestarted, func(pod *corev1.Pod) error {
+				return kit.Expect(pod.Generation > 2 && pod.Status.ObservedGeneration == pod.Generation, "it was not resized back")
+			})
 		})
-		small := kit.Resources("279m", "439Mi")
-		kit.Must(t, resize(t.Context(), pod, corev1.ResourceRequirements{Requests: small, Limits: small}, "trimtab"))
 	}
-	bed.AwaitPods(t, ns, "api", 2, kit.HasLimits("279m", "439Mi"))
-
-	policy(t, ns, onlyGrows)
-	bed.AwaitPods(t, ns, "api", 2, kit.HasLimits("2", "4Gi"), among(before), kit.NeverRestarted)
 }

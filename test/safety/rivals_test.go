@@ -76,7 +76,10 @@ func TestAnOperatorThatDeletesSizedPodsHasItsWay(t *testing.T) {
 		"StatefulSet": func(w *kit.Workload) client.Object { return w.StatefulSet() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			ns, _ := start(t, func(spec *v1alpha1.SizingPolicySpec) { spec.Timing.StartupGrace = seconds(15) })
+			// A round counts only if the operator sees the pod within these waits, also on a busy machine.
+			ns, _ := start(t, func(spec *v1alpha1.SizingPolicySpec) {
+				spec.Timing.StartupGrace, spec.Timing.Interval = seconds(10), seconds(5)
+			})
 			var rounds atomic.Int32
 			var deleted corev1.Pod
 			onEachPod(t, ns, "db", func(ctx context.Context, pod *corev1.Pod) {
