@@ -33,7 +33,7 @@ const (
 
 type podCheck = func(*corev1.Pod) error
 
-func seconds(n time.Duration) *v1alpha1.Duration { return v1alpha1.NewDuration(n * time.Second) }
+func seconds(n int) *v1alpha1.Duration { return v1alpha1.NewDuration(time.Duration(n) * time.Second) }
 
 // start gives a parallel test a namespace under a policy in Auto, whose week of history takes 7 s.
 func start(t *testing.T, changes ...func(*v1alpha1.SizingPolicySpec)) (string, *v1alpha1.SizingPolicy) {

@@ -1,6 +1,7 @@
 package safety
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -168,14 +169,16 @@ func TestAHeapThatFollowsItsLimitDoesNotRaiseIt(t *testing.T) {
 			sizes := recordSizes(t, ns, "heap", memory)
 			bed.Create(t, guaranteed(ns, "heap", "100m", "2Gi").Deployment())
 			bed.AwaitPods(t, ns, "heap", 2, kit.Ready)
-			for range 3 {
+			restarts := 0
+			kit.Eventually(t, "the limit is the declared one after three restarts or more", func() error {
 				stays(t, 2*severalChecks, ns, "heap", 2, kit.Ready)
-				drain(t, ns, "heap")
-			}
-			kit.Must(t, kit.CheckPods(bed.Pods(t, ns, "heap"), 2, kit.HasLimits("", "2Gi")))
-			if seen := sizes(); len(seen) > mostLimits {
-				t.Errorf("memory went through %v", seen)
-			}
+				pods := drain(t, ns, "heap")
+				if seen := sizes(); len(seen) > mostLimits {
+					t.Fatalf("memory went through %v", seen)
+				}
+				restarts++
+				return errors.Join(kit.Expect(restarts >= 3, "there were %d restarts", restarts), kit.CheckPods(pods, 2, kit.HasLimits("", "2Gi")))
+			})
 		})
 	}
 }

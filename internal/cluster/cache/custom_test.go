@@ -10,7 +10,6 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -47,7 +46,7 @@ type slowCache struct {
 	informer *slowInformer
 }
 
-func (c slowCache) GetInformer(context.Context, client.Object, ...cache.InformerGetOption) (ctrlcache.Informer, error) {
+func (c slowCache) GetInformer(context.Context, client.Object, ...ctrlcache.InformerGetOption) (ctrlcache.Informer, error) {
 	close(c.informer.asked) // A second call panics.
 	return c.informer, nil
 }

@@ -15,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -158,6 +157,6 @@ func (l *Listing) List(ctx context.Context, into client.ObjectList, options ...c
 }
 
 // GetInformer lists a kind, the first time that it is asked for.
-func (l *Listing) GetInformer(ctx context.Context, object client.Object, _ ...cache.InformerGetOption) (ctrlcache.Informer, error) {
+func (l *Listing) GetInformer(ctx context.Context, object client.Object, _ ...ctrlcache.InformerGetOption) (ctrlcache.Informer, error) {
 	return l.kindOf(ctx, object)
 }
