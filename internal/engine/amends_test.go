@@ -124,7 +124,7 @@ func TestARequestThatWasZeroIsNoMatchForANewTemplate(t *testing.T) {
 func TestWhatAPodShowedOfAdmissionIsKeptWhileDryRunsShowNothing(t *testing.T) {
 	w := newWorld(t, 1, declares("500m/500m", "512Mi/512Mi"), uses("200m", "200Mi"))
 	w.app().Admitted = declares("250m/500m", "256Mi/512Mi")
-	w.answerDryRuns(func([]size.Size) ([]size.Size, error) { return nil, nil })
+	w.answerDryRuns(func([]size.Size) ([]size.Size, error) { return nil, context.DeadlineExceeded })
 	w.run(5 * time.Minute)
 	w.app().Admitted = w.app().Declared
 	w.run(5 * time.Minute)
@@ -275,4 +275,13 @@ func TestUnderAnAutoscalerARefusedRatioLowersTheLimit(t *testing.T) {
 	w.run(5 * time.Minute)
 	w.expectSize(cpu, "500m/2")
 	w.expect(matches(cpu, w.atCreation[0][cpu], "500m/2"), "new pods as declared, not %s", w.atCreation[0])
+}
+
+func TestAFullQuotaGetsBackWhatALaterWebhookHadTakenOff(t *testing.T) {
+	w := newWorld(t, 1, declares("200m", "128Mi"), uses("500m", "100Mi"))
+	w.run(20 * time.Minute)
+	w.app().Admitted, w.PodsRefused = declares("100m", "128Mi"), cpuQuotaFull
+	w.setPolicy(mode(v1alpha1.ModeRecommend))
+	w.run(time.Minute)
+	w.expectPods(cpu, "100m")
 }

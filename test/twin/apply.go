@@ -152,6 +152,9 @@ func (o *operator) replace(t *tracked, action *act.Action, p *pod) *act.Refusal 
 	case wrongSize:
 		return &act.Refusal{Reason: reason.New(act.ReplacementBlocked, "the new pod would get %s.", t.text(next.spec))}
 	}
+	if !action.Urgent && p.refusals > 0 {
+		t.replacedAt = o.now
+	}
 	if o.note(t.workload, "%s", action.Reason); action.Kind == act.ActionRollingRestart {
 		o.here.startRollout(t.deployment)
 	} else {

@@ -49,7 +49,8 @@ func (w *world) refusedAsDeclared(t *tracked) bool {
 // killedAtOwnersLimit is a pod whose owner chose too little memory. That stays, by design, with an alert.
 func (t *tracked) killedAtOwnersLimit(p *pod) bool {
 	for i, c := range t.containers {
-		if owned := t.owned[i][size.Memory]; !owned.IsZero() && p.kills > 0 && c.demand[size.Memory] > float64(max(owned.Request, owned.Limit)) {
+		if owned := t.owned[i][size.Memory]; !owned.IsZero() && (p.kills > 0 || p.spec[i][size.Memory].Limit == owned.Limit) &&
+			c.demand[size.Memory] > float64(max(owned.Request, owned.Limit)) {
 			return true
 		}
 	}
@@ -142,3 +143,6 @@ func (v value) limitIsStuck() bool { return v.was.Limit == 0 }
 func (t *tracked) laterWebhookRaised(v value) bool {
 	return t.later == halvesLimit && v.has.Request > v.was.Request
 }
+
+// replacesOnePod is what disruption: Allowed asks for where resizes are refused. Each pod in turn is away for a moment.
+func (w *world) replacesOnePod(t *tracked) bool { return w.now.Sub(t.replacedAt) < check }

@@ -44,7 +44,9 @@ type record struct {
 	excusedAt [2][len(size.Resources)]time.Time
 	// autoAt is the last check in Auto mode, and autoscaledSince the first under an HPA.
 	autoAt, autoscaledSince time.Time
-	startMeasured           bool
+	// replacedAt is when a healthy pod was last evicted because its resize had been refused.
+	replacedAt    time.Time
+	startMeasured bool
 }
 
 func (w *world) judge() {
@@ -74,7 +76,7 @@ func (w *world) remember(t *tracked) {
 	}
 	for _, p := range t.pods {
 		young := slices.ContainsFunc(p.runs[:], func(r run) bool { return r.running && w.now.Sub(r.startedAt) < w.operator.rules.Timing.StartupGrace })
-		t.startMeasured = t.startMeasured || (young && !w.operator.down)
+		t.startMeasured = t.startMeasured || (young && t.state != nil) // A reading outlasts a short crash.
 	}
 	for i := range t.containers {
 		for _, r := range size.Resources {
@@ -95,7 +97,8 @@ func (t *tracked) gaveWay() bool {
 func (t *tracked) mayShrink(i int, r size.Resource) bool {
 	declared, nature := t.declared(t.template), t.containers[i].nature
 	read := nature == jvm || (nature == readsLimit && r == size.CPU) || (nature == memoryVolume && r == size.Memory)
-	guaranteed := t.qos(declared) == corev1.PodQOSGuaranteed || t.qos(t.template.defaulted) == corev1.PodQOSGuaranteed
+	guaranteed := t.qos(declared) == corev1.PodQOSGuaranteed || t.qos(t.template.defaulted) == corev1.PodQOSGuaranteed ||
+		slices.ContainsFunc(t.pods, func(p *pod) bool { return t.owned != sizes{} && t.qos(p.spec) == corev1.PodQOSGuaranteed })
 	whole := r == size.CPU && declared[i][r].Request%size.Core == 0
 	return t.guaranteed == v1alpha1.GuaranteedShrink && guaranteed && !read && !whole && t.startMeasured
 }
@@ -132,7 +135,7 @@ func podsAreMissing(w *world, t *tracked) string {
 			here++
 		}
 	}
-	if here >= there || w.twinLacksRoom() || w.refusedAsDeclared(t) || w.quotaIsSpokenFor(t) || w.rolloutIsHeldUp(t) {
+	if here >= there || (here == there-1 && w.replacesOnePod(t)) || w.twinLacksRoom() || w.refusedAsDeclared(t) || w.quotaIsSpokenFor(t) || w.rolloutIsHeldUp(t) {
 		return ""
 	}
 	return fmt.Sprintf("%d pods run here, and %d in the twin", here, there)
@@ -192,7 +195,7 @@ func podsAreOwed(w *world, t *tracked) string {
 		sizedOnCreate := t.mode == v1alpha1.ModeOnCreate && !t.restored && !t.gaveWay() && !v.createdAt.Before(t.autoAt)
 		// A pod that Relax made Burstable must stay one unit under its limit.
 		taken := v.has.Request+v.r.Unit() < v.was.Request || (v.has.LimitBelow(v.was) && !v.limitIsStuck())
-		return taken && !sizedOnCreate && t.owned[v.i][v.r].IsZero() && !(w.cannotReturn(t, v) && t.showsWaiting(v.pod))
+		return taken && !sizedOnCreate && t.owned[v.i][v.r].IsZero() && (!w.cannotReturn(t, v) || !t.showsWaiting(v.pod))
 	})
 }
 

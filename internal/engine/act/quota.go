@@ -86,6 +86,9 @@ func (a *actor) withoutRaise(p *decide.Pod, container int, r size.Resource, have
 		return have, false
 	}
 	declared, tied := a.declared(p, container, r), guaranteed(p)
+	if admitted := a.s.Containers[container].Admitted[r].Request; !p.Outdated && admitted != 0 {
+		declared.Request = min(declared.Request, admitted) // A webhook after Trimtab's may have lowered it.
+	}
 	to := size.Pair{Request: min(have.Request, max(declared.Request, r.Unit())), Limit: have.Limit}
 	if (refusing.Dimension.Limit || tied) && declared.Limit != 0 {
 		to.Limit = min(have.Limit, max(declared.Limit, decide.LimitInUse(a.w.Find(a.s.Containers[container].Name), r)))

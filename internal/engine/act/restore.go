@@ -54,7 +54,7 @@ func (a *actor) declared(p *decide.Pod, container int, r size.Resource) size.Pai
 	if p.Outdated {
 		return recorded
 	}
-	if recorded.Request != 0 && recorded.Request == template.Declared[r].Defaulted().Request {
+	if written := template.Declared[r]; recorded.Request == written.Request || recorded.Request == written.Defaulted().Request {
 		recorded.Request = max(recorded.Request, template.Admitted[r].Request)
 	}
 	if template.Declared[r].Limit == 0 {

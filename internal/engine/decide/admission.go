@@ -20,6 +20,7 @@ const longestRefusal = 64
 
 // RecordVerdict remembers the snapshot's Verdict.
 func RecordVerdict(s *Snapshot, w *state.Workload, now time.Time) {
+	defer recordGuesses(s, w)
 	v, timing, failed := s.Verdict, &s.Rules.Timing, &w.Creation.DryRun
 	var denial Denial
 	switch {
@@ -51,6 +52,19 @@ func RecordVerdict(s *Snapshot, w *state.Workload, now time.Time) {
 				why := reason.New(SizeRefused, "The cluster refuses a pod with %s of %s: %s", r, r.PairText(v.Wanted[i][r]), v.Refusals[i][r])
 				*refused = state.Refused{Setback: refused.Again(why, timing.RetryAfter, longestRefusal*timing.RetryAfter, now), Asked: v.Wanted[i][r], Granted: v.Granted[i][r]}
 			}
+		}
+	}
+}
+
+// recordGuesses keeps what the caller has seen admission do to a pod, until a dry run shows better.
+func recordGuesses(s *Snapshot, w *state.Workload) {
+	if !s.sizesNewPods() || s.Constraints.Class != nil {
+		return
+	}
+	for i := range s.Containers {
+		c := &s.Containers[i]
+		if known, basis := &w.Ensure(c.Name).Admission, s.basis(c); c.Admitted != basis && (!known.Shown || known.Basis != basis) {
+			known.Admitted, known.Shown, known.Basis = c.Admitted, false, basis
 		}
 	}
 }
