@@ -69,7 +69,7 @@ func TestRelaxedPodsWaitAndAreNotCountedAsSaved(t *testing.T) {
 	tab, s := asAdmin(t, "/workloads/"+namespace+"/"+apiSizing)
 
 	tab.See("#summary", "Relax would save another")
-	tab.Choose("#options-guaranteed", "Relax")
+	tab.Choose("#options-guaranteed", "R")
 	tab.Click("#options button", "Save")
 	tab.See("#summary", "Waiting: 2 pods.")
 	tab.Click("#waiting-pods summary", "")

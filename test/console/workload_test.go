@@ -141,7 +141,8 @@ func TestPauseAndProfile(t *testing.T) {
 	namespace, path := deployAPI(t)
 	tab, _ := asAdmin(t, path)
 
-	tab.Choose("#options-profile", "jvm")
+	// One key, since a busy browser starts its search afresh between keys.
+	tab.Choose("#options-profile", "j")
 	tab.Click("#options button", "Save")
 	tab.See(".toast", "Saved")
 	tab.Click("[data-open=pause]", "")
