@@ -29,7 +29,7 @@ const (
 //go:embed unpack.sh
 var unpackScript string
 
-// Emulated is true if the nodes will be guests, on which a program takes tens of times the processor time.
+// Emulated is true if the nodes will be guests, on which a program takes far more processor time.
 func Emulated() bool { return os.Getenv(GuestsVariable) != "" && os.Getenv(KubeconfigVariable) == "" }
 
 // guestCount is 0 for a node on the host's kernel.
