@@ -22,11 +22,13 @@ const (
 	AnnotationDeclared = "trimtab.dev/declared"
 	// AnnotationResizedAt is the time of the pod's latest resize.
 	AnnotationResizedAt = "trimtab.dev/resized-at"
+	// AnnotationRaisedAt is the time of the latest resize that raised a memory limit of the pod.
+	AnnotationRaisedAt = "trimtab.dev/raised-at"
 	// AnnotationResizeMark lets Trimtab tell whether something else has changed the pod's size since its latest resize.
 	AnnotationResizeMark = "trimtab.dev/resize-mark"
 	// AnnotationDryRun holds the sizes that a dry run tries. The webhook ignores it on a pod that is really created.
 	AnnotationDryRun = "trimtab.dev/dry-run"
-	// AnnotationDoNotDisrupt, set to "true" by users, forbids replacing the pod.
+	// AnnotationDoNotDisrupt, as an annotation or a label with any value but a clear no, forbids replacing the pod.
 	AnnotationDoNotDisrupt = "trimtab.dev/do-not-disrupt"
 )
 

@@ -159,6 +159,13 @@ type SizingStatus struct {
 	// +listMapKey=variant
 	// +kubebuilder:validation:MaxItems=256
 	Containers []ContainerStatus `json:"containers,omitempty"`
+	// InitContainers holds the sizes of the init containers that were killed for memory. Only new pods get them.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +listMapKey=variant
+	// +kubebuilder:validation:MaxItems=64
+	InitContainers []ContainerStatus `json:"initContainers,omitempty"`
 	// Autoscale describes horizontal autoscaling.
 	// +optional
 	Autoscale *AutoscaleStatus `json:"autoscale,omitempty"`
@@ -233,6 +240,9 @@ type ContainerStatus struct {
 	// Profile is the profile in effect, named or detected.
 	// +optional
 	Profile string `json:"profile,omitempty"`
+	// OnlyForImage is set while memory has been doubled and no pod has stayed up with it. A pod with another image does not get that memory.
+	// +optional
+	OnlyForImage string `json:"onlyForImage,omitempty"`
 	// CPU is the decision for CPU.
 	CPU ResourceStatus `json:"cpu"`
 	// Memory is the decision for memory.

@@ -239,7 +239,7 @@ type Timing struct {
 	// RetryAfter is the wait after a refused resize or size. It doubles with each further refusal. The default is 15m.
 	// +optional
 	RetryAfter *Duration `json:"retryAfter,omitempty"`
-	// StuckAfter is how long a pod may stay in ContainerCreating before it is replaced,
+	// StuckAfter is how long a pod may fail to be set up before it is replaced,
 	// or wait for a node before it gives up a raised request. The default is 5m.
 	// +optional
 	StuckAfter *Duration `json:"stuckAfter,omitempty"`
@@ -280,6 +280,11 @@ type Thresholds struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
 	LeakRaises *int32 `json:"leakRaises,omitempty"`
+	// RescueDoublings is how many doublings in a row, with no pod staying up, stop a rescue. The default is 4.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=30
+	RescueDoublings *int32 `json:"rescueDoublings,omitempty"`
 	// RescueCap is the most memory that OOM rescue gives. The default is the larger of 8Gi and half of the largest node.
 	// +optional
 	RescueCap *resource.Quantity `json:"rescueCap,omitempty"`

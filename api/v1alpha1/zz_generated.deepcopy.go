@@ -1591,6 +1591,13 @@ func (in *SizingStatus) DeepCopyInto(out *SizingStatus) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.InitContainers != nil {
+		in, out := &in.InitContainers, &out.InitContainers
+		*out = make([]ContainerStatus, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
+		}
+	}
 	if in.Autoscale != nil {
 		in, out := &in.Autoscale, &out.Autoscale
 		*out = new(AutoscaleStatus)
@@ -1719,6 +1726,11 @@ func (in *Thresholds) DeepCopyInto(out *Thresholds) {
 	}
 	if in.LeakRaises != nil {
 		in, out := &in.LeakRaises, &out.LeakRaises
+		*out = new(int32)
+		**out = **in
+	}
+	if in.RescueDoublings != nil {
+		in, out := &in.RescueDoublings, &out.RescueDoublings
 		*out = new(int32)
 		**out = **in
 	}

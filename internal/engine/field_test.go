@@ -199,7 +199,8 @@ func TestFieldOnePassingKubeletErrorIsForgotten(t *testing.T) {
 // kubernetes/autoscaler#6884
 func TestFieldReplacementStopsAtTheFirstUnsizedPod(t *testing.T) {
 	w := newWorld(t, 5, declares("100m", "128Mi"), uses("500m", "100Mi"), disruption(v1alpha1.DisruptionAllowed))
-	w.InPlace.Unsupported, w.webhookDown = true, true
+	// The webhook answers the dry run, and then misses the real pod.
+	w.InPlace.Unsupported, w.webhookDown, w.webhookAnswersDryRuns = true, true, true
 	w.run(20 * time.Minute)
 	w.expect(w.count(act.ActionReplace) == 1, "one replacement")
 }

@@ -123,7 +123,8 @@ func TestAKillIsHandledOnce(t *testing.T) {
 			w.run(time.Minute)
 			between(w)
 			w.run(30 * time.Minute)
-			w.expectSize(memory, "200Mi/400Mi")
+			w.expectInForce(memory, "200Mi/400Mi")
+			w.expectPods(memory, "200Mi/400Mi..401Mi") // A raise whose proof was lost is proven anew, with a nudge.
 			w.expect(w.count(act.ActionReplace) == 0, "no replacement for one kill")
 		})
 	}
@@ -313,4 +314,23 @@ func TestARescueThatCannotRaiseTheLimitAsksNothingOfAQuota(t *testing.T) {
 	w.run(time.Minute)
 	w.expectAlert(v1alpha1.SeverityCritical, decide.RescueBlocked, "limits: Unchanged")
 	w.expect(len(w.plan.Shortfalls) == 0, "no neighbour to be asked for room")
+}
+
+func TestAKillAfterAWithdrawnRaiseThatTheKubeletHadBegunDoublesNothing(t *testing.T) {
+	w := oomLoop(t, 1, disruption(v1alpha1.DisruptionNever))
+	w.loads[0] = uses("10m", "100Mi")
+	// A busy kubelet reports the resize as under way, and shows the raised limit only after the withdrawal.
+	w.tamper = func(s *decide.Snapshot) {
+		for i := range s.Pods {
+			if p := &s.Pods[i]; !p.ResizedAt.IsZero() {
+				p.Resize.State, p.Containers[0].Actual[memory], p.Containers[0].Running = decide.StateInProgress, pair(memory, "64Mi/64Mi"), false
+				if w.count(act.ActionWithdraw) > 0 {
+					p.Containers[0].Actual[memory] = w.inForce(memory)
+				}
+			}
+		}
+	}
+	w.await(time.Hour, "a withdrawal", func() bool { return w.count(act.ActionWithdraw) > 0 })
+	w.run(30 * time.Minute)
+	w.expect(len(w.changesFor(decide.OOMKilled)) == 1, "one doubling")
 }

@@ -263,9 +263,18 @@ func (w *world) carryOut(s *decide.Snapshot, action *act.Action) {
 			c := &p.Containers[i]
 			c.Spec, c.Sized = action.Sizes[i].To, c.Sized || c.Spec != action.Sizes[i].To
 		}
+		if action.UndoesRaise {
+			p.RaisedAt = time.Time{}
+		} else if action.RaisesLimit(size.Memory) && !p.Unscheduled {
+			p.RaisedAt = w.now
+		}
 		p.Generation++
 		p.ResizedAt, p.Unsized, p.Resize = w.now, false, decide.Resize{State: decide.StateInProgress}
 	default:
+		if w.webhookDown && !w.webhookAnswersDryRuns && action.Kind != act.ActionReplaceStuck { // The dry run of the successor shows that.
+			action.Refused(s, w.state, &act.Refusal{Reason: reason.New(act.ReplacementBlocked, "the new pod would not get the size; check the webhook.")}, w.now)
+			return
+		}
 		if w.evictionBlocked {
 			action.Refused(s, w.state, &act.Refusal{Reason: reason.New("DisruptionBudget", "the PodDisruptionBudget web allows no disruption.")}, w.now)
 			return

@@ -36,7 +36,7 @@ type world struct {
 	born  int
 
 	// The faults of the cluster.
-	trapFixed, metricsDown, webhookDown, nodeFull, cpuFull, kubeletFails, evictionBlocked, newPodsStick bool
+	trapFixed, metricsDown, webhookDown, webhookAnswersDryRuns, nodeFull, cpuFull, kubeletFails, evictionBlocked, newPodsStick bool
 
 	state      *state.Workload
 	plan       *decide.Plan

@@ -148,6 +148,9 @@ func (p *pod) setFaults(faults []Fault) {
 	if p.has(Pulling) {
 		p.events = append(p.events, event{corev1.EventTypeNormal, "Pulling", fmt.Sprintf("Pulling image %q", p.spec(0).Image)})
 	}
+	if p.has(Stuck) {
+		p.events = append(p.events, event{corev1.EventTypeWarning, "FailedCreatePodSandBox", "Failed to create pod sandbox: rpc error: code = DeadlineExceeded"})
+	}
 	if p.has(Mounting) {
 		p.events = append(p.events, event{corev1.EventTypeWarning, "FailedMount", "Unable to attach or mount volumes: timed out waiting for the condition"})
 	}

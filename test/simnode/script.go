@@ -59,7 +59,7 @@ type Fault string
 
 // The faults. The first four keep a pod that has not started yet from starting.
 const (
-	Stuck       Fault = "Stuck"       // ContainerCreating, with no cause in sight
+	Stuck       Fault = "Stuck"       // ContainerCreating, with a FailedCreatePodSandBox event
 	Pulling     Fault = "Pulling"     // ContainerCreating, with a Pulling event
 	Mounting    Fault = "Mounting"    // ContainerCreating, with a FailedMount event
 	PullBackOff Fault = "PullBackOff" // ImagePullBackOff

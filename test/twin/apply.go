@@ -19,10 +19,10 @@ import (
 // annotations is what Trimtab writes on a pod.
 type annotations struct {
 	// recorded is what each container that is sized had before.
-	recorded  sizes
-	sized     [2]bool
-	resizedAt time.Time
-	mark      resizeMark
+	recorded            sizes
+	sized               [2]bool
+	resizedAt, raisedAt time.Time
+	mark                resizeMark
 }
 
 type resizeMark struct {
@@ -135,6 +135,11 @@ func (o *operator) apply(t *tracked, action *act.Action, p *pod) *act.Refusal {
 	}
 	o.note(t.workload, "%s is resized to %s. %s", p.name, t.text(to), action.Reason)
 	o.here.setSpec(t.deployment, p, to)
+	if action.UndoesRaise {
+		p.raisedAt = time.Time{}
+	} else if action.RaisesLimit(size.Memory) && !action.Pod.Unscheduled {
+		p.raisedAt = o.now
+	}
 	p.resizedAt, p.mark = o.now, resizeMark{p.generation, action.Pod.Undone, to}
 	return nil
 }

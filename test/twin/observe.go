@@ -153,7 +153,7 @@ func learnFromPod(s *decide.Snapshot, p *pod) {
 
 func describePod(t *tracked, s *decide.Snapshot, p *pod) decide.Pod {
 	d := decide.Pod{
-		Name: p.name, UID: p.name, CreatedAt: p.createdAt, Generation: p.generation, ResizedAt: p.resizedAt, Unsized: !p.sized[0] && !p.sized[1],
+		Name: p.name, UID: p.name, CreatedAt: p.createdAt, Generation: p.generation, ResizedAt: p.resizedAt, RaisedAt: p.raisedAt, Unsized: !p.sized[0] && !p.sized[1],
 		Unscheduled: p.scheduledAt.IsZero(), NoNodeHas: p.lacks, Ready: p.ready, SampledAt: p.sampledAt, Resize: p.resize,
 		CgroupTrap: t.cgroupTrap && t.podLimit(p.spec) != 0, Containers: make([]decide.PodContainer, len(s.Containers)),
 	}

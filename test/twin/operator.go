@@ -10,6 +10,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/quota"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
 	"trimtab.dev/trimtab/internal/engine/status"
 )
@@ -196,7 +197,7 @@ func (o *operator) carryOut(t *tracked, s *decide.Snapshot, d *status.Decision) 
 			continue
 		}
 		action.Done(s, t.state, p.generation, o.now)
-		t.unsaved = t.unsaved || action.Kind != act.ActionResize || action.RaisesMemoryLimit()
+		t.unsaved = t.unsaved || action.Kind != act.ActionResize || action.RaisesLimit(size.Memory)
 	}
 	o.save(t)
 }

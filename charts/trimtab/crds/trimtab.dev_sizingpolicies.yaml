@@ -828,6 +828,13 @@ spec:
                         double(self) : quantity(self).asApproximateFloat()].map(n,
                         !(n < 1.048576000000000e+06) && (n < 4.503599627370496e+15))[0]
                         : false)'
+                  rescueDoublings:
+                    description: RescueDoublings is how many doublings in a row, with
+                      no pod staying up, stop a rescue. The default is 4.
+                    format: int32
+                    maximum: 30
+                    minimum: 1
+                    type: integer
                   saturationPercent:
                     description: SaturationPercent is the share of its CPU limit at
                       which a container is saturated. The default is 95.
@@ -984,7 +991,7 @@ spec:
                       rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   stuckAfter:
                     description: |-
-                      StuckAfter is how long a pod may stay in ContainerCreating before it is replaced,
+                      StuckAfter is how long a pod may fail to be set up before it is replaced,
                       or wait for a node before it gives up a raised request. The default is 5m.
                     maxLength: 32
                     type: string

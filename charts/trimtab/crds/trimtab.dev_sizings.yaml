@@ -1841,6 +1841,11 @@ spec:
                     name:
                       description: Name is the container's name.
                       type: string
+                    onlyForImage:
+                      description: OnlyForImage is set while memory has been doubled
+                        and no pod has stayed up with it. A pod with another image
+                        does not get that memory.
+                      type: string
                     profile:
                       description: Profile is the profile in effect, named or detected.
                       type: string
@@ -1881,6 +1886,556 @@ spec:
                 - Relax
                 - Shrink
                 type: string
+              initContainers:
+                description: InitContainers holds the sizes of the init containers
+                  that were killed for memory. Only new pods get them.
+                items:
+                  description: ContainerStatus is the decision for one container.
+                  properties:
+                    cpu:
+                      description: CPU is the decision for CPU.
+                      properties:
+                        admitted:
+                          description: Admitted is what a pod gets without Trimtab,
+                            where the cluster's admission makes that differ from Declared.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        asDeclared:
+                          description: AsDeclared is true while new pods are left
+                            as declared, although another size is in force.
+                          type: boolean
+                        atCreation:
+                          description: AtCreation is what new pods are given, where
+                            that differs from InForce.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        control:
+                          description: Control says who decides.
+                          enum:
+                          - Automatic
+                          - Bounded
+                          - Fixed
+                          - Held
+                          - Excluded
+                          type: string
+                        current:
+                          description: Current is what running pods have, where that
+                            differs from InForce. Of several such sizes it is the
+                            oldest pod's.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        declared:
+                          description: Declared is what the template says.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        inForce:
+                          description: InForce is what pods are given.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        message:
+                          description: Message is the outcome in one sentence.
+                          type: string
+                        owner:
+                          description: Owner holds the fixed, bounding or held values.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        reachable:
+                          description: Reachable is what Auto mode would deliver,
+                            where an autoscaler, an owner or a quota keeps that from
+                            Recommended.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        reason:
+                          description: Reason is the stable code of the outcome.
+                          type: string
+                        recommended:
+                          description: Recommended is what usage calls for, whether
+                            or not it can be applied now.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        steps:
+                          description: Steps lists, in order, the strategy and each
+                            guard that had an effect.
+                          items:
+                            description: Step is the effect of the strategy or of
+                              one guard.
+                            properties:
+                              message:
+                                description: Message gives the numbers, and what would
+                                  lift a block.
+                                type: string
+                              name:
+                                description: Name is the guard's name, or "strategy".
+                                type: string
+                              reason:
+                                description: Reason is the stable code of its effect.
+                                type: string
+                              result:
+                                description: Result is the size after this step.
+                                properties:
+                                  limit:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Limit is the most that the container
+                                      may use.
+                                    maxLength: 64
+                                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  request:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Request is what the scheduler reserves.
+                                    maxLength: 64
+                                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                type: object
+                            required:
+                            - message
+                            - name
+                            - reason
+                            type: object
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        usage:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Usage is the latest reading of the busiest
+                            pod.
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                      required:
+                      - control
+                      - message
+                      - reason
+                      type: object
+                    memory:
+                      description: Memory is the decision for memory.
+                      properties:
+                        admitted:
+                          description: Admitted is what a pod gets without Trimtab,
+                            where the cluster's admission makes that differ from Declared.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        asDeclared:
+                          description: AsDeclared is true while new pods are left
+                            as declared, although another size is in force.
+                          type: boolean
+                        atCreation:
+                          description: AtCreation is what new pods are given, where
+                            that differs from InForce.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        control:
+                          description: Control says who decides.
+                          enum:
+                          - Automatic
+                          - Bounded
+                          - Fixed
+                          - Held
+                          - Excluded
+                          type: string
+                        current:
+                          description: Current is what running pods have, where that
+                            differs from InForce. Of several such sizes it is the
+                            oldest pod's.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        declared:
+                          description: Declared is what the template says.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        inForce:
+                          description: InForce is what pods are given.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        message:
+                          description: Message is the outcome in one sentence.
+                          type: string
+                        owner:
+                          description: Owner holds the fixed, bounding or held values.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        reachable:
+                          description: Reachable is what Auto mode would deliver,
+                            where an autoscaler, an owner or a quota keeps that from
+                            Recommended.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        reason:
+                          description: Reason is the stable code of the outcome.
+                          type: string
+                        recommended:
+                          description: Recommended is what usage calls for, whether
+                            or not it can be applied now.
+                          properties:
+                            limit:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Limit is the most that the container may
+                                use.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            request:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Request is what the scheduler reserves.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        steps:
+                          description: Steps lists, in order, the strategy and each
+                            guard that had an effect.
+                          items:
+                            description: Step is the effect of the strategy or of
+                              one guard.
+                            properties:
+                              message:
+                                description: Message gives the numbers, and what would
+                                  lift a block.
+                                type: string
+                              name:
+                                description: Name is the guard's name, or "strategy".
+                                type: string
+                              reason:
+                                description: Reason is the stable code of its effect.
+                                type: string
+                              result:
+                                description: Result is the size after this step.
+                                properties:
+                                  limit:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Limit is the most that the container
+                                      may use.
+                                    maxLength: 64
+                                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                  request:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    description: Request is what the scheduler reserves.
+                                    maxLength: 64
+                                    pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                                    x-kubernetes-int-or-string: true
+                                type: object
+                            required:
+                            - message
+                            - name
+                            - reason
+                            type: object
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        usage:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Usage is the latest reading of the busiest
+                            pod.
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                      required:
+                      - control
+                      - message
+                      - reason
+                      type: object
+                    name:
+                      description: Name is the container's name.
+                      type: string
+                    onlyForImage:
+                      description: OnlyForImage is set while memory has been doubled
+                        and no pod has stayed up with it. A pod with another image
+                        does not get that memory.
+                      type: string
+                    profile:
+                      description: Profile is the profile in effect, named or detected.
+                      type: string
+                    sidecar:
+                      description: Sidecar is true for a native sidecar.
+                      type: boolean
+                    variant:
+                      default: default
+                      description: Variant names the pods that this size is for.
+                      type: string
+                  required:
+                  - cpu
+                  - memory
+                  - name
+                  - variant
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                - variant
+                x-kubernetes-list-type: map
               mode:
                 description: Mode is the mode in effect.
                 enum:

@@ -3,6 +3,7 @@ package statuscmd
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -74,7 +75,7 @@ its arithmetic with the live numbers.`,
 func pickContainers(sizing *v1alpha1.Sizing, name string) ([]v1alpha1.ContainerStatus, error) {
 	picked := []v1alpha1.ContainerStatus{}
 	var names []string
-	for _, container := range sizing.Status.Containers {
+	for _, container := range slices.Concat(sizing.Status.Containers, sizing.Status.InitContainers) {
 		if names = append(names, container.Name); name == "" || name == container.Name {
 			picked = append(picked, container)
 		}

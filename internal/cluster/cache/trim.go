@@ -106,7 +106,7 @@ func (t trimmer) meta(meta *metav1.ObjectMeta) {
 func keptAnnotations(annotations map[string]string) map[string]string {
 	kept := maps.Clone(annotations)
 	maps.DeleteFunc(kept, func(key, _ string) bool {
-		_, protects := DoNotDisrupt[key]
+		protects := key == SafeVolumes || slices.ContainsFunc(DisruptionMarks, func(m DisruptionMark) bool { return m.Key == key })
 		return !protects && !strings.Contains(key, "trimtab.dev/") && !strings.HasPrefix(key, "autopilot.gke.io/") &&
 			!slices.Contains([]string{corev1.MirrorPodAnnotationKey, RevisionAnnotation, appsv1.DeprecatedTemplateGeneration}, key)
 	})
@@ -221,12 +221,21 @@ func (t trimmer) sizingStatus(status *v1alpha1.SizingStatus) {
 	}
 }
 
-// DoNotDisrupt holds the annotations, each with its value, by which users forbid evictions.
-var DoNotDisrupt = map[string]string{
-	v1alpha1.AnnotationDoNotDisrupt:                  "true",
-	"karpenter.sh/do-not-disrupt":                    "true",
-	"karpenter.sh/do-not-evict":                      "true",
-	"cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
+// These are the cluster autoscaler's marks for a pod, or some of its volumes, that may be evicted.
+const (
+	SafeToEvict = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+	SafeVolumes = SafeToEvict + "-local-volumes"
+)
+
+// DisruptionMark is an annotation or a label by which users forbid evictions. Allows is the answer, yes or no, that lifts it.
+type DisruptionMark struct {
+	Key    string
+	Allows bool
+}
+
+// DisruptionMarks lists those that are honoured.
+var DisruptionMarks = []DisruptionMark{
+	{v1alpha1.AnnotationDoNotDisrupt, false}, {"karpenter.sh/do-not-disrupt", false}, {"karpenter.sh/do-not-evict", false}, {SafeToEvict, true},
 }
 
 // RevisionAnnotation numbers the templates of a Deployment, on it and on its ReplicaSets.

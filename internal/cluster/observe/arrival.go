@@ -46,7 +46,13 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 	o.describeMode(ctx, v, config, now)
 	_, retried := controllerOf(pod)
 	beforeClass, sized := sizeclass.Inputs(pod), DeclaredOf(pod.Annotations)
-	for _, own := range sizable(&pod.Spec) {
+	containers := sizable(&pod.Spec)
+	for _, init := range s.Shape.Inits {
+		if _, tried := trial[init.Name]; tried || status.Of(v.Sizing, init.Name) != nil {
+			containers = append(containers, fit.Find(&pod.Spec, init.Name))
+		}
+	}
+	for _, own := range containers {
 		arrived := size.Effective(own.Resources)
 		declared, adjusted := beforeClass[own.Name]
 		if !adjusted {
@@ -55,6 +61,12 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 		c := v.addContainer(config, &pod.Spec, own, declared.Requirements(), nil)
 		if c.Admitted = arrived; !retried {
 			c.Profile.Start = size.Size{} // No dry run has proven these, and nothing would try again if they were refused.
+		}
+		if isInit(&pod.Spec, own) && !fit.IsSidecar(own) {
+			v.asInit(c)
+		}
+		if entry := status.Of(v.Sizing, own.Name); entry != nil && w.hasLeftImage(own, entry.OnlyForImage) {
+			c.Published.AtCreation[size.Memory] = c.Published.Admitted[size.Memory] // The operator has yet to see the new image.
 		}
 		if trial != nil {
 			c.Published = decide.Published{Decided: true, Acting: true, Declared: arrived, AtCreation: size.Effective(trial[own.Name])}
@@ -71,4 +83,11 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 		}
 	}
 	return s, nil
+}
+
+// hasLeftImage reports whether a new container is of another image than this one, if one is given.
+// Another webhook may have rewritten the pod's image, so the template must differ too.
+func (w *Workload) hasLeftImage(c *corev1.Container, image string) bool {
+	declared := fit.Find(&w.Example().Spec, c.Name)
+	return image != "" && c.Image != image && (declared == nil || declared.Image != image)
 }

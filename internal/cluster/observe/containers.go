@@ -88,7 +88,7 @@ func (v *View) profileName() string {
 func (v *View) addContainer(config *Config, spec *corev1.PodSpec, c *corev1.Container, declared corev1.ResourceRequirements, templateManagers cache.Managers) *decide.Container {
 	s, template := &v.Snapshot, v.Workload.Template
 	container := decide.Container{
-		Name: c.Name, Sidecar: isInit(spec, c), Declared: size.FromRequirements(declared), Admitted: s.Constraints.LimitRanges.Complete(declared),
+		Name: c.Name, Image: c.Image, Sidecar: isInit(spec, c) && fit.IsSidecar(c), Declared: size.FromRequirements(declared), Admitted: s.Constraints.LimitRanges.Complete(declared),
 		Heap: profile.ReadHeap(c), Reads: profile.ReadsOf(spec, c), Published: status.Published(v.Sizing, c.Name),
 	}
 	profileName, injected := v.profileName(), template != nil && fit.Find(&template.Spec, c.Name) == nil

@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"context"
 	"strings"
 	"testing"
 	"time"
@@ -9,7 +8,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/cache"
@@ -71,12 +69,12 @@ func TestAnnotationsForbidAReplacementOnlyWithTheirValue(t *testing.T) {
 		{"karpenter.sh/do-not-disrupt", "true", "false"},
 		{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false", "true"},
 	} {
-		forbidden, allowed := notReplaceable(annotated(test.key, test.forbids)), notReplaceable(annotated(test.key, test.allows))
+		forbidden, allowed := new(Workload).notReplaceable(annotated(test.key, test.forbids)), new(Workload).notReplaceable(annotated(test.key, test.allows))
 		if !strings.Contains(forbidden, test.key) || allowed != "" {
 			t.Errorf("%s: the refusals are %q and %q", test.key, forbidden, allowed)
 		}
 	}
-	if notReplaceable(&corev1.Pod{}) == "" {
+	if new(Workload).notReplaceable(&corev1.Pod{}) == "" {
 		t.Error("a pod with no controller may be replaced")
 	}
 }
@@ -93,16 +91,5 @@ func TestOnlyAnEvictionForMemoryIsReadAsNeed(t *testing.T) {
 		if got := p.Containers[0].Usage[size.Memory]; got != float64(want) || p.EvictedAt.IsZero() != (want == 0) {
 			t.Errorf("%s: the usage is %v, and the eviction at %v", resource, got, p.EvictedAt)
 		}
-	}
-}
-
-type noEvents struct{ client.Client }
-
-func (noEvents) List(context.Context, client.ObjectList, ...client.ListOption) error { return nil }
-
-func TestAPullThatOutlastsItsEventsIsNoStuckPod(t *testing.T) {
-	o, pod := &Observer{live: noEvents{}}, &corev1.Pod{}
-	if early, late := o.isSettingUp(t.Context(), pod, 5*time.Minute), o.isSettingUp(t.Context(), pod, time.Hour); early || !late {
-		t.Errorf("with no events, a pod counts as setting up after 5 minutes: %t, and after an hour: %t", early, late)
 	}
 }

@@ -16,9 +16,6 @@ import (
 // refusalLife is how long a failure to create a pod describes the present: controllers retry less and less often.
 const refusalLife = 20 * time.Minute
 
-// eventLife is how long an event can be relied on to be kept. The default is an hour, and a pull that lasts longer leaves no trace.
-const eventLife = 30 * time.Minute
-
 // events asks the API server for an object's events, oldest first. They are too many to cache and rarely needed.
 func (o *Observer) events(ctx context.Context, object client.Object) ([]corev1.Event, error) {
 	var list corev1.EventList
@@ -43,26 +40,16 @@ func (o *Observer) failedCreate(ctx context.Context, workload client.Object, now
 	return ""
 }
 
-// isSettingUp reports whether an image pull or a volume explains a pod's wait. In doubt it does.
-func (o *Observer) isSettingUp(ctx context.Context, pod *corev1.Pod, waited time.Duration) bool {
-	events, err := o.events(ctx, pod)
-	if err != nil || (len(events) == 0 && waited >= eventLife) {
-		return true
-	}
-	pulls := map[string]int32{}
-	for _, event := range events {
+// failsToBeSetUp reports whether the kubelet's latest word on a pod is that it cannot make its sandbox or its cgroup.
+// Time alone shows nothing: a hook, an image pull or a volume's set-up can be slow and silent. A new pod would not mend a volume.
+func (o *Observer) failsToBeSetUp(ctx context.Context, pod *corev1.Pod, now time.Time) bool {
+	events, _ := o.events(ctx, pod) // Without events there is no evidence.
+	for _, event := range slices.Backward(events) {
 		switch event.Reason {
-		case "FailedMount", "FailedAttachVolume", "FailedMapVolume", "VolumePermissionChangeInProgress":
-			return true
-		case "Pulling":
-			pulls[event.InvolvedObject.FieldPath] += max(event.Count, 1)
-		case "Pulled":
-			pulls[event.InvolvedObject.FieldPath] -= max(event.Count, 1)
-		}
-	}
-	for _, unfinished := range pulls {
-		if unfinished > 0 {
-			return true
+		case "FailedCreatePodSandBox", "FailedCreatePodContainer", "FailedPodSandBoxStatus":
+			return now.Sub(event.LastTimestamp.Time) < refusalLife
+		case "Pulling", "Pulled", "Created", "Started", "FailedMount", "FailedAttachVolume", "FailedMapVolume", "VolumePermissionChangeInProgress":
+			return false
 		}
 	}
 	return false

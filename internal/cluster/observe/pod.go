@@ -3,8 +3,6 @@ package observe
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,13 +49,24 @@ func containerStatus(pod *corev1.Pod, name string) *corev1.ContainerStatus {
 func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, reading podReading, now time.Time) decide.Pod {
 	s, host := &v.Snapshot, o.nodes.Named(pod.Spec.NodeName)
 	whole := fit.FromSpec(&pod.Spec)
+	for i := range s.Containers {
+		if !s.Containers[i].Init {
+			continue
+		}
+		if init, has := whole.Take(s.Containers[i].Name); has {
+			whole.Containers = append(whole.Containers, fit.Container{Name: init.Name, Init: true, From: init.Size, To: init.Size})
+		}
+	}
+	allLimited := func(r size.Resource) bool {
+		return !slices.ContainsFunc(whole.Containers, func(c fit.Container) bool { return c.From[r].Limit == 0 && !c.Init })
+	}
 	_, sized := pod.Annotations[v1alpha1.AnnotationDeclared]
 	p := decide.Pod{
 		Name: pod.Name, UID: string(pod.UID), CreatedAt: pod.CreationTimestamp.Time, Generation: pod.Generation,
 		Unsized: !sized, Unscheduled: pod.Spec.NodeName == "", Finished: isFinished(pod),
 		Ready: condition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
-		Node:  host.Allocatable, Shape: whole.Shape, NotReplaceable: notReplaceable(pod),
-		CgroupTrap: !host.TrapFixed && !slices.ContainsFunc(whole.Containers, func(c fit.Container) bool { return c.From[size.Memory].Limit == 0 }),
+		Node:  host.Allocatable, Shape: whole.Shape, NotReplaceable: v.Workload.notReplaceable(pod),
+		CgroupTrap: !host.TrapFixed && allLimited(size.Memory), CPUTrap: !host.TrapFixed && allLimited(size.CPU),
 		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: noNodeHas(pod),
 	}
 	if arrived := pod.Status.StartTime; arrived != nil {
@@ -65,6 +74,9 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 	}
 	if text, ok := pod.Annotations[v1alpha1.AnnotationResizedAt]; ok {
 		p.ResizedAt, _ = time.Parse(time.RFC3339Nano, text) // A damaged time counts as none.
+	}
+	if text := pod.Annotations[v1alpha1.AnnotationRaisedAt]; text != "" {
+		p.RaisedAt, _ = time.Parse(time.RFC3339Nano, text)
 	}
 	if p.ResizedAt.After(s.ResumedAt) {
 		p.Undone, p.UndoneBy = undoneRounds(pod), cache.ResizerOf(pod)
@@ -92,17 +104,19 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 				own.Declared[r].Limit = cmp.Or(own.Declared[r].Limit, min(s.Containers[i].Admitted[r].Limit, c.From[r].Limit))
 			}
 		}
-		if status.State.Running != nil && status.Resources == nil {
+		if status.State.Running != nil && status.Resources == nil && !c.Init {
 			p.NotResizable = "its node does not support in-place resizes"
 		}
 	}
 	if (pod.Spec.OS != nil && pod.Spec.OS.Name == corev1.Windows) || host.Status.NodeInfo.OperatingSystem == string(corev1.Windows) {
 		p.NotResizable = "it runs on Windows"
 	}
-	p.Outdated = !v.Workload.isCurrent(pod) && !v.arrivedAsAdmitted(pod)
-	p.Resize, p.UnreadyAt = resizeOf(pod, &p), unreadyAt(pod, &p)
+	if !v.Workload.isCurrent(pod) {
+		p.Outdated, p.OtherImage = !v.arrivedAsAdmitted(pod), v.Workload.Template != nil && !SameImages(&v.Workload.Template.Spec, &pod.Spec)
+	}
+	p.Resize, p.UnreadyAt = resizeOf(pod, &p), unreadyAt(s, pod, &p)
 	describeEviction(s, pod, &p)
-	if since := creatingSince(pod); !since.IsZero() && now.Sub(since) >= s.Rules.Timing.StuckAfter && s.Mode != v1alpha1.ModeRecommend && !o.isSettingUp(ctx, pod, now.Sub(since)) {
+	if since := creatingSince(pod); !since.IsZero() && now.Sub(since) >= s.Rules.Timing.StuckAfter && s.Mode != v1alpha1.ModeRecommend && o.failsToBeSetUp(ctx, pod, now) {
 		p.CreatingSince = since
 	}
 	return p
@@ -128,18 +142,6 @@ func (v *View) arrivedAsAdmitted(pod *corev1.Pod) bool {
 		arrived, ranges := size.Effective(v.declaredOf(pod).of(own)), &s.Constraints.LimitRanges
 		return ranges.Admitted(arrived) != ranges.Admitted(c.Declared) && arrived != c.Admitted && (arrived != c.Published.Admitted || c.Declared != c.Published.Declared)
 	})
-}
-
-func notReplaceable(pod *corev1.Pod) string {
-	if _, owned := controllerOf(pod); !owned {
-		return "it has no controller to create another"
-	}
-	for _, key := range slices.Sorted(maps.Keys(pod.Annotations)) {
-		if forbids, ok := cache.DoNotDisrupt[key]; ok && pod.Annotations[key] == forbids {
-			return fmt.Sprintf("its annotation %s forbids that", key)
-		}
-	}
-	return ""
 }
 
 func describePodContainer(spec size.Size, status *corev1.ContainerStatus, reading podReading) decide.PodContainer {
@@ -206,13 +208,15 @@ func resizeOf(pod *corev1.Pod, p *decide.Pod) decide.Resize {
 }
 
 // unreadyAt tells a pod that lost its readiness from one that never had it, whose condition dates from its start.
-func unreadyAt(pod *corev1.Pod, p *decide.Pod) time.Time {
+func unreadyAt(s *decide.Snapshot, pod *corev1.Pod, p *decide.Pod) time.Time {
 	since := condition(pod, corev1.PodReady).LastTransitionTime.Time
-	startedBefore := func(c decide.PodContainer) bool {
-		return !c.Present || (c.Running && since.Sub(c.StartedAt) > time.Second)
-	}
-	if p.Ready || p.Finished || slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return !startedBefore(c) }) {
+	if p.Ready || p.Finished {
 		return time.Time{}
+	}
+	for i, c := range p.Containers {
+		if c.Present && !s.Containers[i].Init && (!c.Running || since.Sub(c.StartedAt) <= time.Second) {
+			return time.Time{}
+		}
 	}
 	return since
 }

@@ -108,6 +108,7 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 		return nil, err
 	}
 
+	describeInits(v, config)
 	if !v.LeftAlone.IsZero() {
 		s.Problem = v.LeftAlone
 	}

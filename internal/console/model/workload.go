@@ -103,9 +103,9 @@ func (r *Reader) Workload(ctx context.Context, key client.ObjectKey) (*Workload,
 	if named := sizing.Spec.Profile; named != "" && !slices.Contains(w.Profiles, named) {
 		w.Profiles = append(w.Profiles, named)
 	}
-	for i := range status.Containers {
-		if status.Containers[i].Variant == v1alpha1.DefaultVariant {
-			w.Containers = append(w.Containers, w.container(&status.Containers[i]))
+	for _, c := range slices.Concat(status.Containers, status.InitContainers) {
+		if c.Variant == v1alpha1.DefaultVariant {
+			w.Containers = append(w.Containers, w.container(&c))
 		}
 	}
 	if w.Standing != "" {

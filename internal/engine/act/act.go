@@ -4,6 +4,7 @@ package act
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -26,6 +27,8 @@ type Work struct {
 	Behind   []Waiting
 	Obstacle reason.Reason
 	Alerts   []decide.Alert
+	// Down tells of a pod that is not running because it lacks its memory, or is zero.
+	Down reason.Reason
 	// Soon is true if time alone, with no event, will shortly call for another look.
 	Soon bool
 }
@@ -89,7 +92,7 @@ func (a *actor) actOn(p *decide.Pod, progress state.Progress) {
 	if a.withdraw(p, &progress) || a.rescue(p, &progress) || a.replaceStuck(p, &progress) {
 		return
 	}
-	if !a.converge(p, &progress) && p.Resize.State != decide.StateDone {
+	if !a.converge(p, &progress) && !a.freeCPU(p, &progress) && p.Resize.State != decide.StateDone {
 		a.Resizing++
 		a.behind(p, passing, pendingReason(p))
 	}
@@ -133,7 +136,11 @@ func pendingReason(p *decide.Pod) reason.Reason {
 	case decide.StateInfeasible:
 		return reason.New(ResizeInfeasible, "The node of %s can never grant its resize: %s", p.Name, p.Resize.Message)
 	case decide.StateError:
-		return reason.New(ResizeError, "The kubelet failed to resize %s: %s", p.Name, p.Resize.Message)
+		why := reason.New(ResizeError, "The kubelet failed to resize %s: %s", p.Name, strings.TrimSuffix(p.Resize.Message, ".")+".")
+		if slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.Spec[size.Memory].LimitBelow(c.Actual[size.Memory]) }) {
+			why = why.Then(reason.New(ResizeError, "It lowers a memory limit only to what the container holds, and counts file cache, which usage does not show. A new pod gets the lower limit."))
+		}
+		return why
 	default:
 		return reason.New(Resizing, "The kubelet has not yet confirmed the resize of %s.", p.Name)
 	}
@@ -164,7 +171,12 @@ func (a *actor) withdraw(p *decide.Pod, progress *state.Progress) bool {
 	if fit.Fit(pod, &fit.Constraints{}); !pod.Changed() {
 		return false
 	}
-	a.add(Action{Kind: ActionWithdraw, Pod: p, Sizes: pod.Containers, Urgent: true, Reason: pendingReason(p)})
+	// One that it began may yet show in the pod's status without having reached its cgroup, so it stays unproven.
+	neverBegan := p.Resize.State == decide.StateDeferred || p.Resize.State == decide.StateInfeasible
+	a.add(Action{
+		Kind: ActionWithdraw, Pod: p, Sizes: pod.Containers, Urgent: true, Reason: pendingReason(p),
+		UndoesRaise: neverBegan && progress.Raise.SeenAt.IsZero(),
+	})
 	return true
 }
 

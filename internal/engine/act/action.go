@@ -36,6 +36,8 @@ type Action struct {
 	Sizes []fit.Container
 	// Urgent actions rescue a pod, and no budget holds them back.
 	Urgent bool
+	// UndoesRaise is true for the withdrawal of a raise of memory that the kubelet never began.
+	UndoesRaise bool
 	// Reason is set for all but a resize, whose reasons are in the Plan.
 	Reason reason.Reason
 }
@@ -77,14 +79,9 @@ func (a *Action) fromActual(s *decide.Snapshot) *Action {
 	return &Action{Sizes: sizes}
 }
 
-// RaisesMemoryLimit reports whether any container's memory limit goes up.
-func (a *Action) RaisesMemoryLimit() bool {
-	for i := range a.Sizes {
-		if c := &a.Sizes[i]; c.From[size.Memory].LimitBelow(c.To[size.Memory]) {
-			return true
-		}
-	}
-	return false
+// RaisesLimit reports whether any container's limit of a resource goes up.
+func (a *Action) RaisesLimit(r size.Resource) bool {
+	return slices.ContainsFunc(a.Sizes, func(c fit.Container) bool { return c.From[r].LimitBelow(c.To[r]) })
 }
 
 func (a *Action) lowersRequest() bool {
@@ -99,8 +96,8 @@ func (a *Action) raisesRequest() bool {
 	})
 }
 
-func changesMemoryLimit(sizes []fit.Container, name string) bool {
+func changesLimit(sizes []fit.Container, name string, r size.Resource) bool {
 	return slices.ContainsFunc(sizes, func(c fit.Container) bool {
-		return c.Name == name && c.From[size.Memory].Limit != c.To[size.Memory].Limit
+		return c.Name == name && c.From[r].Limit != c.To[r].Limit
 	})
 }

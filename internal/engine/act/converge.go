@@ -17,13 +17,13 @@ import (
 
 // converge moves a pod toward the size in force. It reports whether the pod lacks that size.
 func (a *actor) converge(p *decide.Pod, progress *state.Progress) bool {
+	a.alertOnRaisedRequest(p)
 	wanted, wait := a.wantedSizes(p)
 	blocked := a.s.ResizesRunningPods() && progress.AwaitsKubelet() && cpuMayHoldMemoryBack(p)
 	if wanted == nil && blocked {
 		wanted = specs(p)
 	}
 	if wanted == nil {
-		a.alertOnRaisedRequest(p, nil)
 		if !wait.IsZero() {
 			a.behind(p, passing, wait)
 		}
@@ -31,7 +31,6 @@ func (a *actor) converge(p *decide.Pod, progress *state.Progress) bool {
 	}
 	restartOK := a.s.Rules.Disruption == v1alpha1.DisruptionAllowed && a.s.Replicas > 1 && a.mayDisrupt(p)
 	attempt := a.inPlace(p, progress, wanted, restartOK)
-	a.alertOnRaisedRequest(p, attempt.pod)
 	if attempt.pod.Changed() {
 		a.disrupted = a.disrupted || attempt.restarts
 		action := Action{Kind: ActionResize, Pod: p, Sizes: attempt.pod.Containers}
@@ -161,6 +160,10 @@ func (a *actor) isUrgent(p *decide.Pod, wanted []size.Size) bool {
 func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.Pair, reason.Reason) {
 	c, owner := &p.Containers[container], a.s.Containers[container].Owner[r]
 	have, to := c.Spec[r], a.plan.Containers[container].Resources[r].To
+	// An init container cannot be resized. Doublings for a new image that have yet to help are not for the pods of the old one.
+	if a.s.Containers[container].Init || (r == size.Memory && p.OtherImage && a.plan.Containers[container].Decisions.Rescue.Doublings > 0) {
+		return have, reason.Reason{}
+	}
 	back, owed := a.owed(p, container, r)
 	if yielded, yields := a.withoutRaise(p, container, r, back); owed || yields {
 		return yielded, reason.Reason{}
@@ -177,6 +180,10 @@ func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.
 	// The rollout that a changed template begins shows a moment later.
 	if p.Outdated && moment.Within(a.plan.Containers[container].Decisions.Resources[r].DeclaredAt, cacheLag, a.now) {
 		return have, reason.New(PodOutdated, "%s comes from the earlier template.", p.Name)
+	}
+	// A nudge is taken back only once it has shown its effect.
+	if r == size.CPU && to.Limit == have.Limit-1 && cpuMayBeTrapped(p, new(a.w.Progress(p.UID))) {
+		return have, reason.Reason{}
 	}
 	// A resize that the node defers would hide whether a raise of memory has reached the pod's cgroup.
 	if r == size.CPU && to.Request > have.Request && a.awaitsProof(p) {

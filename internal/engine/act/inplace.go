@@ -145,6 +145,8 @@ func (a *actor) refuseInPlace(p *decide.Pod, progress *state.Progress, container
 	switch {
 	case a.s.InPlace.Unsupported:
 		return reason.New(InPlaceUnsupported, "This cluster cannot resize running pods, so only new pods get the size.")
+	case a.s.Containers[container].Init:
+		return reason.New(PodNotResizable, "%s cannot be resized: an init container keeps its size.", p.Name)
 	case p.NotResizable != "":
 		return reason.New(PodNotResizable, "%s cannot be resized: %s.", p.Name, p.NotResizable)
 	case !remembered.IsZero():

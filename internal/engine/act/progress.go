@@ -7,6 +7,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
 )
 
@@ -43,17 +44,24 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 	switch a.Kind {
 	case ActionResize:
 		progress.Phase, progress.Sent = state.Resizing, state.Sent{At: now, Generation: generation, Summary: a.fromActual(s).Summary()}
-		if a.RaisesMemoryLimit() && !a.Pod.Unscheduled {
-			progress.Raise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s)}
+		if a.RaisesLimit(size.Memory) && !a.Pod.Unscheduled {
+			progress.Raise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.Memory)}
+		}
+		if a.RaisesLimit(size.CPU) && !a.Pod.Unscheduled && a.Pod.CPUTrap {
+			progress.CPURaise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.CPU)}
 		}
 	case ActionWithdraw:
-		progress.Phase, progress.Sent, progress.Raise = state.Withdrawing, state.Sent{At: now, Generation: generation}, state.Raise{}
+		progress.Phase, progress.Sent = state.Withdrawing, state.Sent{At: now, Generation: generation}
+		if a.UndoesRaise {
+			progress.Raise = state.Raise{}
+		}
+		progress.CPURaise = state.Raise{}
 		scope := state.EveryChange
 		// A withdrawal is the reverse of the resize that got stuck.
 		switch {
 		case a.Pod.Resize.State != decide.StateError && a.Pod.Resize.State != decide.StateInProgress && a.lowersRequest():
 			scope = state.HigherRequests
-		case a.Pod.Resize.State != decide.StateInfeasible && a.RaisesMemoryLimit():
+		case a.Pod.Resize.State != decide.StateInfeasible && a.RaisesLimit(size.Memory):
 			scope = state.LowerMemoryLimit
 		}
 		refuseResize(&progress, a.Reason, scope, s.Rules.Timing.RetryAfter, now)

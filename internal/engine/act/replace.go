@@ -21,7 +21,8 @@ const (
 	arrivalTime = 10 * time.Minute
 )
 
-// noticeUnsized notes a replacement that the webhook missed. Evicting more would only bring more of the same.
+// noticeUnsized notes a new pod that the webhook seems to have missed, which stops the replacement of healthy pods.
+// It is only a guess, so it never stops a rescue. The dry run before each eviction does, while the webhook really fails.
 func noticeUnsized(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	replacements := &w.Replacements
 	if !moment.Within(replacements.At, arrivalTime, now) || replacements.UnsizedAt.After(replacements.At) {
@@ -46,8 +47,6 @@ func (a *actor) replacementRefusal(p *decide.Pod, progress *state.Progress) reas
 		return reason.New(ReplacementBlocked, "the policy %s has disruption: Never; delete the pod yourself.", a.s.Rules.Name)
 	case p.NotReplaceable != "":
 		return reason.New(ReplacementBlocked, "%s.", p.NotReplaceable)
-	case moment.Within(a.w.Replacements.UnsizedAt, a.s.Rules.Timing.RetryAfter, a.now):
-		return reason.New(ReplacementBlocked, "the last replacement arrived without its size; check the webhook with `trimtab doctor`.")
 	case progress.Eviction.Holds(a.now):
 		return reason.New(ReplacementBlocked, "%s", progress.Eviction.Message)
 	default:
@@ -119,6 +118,7 @@ func (a *actor) awaitsSuccessor(pods int) bool {
 func (a *actor) replaceHealthy(p *decide.Pod, progress *state.Progress, wanted []size.Size, cause reason.Reason) bool {
 	// A successor that lacked the size as well would be replaced in its turn, without end.
 	if a.s.Rules.Disruption != v1alpha1.DisruptionAllowed || !a.s.ResizesRunningPods() || p.Outdated || a.plan.Withheld ||
+		moment.Within(a.w.Replacements.UnsizedAt, a.s.Rules.Timing.RetryAfter, a.now) ||
 		p.InGrace(a.s, a.now) || !a.mayDisrupt(p) || !a.replacementRefusal(p, progress).IsZero() {
 		return false
 	}
@@ -145,7 +145,7 @@ func (a *actor) replaceHealthy(p *decide.Pod, progress *state.Progress, wanted [
 	return helps
 }
 
-// replaceStuck evicts a pod that has waited in ContainerCreating for no visible cause. It reports whether it did.
+// replaceStuck evicts a pod whose kubelet keeps failing to set it up. It reports whether it did.
 func (a *actor) replaceStuck(p *decide.Pod, progress *state.Progress) bool {
 	if p.CreatingSince.IsZero() || a.now.Sub(p.CreatingSince) < a.s.Rules.Timing.StuckAfter ||
 		!a.s.Acting() || !a.s.Freeze.IsZero() || a.disrupted || !a.replacementRefusal(p, progress).IsZero() {
@@ -164,7 +164,7 @@ func (a *actor) replaceStuck(p *decide.Pod, progress *state.Progress) bool {
 	a.disrupted = true
 	a.add(Action{
 		Kind: ActionReplaceStuck, Pod: p, Sizes: a.successor(p), Urgent: true,
-		Reason: reason.New(StuckPodReplaced, "%s was stuck in ContainerCreating for %s, so it is replaced.", p.Name, reason.Span(a.now.Sub(p.CreatingSince))),
+		Reason: reason.New(StuckPodReplaced, "%s could not be set up for %s, so it is replaced.", p.Name, reason.Span(a.now.Sub(p.CreatingSince))),
 	})
 	return true
 }

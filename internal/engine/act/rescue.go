@@ -49,7 +49,8 @@ func (a *actor) memoryFor(p *decide.Pod, container int) (wanted size.Pair, inPla
 	if back, owed := a.owed(p, container, size.Memory); owed {
 		return back, true
 	}
-	return a.plan.Containers[container].Resources[size.Memory].To, a.s.ResizesRunningPods() || a.s.Containers[container].Owner[size.Memory].InSizing()
+	return a.plan.Containers[container].Resources[size.Memory].To,
+		!a.s.Containers[container].Init && (a.s.ResizesRunningPods() || a.s.Containers[container].Owner[size.Memory].InSizing())
 }
 
 func (a *actor) distressOf(p *decide.Pod, raise state.Raise) distress {
@@ -97,6 +98,9 @@ func (a *actor) rescue(p *decide.Pod, progress *state.Progress) bool {
 		}
 		a.Soon = a.Soon || moment.Within(progress.Raise.At, 2*state.ProofTime, a.now)
 		return canResize && reaches
+	}
+	if !p.Ready {
+		a.Down = reason.New(decide.OOMKilled, "%s was killed for memory, and is not running again yet.", p.Name)
 	}
 	switch {
 	case canResize && reaches:
@@ -146,7 +150,7 @@ func (a *actor) memoryResize(p *decide.Pod, progress *state.Progress, d distress
 	restartOK := d.killed && a.s.Rules.Disruption != v1alpha1.DisruptionNever
 	reaches := func(resize attempt) bool {
 		for i := range p.Containers {
-			if runs(&p.Containers[i]) && changesMemoryLimit(resize.pod.Containers, a.s.Containers[i].Name) {
+			if runs(&p.Containers[i]) && changesLimit(resize.pod.Containers, a.s.Containers[i].Name, size.Memory) {
 				return true
 			}
 		}
@@ -176,7 +180,7 @@ func (a *actor) memoryResize(p *decide.Pod, progress *state.Progress, d distress
 
 func (a *actor) mayNudge(container int, memory size.Pair) bool {
 	c, rules, nudged := &a.s.Containers[container], a.s.Rules, memory.Limit+size.Mi
-	return a.s.ResizesRunningPods() && c.Owner[size.Memory].Automatic() && !c.RestartsOnResize[size.Memory] &&
+	return a.s.ResizesRunningPods() && !c.Init && c.Owner[size.Memory].Automatic() && !c.RestartsOnResize[size.Memory] &&
 		rules.Limits != v1alpha1.LimitsUnchanged && (rules.Max[size.Memory] == 0 || nudged <= rules.Max[size.Memory]) &&
 		memory.Limit != 0 && nudged <= a.plan.Containers[container].Resources[size.Memory].To.Limit+decide.NudgeRoom
 }

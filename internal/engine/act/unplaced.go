@@ -6,7 +6,6 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/decide"
-	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -30,7 +29,14 @@ func (a *actor) unraisedRequest(container int, r size.Resource) int64 {
 // toPlace keeps a raised request from stopping a pod that would run as declared. A Burstable pod keeps its limit.
 // A Guaranteed one cannot, so it keeps the memory that a kill showed it to need. The pod grows again once it has a node.
 func (a *actor) toPlace(p *decide.Pod, container int, r size.Resource, to size.Pair) (size.Pair, reason.Reason) {
-	if !a.unplaced(p) || p.Outdated || !p.Containers[container].Present || a.s.Containers[container].Owner[r].Pinned() {
+	if !a.unplaced(p) {
+		return to, reason.Reason{}
+	}
+	return a.placement(p, container, r, to)
+}
+
+func (a *actor) placement(p *decide.Pod, container int, r size.Resource, to size.Pair) (size.Pair, reason.Reason) {
+	if p.Outdated || !p.Containers[container].Present || a.s.Containers[container].Owner[r].Pinned() {
 		return to, reason.Reason{}
 	}
 	// Once the request is lower, the scheduler no longer names it as lacking. Raising it again would start the same round anew.
@@ -52,9 +58,8 @@ func (a *actor) toPlace(p *decide.Pod, container int, r size.Resource, to size.P
 }
 
 // alertOnRaisedRequest warns of a pod that no node has room for at a request that Trimtab raised.
-// resize is what is about to be done to it, or nil.
-func (a *actor) alertOnRaisedRequest(p *decide.Pod, resize *fit.Pod) {
-	if !a.unplaced(p) || p.Unsized {
+func (a *actor) alertOnRaisedRequest(p *decide.Pod) {
+	if !p.Unscheduled || !a.s.Acting() || p.Unsized {
 		return
 	}
 	for i := range p.Containers {
@@ -64,8 +69,8 @@ func (a *actor) alertOnRaisedRequest(p *decide.Pod, resize *fit.Pod) {
 				continue
 			}
 			why := reason.New(NoNodeRoom, "No node has room for %s, whose %s request was raised to %s. Add a node, or make room on one.", p.Name, r, r.Text(have))
-			if resize != nil && slices.ContainsFunc(resize.Containers, func(each fit.Container) bool { return each.To[r].Request < each.From[r].Request }) {
-				why = why.Then(reason.New(NoNodeRoom, "Meanwhile it asks for less, and grows when its node has room."))
+			if placed, _ := a.placement(p, i, r, p.Containers[i].Spec[r]); placed.Request < have && !a.s.InPlace.Unsupported && !c.Init {
+				why = why.Then(reason.New(NoNodeRoom, "If it has none at %s, it asks for less, and grows when its node has room.", reason.Moment(p.CreatedAt.Add(a.s.Rules.Timing.StuckAfter))))
 			}
 			a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
 			return

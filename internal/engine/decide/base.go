@@ -13,6 +13,8 @@ func findBase(d *draft, guaranteed bool) {
 	d.base, d.To = d.From, d.From
 	d.guard = "template"
 	takeTemplate(d)
+	d.guard = "image"
+	takeImage(d)
 	d.guard = "owner"
 	takeOwner(d, guaranteed)
 	d.guard = "profile"
@@ -85,6 +87,7 @@ func takeTemplate(d *draft) {
 	*d.track = state.Track{Declared: declared, DeclaredAt: d.now, Owner: d.track.Owner}
 	if d.r == size.Memory {
 		d.decisions.RescuedLimit, d.decisions.StartupLimit, d.decisions.Leak, d.decisions.Crowded = 0, 0, state.Leak{}, state.Crowded{}
+		d.decisions.Rescue.Doublings = 0
 	}
 	if !d.owner.InSizing() {
 		d.rebase(d.c.Admitted[d.r], CauseTemplate, reason.New(TemplateChanged, "The template's %s changed from %s to %s; nothing lowers it for %s.",

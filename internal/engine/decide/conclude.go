@@ -96,6 +96,7 @@ func remember(d *draft) {
 		d.decisions.Crowded = state.Crowded{At: d.now, Limit: d.base.Limit, Usage: d.past.Signs.Growth.Latest}
 	}
 	if d.Cause == CauseRescue {
+		countDoubling(d)
 		d.decisions.RescuedLimit = d.To.Limit
 		if d.past.Signs.Kill.AtStartup {
 			d.decisions.StartupLimit = d.To.Limit

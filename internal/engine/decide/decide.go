@@ -46,6 +46,7 @@ var guards = []guard{
 	{"file-cache", guardFileCache},
 	{"leak", guardLeak},
 	{"cap", guardCap},
+	{"in-vain", guardDoublings},
 	{"maximum", guardMaximum},
 	{"futile", guardFutileRescue},
 	{"data", guardData},
@@ -159,7 +160,7 @@ func (s *Snapshot) change(from, to []size.Size) *fit.Pod {
 
 // ToFit describes the container on its way from one size to another, within its owner's values.
 func (c *Container) ToFit(from, to size.Size) fit.Container {
-	result := fit.Container{Name: c.Name, Sidecar: c.Sidecar, From: from, To: to}
+	result := fit.Container{Name: c.Name, Sidecar: c.Sidecar, Init: c.Init, Beside: c.Beside, From: from, To: to}
 	for _, r := range size.Resources {
 		result.Pinned[r] = c.Owner[r].Pinned()
 		if c.Owner[r].bounded() {

@@ -93,7 +93,7 @@ func (d *draft) scalingPoint() float64 {
 	}
 	var total int64
 	for i := range d.s.Containers {
-		if c := &d.s.Containers[i]; m.Covers(c.Name) {
+		if c := &d.s.Containers[i]; m.Covers(c.Name) && !c.Init {
 			total += c.baseline(d.r)
 		}
 	}
@@ -136,6 +136,7 @@ func guardAutoscaler(d *draft) {
 	a := &d.s.Autoscaler
 	point := d.scalingPoint()
 	switch {
+	case d.c.Init:
 	case a.Tracks(d.c.Name, d.r):
 		// A rescue and an undo answer harm to a pod, which more pods would not heal.
 		if d.Cause != CauseRescue && d.Cause != CauseUndo {

@@ -17,6 +17,10 @@ type Pod struct {
 	Generation int64
 	// ResizedAt is Trimtab's latest resize of it.
 	ResizedAt time.Time
+	// RaisedAt is the latest of those that raised a memory limit.
+	RaisedAt time.Time
+	// OtherImage is true for a pod of an earlier template, with other images.
+	OtherImage bool
 	// Unsized is true for a pod that Trimtab has never given a size.
 	Unsized bool
 	// Undone is how many of Trimtab's resizes in a row something else has changed again, and UndoneBy its name, if known.
@@ -36,7 +40,7 @@ type Pod struct {
 	UnreadyAt time.Time
 	// EvictedAt is when its node evicted it for lack of memory.
 	EvictedAt time.Time
-	// CreatingSince is when it began to wait in ContainerCreating, with no image pull or volume set-up to explain it.
+	// CreatingSince is when it began to wait in ContainerCreating, if its kubelet reports that it cannot set the pod up.
 	CreatingSince time.Time
 	// SampledAt is the time of its containers' readings.
 	SampledAt time.Time
@@ -47,6 +51,8 @@ type Pod struct {
 	NotReplaceable string
 	// CgroupTrap is true if its kubelet may leave the pod's cgroup at the old limit when no container runs during a resize.
 	CgroupTrap bool
+	// CPUTrap is the same for the CPU limit.
+	CPUTrap bool
 	// Node is its node's allocatable size; zero if unknown.
 	Node  size.Amounts
 	Shape fit.Shape

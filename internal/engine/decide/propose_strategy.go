@@ -80,6 +80,12 @@ func (d *draft) ridesAlong() bool {
 }
 
 func proposeByStrategy(d *draft) {
+	if d.c.Init {
+		if d.Reason.IsZero() {
+			d.Reason = reason.New(InitContainer, "An init container gets more memory after a kill, and keeps that until its template's values change.")
+		}
+		return
+	}
 	least, most := d.bounds()
 	proposal := strategy.Propose(d.rules.Strategy, strategy.Input{
 		Now: d.now, Resource: d.r, Usage: &d.past.Usage, Request: d.base.Request, Extra: d.extra(), ChangedAt: d.decisions.ChangedAt,

@@ -47,7 +47,7 @@ func (s *Snapshot) Holding(p *Pod, to []size.Size) *fit.Pod {
 		if p.Resize.State == StateInfeasible && !c.Actual.IsZero() {
 			held = c.Actual
 		}
-		pod.Containers = append(pod.Containers, fit.Container{From: held, To: to[i], Sidecar: s.Containers[i].Sidecar})
+		pod.Containers = append(pod.Containers, s.Containers[i].ToFit(held, to[i]))
 	}
 	pod.Containers = append(pod.Containers, p.Others...)
 	return pod

@@ -56,6 +56,12 @@ const (
 	OutsideWindow reason.Code = "OutsideWindow"
 	// StartupNeed means that the container needs this much to start again.
 	StartupNeed reason.Code = "StartupNeed"
+	// InitContainer means that an init container's size changes only after an OOM kill.
+	InitContainer reason.Code = "InitContainer"
+	// DoubledInVain means that memory was doubled several times with no pod staying up, so the rescue has stopped.
+	DoubledInVain reason.Code = "DoubledInVain"
+	// ImageChanged means that a new image starts from the memory that the workload had before doublings that did not help.
+	ImageChanged reason.Code = "ImageChanged"
 	// DeclaredLimit means that a limit is not lowered below the declared one.
 	DeclaredLimit reason.Code = "DeclaredLimit"
 	// GuaranteedKept means that a Guaranteed pod keeps its declared size, as guaranteed: Keep asks.

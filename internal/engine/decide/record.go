@@ -24,6 +24,7 @@ func Record(s *Snapshot, w *state.Workload, now time.Time) (durable bool) {
 	for i := range s.Containers {
 		past := w.Ensure(s.Containers[i].Name)
 		past.SeenAt = now
+		forgetAbandoned(past)
 		// Kills go first: they are judged by the growth that led up to them.
 		recordKills(s, i, w, past, now)
 		recordEvictions(s, i, past, now)
@@ -61,7 +62,7 @@ func recordReadings(s *Snapshot, container int, past *state.Container, now time.
 	for i := range s.Pods {
 		p := &s.Pods[i]
 		usage, ok := s.Reading(p, container, now)
-		if !ok {
+		if !ok || abandoned(s, p, past, now) {
 			continue
 		}
 		c := &p.Containers[container]
@@ -79,6 +80,10 @@ func recordReadings(s *Snapshot, container int, past *state.Container, now time.
 		}
 		// A pod that is not ready gets no traffic, so its readings can show need but never idleness.
 		if !p.Ready && !s.Batch && !exceedsRequest(usage, c.Actual) {
+			continue
+		}
+		// A container that fills each doubling and dies shows no need that could be met.
+		if past.Decisions.Rescue.Doublings > 0 && c.KilledLately(now) && !s.Batch {
 			continue
 		}
 		eligible++

@@ -50,7 +50,7 @@ func recordKills(s *Snapshot, container int, w *state.Workload, past *state.Cont
 		// A node whose clock is ahead must not make a kill outlast the rescue that answers it.
 		at, actual := moment.Earlier(c.Ended.FinishedAt, now), c.Actual[size.Memory]
 		outranked := at.Before(signs.Kill.At) && !signs.Kill.Memory.Below(actual)
-		if outranked || !killedAtItsSize(s, p, container, w.Progress(p.UID).Raise, now) || atOldSize(actual, &past.Decisions) {
+		if outranked || !killedAtItsSize(p, container, w.Progress(p.UID)) || abandoned(s, p, past, now) || atOldSize(actual, &past.Decisions) {
 			continue
 		}
 		signs.Kill = state.Kill{
@@ -62,15 +62,19 @@ func recordKills(s *Snapshot, container int, w *state.Workload, past *state.Cont
 }
 
 // killedAtItsSize reports whether the container really had the limit that its status now shows.
-func killedAtItsSize(s *Snapshot, p *Pod, container int, raise state.Raise, now time.Time) bool {
-	c, declared := &p.Containers[container], &s.Containers[container]
-	if raise.Proof == "" {
-		// A resize since the kill may have been a raise that a restart forgot.
-		mayBeRaised := declared.Owner[size.Memory].Automatic() && declared.Admitted[size.Memory].LimitBelow(c.Actual[size.Memory])
-		return !mayBeRaised || c.Ended.FinishedAt.After(p.LastResize(now))
+func killedAtItsSize(p *Pod, container int, progress state.Progress) bool {
+	c, raise := &p.Containers[container], &progress.Raise
+	run := &c.Ended
+	switch {
+	case progress.Phase == state.Withdrawing && c.Spec[size.Memory].LimitBelow(c.Actual[size.Memory]):
+		return false // The kubelet took up the raise just as it was withdrawn.
+	case raise.Proof == "":
+		return true
+	case raise.Proof == state.Proven:
+		return !run.FinishedAt.Before(raise.SeenAt)
+	default:
+		return !p.CgroupTrap && !raise.SeenAt.IsZero() && (run.StartedAt.After(raise.SeenAt) || run.FinishedAt.Sub(raise.SeenAt) >= state.ProofTime)
 	}
-	ranUnderIt := c.Ended.StartedAt.After(raise.At) || c.Ended.FinishedAt.Sub(raise.At) >= state.ProofTime
-	return ranUnderIt && (raise.Proof == state.Proven || !p.CgroupTrap)
 }
 
 // atOldSize reports whether more memory than this is already in force.

@@ -117,10 +117,14 @@ type InPlace struct {
 	NoLowerMemoryLimit bool
 }
 
-// Container is a regular container or a native sidecar of the workload.
+// Container is a regular container or a native sidecar of the workload, or an init container that was killed.
 type Container struct {
 	Name    string
 	Sidecar bool
+	// Init is true for an init container, and Beside is then how many sidecars start before it.
+	Init   bool
+	Beside int
+	Image  string
 	// Declared is what the template says.
 	Declared size.Size
 	// Admitted is Declared with the cluster's defaults: what a pod gets without Trimtab's sizing.

@@ -90,7 +90,9 @@ func (p *Pod) hasEqualLimits(r size.Resource, side Side) bool {
 func (p *Pod) running(side Side) size.Amounts {
 	var total size.Amounts
 	for i := range p.Containers {
-		total = total.Plus(p.Containers[i].Size(side).Requests())
+		if c := &p.Containers[i]; !c.Init {
+			total = total.Plus(c.Size(side).Requests())
+		}
 	}
 	return total
 }
@@ -183,7 +185,7 @@ func raiseToClass(pod *Pod, class *sizeclass.Rules, r size.Resource) {
 func (p *Pod) recipients(class *sizeclass.Rules, r size.Resource) []*Container {
 	var list []*Container
 	for i := range p.Containers {
-		if c := &p.Containers[i]; !c.Restarts[r] || c.To[r] != c.From[r] {
+		if c := &p.Containers[i]; !c.Init && (!c.Restarts[r] || c.To[r] != c.From[r]) {
 			list = append(list, c)
 		}
 	}

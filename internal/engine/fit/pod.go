@@ -3,6 +3,8 @@
 package fit
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/internal/engine/reason"
@@ -11,8 +13,11 @@ import (
 
 // Container is a regular container or a native sidecar, on its way from one size to another.
 type Container struct {
-	Name     string
-	Sidecar  bool
+	Name    string
+	Sidecar bool
+	// Init is true for an init container that is sized, and Beside is then how many sidecars start before it.
+	Init     bool
+	Beside   int
 	From, To size.Size
 	// Pinned values are an owner's, or are left out of sizing: they are taken whole or not at all.
 	Pinned [len(size.Resources)]bool
@@ -30,8 +35,9 @@ type Note struct {
 	Reason reason.Reason
 }
 
-// Init is an init container that is not a sidecar. It is never sized.
+// Init is an init container that is not a sidecar. It is not sized.
 type Init struct {
+	Name string
 	Size size.Size
 	// Sidecars is how many sidecars start before it, and so run beside it.
 	Sidecars int
@@ -91,21 +97,38 @@ func (p *Pod) Limits(side Side) size.Amounts {
 }
 
 func (p *Pod) total(side Side, pick func(size.Size) size.Amounts) size.Amounts {
-	var total size.Amounts
-	for i := range p.Containers {
-		total = total.Plus(pick(p.Containers[i].Size(side)))
-	}
-	for _, init := range p.Inits {
-		step, beside := pick(p.initSize(init, side)), init.Sidecars
+	var running, heaviestInit size.Amounts
+	initStep := func(step size.Amounts, beside int) {
 		for i := range p.Containers {
 			if c := &p.Containers[i]; c.Sidecar && beside > 0 {
 				step = step.Plus(pick(c.Size(side)))
 				beside--
 			}
 		}
-		total = total.Max(step)
+		heaviestInit = heaviestInit.Max(step)
 	}
-	return total
+	for i := range p.Containers {
+		if c := &p.Containers[i]; c.Init {
+			initStep(pick(c.Size(side)), c.Beside)
+		} else {
+			running = running.Plus(pick(c.Size(side)))
+		}
+	}
+	for _, init := range p.Inits {
+		initStep(pick(p.initSize(init, side)), init.Sidecars)
+	}
+	return running.Max(heaviestInit)
+}
+
+// Take removes an init container from the shape, so that it can be sized. It reports whether there was one of that name.
+func (s *Shape) Take(name string) (Init, bool) {
+	i := slices.IndexFunc(s.Inits, func(init Init) bool { return init.Name == name })
+	if i < 0 {
+		return Init{}, false
+	}
+	taken := s.Inits[i]
+	s.Inits = slices.Concat(s.Inits[:i], s.Inits[i+1:])
+	return taken, true
 }
 
 func (p *Pod) initSize(init Init, side Side) size.Size {
@@ -115,7 +138,7 @@ func (p *Pod) initSize(init Init, side Side) size.Size {
 		}
 		was, sum := init.Size[r], int64(0)
 		for i := range p.Containers {
-			if c := &p.Containers[i]; !c.Sidecar {
+			if c := &p.Containers[i]; !c.Sidecar && !c.Init {
 				sum += c.Size(side)[r].Request
 			}
 		}
@@ -178,7 +201,7 @@ func FromSpec(spec *corev1.PodSpec) *Pod {
 			add(c, true)
 			continue
 		}
-		pod.Inits = append(pod.Inits, Init{Size: size.Effective(c.Resources), Sidecars: len(pod.Containers) - len(spec.Containers)})
+		pod.Inits = append(pod.Inits, Init{Name: c.Name, Size: size.Effective(c.Resources), Sidecars: len(pod.Containers) - len(spec.Containers)})
 	}
 	return pod
 }

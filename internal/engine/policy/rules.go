@@ -47,7 +47,7 @@ type Timing struct {
 type Thresholds struct {
 	Saturation, Prevention          float64
 	BusyLoopFactor, FileCacheFactor int64
-	LeakRaises                      int
+	LeakRaises, RescueDoublings     int
 	// RescueCap is zero where it follows from the nodes.
 	RescueCap int64
 }
@@ -120,6 +120,7 @@ func newThresholds(t *v1alpha1.Thresholds) Thresholds {
 		BusyLoopFactor:  int64(ptr.Deref(t.BusyLoopFactor, 4)),
 		FileCacheFactor: int64(ptr.Deref(t.FileCacheFactor, 2)),
 		LeakRaises:      int(ptr.Deref(t.LeakRaises, 3)),
+		RescueDoublings: int(ptr.Deref(t.RescueDoublings, 4)),
 		RescueCap:       size.Memory.Amount(t.RescueCap),
 	}
 }

@@ -117,11 +117,22 @@ type Decisions struct {
 	// MetKill is the time of the latest kill that has been answered with more memory.
 	MetKill time.Time `json:"metKill,omitzero"`
 	// RescuedLimit is the memory limit that the latest real kill called for; it stays needed for good if the kill came at start-up.
-	RescuedLimit int64 `json:"rescuedLimit,omitempty"`
-	StartupLimit int64 `json:"startupLimit,omitempty"`
-	Leak         Leak  `json:"leak,omitzero"`
+	RescuedLimit int64  `json:"rescuedLimit,omitempty"`
+	StartupLimit int64  `json:"startupLimit,omitempty"`
+	Leak         Leak   `json:"leak,omitzero"`
+	Rescue       Rescue `json:"rescue,omitzero"`
 	// Crowded is the memory limit and the usage at the first raise of that limit that no kill called for.
 	Crowded Crowded `json:"crowded,omitzero"`
+}
+
+// Rescue counts the doublings that have yet to help.
+type Rescue struct {
+	// Doublings is how many there were since a pod last stayed up. Before is the memory before them, and Image what they were for.
+	Doublings int       `json:"doublings,omitempty"`
+	Before    size.Pair `json:"before,omitzero"`
+	Image     string    `json:"image,omitempty"`
+	// AbandonedAt is when a new image last ended such doublings.
+	AbandonedAt time.Time `json:"abandonedAt,omitzero"`
 }
 
 // Crowded is memory usage near a limit.

@@ -34,6 +34,8 @@ type Progress struct {
 	Sent Sent `json:"sent,omitzero"`
 	// Raise is the latest in-place raise of a memory limit.
 	Raise Raise `json:"raise,omitzero"`
+	// CPURaise is the latest one of a CPU limit, until it is proven.
+	CPURaise Raise `json:"cpuRaise,omitzero"`
 	// Resize and Eviction are the latest refusal of each. A refused resize can leave a smaller one free to go.
 	Resize   Setback `json:"resize,omitzero"`
 	Eviction Setback `json:"eviction,omitzero"`
@@ -63,20 +65,24 @@ type Sent struct {
 // ProofTime is how long a container must outlive a resize to show that it ran when the kubelet acted.
 const ProofTime = 5 * time.Second
 
-// Proof says whether a raised memory limit is known to have reached the pod's own cgroup.
+// Proof says whether a raised limit is known to have reached the pod's own cgroup.
 type Proof string
 
 // The phases of a raise. The zero value means that there was none.
 const (
 	Unproven Proof = "Unproven"
-	Proven   Proof = "Proven"
+	// Likely rests on a status that may lag: it ends the worry about the pod, but no kill counts on it.
+	Likely Proof = "Likely"
+	Proven Proof = "Proven"
 )
 
-// Raise is an in-place raise of a memory limit.
+// Raise is an in-place raise of a limit.
 type Raise struct {
 	Proof Proof     `json:"proof"`
 	At    time.Time `json:"at"`
-	// Witnesses lists, as NAME@START with commas between, the running containers whose memory limit changed.
+	// SeenAt is when the kubelet was first seen to have made it.
+	SeenAt time.Time `json:"seenAt,omitzero"`
+	// Witnesses lists, as NAME@START with commas between, the running containers whose limit changed.
 	Witnesses string `json:"witnesses,omitempty"`
 }
 

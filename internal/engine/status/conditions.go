@@ -57,7 +57,11 @@ func (d *Decision) setConditions(status *v1alpha1.SizingStatus) {
 	set(v1alpha1.ConditionReady, d.Snapshot.Problem, d.standing())
 	set(v1alpha1.ConditionUsageAvailable, d.missingUsage(), reason.New(FreshReadings, "The metrics API has fresh readings."))
 	set(v1alpha1.ConditionApplied, d.Work.Obstacle, reason.New(PodsAtSize, "No running pod is waiting for a change."))
-	set(v1alpha1.ConditionHealthy, d.worstAlert(), reason.New(NoAlerts, "Nothing needs attention."))
+	fault := d.worstAlert()
+	if fault.IsZero() {
+		fault = d.Work.Down
+	}
+	set(v1alpha1.ConditionHealthy, fault, reason.New(NoAlerts, "Nothing needs attention."))
 }
 
 // standing says what Trimtab does for a workload that has no problem.
@@ -92,6 +96,7 @@ func (d *Decision) missingUsage() reason.Reason {
 	var why reason.Reason
 	for i := range d.Plan.Containers {
 		switch readings := d.Plan.Containers[i].Readings; {
+		case d.Snapshot.Containers[i].Init:
 		case readings.Code == decide.MetricsMissing:
 			return readings
 		case i == 0 || readings.IsZero():
@@ -120,7 +125,7 @@ func Gone(sizing *v1alpha1.Sizing, now time.Time) v1alpha1.SizingStatus {
 func Unselected(sizing *v1alpha1.Sizing, now time.Time) v1alpha1.SizingStatus {
 	status := dormant(sizing, NoPolicyReason(sizing.Namespace, sizing.Spec.Workload), now)
 	status.Guaranteed = ""
-	status.Policy, status.Mode, status.Strategy, status.Containers, status.PodRequests = "", "", "", nil, v1alpha1.PodRequests{}
+	status.Policy, status.Mode, status.Strategy, status.Containers, status.InitContainers, status.PodRequests = "", "", "", nil, nil, v1alpha1.PodRequests{}
 	return status
 }
 

@@ -42,7 +42,8 @@ func sameFacts(a, b *v1alpha1.SizingStatus) bool {
 	return a.ObservedGeneration == b.ObservedGeneration && a.Policy == b.Policy && a.Mode == b.Mode && a.Strategy == b.Strategy &&
 		a.Pods == b.Pods && a.Rollout == b.Rollout && (a.GoneSince == nil) == (b.GoneSince == nil) &&
 		a.Guaranteed == b.Guaranteed && (a.PodRequests.Relaxed.CPU == nil) == (b.PodRequests.Relaxed.CPU == nil) &&
-		slices.EqualFunc(a.Conditions, b.Conditions, sameCondition) && slices.EqualFunc(a.Containers, b.Containers, sameContainer)
+		slices.EqualFunc(a.Conditions, b.Conditions, sameCondition) && slices.EqualFunc(a.Containers, b.Containers, sameContainer) &&
+		slices.EqualFunc(a.InitContainers, b.InitContainers, sameContainer)
 }
 
 func isResizing(pod v1alpha1.WaitingPod) bool { return pod.Reason == string(act.Resizing) }
@@ -64,7 +65,7 @@ func sameCondition(a, b metav1.Condition) bool {
 }
 
 func sameContainer(a, b v1alpha1.ContainerStatus) bool {
-	return a.Name == b.Name && a.Profile == b.Profile && a.Sidecar == b.Sidecar &&
+	return a.Name == b.Name && a.Profile == b.Profile && a.Sidecar == b.Sidecar && a.OnlyForImage == b.OnlyForImage &&
 		sameResource(size.CPU, &a.CPU, &b.CPU) && sameResource(size.Memory, &a.Memory, &b.Memory)
 }
 

@@ -10,9 +10,11 @@ import (
 
 // Of returns a container's entry in a Sizing's status, or nil.
 func Of(sizing *v1alpha1.Sizing, container string) *v1alpha1.ContainerStatus {
-	for i := range sizing.Status.Containers {
-		if c := &sizing.Status.Containers[i]; c.Name == container && c.Variant == v1alpha1.DefaultVariant {
-			return c
+	for _, list := range [][]v1alpha1.ContainerStatus{sizing.Status.Containers, sizing.Status.InitContainers} {
+		for i := range list {
+			if c := &list[i]; c.Name == container && c.Variant == v1alpha1.DefaultVariant {
+				return c
+			}
 		}
 	}
 	return nil

@@ -37,7 +37,7 @@ func (d *Decision) Reserved() Reserved {
 		pod.Shape, pod.Containers = p.Shape, append(pod.Containers[:0], p.Others...)
 		for j := range p.Containers {
 			c := &p.Containers[j]
-			own := fit.Container{Sidecar: s.Containers[j].Sidecar, From: c.Actual, To: c.Actual}
+			own := s.Containers[j].ToFit(c.Actual, c.Actual)
 			if c.Sized {
 				own.From = c.Declared
 			}

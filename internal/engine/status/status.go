@@ -91,15 +91,23 @@ func (d *Decision) status(sizing *v1alpha1.Sizing, worded bool) v1alpha1.SizingS
 	status := v1alpha1.SizingStatus{
 		ObservedGeneration: sizing.Generation, DecidedAt: &metav1.Time{Time: d.Now},
 		Policy: s.Rules.Name, Mode: s.Mode, Strategy: s.Rules.Strategy.Type, Pods: int32(s.LivePods()), Rollout: s.Rollout.State,
-		PodRequests: d.podRequests(promise), Containers: make([]v1alpha1.ContainerStatus, len(s.Containers)),
+		PodRequests: d.podRequests(promise), Containers: make([]v1alpha1.ContainerStatus, 0, len(s.Containers)),
 		Autoscale: sizing.Status.Autoscale, Conditions: slices.Clone(sizing.Status.Conditions),
 	}
 	for i := range s.Containers {
 		c := &s.Containers[i]
-		status.Containers[i] = v1alpha1.ContainerStatus{
+		entry := v1alpha1.ContainerStatus{
 			Name: c.Name, Variant: v1alpha1.DefaultVariant, Sidecar: c.Sidecar, Profile: c.Profile.Name,
 			CPU:    d.resource(i, size.CPU, promise, recommended, worded),
 			Memory: d.resource(i, size.Memory, promise, recommended, worded),
+		}
+		if rescue := &d.Plan.Containers[i].Decisions.Rescue; rescue.Doublings > 0 {
+			entry.OnlyForImage = rescue.Image
+		}
+		if c.Init {
+			status.InitContainers = append(status.InitContainers, entry)
+		} else {
+			status.Containers = append(status.Containers, entry)
 		}
 	}
 	if s.AdmittedQoS() == corev1.PodQOSGuaranteed {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -28,7 +29,10 @@ const restartAnnotation = "kubectl.kubernetes.io/restartedAt"
 // webhookLag gives the webhook's cache about 1.5 s to see a size that has just been published.
 var webhookLag = wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: 6}
 
-var errWrongSize = errors.New("the new pod would not get the size")
+var (
+	errWrongSize  = errors.New("the new pod would not get the size")
+	errOtherImage = errors.New("its successor would run another image")
+)
 
 // blocked completes the sentence "The pod should be replaced, but".
 func blocked(format string, args ...any) *act.Refusal {
@@ -49,7 +53,7 @@ func (a Applier) replace(ctx context.Context, action *act.Action, cached *corev1
 	if action.Kind == act.ActionRollingRestart {
 		return a.restart(ctx, workload, now)
 	}
-	return a.evict(ctx, pod)
+	return a.evict(ctx, pod, action.Urgent)
 }
 
 // trySuccessor checks that a new pod would be admitted, and at the new size.
@@ -62,8 +66,15 @@ func (a Applier) trySuccessor(ctx context.Context, action *act.Action, pod *core
 	}
 	err = retry.OnError(webhookLag, func(err error) bool { return errors.Is(err, errWrongSize) }, func() error {
 		next := successor.DeepCopy()
-		if err := a.Live.Create(ctx, next, client.DryRunAll); err != nil || action.Kind == act.ActionReplaceStuck {
+		if err := a.Live.Create(ctx, next, client.DryRunAll); err != nil {
 			return err
+		}
+		// The pod may have the template's images, or those that a webhook makes of them.
+		if !observe.SameImages(&next.Spec, &pod.Spec) && !observe.SameImages(&successor.Spec, &pod.Spec) {
+			return errOtherImage
+		}
+		if action.Kind == act.ActionReplaceStuck {
+			return nil
 		}
 		for _, c := range action.Sizes {
 			for _, r := range size.Resources {
@@ -82,6 +93,8 @@ func (a Applier) trySuccessor(ctx context.Context, action *act.Action, pod *core
 		return nil
 	case isGone(err):
 		return ErrPodGone
+	case errors.Is(err, errOtherImage):
+		return blocked("%v; finish the update, or delete the pod yourself.", err)
 	case errors.Is(err, errWrongSize):
 		return blocked("%v; check the webhook with `trimtab doctor`.", err)
 	case isRefusal(err):
@@ -91,7 +104,7 @@ func (a Applier) trySuccessor(ctx context.Context, action *act.Action, pod *core
 	}
 }
 
-func (a Applier) evict(ctx context.Context, pod *corev1.Pod) error {
+func (a Applier) evict(ctx context.Context, pod *corev1.Pod, failing bool) error {
 	eviction := &policyv1.Eviction{DeleteOptions: &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(pod.UID))}}
 	// A budget that its controller has yet to count asks for retries, which would hold up the rest of the rescue.
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
@@ -104,7 +117,11 @@ func (a Applier) evict(ctx context.Context, pod *corev1.Pod) error {
 	case isGone(err):
 		return ErrPodGone
 	case forBudget:
-		return blocked("its eviction was refused: %s.", strings.Replace(strings.TrimSuffix(budget.Message, "."), "The ", "the ", 1))
+		refusal := blocked("its eviction was refused: %s.", strings.Replace(strings.TrimSuffix(budget.Message, "."), "The ", "the ", 1))
+		if failing {
+			refusal.Reason = refusal.Reason.Then(reason.New(act.ReplacementBlocked, "Set unhealthyPodEvictionPolicy: AlwaysAllow in that budget, so that it lets failing pods go."))
+		}
+		return refusal
 	case isRefusal(err), strings.Contains(err.Error(), "more than one PodDisruptionBudget"):
 		return blocked("its eviction was refused: %s.", causeOf(err))
 	default:

@@ -84,6 +84,11 @@ func annotationPatch(pod *corev1.Pod, action *act.Action, now time.Time) client.
 		v1alpha1.AnnotationResizeMark: observe.ResizeMark(pod, action.Pod.Undone),
 		v1alpha1.AnnotationResizedAt:  now.UTC().Format(time.RFC3339Nano),
 	}
+	if action.UndoesRaise {
+		patch.Metadata.Annotations[v1alpha1.AnnotationRaisedAt] = ""
+	} else if action.RaisesLimit(size.Memory) && !action.Pod.Unscheduled {
+		patch.Metadata.Annotations[v1alpha1.AnnotationRaisedAt] = patch.Metadata.Annotations[v1alpha1.AnnotationResizedAt]
+	}
 	return patch.forPod(pod)
 }
 

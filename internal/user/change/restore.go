@@ -60,8 +60,7 @@ func PlanRestore(ctx context.Context, c client.Client, scope Scope) (*Restoratio
 
 // LostRescues warns of each container whose new pods would lose the memory limit that Trimtab raised, once it stops sizing them.
 func LostRescues(sizing *v1alpha1.Sizing, name string) (warnings []string) {
-	for i := range sizing.Status.Containers {
-		container := &sizing.Status.Containers[i]
+	for _, container := range slices.Concat(sizing.Status.Containers, sizing.Status.InitContainers) {
 		memory := &container.Memory
 		declared := size.Memory.Amount(cmp.Or(memory.Admitted.Limit, memory.Declared.Limit))
 		given := max(size.Memory.Amount(memory.InForce.Limit), size.Memory.Amount(memory.Current.Limit))

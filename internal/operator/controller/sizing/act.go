@@ -13,6 +13,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/status"
 	"trimtab.dev/trimtab/internal/operator/apply"
 )
@@ -98,7 +99,7 @@ func (p *pass) do(ctx context.Context, view *observe.View, action *act.Action) (
 		countAction(action, resultDone)
 		action.Done(&view.Snapshot, h.Workload, generation, now)
 		// Forgetting a raise could double a limit that never moved, and forgetting an eviction could repeat it.
-		h.unsaved = h.unsaved || action.Kind != act.ActionResize || action.RaisesMemoryLimit()
+		h.unsaved = h.unsaved || action.Kind != act.ActionResize || action.RaisesLimit(size.Memory)
 		if action.Urgent {
 			p.budgets.noteRescue(view.Snapshot.Rules, action)
 		}
