@@ -334,3 +334,18 @@ func TestAKillAfterAWithdrawnRaiseThatTheKubeletHadBegunDoublesNothing(t *testin
 	w.run(30 * time.Minute)
 	w.expect(len(w.changesFor(decide.OOMKilled)) == 1, "one doubling")
 }
+
+func TestAPodThatTheCacheShowedWithNoNodeMayStillBeTrapped(t *testing.T) {
+	w := oomLoop(t, 2)
+	w.loads[0] = uses("10m", "100Mi")
+	// The second pod looks unscheduled until its resize has been sent, although it has run and died already.
+	w.tamper = func(s *decide.Snapshot) {
+		for i := range s.Pods {
+			if p := &s.Pods[i]; p.Name == "pod-2" && p.ResizedAt.IsZero() {
+				p.Unscheduled, p.Containers[0] = true, decide.PodContainer{Present: true, Spec: p.Containers[0].Spec, Actual: p.Containers[0].Spec}
+			}
+		}
+	}
+	w.run(10 * time.Minute)
+	w.expectSize(memory, "128Mi/128Mi")
+}

@@ -265,7 +265,7 @@ func (w *world) carryOut(s *decide.Snapshot, action *act.Action) {
 		}
 		if action.UndoesRaise {
 			p.RaisedAt = time.Time{}
-		} else if action.RaisesLimit(size.Memory) && !p.Unscheduled {
+		} else if action.RaisesLimit(size.Memory) {
 			p.RaisedAt = w.now
 		}
 		p.Generation++

@@ -144,7 +144,7 @@ func TestScan(t *testing.T) {
 		!strings.Contains(strings.Join(findings(learned), " "), "scaled/app*1 Unmeasured") {
 		t.Errorf("from Prometheus it found %+v, %v and %s", memory, learned.SavingsPerMonth, findings(learned))
 	}
-	for format, want := range map[string]string{"table": "deployment/api", "wide": "The autoscaler scaled aims", "csv": namespace + ",Deployment,api,app,2,", "html": "<svg"} {
+	for format, want := range map[string]string{"table": "deployment/api", "wide": "No usage was found", "csv": namespace + ",Deployment,api,app,2,", "html": "<svg"} {
 		if got := ann.CLI(t, "scan", "-n", namespace, "--prometheus", prometheus, "-o", format); !strings.Contains(got, want) {
 			t.Errorf("-o %s lacks %q:\n%s", format, want, got)
 		}

@@ -137,7 +137,7 @@ func (o *operator) apply(t *tracked, action *act.Action, p *pod) *act.Refusal {
 	o.here.setSpec(t.deployment, p, to)
 	if action.UndoesRaise {
 		p.raisedAt = time.Time{}
-	} else if action.RaisesLimit(size.Memory) && !action.Pod.Unscheduled {
+	} else if action.RaisesLimit(size.Memory) {
 		p.raisedAt = o.now
 	}
 	p.resizedAt, p.mark = o.now, resizeMark{p.generation, action.Pod.Undone, to}

@@ -44,10 +44,10 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 	switch a.Kind {
 	case ActionResize:
 		progress.Phase, progress.Sent = state.Resizing, state.Sent{At: now, Generation: generation, Summary: a.fromActual(s).Summary()}
-		if a.RaisesLimit(size.Memory) && !a.Pod.Unscheduled {
+		if a.RaisesLimit(size.Memory) {
 			progress.Raise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.Memory)}
 		}
-		if a.RaisesLimit(size.CPU) && !a.Pod.Unscheduled && a.Pod.CPUTrap {
+		if a.RaisesLimit(size.CPU) && a.Pod.CPUTrap {
 			progress.CPURaise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.CPU)}
 		}
 	case ActionWithdraw:

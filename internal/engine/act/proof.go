@@ -51,6 +51,12 @@ func prove(s *decide.Snapshot, p *decide.Pod, raise *state.Raise, now time.Time)
 	if raise.SeenAt.IsZero() {
 		raise.SeenAt = now
 	}
+	// A kubelet that gets the pod after the raise makes its cgroup from the new size. That the pod had no node when
+	// the resize was sent shows nothing, since the cache may lag.
+	if p.Unscheduled || (p.WaitedForNode > 0 && p.CreatedAt.Add(p.WaitedForNode).Sub(raise.At) > state.ProofTime) {
+		raise.Proof, raise.SeenAt = state.Proven, raise.At
+		return
+	}
 	for i, c := range p.Containers {
 		// A witness that ended before the resize was seen may have ended before the kubelet acted, unless it lasted long.
 		if lasted := c.Ended.FinishedAt.Sub(raise.At); isWitness(raise, s.Containers[i].Name, c.Ended.StartedAt) &&

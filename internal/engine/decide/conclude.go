@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"fmt"
+
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
@@ -53,10 +55,10 @@ func reportKill(d *draft) {
 	switch {
 	case why.Code == LeakSuspected:
 	case !d.owner.Automatic() && d.owner.Control != v1alpha1.ControlExcluded:
-		why = reason.New(OOMKilledAtYourLimit, "%s was killed at a memory size of %s, which is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
-			kill.Pod, d.r.PairText(kill.Memory))
+		why = reason.New(OOMKilledAtYourLimit, "%s was killed %s, which is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
+			kill.Pod, killedAt(kill.Memory))
 	default:
-		why = reason.New(RescueBlocked, "%s was killed at a memory size of %s, and is not rescued.", kill.Pod, d.r.PairText(kill.Memory)).Then(why)
+		why = reason.New(RescueBlocked, "%s was killed %s, and is not rescued.", kill.Pod, killedAt(kill.Memory)).Then(why)
 	}
 	if d.To == d.From {
 		d.Reason = why
@@ -65,6 +67,13 @@ func reportKill(d *draft) {
 	if why.Code != LeakSuspected && moment.Within(kill.At, incidentLife, d.now) {
 		d.alert(v1alpha1.SeverityCritical, why)
 	}
+}
+
+func killedAt(memory size.Pair) string {
+	if memory.Limit == 0 {
+		return fmt.Sprintf("on a full node at a memory request of %s", size.Memory.Text(memory.Request))
+	}
+	return fmt.Sprintf("at a memory limit of %s", size.Memory.Text(memory.Limit))
 }
 
 func remember(d *draft) {

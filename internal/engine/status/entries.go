@@ -67,6 +67,8 @@ func classify(outcome *decide.Outcome, strategy v1alpha1.StrategyType) (v1alpha1
 		return v1alpha1.SeverityWarning, v1alpha1.ActionUndo
 	case cause > decide.CauseStrategy, grows && cause == decide.CauseStrategy && strategy != v1alpha1.StrategyAdaptive:
 		return v1alpha1.SeverityWarning, v1alpha1.ActionIncrease
+	case outcome.Reason.Code == decide.ClusterDefault: // The cluster gave the value, and Trimtab only takes note.
+		return v1alpha1.SeverityInfo, v1alpha1.ActionNotice
 	case grows:
 		return v1alpha1.SeverityInfo, v1alpha1.ActionIncrease
 	default:

@@ -86,7 +86,7 @@ func annotationPatch(pod *corev1.Pod, action *act.Action, now time.Time) client.
 	}
 	if action.UndoesRaise {
 		patch.Metadata.Annotations[v1alpha1.AnnotationRaisedAt] = ""
-	} else if action.RaisesLimit(size.Memory) && !action.Pod.Unscheduled {
+	} else if action.RaisesLimit(size.Memory) {
 		patch.Metadata.Annotations[v1alpha1.AnnotationRaisedAt] = patch.Metadata.Annotations[v1alpha1.AnnotationResizedAt]
 	}
 	return patch.forPod(pod)
