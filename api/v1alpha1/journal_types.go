@@ -5,7 +5,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // JournalName is the name of each namespace's Journal.
 const JournalName = "default"
 
-// JournalEntriesPerSeverity is how many entries of each severity a Journal keeps.
+// JournalEntriesPerSeverity is the most entries of each severity that a Journal keeps, apart from those of open alerts.
 const JournalEntriesPerSeverity = 100
 
 // Journal holds the recent changes and alerts of one namespace.
@@ -19,11 +19,14 @@ type Journal struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// Entries holds the newest 100 entries of each severity, newest first.
+	// Entries holds those of open alerts, and up to 100 others of each severity, newest first.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=300
 	Entries []JournalEntry `json:"entries,omitempty"`
+	// Totals counts, by severity, every entry so far that was not quiet. Delivery uses it to count what a receiver missed.
+	// +optional
+	Totals map[Severity]int64 `json:"totals,omitempty"`
 
 	// Faults is set by decoding, and is never stored.
 	Faults Faults `json:"-"`
@@ -87,4 +90,27 @@ type JournalEntry struct {
 	// Quiet keeps the entry from being sent as an alert, as scaling entries are soon after a container restart.
 	// +optional
 	Quiet bool `json:"quiet,omitempty"`
+}
+
+// OpenAlert is an alert whose cause lasts.
+type OpenAlert struct {
+	// Severity is warning or critical.
+	Severity Severity `json:"severity"`
+	// Container is the container concerned, if only one is.
+	// +optional
+	Container string `json:"container,omitempty"`
+	// Resource is the resource concerned, if only one is.
+	// +optional
+	Resource ResourceName `json:"resource,omitempty"`
+	// Reason is the stable code of the cause.
+	Reason string `json:"reason"`
+	// Message is the cause in one sentence, as of the status's decidedAt.
+	Message string `json:"message"`
+	// Since is when the alert opened.
+	Since metav1.Time `json:"since"`
+}
+
+// AnnouncedBy reports whether an entry of the alert's workload tells of this cause.
+func (a *OpenAlert) AnnouncedBy(entry *JournalEntry) bool {
+	return entry.Action == ActionNotice && entry.Reason == a.Reason && entry.Container == a.Container && entry.Resource == a.Resource
 }

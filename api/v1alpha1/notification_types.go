@@ -78,10 +78,16 @@ type ReceiverStatus struct {
 	// Pending is the number of alerts that a failure holds back.
 	// +optional
 	Pending int32 `json:"pending,omitempty"`
+	// Lost counts the alerts that the receiver, or one of its mail recipients, will never get.
+	// +optional
+	Lost int64 `json:"lost,omitempty"`
+	// LostAt is when the latest of them was lost.
+	// +optional
+	LostAt *metav1.Time `json:"lostAt,omitempty"`
 	// DeliveredAt is when the receiver last accepted alerts.
 	// +optional
 	DeliveredAt *metav1.Time `json:"deliveredAt,omitempty"`
-	// Error is why the latest attempt failed. It is empty after a success.
+	// Error is why the latest attempt failed, or which mail recipients were refused. It is empty after a full success.
 	// +optional
 	Error string `json:"error,omitempty"`
 	// TestID is the ID of the latest test request that was answered.

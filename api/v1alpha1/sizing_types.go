@@ -143,6 +143,11 @@ type SizingStatus struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=20
 	Waiting []WaitingPod `json:"waiting,omitempty"`
+	// Alerts lists the warnings and critical alerts whose cause lasts: up to 32, the critical ones first.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	Alerts []OpenAlert `json:"alerts,omitempty"`
 	// Rollout is the state of an unfinished rollout.
 	// +optional
 	Rollout RolloutState `json:"rollout,omitempty"`

@@ -123,7 +123,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 256}))
 	broadcaster.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: core.Events("")})
 	events := broadcaster.NewRecorder(mgr.GetScheme(), corev1.EventSource{Component: name})
-	entries := journal.NewWriter(live, events, mgr.GetLogger().WithName("journal"))
+	entries := journal.NewWriter(live, mgr.GetCache(), events, mgr.GetLogger().WithName("journal"))
 	// The first decisions must know what the cluster can do.
 	inPlace, err := settings.Probe(kinds)
 	if err != nil {

@@ -133,7 +133,7 @@ func startPrometheus(t *testing.T) func(query string) (int, error) {
 }
 
 // checkMonitoring has a real Prometheus run every query of the dashboard and the rules. Each metric that
-// they or the docs name must exist, with the labels selected. It needs a receiver, and a workload that has been resized.
+// they or the docs name must exist, with the labels selected. It needs a receiver, an open alert, and a workload that has been resized.
 func checkMonitoring(t *testing.T) {
 	objects, count := chart(t), startPrometheus(t)
 	text, _, err := unstructured.NestedString(objects["ConfigMap/trimtab-dashboard"].Object, "data", "trimtab.json")

@@ -47,7 +47,7 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 		{name: "projects", path: "/projects", selector: "#environment_market_live", text: "Override"},
 		{name: "quota", path: "/projects", selector: "dialog", text: "in use", click: [2]string{"#environment_market_live button", "Edit quota"}},
 		{name: "log", path: "/log", selector: "#rows", text: "thumbnails"},
-		{name: "bell", path: "/log", selector: ".bell-panel", text: "statements", click: [2]string{"#bell summary", ""}},
+		{name: "bell", path: "/log", selector: "#open-alerts", text: "statements", click: [2]string{"#bell summary", ""}},
 		{name: "settings", path: "/settings", selector: "#cluster", text: "In-place resize"},
 		{name: "empty", path: "/workloads?q=nothing", selector: "#rows", text: "No workload matches"},
 		{name: "missing", path: "/workloads/market-live/deployment-gone", selector: "#problem", text: "Not found"},

@@ -14,6 +14,7 @@ import (
 	"trimtab.dev/trimtab/test/browser"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/sandbox"
+	"trimtab.dev/trimtab/test/simnode"
 )
 
 func settings(t *testing.T) v1alpha1.SettingsSpec {
@@ -111,12 +112,26 @@ func TestARescueRingsTheBellAndReachesAReceiverThatWasDown(t *testing.T) {
 		t.Errorf("trimtab alerts printed %s", out)
 	}
 
+	// A kill at an owner's limit is not rescued, so its alert stays open.
+	bed.Create(t, kit.App(namespace, "pinned").Requests("50m", "64Mi").Limits("", "64Mi").Uses("10m", "50Mi").Deployment())
+	bed.AwaitPods(t, namespace, "pinned", 1, kit.Ready)
+	bed.CLI(t, "set", "-n", namespace, "deploy/pinned", "--memory-request", "64Mi", "--memory-limit", "64Mi")
+	bed.Nodes.SetUsage(simnode.Target{Namespace: namespace, Workload: "pinned"}, simnode.Use("10m", "100Mi"))
+	hook.await(t, "OOMKilledAtYourLimit")
+
 	t.Run("every metric that monitoring names exists", checkMonitoring)
 
 	tab.Click("#bell summary", "")
 	tab.See(".bell-panel", "hungry")
 	tab.Click("#bell button", "Mark all as read")
 	tab.Miss(".bell-panel", "hungry")
+	tab.See("#open-alerts", "pinned")
+	if out := bed.CLI(t, "alerts", "-n", namespace, "--open"); !strings.Contains(out, "pinned") || strings.Contains(out, "hungry") {
+		t.Errorf("trimtab alerts --open printed %s", out)
+	}
+	bed.CLI(t, "set", "-n", namespace, "deploy/pinned", "--memory-request", "256Mi", "--memory-limit", "256Mi")
+	tab.Miss("#open-alerts", "pinned")
+	tab.Click("#bell summary", "")
 
 	tab.Click("#receivers button", "Remove")
 	tab.Click("#confirm button", "Go ahead")

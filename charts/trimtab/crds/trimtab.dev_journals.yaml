@@ -40,8 +40,8 @@ spec:
               More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
             type: string
           entries:
-            description: Entries holds the newest 100 entries of each severity, newest
-              first.
+            description: Entries holds those of open alerts, and up to 100 others
+              of each severity, newest first.
             items:
               description: JournalEntry is one change or alert.
               properties:
@@ -172,6 +172,13 @@ spec:
               More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
             type: string
           metadata:
+            type: object
+          totals:
+            additionalProperties:
+              format: int64
+              type: integer
+            description: Totals counts, by severity, every entry so far that was not
+              quiet. Delivery uses it to count what a receiver missed.
             type: object
         type: object
         x-kubernetes-validations:

@@ -819,8 +819,19 @@ spec:
                           pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                           type: string
                         error:
-                          description: Error is why the latest attempt failed. It
-                            is empty after a success.
+                          description: Error is why the latest attempt failed, or
+                            which mail recipients were refused. It is empty after
+                            a full success.
+                          type: string
+                        lost:
+                          description: Lost counts the alerts that the receiver, or
+                            one of its mail recipients, will never get.
+                          format: int64
+                          type: integer
+                        lostAt:
+                          description: LostAt is when the latest of them was lost.
+                          format: date-time
+                          pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                           type: string
                         name:
                           description: Name is the receiver's name.

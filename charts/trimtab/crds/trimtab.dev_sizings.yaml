@@ -1216,6 +1216,51 @@ spec:
             description: SizingStatus is the latest decision. It is written when a
               size or a reason changes, and hourly otherwise.
             properties:
+              alerts:
+                description: 'Alerts lists the warnings and critical alerts whose
+                  cause lasts: up to 32, the critical ones first.'
+                items:
+                  description: OpenAlert is an alert whose cause lasts.
+                  properties:
+                    container:
+                      description: Container is the container concerned, if only one
+                        is.
+                      type: string
+                    message:
+                      description: Message is the cause in one sentence, as of the
+                        status's decidedAt.
+                      type: string
+                    reason:
+                      description: Reason is the stable code of the cause.
+                      type: string
+                    resource:
+                      description: Resource is the resource concerned, if only one
+                        is.
+                      enum:
+                      - cpu
+                      - memory
+                      type: string
+                    severity:
+                      description: Severity is warning or critical.
+                      enum:
+                      - info
+                      - warning
+                      - critical
+                      type: string
+                    since:
+                      description: Since is when the alert opened.
+                      format: date-time
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  - severity
+                  - since
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               autoscale:
                 description: Autoscale describes horizontal autoscaling.
                 properties:

@@ -54,6 +54,19 @@ groups:
         annotations:
           summary: "{{ $labels.namespace }}/{{ $labels.workload }} needs a person: {{ $labels.reason }}."
           description: Run trimtab explain {{ $labels.workload }} -n {{ $labels.namespace }}.
+      - alert: TrimtabCriticalAlertOpen
+        expr: max by (namespace, workload, reason) (trimtab_open_alerts{job="trimtab", severity="critical"}) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.workload }} has had a critical alert open for 30 minutes: {{ $labels.reason }}."
+          description: Run trimtab alerts {{ $labels.workload }} -n {{ $labels.namespace }} --open.
+      - alert: TrimtabAlertsLost
+        expr: sum by (receiver) (increase(trimtab_alerts_lost_total{job="trimtab"}[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The receiver {{ $labels.receiver }} has missed some of Trimtab's alerts in the last hour.
+          description: The status of the Settings object has the count and any error. trimtab alerts -A --open shows what still needs a person.
       - alert: TrimtabAlertsUndelivered
         expr: max by (receiver) (trimtab_alerts_pending{job="trimtab"}) > 0
         for: 30m

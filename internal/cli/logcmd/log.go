@@ -21,11 +21,11 @@ const defaultTail = 50
 
 // NewLog returns the log command.
 func NewLog(env *kit.Env) *cobra.Command {
-	return withJournal(env, summary.LogFilter{Severity: v1alpha1.SeverityInfo}, &cobra.Command{
+	return withJournal(env, summary.LogFilter{Severity: v1alpha1.SeverityInfo}, (*printer).once, &cobra.Command{
 		Use:   "log [WORKLOAD]",
 		Short: "Show what Trimtab changed, and why",
 		Long: `Show the journal, oldest first: each resize, rescue, replacement and alert, with its reason.
-A namespace keeps the newest 100 entries of each severity.`,
+A namespace keeps the entries of open alerts, and up to 100 others of each severity.`,
 		Example: `  # The newest 50 entries of a namespace
   trimtab log -n shop
 
@@ -37,22 +37,9 @@ A namespace keeps the newest 100 entries of each severity.`,
 	})
 }
 
-// NewAlerts returns the alerts command.
-func NewAlerts(env *kit.Env) *cobra.Command {
-	return withJournal(env, summary.LogFilter{Severity: v1alpha1.SeverityWarning, AlertsOnly: true}, &cobra.Command{
-		Use:   "alerts [WORKLOAD]",
-		Short: "Show the journal's alerts",
-		Long:  "Show the entries of the journal that count as alerts, oldest first.",
-		Example: `  # Warnings and worse, everywhere
-  trimtab alerts -A
-
-  # Follow the critical ones
-  trimtab alerts -A --severity critical -f`,
-	})
-}
-
-// withJournal gives a command the flags and the behaviour of log. The filter holds the defaults.
-func withJournal(env *kit.Env, filter summary.LogFilter, cmd *cobra.Command) *cobra.Command {
+// withJournal gives a command the flags and the behaviour of log. The filter holds the defaults,
+// and once prints the result unless the command follows.
+func withJournal(env *kit.Env, filter summary.LogFilter, once func(*printer, context.Context, summary.LogFilter) error, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = kit.Args("[WORKLOAD]"), env.CompleteWorkload()
 	all, format := kit.AllNamespacesFlag(cmd), kit.OutputFlag(cmd)
 	follow := cmd.Flags().BoolP("follow", "f", false, "Go on printing new entries; JSON is then one entry a line")
@@ -77,7 +64,7 @@ func withJournal(env *kit.Env, filter summary.LogFilter, cmd *cobra.Command) *co
 		if *follow {
 			return p.follow(cmd.Context(), filter)
 		}
-		return p.once(cmd.Context(), filter)
+		return once(p, cmd.Context(), filter)
 	}
 	return cmd
 }

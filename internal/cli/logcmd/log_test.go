@@ -33,6 +33,31 @@ func TestAlertsLeaveOutRoutineAndQuietEntries(t *testing.T) {
 	kittest.Golden(t, "alerts", alerts.Transcript(t, "alerts -A"))
 }
 
+func TestOpenAlertsComeFromTheSizings(t *testing.T) {
+	const sizings = `apiVersion: v1
+kind: Namespace
+metadata: {name: post}
+---
+apiVersion: trimtab.dev/v1alpha1
+kind: Sizing
+metadata: {name: deployment-mailer, namespace: post}
+spec: {workload: {apiVersion: apps/v1, kind: Deployment, name: mailer}}
+status:
+  alerts: [{severity: warning, reason: SizeRefused, message: A policy refuses the size., since: "2026-01-01T08:00:00Z"}]
+---
+apiVersion: trimtab.dev/v1alpha1
+kind: Sizing
+metadata: {name: deployment-sorter, namespace: post}
+spec: {workload: {apiVersion: apps/v1, kind: Deployment, name: sorter}}
+status:
+  alerts: [{severity: critical, container: app, resource: memory, reason: OOMKilledAtYourLimit, message: It was killed., since: "2026-01-02T08:00:00Z"}]`
+	alerts := kittest.Command{New: NewAlerts, Client: kittest.Cluster(t, kittest.Shop, sizings)}
+	kittest.Golden(t, "open", alerts.Transcript(t,
+		"alerts -A --open", "alerts -n post deploy/mailer --open", "alerts -n post --open --severity critical -o json",
+		"alerts -n shop --open", "alerts -n shop --open -o json", "alerts -n post", "alerts --open -f",
+	))
+}
+
 func TestFollowingPrintsEachEntryOnceAcrossABrokenWatch(t *testing.T) {
 	watchers := make(chan watch.Interface, 2)
 	c := interceptor.NewClient(kittest.Cluster(t, kittest.Shop), interceptor.Funcs{

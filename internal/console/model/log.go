@@ -77,7 +77,7 @@ func (r *Reader) Log(ctx context.Context, query LogQuery) (Log, error) {
 	return Log{copied(found), paging, distinct(slices.Concat(all, journals), (*v1alpha1.Journal).GetNamespace)}, nil
 }
 
-// Alerts is what the bell shows: unread entries of warning and above, but for those of the restart hold.
+// Alerts is what the bell shows: the open alerts, and the unread entries of warning and above, but for those of the restart hold.
 type Alerts struct {
 	Critical int `json:"critical"`
 	Warning  int `json:"warning"`
@@ -85,12 +85,41 @@ type Alerts struct {
 	Newest []summary.Entry `json:"newest"`
 	// LatestID is what to mark as read to clear the bell.
 	LatestID string `json:"latestID,omitempty"`
+	// Open holds the first 20 alerts whose cause lasts, read or not, and OpenTotal counts them all.
+	Open      []summary.OpenAlert `json:"open"`
+	OpenTotal int                 `json:"openTotal"`
+	// Badges counts, by severity, the alerts that are unread or open. One that is both counts once.
+	Badges map[v1alpha1.Severity]int `json:"-"`
 }
 
-// Alerts returns the alerts after the entry with the ID lastRead.
+func (a *Alerts) addOpen(open []summary.OpenAlert, unread map[v1alpha1.Severity][]located) {
+	const shown = 20
+	a.Open, a.OpenTotal, a.Badges = open[:min(len(open), shown)], len(open), map[v1alpha1.Severity]int{}
+	byWorkload := map[[2]string][]*v1alpha1.JournalEntry{}
+	for severity, found := range unread {
+		a.Badges[severity] = len(found)
+		for _, f := range found {
+			if f.entry.Action == v1alpha1.ActionNotice {
+				key := [2]string{f.namespace, f.entry.Workload.String()}
+				byWorkload[key] = append(byWorkload[key], f.entry)
+			}
+		}
+	}
+	for i := range open {
+		if alert := &open[i]; !slices.ContainsFunc(byWorkload[[2]string{alert.Namespace, alert.Workload.String()}], alert.AnnouncedBy) {
+			a.Badges[alert.Severity]++
+		}
+	}
+}
+
+// Alerts returns the open alerts, and those after the entry with the ID lastRead.
 func (r *Reader) Alerts(ctx context.Context, lastRead string) (Alerts, error) {
 	const shown = 8
 	journals, err := r.Viewer.Journals(ctx, "")
+	if err != nil {
+		return Alerts{}, err
+	}
+	sizings, err := r.Viewer.Sizings(ctx, "")
 	if err != nil {
 		return Alerts{}, err
 	}
@@ -104,6 +133,7 @@ func (r *Reader) Alerts(ctx context.Context, lastRead string) (Alerts, error) {
 			}
 		}
 	}
+	alerts.addOpen(summary.OpenAlerts(sizings), unread)
 	critical, warning := unread[v1alpha1.SeverityCritical], unread[v1alpha1.SeverityWarning]
 	alerts.Critical, alerts.Warning = len(critical), len(warning)
 	newest := newestFirst(critical)

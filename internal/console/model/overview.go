@@ -118,6 +118,9 @@ func clusterIssues(settings *v1alpha1.Settings) []Issue {
 			if receiver.Error != "" && receiver.Pending > 0 {
 				concern := Concern{v1alpha1.SeverityWarning, "DeliveryFailing", fmt.Sprintf("Alerts are waiting: %s.", receiver.Error)}
 				issues = append(issues, Issue{Concern: concern, Subject: "Receiver " + receiver.Name, Path: "/settings"})
+			} else if receiver.Error != "" {
+				concern := Concern{v1alpha1.SeverityWarning, "DeliveryFailing", fmt.Sprintf("The last delivery had an error: %s.", receiver.Error)}
+				issues = append(issues, Issue{Concern: concern, Subject: "Receiver " + receiver.Name, Path: "/settings"})
 			}
 		}
 	}

@@ -137,7 +137,7 @@ func NoPolicyReason(namespace string, workload v1alpha1.WorkloadReference) reaso
 func dormant(sizing *v1alpha1.Sizing, why reason.Reason, now time.Time) v1alpha1.SizingStatus {
 	status := *sizing.Status.DeepCopy()
 	status.ObservedGeneration, status.Pods, status.Rollout, status.PodRequests.Used = sizing.Generation, 0, "", v1alpha1.Amounts{}
-	status.PodsWaiting, status.Waiting = 0, nil
+	status.PodsWaiting, status.Waiting, status.Alerts = 0, nil, nil
 	if status.GoneSince == nil || status.GoneSince.After(now) {
 		status.GoneSince = &metav1.Time{Time: now.Truncate(time.Second)}
 	}

@@ -43,7 +43,7 @@ func sameFacts(a, b *v1alpha1.SizingStatus) bool {
 		a.Pods == b.Pods && a.Rollout == b.Rollout && (a.GoneSince == nil) == (b.GoneSince == nil) &&
 		a.Guaranteed == b.Guaranteed && (a.PodRequests.Relaxed.CPU == nil) == (b.PodRequests.Relaxed.CPU == nil) &&
 		slices.EqualFunc(a.Conditions, b.Conditions, sameCondition) && slices.EqualFunc(a.Containers, b.Containers, sameContainer) &&
-		slices.EqualFunc(a.InitContainers, b.InitContainers, sameContainer)
+		slices.EqualFunc(a.InitContainers, b.InitContainers, sameContainer) && slices.EqualFunc(a.Alerts, b.Alerts, sameAlert)
 }
 
 func isResizing(pod v1alpha1.WaitingPod) bool { return pod.Reason == string(act.Resizing) }

@@ -117,6 +117,7 @@ func (d *Decision) status(sizing *v1alpha1.Sizing, worded bool) v1alpha1.SizingS
 	for _, waiting := range d.Work.Behind[:min(len(d.Work.Behind), maxWaiting)] {
 		status.Waiting = append(status.Waiting, v1alpha1.WaitingPod{Name: waiting.Pod.Name, Reason: string(waiting.Reason.Code), Message: waiting.Reason.Message()})
 	}
+	status.Alerts = d.openAlerts(sizing.Status.Alerts, worded)
 	d.setConditions(&status)
 	return status
 }

@@ -39,11 +39,17 @@ var entriesTotal = prometheus.NewCounterVec(prometheus.CounterOpts{
 	Help: "Journal entries, by severity, action and reason.",
 }, []string{"severity", "action", "reason"})
 
-func init() { metrics.Registry.MustRegister(entriesTotal) }
+var entriesLost = prometheus.NewCounter(prometheus.CounterOpts{
+	Name: "trimtab_journal_entries_lost_total",
+	Help: "Entries that the API server refused, or that were dropped because too many waited to be stored.",
+})
+
+func init() { metrics.Registry.MustRegister(entriesTotal, entriesLost) }
 
 // Writer stores entries in the background, so that sizing never waits for it.
 type Writer struct {
 	live   client.Client
+	cached client.Reader
 	events record.EventRecorder
 	log    logr.Logger
 	queue  workqueue.TypedRateLimitingInterface[string]
@@ -51,12 +57,15 @@ type Writer struct {
 	mutex sync.Mutex
 	// pending holds each namespace's entries, oldest first.
 	pending map[string][]v1alpha1.JournalEntry
+	// lost holds what each namespace's totals have yet to count of the entries that were never stored.
+	lost map[string]tally
 }
 
 // NewWriter returns a Writer, which stores nothing until it is started. live must not read from a cache.
-func NewWriter(live client.Client, events record.EventRecorder, log logr.Logger) *Writer {
+// cached is for the Sizings, which say which alerts are open.
+func NewWriter(live client.Client, cached client.Reader, events record.EventRecorder, log logr.Logger) *Writer {
 	return &Writer{
-		live: live, events: events, log: log, pending: map[string][]v1alpha1.JournalEntry{},
+		live: live, cached: cached, lost: map[string]tally{}, events: events, log: log, pending: map[string][]v1alpha1.JournalEntry{},
 		queue: workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](gather, 10*time.Second)),
 	}
 }
@@ -86,20 +95,31 @@ func (w *Writer) Restore(namespace string, entries ...v1alpha1.JournalEntry) {
 		return
 	}
 	w.mutex.Lock()
-	w.pending[namespace] = bounded(append(w.pending[namespace], entries...))
+	w.hold(namespace, append(w.pending[namespace], entries...))
 	w.mutex.Unlock()
 	w.queue.AddAfter(namespace, gather)
 }
 
-// bounded drops what a Journal would not keep anyway, so that an outage cannot fill the memory.
-func bounded(oldestFirst []v1alpha1.JournalEntry) []v1alpha1.JournalEntry {
-	if len(oldestFirst) <= 4*v1alpha1.JournalEntriesPerSeverity {
-		return oldestFirst
+// hold makes entries a namespace's pending ones, less what a Journal would not keep anyway, so that an outage cannot
+// fill the memory. No status can be written in an outage, so every alert counts as open. The caller has the mutex.
+func (w *Writer) hold(namespace string, oldestFirst []v1alpha1.JournalEntry) {
+	if len(oldestFirst) > capacity+v1alpha1.JournalEntriesPerSeverity {
+		slices.Reverse(oldestFirst)
+		kept, dropped := trim(oldestFirst, mayLast)
+		w.lose(namespace, dropped)
+		slices.Reverse(kept)
+		oldestFirst = kept
 	}
-	slices.Reverse(oldestFirst)
-	kept := newestPerSeverity(oldestFirst)
-	slices.Reverse(kept)
-	return kept
+	w.pending[namespace] = oldestFirst
+}
+
+// lose counts entries that will never be stored. The caller has the mutex.
+func (w *Writer) lose(namespace string, entries []v1alpha1.JournalEntry) {
+	entriesLost.Add(float64(len(entries)))
+	if w.lost[namespace] == nil {
+		w.lost[namespace] = tally{}
+	}
+	w.lost[namespace].add(entries)
 }
 
 // Start stores entries until ctx ends, and then those that are left.
@@ -147,25 +167,29 @@ func (w *Writer) flushNext(ctx context.Context) bool {
 
 func (w *Writer) flush(ctx context.Context, namespace string) error {
 	w.mutex.Lock()
-	entries := w.pending[namespace]
+	entries, lost := w.pending[namespace], maps.Clone(w.lost[namespace])
 	delete(w.pending, namespace)
 	w.mutex.Unlock()
 	if len(entries) == 0 {
 		return nil
 	}
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	err := retry.OnError(retry.DefaultRetry, lostRace, func() error { return w.store(ctx, namespace, entries) })
+	err := retry.OnError(retry.DefaultRetry, lostRace, func() error { return w.store(ctx, namespace, entries, lost) })
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
 	if err == nil || namespaceIsGone(err) {
+		for severity, count := range lost {
+			w.lost[namespace][severity] -= count
+		}
 		return nil
 	}
 	if apierrors.IsInvalid(err) {
 		// Trying again would hold up every later entry. These are still in the log and the events.
 		w.log.Error(err, "The API server refused entries", "namespace", namespace)
+		w.lose(namespace, entries)
 		return nil
 	}
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.pending[namespace] = bounded(append(entries, w.pending[namespace]...))
+	w.hold(namespace, append(entries, w.pending[namespace]...))
 	return fmt.Errorf("writing the Journal of %s: %w", namespace, err)
 }
 
@@ -178,15 +202,23 @@ func namespaceIsGone(err error) bool {
 	return apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
 }
 
-func (w *Writer) store(ctx context.Context, namespace string, entries []v1alpha1.JournalEntry) error {
+func (w *Writer) store(ctx context.Context, namespace string, entries []v1alpha1.JournalEntry, lost tally) error {
 	journal := &v1alpha1.Journal{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.JournalName}}
 	if err := w.live.Get(ctx, client.ObjectKeyFromObject(journal), journal); client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	merged, added := merge(journal.Entries, entries)
-	journal.Entries, journal.ManagedFields = merged, nil
+	journal.Entries, _ = trim(merged, func(entry *v1alpha1.JournalEntry) bool { return IsOpen(ctx, w.cached, namespace, entry) })
+	totals := tally{}
+	maps.Copy(totals, journal.Totals)
+	totals.add(added)
+	for severity, count := range lost {
+		totals[severity] += count
+	}
+	unchanged := len(added) == 0 && maps.Equal(totals, journal.Totals)
+	journal.Totals, journal.ManagedFields = totals, nil
 	switch {
-	case len(added) == 0:
+	case unchanged:
 		return nil
 	case journal.ResourceVersion == "":
 		return w.live.Create(ctx, journal)

@@ -30,7 +30,7 @@ func TestEntriesAreDroppedOnlyWithTheirNamespace(t *testing.T) {
 		apierrors.NewNotFound(v1alpha1.GroupVersion.WithResource("journals").GroupResource(), "default"): 1,
 		apierrors.NewServiceUnavailable("restarting"):                                                    1,
 	} {
-		w := NewWriter(refusing{err: err}, nil, logr.Discard())
+		w := NewWriter(refusing{err: err}, nil, nil, logr.Discard())
 		w.Restore("shop", entryAt(noon, v1alpha1.SeverityCritical, "killed"))
 		failure := w.flush(t.Context(), "shop")
 		if len(w.pending["shop"]) != kept || (failure != nil) != (kept > 0) {

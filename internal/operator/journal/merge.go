@@ -13,7 +13,7 @@ import (
 // maxMessage keeps a full Journal far below etcd's limit on an object, whatever an error says.
 const maxMessage = 1000
 
-// merge puts entries, oldest first, in front of a Journal's, and keeps the newest of each severity.
+// merge puts entries, oldest first, in front of a Journal's.
 // It also returns those that were new: an entry offered again after a crash is kept once.
 func merge(stored, entries []v1alpha1.JournalEntry) (merged, added []v1alpha1.JournalEntry) {
 	var lastID uint64
@@ -34,24 +34,12 @@ func merge(stored, entries []v1alpha1.JournalEntry) (merged, added []v1alpha1.Jo
 	}
 	merged = slices.Clone(added)
 	slices.Reverse(merged)
-	return newestPerSeverity(append(merged, stored...)), added
+	return append(merged, stored...), added
 }
 
 func isSame(a, b *v1alpha1.JournalEntry) bool {
 	return a.Time.Unix() == b.Time.Unix() && a.Workload == b.Workload && a.Pod == b.Pod &&
 		a.Container == b.Container && a.Resource == b.Resource && a.Message == b.Message
-}
-
-// newestPerSeverity trims entries, which are newest first, in place.
-func newestPerSeverity(entries []v1alpha1.JournalEntry) []v1alpha1.JournalEntry {
-	counts := map[v1alpha1.Severity]int{}
-	kept := entries[:0]
-	for _, entry := range entries {
-		if counts[entry.Severity]++; counts[entry.Severity] <= v1alpha1.JournalEntriesPerSeverity {
-			kept = append(kept, entry)
-		}
-	}
-	return kept
 }
 
 func shorten(message string) string {

@@ -29,7 +29,8 @@ func routine(n int) []v1alpha1.JournalEntry {
 
 func TestRoutineEntriesCannotPushOutACriticalOne(t *testing.T) {
 	entries := append([]v1alpha1.JournalEntry{entryAt(noon, v1alpha1.SeverityCritical, "killed")}, routine(1000)...)
-	merged, _ := merge(nil, bounded(entries))
+	merged, _ := merge(nil, entries)
+	merged, _ = trim(merged, mayLast)
 	if len(merged) != 101 || merged[0].Message != "routine 999" || merged[99].Message != "routine 900" || merged[100].Message != "killed" {
 		t.Errorf("kept %d entries, from %q to %q", len(merged), merged[0].Message, merged[len(merged)-1].Message)
 	}
@@ -57,5 +58,22 @@ func TestAnEntryOfferedAgainIsKeptOnce(t *testing.T) {
 	merged, added := merge(slices.Clone(stored), append(routine(1), long))
 	if len(merged) != 2 || len(added) != 1 {
 		t.Errorf("%d entries were added, which makes %d", len(added), len(merged))
+	}
+}
+
+func TestOpenAlertsBeyondCountLeaveAJournalBoundedAndRoomForNews(t *testing.T) {
+	entries := routine(500)
+	for i := range 1000 {
+		alert := entryAt(noon, v1alpha1.SeverityWarning, "open")
+		if alert.Action, alert.Container = v1alpha1.ActionNotice, fmt.Sprint(i); i >= 850 {
+			alert.Severity = v1alpha1.SeverityCritical
+		}
+		entries = append(entries, alert)
+	}
+	kept, _ := trim(entries, mayLast)
+	counts := tally{}
+	counts.add(kept)
+	if len(kept) > capacity || counts[v1alpha1.SeverityCritical] != 150 || counts[v1alpha1.SeverityInfo] != 20 {
+		t.Errorf("kept %v", counts)
 	}
 }

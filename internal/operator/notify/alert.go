@@ -1,6 +1,6 @@
 // Package notify sends the journal's alerts to Slack, webhooks and mail.
 //
-// It reads the Journal objects and shares nothing else with sizing, so a
+// It only reads what sizing has stored, so a
 // receiver that is down or slow can delay nothing but its own messages.
 package notify
 

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/operator/journal"
 )
 
 const (
@@ -22,6 +23,7 @@ type courier struct {
 	timeout time.Duration
 
 	cursor  cursor
+	ledger  ledger
 	unsaved bool
 	status  v1alpha1.ReceiverStatus
 	pending int
@@ -42,7 +44,10 @@ func (c *courier) round(ctx context.Context, r route, testID string, now time.Ti
 		return err
 	}
 	c.unsaved = c.cursor.rewind(now) || c.unsaved
-	alerts := c.cursor.pending(journals, r, now)
+	alerts := c.cursor.pending(journals, r, func(namespace string, entry *v1alpha1.JournalEntry) bool {
+		return journal.IsOpen(ctx, c.store.cached, namespace, entry)
+	}, now)
+	c.lose(r, c.ledger.audit(journals, r, alerts), now)
 	c.pending = len(alerts)
 	var failure error
 	if len(alerts) > 0 && !now.Before(c.retryAt) && !now.Before(c.askedUntil) {
@@ -64,6 +69,13 @@ func (c *courier) round(ctx context.Context, r route, testID string, now time.Ti
 	return failure
 }
 
+func (c *courier) lose(r route, count int64, now time.Time) {
+	if count > 0 {
+		lostAlerts.WithLabelValues(r.Name).Add(float64(count))
+		c.status.Lost, c.status.LostAt = c.status.Lost+count, new(metav1.NewTime(now).Rfc3339Copy())
+	}
+}
+
 func (c *courier) test(ctx context.Context, r route, id string) {
 	c.status.TestID, c.status.TestError = id, ""
 	if _, err := c.attempt(ctx, r, testMessage(r.cluster)); err != nil {
@@ -76,7 +88,9 @@ func (c *courier) test(ctx context.Context, r route, id string) {
 func (c *courier) deliver(ctx context.Context, r route, batch []Alert, now time.Time) error {
 	started := time.Now()
 	wait, err := c.attempt(ctx, r, newMessage(r.cluster, batch))
-	if err != nil {
+	// To send a batch again for the sake of one recipient would repeat it for the others, and hold up their next.
+	refused, _ := errors.AsType[*refusedRecipients](err)
+	if err != nil && (refused == nil || !refused.othersGotIt) {
 		deliveries.WithLabelValues(r.Name, resultFailure).Inc()
 		answered := now.Add(time.Since(started))
 		c.backOff = min(max(2*c.backOff, firstBackOff), maxBackOff)
@@ -86,9 +100,14 @@ func (c *courier) deliver(ctx context.Context, r route, batch []Alert, now time.
 	}
 	deliveries.WithLabelValues(r.Name, resultSuccess).Inc()
 	c.cursor.advance(batch)
+	c.ledger.delivered(batch)
 	c.pending -= len(batch)
 	c.unsaved, c.backOff = true, 0
 	c.status.Error, c.status.DeliveredAt = "", new(metav1.NewTime(now).Rfc3339Copy())
+	if refused != nil {
+		c.status.Error = refused.Error()
+		c.lose(r, int64(len(batch)), now)
+	}
 	return nil
 }
 
@@ -103,6 +122,9 @@ func (c *courier) attempt(ctx context.Context, r route, message Message) (wait t
 	err = send(ctx, r.Type, address, message)
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return refused.retryAfter, refused
+	}
+	if refused, ok := errors.AsType[*refusedRecipients](err); ok {
+		return 0, refused
 	}
 	switch deadline, _ := ctx.Deadline(); {
 	case err == nil:

@@ -10,7 +10,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 )
 
-// routineExpiry is how long an alert below critical waits for its receiver. Critical ones never expire.
+// routineExpiry is how long an alert below critical waits for its receiver. Critical ones and open ones never expire.
 const routineExpiry = 24 * time.Hour
 
 // route is a receiver with the general settings filled in.
@@ -54,33 +54,34 @@ func (c *cursor) rewind(now time.Time) bool {
 	return ahead
 }
 
+// openCheck reports whether an entry tells of an alert whose cause lasts.
+type openCheck func(namespace string, entry *v1alpha1.JournalEntry) bool
+
 // pending lists what the receiver has yet to get: the most severe first, then the oldest.
-func (c *cursor) pending(journals []v1alpha1.Journal, r route, now time.Time) []Alert {
+func (c *cursor) pending(journals []v1alpha1.Journal, r route, isOpen openCheck, now time.Time) []Alert {
 	var alerts []Alert
 	for _, severity := range severities {
 		if !severity.AtLeast(r.MinSeverity) {
 			break
 		}
-		since := c.Since
-		if expired := now.Add(-routineExpiry); severity != v1alpha1.SeverityCritical && expired.After(since) {
-			since = expired
-		}
 		first := len(alerts)
 		for i := range journals {
 			if r.covers(journals[i].Namespace) {
-				alerts = c.appendNew(alerts, &journals[i], severity, since)
+				alerts = c.appendNew(alerts, &journals[i], severity)
 			}
 		}
 		slices.SortFunc(alerts[first:], func(a, b Alert) int { return cmp.Compare(a.ID, b.ID) })
 	}
-	return alerts
+	return slices.DeleteFunc(alerts, func(a Alert) bool {
+		return a.Severity != v1alpha1.SeverityCritical && now.Sub(a.Time.Time) > routineExpiry && !isOpen(a.Namespace, &a.JournalEntry)
+	})
 }
 
-func (c *cursor) appendNew(alerts []Alert, journal *v1alpha1.Journal, severity v1alpha1.Severity, since time.Time) []Alert {
+func (c *cursor) appendNew(alerts []Alert, journal *v1alpha1.Journal, severity v1alpha1.Severity) []Alert {
 	mark := c.Delivered[markKey(journal.Namespace, severity)]
 	for i := range journal.Entries {
 		entry := &journal.Entries[i]
-		if entry.Severity == severity && !entry.Quiet && entry.ID > mark && !entry.Time.Time.Before(since) {
+		if entry.Severity == severity && !entry.Quiet && entry.ID > mark && !entry.Time.Time.Before(c.Since) {
 			alerts = append(alerts, Alert{journal.Namespace, *entry})
 		}
 	}

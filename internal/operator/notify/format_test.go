@@ -52,7 +52,7 @@ func (*mailbox) Mail(string, *smtp.MailOptions) error { return nil }
 
 func (m *mailbox) Rcpt(to string, _ *smtp.RcptOptions) error {
 	if strings.HasPrefix(to, "nobody") {
-		return errors.New("no mailbox " + to)
+		return &smtp.SMTPError{Code: 550, Message: "no mailbox " + to}
 	}
 	m.recipients = append(m.recipients, to)
 	return nil
@@ -104,12 +104,23 @@ func TestMailReachesEveryRecipientAsPlainText(t *testing.T) {
 	}
 }
 
-func TestMailFailuresAreReportedWithoutAddresses(t *testing.T) {
+func TestARefusedRecipientSilencesNoOther(t *testing.T) {
+	box, server := mailServer(t)
+	got := mailTo(newRig(t), "smtp+plain://"+server, "nobody@example.com, oncall@example.com")
+	if len(box.letters) != 1 || got.Pending != 0 || got.Lost != 1 {
+		t.Errorf("%d letters arrived, and the status is %+v", len(box.letters), got)
+	}
+	if !strings.Contains(got.Error, "refused nobody@example.com (550 ") || strings.Contains(got.Error, "oncall") {
+		t.Errorf("the error is %q", got.Error)
+	}
+}
+
+func TestMailFailuresNameTheirCause(t *testing.T) {
 	_, server := mailServer(t)
 	if got := mailTo(newRig(t), "smtp://"+server, "a@example.com"); !strings.Contains(got.Error, "STARTTLS") {
 		t.Errorf("a server without TLS gave %q", got.Error)
 	}
-	if got := mailTo(newRig(t), "smtp+plain://"+server, "nobody@example.com"); got.Pending != 1 || strings.Contains(got.Error, "nobody") {
+	if got := mailTo(newRig(t), "smtp+plain://"+server, "nobody@example.com"); got.Pending != 1 || got.Lost != 0 || !strings.Contains(got.Error, "nobody@example.com") {
 		t.Errorf("a refused recipient gave %+v", got)
 	}
 	r := newRig(t)

@@ -3,15 +3,18 @@ package notify
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	netmail "net/mail"
+	"net/textproto"
 	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/wneessen/go-mail"
+	"github.com/wneessen/go-mail/smtp"
 )
 
 const (
@@ -35,7 +38,67 @@ func sendMail(ctx context.Context, address Address, message Message) error {
 	if err != nil {
 		return err
 	}
-	return client.DialAndSendWithContext(ctx, letter)
+	session, err := client.DialToSMTPClientWithContext(ctx)
+	if err != nil {
+		return err
+	}
+	// A letter that the server has accepted is delivered, however the session ends.
+	defer func() { _ = client.CloseWithSMTPClient(session) }()
+	return submit(session, address, letter)
+}
+
+// refusedRecipients names those whom the mail server refused, in full, since a masked address cannot be corrected.
+type refusedRecipients struct {
+	answers     []string
+	othersGotIt bool
+}
+
+func (r *refusedRecipients) Error() string {
+	text := "the mail server refused " + truncate(strings.Join(r.answers, ", "), 500)
+	if r.othersGotIt {
+		text += "; the other recipients got the mail"
+	}
+	return text
+}
+
+// submit sends a letter to each recipient that the server accepts. The library's own sending gives up if any is refused.
+func submit(session *smtp.Client, address Address, letter *mail.Msg) error {
+	from, err := letter.GetSender(false)
+	if err != nil {
+		return err
+	}
+	recipients, err := letter.GetRecipients()
+	if err != nil {
+		return err
+	}
+	if err := session.Mail(from); err != nil {
+		return fmt.Errorf("naming the sender: %w", err)
+	}
+	refused := &refusedRecipients{}
+	for _, recipient := range recipients {
+		err := session.Rcpt(recipient)
+		if answer, ok := errors.AsType[*textproto.Error](err); ok {
+			refused.answers = append(refused.answers, fmt.Sprintf("%s (%d %s)", oneLine(strings.Trim(recipient, "<>")), answer.Code, address.redact(answer.Msg)))
+		} else if err != nil {
+			return fmt.Errorf("naming a recipient: %w", err)
+		}
+	}
+	if refused.othersGotIt = len(refused.answers) < len(recipients); !refused.othersGotIt {
+		return refused
+	}
+	body, err := session.Data()
+	if err == nil {
+		if _, err = letter.WriteTo(body); err == nil {
+			err = body.Close()
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("sending the mail: %w", err)
+	}
+	if len(refused.answers) > 0 {
+		return refused
+	}
+	return nil
 }
 
 func mailOptions(ctx context.Context, server *url.URL, address Address) []mail.Option {

@@ -19,17 +19,23 @@ var (
 		Name: "trimtab_alerts_pending",
 		Help: "Alerts that a receiver has yet to get.",
 	}, []string{"receiver"})
+	lostAlerts = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "trimtab_alerts_lost_total",
+		Help: "Alerts that a receiver, or one of its mail recipients, will never get.",
+	}, []string{"receiver"})
 )
 
-func init() { metrics.Registry.MustRegister(deliveries, pendingAlerts) }
+func init() { metrics.Registry.MustRegister(deliveries, pendingAlerts, lostAlerts) }
 
 func startMetrics(receiver string) {
 	deliveries.WithLabelValues(receiver, resultSuccess)
 	deliveries.WithLabelValues(receiver, resultFailure)
 	pendingAlerts.WithLabelValues(receiver)
+	lostAlerts.WithLabelValues(receiver)
 }
 
 func dropMetrics(receiver string) {
 	deliveries.DeletePartialMatch(prometheus.Labels{"receiver": receiver})
 	pendingAlerts.DeleteLabelValues(receiver)
+	lostAlerts.DeleteLabelValues(receiver)
 }

@@ -16,6 +16,8 @@ tests:
       - {series: 'trimtab_workload_pods{job="trimtab", namespace="shop", workload="deployment/api"}', values: 2x60}
       - {series: 'trimtab_workload_healthy{job="trimtab", namespace="shop", workload="deployment/api"}', values: 1x60}
       - {series: 'trimtab_alerts_pending{job="trimtab", receiver="ops"}', values: 0x30 3x10 0x18}
+      - {series: 'trimtab_alerts_lost_total{job="trimtab", receiver="ops"}', values: 7x60}
+      - {series: 'trimtab_open_alerts{job="trimtab", namespace="shop", workload="deployment/api", severity="warning"}', values: 1x60}
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[1h])', eval_time: 60m, exp_samples: []}
 
@@ -32,12 +34,16 @@ tests:
       - {series: 'trimtab_workload_pods{job="trimtab", namespace="shop", workload="deployment/api"}', values: 2x60}
       - {series: 'trimtab_workload_healthy{job="trimtab", namespace="shop", workload="deployment/api", reason="LeakSuspected"}', values: 0x60}
       - {series: 'trimtab_alerts_pending{job="trimtab", receiver="ops"}', values: 3x60}
+      - {series: 'trimtab_alerts_lost_total{job="trimtab", receiver="ops"}', values: 0x30 2x29}
+      - {series: 'trimtab_open_alerts{job="trimtab", namespace="shop", workload="deployment/api", severity="critical"}', values: 1x60}
     promql_expr_test:
       - expr: max by (alertname) (max_over_time(ALERTS{alertstate="firing"}[1h]))
         eval_time: 60m
         exp_samples:
           - {labels: '{alertname="TrimtabAdmissionFailing"}', value: 1}
+          - {labels: '{alertname="TrimtabAlertsLost"}', value: 1}
           - {labels: '{alertname="TrimtabAlertsUndelivered"}', value: 1}
+          - {labels: '{alertname="TrimtabCriticalAlertOpen"}', value: 1}
           - {labels: '{alertname="TrimtabDown"}', value: 1}
           - {labels: '{alertname="TrimtabNotChecking"}', value: 1}
           - {labels: '{alertname="TrimtabResizesFailing"}', value: 1}

@@ -77,6 +77,7 @@ var (
 	podsGauge     = workloadGauge("pods", "Live pods of a workload.", "mode")
 	waitingGauge  = workloadGauge("pods_waiting", "Live pods that lack the size that they should have.")
 	healthyGauge  = workloadGauge("healthy", "1 unless a lasting problem of the workload needs a person.", "reason")
+	alertsGauge   = prometheus.NewDesc("trimtab_open_alerts", "Alerts whose cause lasts.", []string{"namespace", "workload", "severity", "reason"}, nil)
 	requestGauges = [len(size.Resources)]*prometheus.Desc{
 		workloadGauge("cpu_request_cores", "CPU that one pod reserves: declared, in_force, target, recommended or relaxed.", "stage"),
 		workloadGauge("memory_request_bytes", "Memory that one pod reserves: declared, in_force, target, recommended or relaxed.", "stage"),
@@ -104,7 +105,7 @@ func (c workloadCollector) serve(ctx context.Context) error {
 
 func (workloadCollector) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
-		podsGauge, waitingGauge, healthyGauge, requestGauges[size.CPU], requestGauges[size.Memory], usageGauges[size.CPU], usageGauges[size.Memory],
+		podsGauge, waitingGauge, healthyGauge, alertsGauge, requestGauges[size.CPU], requestGauges[size.Memory], usageGauges[size.CPU], usageGauges[size.Memory],
 	} {
 		out <- desc
 	}
@@ -136,6 +137,13 @@ func collectWorkload(sizing *v1alpha1.Sizing, out chan<- prometheus.Metric) {
 		gauge(healthyGauge, 0, meta.FindStatusCondition(stored.Conditions, v1alpha1.ConditionHealthy).Reason)
 	} else {
 		gauge(healthyGauge, 1, string(status.NoAlerts))
+	}
+	open := map[[2]string]float64{}
+	for _, alert := range stored.Alerts {
+		open[[2]string{string(alert.Severity), alert.Reason}]++
+	}
+	for labels, count := range open {
+		gauge(alertsGauge, count, labels[:]...)
 	}
 	requests := &stored.PodRequests
 	declared, inForce, recommended := size.FromAmounts(requests.Declared), size.FromAmounts(requests.InForce), size.FromAmounts(requests.Recommended)

@@ -96,7 +96,7 @@ func newWorld(t testing.TB) *world {
 	go func() { _ = informers.Start(t.Context()) }()
 	informers.WaitForCacheSync(t.Context())
 	events := &record.FakeRecorder{}
-	w.reconciler = newReconciler(Options{Observer: observer, Meter: meter, Live: w, Events: events, Journal: journal.NewWriter(w, events, logr.Discard())}, informers, logr.Discard())
+	w.reconciler = newReconciler(Options{Observer: observer, Meter: meter, Live: w, Events: events, Journal: journal.NewWriter(w, informers, events, logr.Discard())}, informers, logr.Discard())
 	w.put(&v1alpha1.SizingPolicy{ObjectMeta: metav1.ObjectMeta{Name: "all"}, Spec: v1alpha1.SizingPolicySpec{
 		Mode: v1alpha1.ModeAuto, Namespaces: v1alpha1.NamespaceSelection{Include: []string{"*"}},
 	}})
