@@ -285,3 +285,29 @@ func TestAFullQuotaGetsBackWhatALaterWebhookHadTakenOff(t *testing.T) {
 	w.run(time.Minute)
 	w.expectPods(cpu, "100m")
 }
+
+func TestAKillBringsTheDeclaredLimitBackThoughTheQuotaRefusesARescue(t *testing.T) {
+	w := newTenant(memoryInMi(100, 200), 85).leave("limits", 150)
+	w.Rules.Limits, w.Rules.Guaranteed = v1alpha1.LimitsEqualRequests, v1alpha1.GuaranteedShrink
+	w.state.Containers[0].Signs.Startup.Since = w.now
+	for i := range w.Pods {
+		c := &w.Pods[i].Containers[0]
+		c.Spec[size.Memory], c.Actual[size.Memory] = memoryInMi(150, 150), memoryInMi(150, 150)
+	}
+	if _, memory, _ := w.kill().decide(); memory.To.Limit != 200*size.Mi {
+		t.Errorf("got %+v", memory)
+	}
+}
+
+func TestAPodWithNoNodeKeepsItsDeclaredLimit(t *testing.T) {
+	w := newWorld(t, 1, declares("500m/2", "128Mi/128Mi"), uses("3", "100Mi"))
+	w.own(cpu, "4/4")
+	w.own(memory, "200Mi/200Mi")
+	w.run(time.Minute)
+	w.own(cpu, "")
+	w.replacePods()
+	p := w.live()[0]
+	p.Unscheduled, p.NoNodeHas[cpu] = true, true
+	w.run(10 * time.Minute)
+	w.expectPods(cpu, "2/2")
+}

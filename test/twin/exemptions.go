@@ -24,7 +24,7 @@ func (w *world) pendingOnARaise(p *pod) bool {
 }
 
 func (w *world) mayBeDown(t *tracked, p *pod) bool {
-	return w.pendingOnARaise(p) || t.killedAtOwnersLimit(p)
+	return w.pendingOnARaise(p) || w.killedAtOwnersLimit(t, p)
 }
 
 // rolloutIsHeldUp is a rollout that waits for a pod which may be down.
@@ -46,11 +46,11 @@ func (w *world) refusedAsDeclared(t *tracked) bool {
 	return t.invalid(declared, false) != "" || w.unspecified(t.workload, declared) != ""
 }
 
-// killedAtOwnersLimit is a pod whose owner chose too little memory. That stays, by design, with an alert.
-func (t *tracked) killedAtOwnersLimit(p *pod) bool {
+// killedAtOwnersLimit is a pod whose owner chose too little memory, or whose new choice a quota keeps out. That stays, by design, with an alert.
+func (w *world) killedAtOwnersLimit(t *tracked, p *pod) bool {
 	for i, c := range t.containers {
-		if owned := t.owned[i][size.Memory]; !owned.IsZero() && (p.kills > 0 || p.spec[i][size.Memory].Limit == owned.Limit) &&
-			c.demand[size.Memory] > float64(max(owned.Request, owned.Limit)) {
+		owned, limit, demand := t.owned[i][size.Memory], p.spec[i][size.Memory].Limit, c.demand[size.Memory]
+		if !owned.IsZero() && limit != 0 && demand > float64(limit) && (demand > float64(max(owned.Request, owned.Limit)) || !w.hard[size.Memory].IsZero()) {
 			return true
 		}
 	}

@@ -112,7 +112,10 @@ func watchForDeletion(s *decide.Snapshot, w *state.Workload, now time.Time) {
 // People delete pods that were killed.
 // A rival can keep a rollout from ending, and then takes each new pod sooner than a person would roll out again.
 func mayBeRivalsNext(s *decide.Snapshot, w *state.Workload, p *decide.Pod, now time.Time) bool {
-	return slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.Sized && c.Spec != c.Declared }) &&
+	// A resize that stands counts too: a webhook after Trimtab's may have made the pod differ from its record.
+	differs := (!p.ResizedAt.IsZero() && w.Progress(p.UID).Resize.At.IsZero()) ||
+		slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.Sized && c.Spec != c.Declared })
+	return differs &&
 		!p.Finished && w.Progress(p.UID).Phase != state.Evicted &&
 		!slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.KilledLately(now) }) &&
 		(s.Rollout.State == "" || moment.Within(p.CreatedAt, s.Rules.Timing.Interval, now))

@@ -49,6 +49,9 @@ func (a *actor) placement(p *decide.Pod, container int, r size.Resource, to size
 		if r == size.Memory {
 			placed.Request = max(placed.Request, a.plan.Containers[container].Decisions.RescuedLimit)
 		}
+		if c := &a.s.Containers[container]; c.Owner[r].Automatic() {
+			placed.Request = max(placed.Request, min(c.Admitted[r].Limit, to.Limit))
+		}
 		placed.Limit = placed.Request
 	}
 	if to.Request <= placed.Request {

@@ -82,12 +82,18 @@ func holdToQuota(s *Snapshot, drafts []draft, plan *Plan) {
 }
 
 // settled is the size to fall back on. A template's new values reach pods whatever is decided here,
-// and so does the limit that it has for values that an owner hands back.
+// and so does its limit where a lower one is given up, since the pods would have it without Trimtab.
 func (d *draft) settled() size.Pair {
+	settled := d.From
 	if d.rebased.cause == CauseTemplate || (d.rebased.cause == CauseOwner && d.owner.Automatic()) {
-		return d.base
+		settled = d.base
 	}
-	return d.From
+	if declared := d.c.Admitted[d.r].Limit; d.owner.Automatic() && settled.Limit != 0 && settled.Limit < declared && d.To.Limit >= declared {
+		if settled.Limit = declared; d.link == tied {
+			settled.Request = declared
+		}
+	}
+	return settled
 }
 
 func quotaShortfalls(s *Snapshot, drafts []draft) []quota.Shortfall {
@@ -151,6 +157,9 @@ func leastUrgent(drafts []draft, dimension quota.Dimension) *draft {
 // owner's, then the one in force.
 func (d *draft) stepBack(dimension quota.Dimension) size.Pair {
 	for _, smaller := range []size.Pair{d.undone(), d.base} {
+		if d.owner.Automatic() && smaller.LimitBelow(d.settled()) && smaller.LimitBelow(d.c.Admitted[d.r]) {
+			continue
+		}
 		if !smaller.IsZero() && amountOf(dimension, smaller) < amountOf(dimension, d.To) {
 			return smaller
 		}

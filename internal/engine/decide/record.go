@@ -113,7 +113,7 @@ func recordTracking(s *Snapshot, container int, past *state.Container, now time.
 		_, percentage := s.Autoscaler.target(s.Containers[container].Name, r, true)
 		switch {
 		case percentage && s.Autoscaler.Foreign:
-			began = began || past.Signs.Tracked[r].IsZero() || past.Signs.Tracked[r].Before(s.ResumedAt)
+			began = began || !past.Signs.Tracked[r].After(s.ResumedAt)
 			past.Signs.Tracked[r] = now
 		case !s.Autoscaler.Tracks(s.Containers[container].Name, r) || s.Autoscaler.Name != "":
 			past.Signs.Tracked[r] = time.Time{}
