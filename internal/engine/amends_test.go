@@ -12,6 +12,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
@@ -310,4 +311,21 @@ func TestAPodWithNoNodeKeepsItsDeclaredLimit(t *testing.T) {
 	p.Unscheduled, p.NoNodeHas[cpu] = true, true
 	w.run(10 * time.Minute)
 	w.expectPods(cpu, "2/2")
+}
+
+func TestAFullQuotaGetsBackALimitFromWhichAWebhookSetsTheRequest(t *testing.T) {
+	w := newWorld(t, 1, declares("100m/400m", "128Mi"), uses("600m", "100Mi"))
+	w.app().Admitted = declares("200m/400m", "128Mi")
+	w.run(20 * time.Minute)
+	w.PodsRefused = cpuQuotaFull
+	w.run(time.Minute)
+	w.expectInForce(cpu, "200m/400m")
+}
+
+func TestNeighboursAreToldOfAFailingPodWhoseSuccessorLacksQuota(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "128Mi/128Mi"), uses("80m", "200Mi"))
+	w.Quota.Caps = quota.Caps{{Quota: "team", Key: "requests.cpu", Dimension: quota.Dimension{Resource: cpu}, Hard: 1000, Used: 1100}}
+	w.run(time.Minute)
+	claim := act.QuotaClaim(w.snapshot(), w.state, w.plan, &w.work, w.now)
+	w.expect(len(claim.Refusing) == 1, "one cap that refuses, not %v", claim.Refusing)
 }

@@ -111,6 +111,7 @@ func (d *deployment) forgetRounds() {
 }
 
 func changeGuaranteed(w *world, app *workload) {
+	w.remember(w.operator.of(app)) // The setting may not last until a check.
 	app.guaranteed = w.drawGuaranteed()
 	w.note(app, "guaranteed: %s", app.guaranteed)
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -24,7 +25,7 @@ func (w *world) pendingOnARaise(p *pod) bool {
 }
 
 func (w *world) mayBeDown(t *tracked, p *pod) bool {
-	return w.pendingOnARaise(p) || w.killedAtOwnersLimit(t, p)
+	return w.pendingOnARaise(p) || t.trappedByRival(p) || w.killedAtOwnersLimit(t, p)
 }
 
 // rolloutIsHeldUp is a rollout that waits for a pod which may be down.
@@ -58,15 +59,20 @@ func (w *world) killedAtOwnersLimit(t *tracked, p *pod) bool {
 }
 
 // quotaIsSpokenFor is true where the quota refuses pods for a resource that Trimtab may not take back: an owner asks for more
-// than is declared, pods hold a higher memory limit because the declared one proved too low, or Kubernetes refuses their resize.
+// than is declared, pods hold more memory because the declared limit proved too low or because they sized themselves from it,
+// or Kubernetes refuses their resize.
 func (w *world) quotaIsSpokenFor(t *tracked) bool {
 	for _, r := range size.Resources {
 		refused := slices.ContainsFunc(t.sets, func(set *replicaSet) bool {
 			return isOverQuota(set.refusal) && strings.Contains(set.refusal, string(r.Name()))
 		})
+		refused = refused || (r == size.Memory && !w.hard[r].IsZero() && t.first(func(v value) bool {
+			return v.r == r && !v.ready && v.has.LimitBelow(v.was) && w.cannotReturn(t, v) // The way back to its declared limit is refused.
+		}) != "")
 		if refused && slices.ContainsFunc(w.operator.tracked, func(other *tracked) bool {
 			return other.ownerAsksForMore(r) || other.first(func(v value) bool {
-				needed := r == size.Memory && other.outgrown && v.was.LimitBelow(v.has)
+				nature := other.containers[v.i].nature
+				needed := r == size.Memory && (nature == readsRequest || ((other.outgrown || nature == jvm) && v.was.LimitBelow(v.has)))
 				stuck := v.resize.State != decide.StateDone && v.was.Below(v.actual[v.i][r]) && v.has == v.was
 				return v.r == r && (stuck || v.was.Below(v.has) && (needed || w.cannotReturn(other, v)))
 			}) != ""
@@ -146,3 +152,15 @@ func (t *tracked) laterWebhookRaised(v value) bool {
 
 // replacesOnePod is what disruption: Allowed asks for where resizes are refused. Each pod in turn is away for a moment.
 func (w *world) replacesOnePod(t *tracked) bool { return w.now.Sub(t.replacedAt) < check }
+
+// trappedByRival is a pod whose cgroup kept a low limit through someone else's resize. Trimtab has given way, and alerts.
+func (t *tracked) trappedByRival(p *pod) bool {
+	return p.undone > 0 && t.gaveWay() && p.cgroup < t.podLimit(p.actual)
+}
+
+// overQuotaAsDeclared is true where the quota is full of pods that the twin lacks, because only here a rescue or an owner let them run.
+func (w *world) overQuotaAsDeclared(t *tracked) bool {
+	declared := quota.Sum(w.here.sum(func(p *pod) size.Size { return p.declared.total() }), t.declared(t.template).total())
+	return slices.ContainsFunc(t.sets, func(set *replicaSet) bool { return isOverQuota(set.refusal) }) &&
+		slices.ContainsFunc(quota.Dimensions[:], func(d quota.Dimension) bool { return d.Of(w.hard) != 0 && d.Of(declared) > d.Of(w.hard) })
+}

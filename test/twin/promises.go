@@ -138,7 +138,7 @@ func podsAreMissing(w *world, t *tracked) string {
 	if here >= there || (here == there-1 && w.replacesOnePod(t)) || (t.rival == deletesPods && w.missesRounds()) {
 		return ""
 	}
-	if w.twinLacksRoom() || w.refusedAsDeclared(t) || w.quotaIsSpokenFor(t) || w.rolloutIsHeldUp(t) {
+	if w.twinLacksRoom() || w.overQuotaAsDeclared(t) || w.refusedAsDeclared(t) || w.quotaIsSpokenFor(t) || w.rolloutIsHeldUp(t) {
 		return ""
 	}
 	return fmt.Sprintf("%d pods run here, and %d in the twin", here, there)

@@ -11,6 +11,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -29,6 +30,8 @@ type Work struct {
 	Alerts   []decide.Alert
 	// Down tells of a pod that is not running because it lacks its memory, or is zero.
 	Down reason.Reason
+	// Refusing lists the caps that have no room for the successor of a failing pod.
+	Refusing quota.Caps
 	// Soon is true if time alone, with no event, will shortly call for another look.
 	Soon bool
 }

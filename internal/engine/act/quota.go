@@ -29,7 +29,7 @@ func QuotaClaim(s *decide.Snapshot, w *state.Workload, plan *decide.Plan, work *
 		return quota.Claim{}
 	}
 	claim := quota.Claim{Caps: s.Quota.Caps, Shortfalls: plan.Shortfalls}
-	claim.Refusing = quota.Blamed(s.PodsRefused)
+	claim.Refusing = append(quota.Blamed(s.PodsRefused), work.Refusing...)
 	if s.Batch || (!s.Acting() && !s.HasOwnersValues()) {
 		return claim
 	}
@@ -73,6 +73,11 @@ func (a *actor) successorRefusal(p *decide.Pod) reason.Reason {
 	}
 	successor := a.s.Template(func(i int) size.Size { return a.plan.Containers[i].AtCreation }).Cost(fit.After)
 	if shortfalls := caps.Short(successor); len(shortfalls) > 0 {
+		if !p.Ready && a.Refusing == nil { // It is as good as missing, so the neighbours give their raises back.
+			for _, shortfall := range shortfalls {
+				a.Refusing = append(a.Refusing, shortfall.Cap)
+			}
+		}
 		return reason.New(ReplacementBlocked, "its successor would not be admitted. %s", shortfalls[0].Reason())
 	}
 	return reason.Reason{}

@@ -257,7 +257,8 @@ func quotaCeiling(d *draft) size.Pair {
 	}
 	// A running pod cannot lose a request, so where none was declared the least one stands in.
 	most := size.Pair{Request: max(d.c.baseline(d.r), d.r.Unit())}
-	if (refusing.Dimension.Limit || d.link == tied) && d.owner.Automatic() && declared.Limit != 0 {
+	derived := declared.Request != d.s.basis(d.c)[d.r].Request // Another webhook sets the request, perhaps from the limit.
+	if (refusing.Dimension.Limit || d.link == tied || derived) && d.owner.Automatic() && declared.Limit != 0 {
 		most.Limit = max(declared.Limit, LimitInUse(d.past, d.r))
 	}
 	return most
