@@ -329,3 +329,10 @@ func TestNeighboursAreToldOfAFailingPodWhoseSuccessorLacksQuota(t *testing.T) {
 	claim := act.QuotaClaim(w.snapshot(), w.state, w.plan, &w.work, w.now)
 	w.expect(len(claim.Refusing) == 1, "one cap that refuses, not %v", claim.Refusing)
 }
+
+func TestShrinkKeepsTheLimitOfAPodThatOnlyAnOwnerMadeGuaranteed(t *testing.T) {
+	w := newWorld(t, 2, declares("100m", "2Gi/2Gi"), uses("80m", "200Mi"), shrinks)
+	w.own(cpu, "200m/200m")
+	w.run(2 * week)
+	w.expectInForce(memory, "2Gi/2Gi")
+}

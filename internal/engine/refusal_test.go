@@ -56,3 +56,14 @@ func TestAKillJustBeforeAResizeOfCPUIsRescued(t *testing.T) {
 	w.run(time.Minute)
 	w.expectInForce(memory, "*/512Mi")
 }
+
+func TestADecreaseThatAQuotaRefusesIsNotAskedForAgainAtOnce(t *testing.T) {
+	w, asked := newWorld(t, 1, declares("1", "128Mi"), uses("100m", "100Mi")), 0
+	w.refuse = func(*act.Action) (reason.Reason, bool) {
+		asked++
+		return reason.New(act.ResizeOverQuota, "The resize was refused: exceeded quota."), true
+	}
+	w.await(3*warmUp, "a resize is refused", func() bool { return asked > 0 })
+	w.run(50 * time.Second)
+	w.expect(asked == 1, "one try, not %d", asked)
+}

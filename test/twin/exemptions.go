@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -163,4 +164,9 @@ func (w *world) overQuotaAsDeclared(t *tracked) bool {
 	declared := quota.Sum(w.here.sum(func(p *pod) size.Size { return p.declared.total() }), t.declared(t.template).total())
 	return slices.ContainsFunc(t.sets, func(set *replicaSet) bool { return isOverQuota(set.refusal) }) &&
 		slices.ContainsFunc(quota.Dimensions[:], func(d quota.Dimension) bool { return d.Of(w.hard) != 0 && d.Of(declared) > d.Of(w.hard) })
+}
+
+// requestWaitsForRollout is a request that OnCreate gives back only after a rollout, whose new pods need the room first.
+func (t *tracked) requestWaitsForRollout(v value) bool {
+	return t.rollingOut && t.mode == v1alpha1.ModeOnCreate && !t.restored && !v.has.LimitBelow(v.was)
 }

@@ -97,8 +97,7 @@ func (t *tracked) gaveWay() bool {
 func (t *tracked) mayShrink(i int, r size.Resource) bool {
 	declared, nature := t.declared(t.template), t.containers[i].nature
 	read := nature == jvm || (nature == readsLimit && r == size.CPU) || (nature == memoryVolume && r == size.Memory)
-	guaranteed := t.qos(declared) == corev1.PodQOSGuaranteed || t.qos(t.template.defaulted) == corev1.PodQOSGuaranteed ||
-		slices.ContainsFunc(t.pods, func(p *pod) bool { return t.owned != sizes{} && t.qos(p.spec) == corev1.PodQOSGuaranteed })
+	guaranteed := t.qos(declared) == corev1.PodQOSGuaranteed || t.qos(t.template.defaulted) == corev1.PodQOSGuaranteed
 	whole := r == size.CPU && declared[i][r].Request%size.Core == 0
 	return t.guaranteed == v1alpha1.GuaranteedShrink && guaranteed && !read && !whole && t.startMeasured
 }
@@ -198,7 +197,7 @@ func podsAreOwed(w *world, t *tracked) string {
 		sizedOnCreate := t.mode == v1alpha1.ModeOnCreate && !t.restored && !t.gaveWay() && !v.createdAt.Before(t.autoAt)
 		// A pod that Relax made Burstable must stay one unit under its limit.
 		taken := v.has.Request+v.r.Unit() < v.was.Request || (v.has.LimitBelow(v.was) && !v.limitIsStuck())
-		return taken && !sizedOnCreate && t.owned[v.i][v.r].IsZero() && (!w.cannotReturn(t, v) || !t.showsWaiting(v.pod))
+		return taken && !sizedOnCreate && t.owned[v.i][v.r].IsZero() && (!t.showsWaiting(v.pod) || (!w.cannotReturn(t, v) && !t.requestWaitsForRollout(v)))
 	})
 }
 

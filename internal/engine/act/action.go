@@ -96,6 +96,12 @@ func (a *Action) raisesRequest() bool {
 	})
 }
 
+func (a *Action) raisesAnything() bool {
+	return slices.ContainsFunc(a.Sizes, func(c fit.Container) bool {
+		return c.From[size.CPU].Below(c.To[size.CPU]) || c.From[size.Memory].Below(c.To[size.Memory])
+	})
+}
+
 func changesLimit(sizes []fit.Container, name string, r size.Resource) bool {
 	return slices.ContainsFunc(sizes, func(c fit.Container) bool {
 		return c.Name == name && c.From[r].Limit != c.To[r].Limit

@@ -100,6 +100,8 @@ func (a *Action) Refused(s *decide.Snapshot, w *state.Workload, refusal *Refusal
 	progress, timing := w.Progress(a.Pod.UID), &s.Rules.Timing
 	scope, first := state.EveryChange, timing.RetryAfter
 	switch {
+	case refusal.ForRoom && a.Kind == ActionResize && !a.raisesAnything():
+		// A quota counts a size that the kubelet had ruled out again with any new resize, so a decrease can lack room too.
 	case refusal.ForRoom && a.Kind == ActionResize && !a.raisesRequest():
 		scope = state.AnyIncrease
 	case refusal.ForRoom:

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/history"
 	"trimtab.dev/trimtab/internal/engine/quota"
@@ -177,7 +179,8 @@ func limitFloorAsDeclared(d *draft) size.Pair {
 // limitKeeper says why the limit may not go below the declared one, or returns the zero Reason if it may.
 func limitKeeper(d *draft) reason.Reason {
 	reads, limit := &d.c.Reads, d.r.PairText(size.Pair{Request: d.c.Admitted[d.r].Limit})
-	shrinks := d.s.GuaranteedMode() == v1alpha1.GuaranteedShrink && (d.link == tied || d.rules.Limits == v1alpha1.LimitsEqualRequests)
+	shrinks := d.s.GuaranteedMode() == v1alpha1.GuaranteedShrink &&
+		((d.link == tied && d.s.AdmittedQoS() == corev1.PodQOSGuaranteed) || d.rules.Limits == v1alpha1.LimitsEqualRequests)
 	switch {
 	case d.pinsCores():
 		return wholeCPUsReason(d).Then(reason.New(WholeCPUs, "It does not go below that."))
