@@ -156,7 +156,7 @@ func (w *world) replacesOnePod(t *tracked) bool { return w.now.Sub(t.replacedAt)
 
 // trappedByRival is a pod whose cgroup kept a low limit through someone else's resize. Trimtab has given way, and alerts.
 func (t *tracked) trappedByRival(p *pod) bool {
-	return p.undone > 0 && t.gaveWay() && p.cgroup < t.podLimit(p.actual)
+	return t.rival == resizesBack && t.gaveWay() && p.cgroup < t.podLimit(p.actual)
 }
 
 // overQuotaAsDeclared is true where the quota is full of pods that the twin lacks, because only here a rescue or an owner let them run.
@@ -170,3 +170,6 @@ func (w *world) overQuotaAsDeclared(t *tracked) bool {
 func (t *tracked) requestWaitsForRollout(v value) bool {
 	return t.rollingOut && t.mode == v1alpha1.ModeOnCreate && !t.restored && !v.has.LimitBelow(v.was)
 }
+
+// awaitsRetry is true while an owner's values are still taken as refused by a policy that has gone. The status says so.
+func (t *tracked) awaitsRetry() bool { return t.owned != sizes{} && t.shows(decide.SizeRefused) }
