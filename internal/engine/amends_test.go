@@ -336,3 +336,14 @@ func TestShrinkKeepsTheLimitOfAPodThatOnlyAnOwnerMadeGuaranteed(t *testing.T) {
 	w.run(2 * week)
 	w.expectInForce(memory, "2Gi/2Gi")
 }
+
+func TestARequestThatAnOwnerHandsBackReturnsInOnCreateMode(t *testing.T) {
+	w := newWorld(t, 1, declares("250m", "128Mi"), uses("20m", "100Mi"), mode(v1alpha1.ModeOnCreate))
+	w.run(time.Minute)
+	w.own(cpu, "50m")
+	w.run(time.Minute)
+	w.expectPods(cpu, "50m")
+	w.own(cpu, "")
+	w.run(time.Minute)
+	w.expectPods(cpu, "250m")
+}

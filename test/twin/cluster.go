@@ -66,8 +66,8 @@ type pod struct {
 
 	annotations
 	kubeletState
-	// undone counts the resizes that a rival took back.
-	undone int
+	// undone counts the resizes that a rival took back in a row, and everUndone all of them.
+	undone, everUndone int
 	// refusals counts the resizes that the API server or the kubelet refused, from firstRefusal to lastRefusal.
 	// retries counts those that came after a wait, since the operator last started.
 	refusals, retries         int
@@ -244,7 +244,7 @@ func (c *cluster) runRival(d *deployment) {
 		} else if c.resizeRefusal(d.workload, p, p.declared) == "" {
 			c.log(d, "the rival resizes %s back", p.name)
 			c.setSpec(d, p, p.declared)
-			p.undone++
+			p.undone, p.everUndone = p.undone+1, p.everUndone+1
 		}
 	}
 	if deleted {

@@ -173,3 +173,6 @@ func (t *tracked) requestWaitsForRollout(v value) bool {
 
 // awaitsRetry is true while an owner's values are still taken as refused by a policy that has gone. The status says so.
 func (t *tracked) awaitsRetry() bool { return t.owned != sizes{} && t.shows(decide.SizeRefused) }
+
+// cpuWaitsForRescue is the CPU of a pod in a crash loop. A rescue changes memory alone, so that nothing can hold it back.
+func (v value) cpuWaitsForRescue() bool { return v.r == size.CPU && v.kills > 0 && !v.ready }

@@ -159,7 +159,7 @@ func readValueIsLowered(w *world, t *tracked) string {
 
 func limitStaysLow(w *world, t *tracked) string {
 	return t.first(func(v value) bool {
-		return v.has.LimitBelow(v.was) && !t.excusedAt[v.i][v.r].Equal(w.now) && v.set.template == t.template && !w.cannotReturn(t, v)
+		return v.has.LimitBelow(v.was) && !t.excusedAt[v.i][v.r].Equal(w.now) && v.set.template == t.template && !w.cannotReturn(t, v) && !v.cpuWaitsForRescue()
 	})
 }
 
@@ -200,7 +200,7 @@ func podsAreOwed(w *world, t *tracked) string {
 		sizedOnCreate := t.mode == v1alpha1.ModeOnCreate && !t.restored && !t.gaveWay() && !v.createdAt.Before(t.autoAt)
 		// A pod that Relax made Burstable must stay one unit under its limit.
 		taken := v.has.Request+v.r.Unit() < v.was.Request || (v.has.LimitBelow(v.was) && !v.limitIsStuck())
-		return taken && !sizedOnCreate && t.owned[v.i][v.r].IsZero() && (!t.showsWaiting(v.pod) || (!w.cannotReturn(t, v) && !t.requestWaitsForRollout(v)))
+		return taken && !sizedOnCreate && t.owned[v.i][v.r].IsZero() && (!t.showsWaiting(v.pod) || (!w.cannotReturn(t, v) && !t.requestWaitsForRollout(v) && !v.cpuWaitsForRescue()))
 	})
 }
 
@@ -230,7 +230,7 @@ func fightGoesOn(w *world, t *tracked) string {
 func resizesPileUp(_ *world, t *tracked) string {
 	for _, p := range t.pods {
 		checks := float64(p.lastRefusal.Sub(p.firstRefusal) / check)
-		rounds := 2 + int(math.Log2(1+checks)+checks/8) + p.undone
+		rounds := 2 + int(math.Log2(1+checks)+checks/8) + p.everUndone
 		if p.refusals > p.kills+3*rounds || p.retries > p.kills+rounds+1 {
 			return fmt.Sprintf("%d resizes of %s were refused in %.0f checks", p.refusals, p.name, checks)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -41,7 +42,9 @@ func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.P
 	}
 	// OnCreate answers for the pods that it sized itself, but not for a lowered limit that is no longer in force.
 	lostLimit := have.LimitBelow(declared) && have.LimitBelow(a.plan.Containers[container].Resources[r].To)
-	if a.s.Mode == v1alpha1.ModeOnCreate && !p.CreatedAt.Before(a.w.LeftAutoAt) && !lostLimit {
+	// A pod that is older than Auto's end, or than an owner's values, got its size in place.
+	sizedInPlace := p.CreatedAt.Before(moment.Later(a.w.LeftAutoAt, a.plan.Containers[container].Decisions.Resources[r].OwnerAt))
+	if a.s.Mode == v1alpha1.ModeOnCreate && !sizedInPlace && !lostLimit {
 		return have, false
 	}
 	return have.AtLeast(declared), true

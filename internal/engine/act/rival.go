@@ -93,6 +93,9 @@ func watchForDeletion(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	}
 	var latest *decide.Pod
 	after := rival.SizedAt
+	if !rival.Vanished {
+		after = time.Time{} // No round has ended, so any young pod will do.
+	}
 	for i := range s.Pods {
 		p := &s.Pods[i]
 		if sizedAt := moment.Later(p.CreatedAt, p.LastResize(now)); sizedAt.After(after) && moment.Within(sizedAt, young, now) && mayBeRivalsNext(s, w, p, now) {
