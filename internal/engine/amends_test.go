@@ -347,3 +347,11 @@ func TestARequestThatAnOwnerHandsBackReturnsInOnCreateMode(t *testing.T) {
 	w.run(time.Minute)
 	w.expectPods(cpu, "250m")
 }
+
+func TestARaiseOfCPUDoesNotKeepAFailingPodFromBeingReplaced(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "128Mi/128Mi"), uses("500m", "100Mi"), mode(v1alpha1.ModeOnCreate))
+	w.run(20 * time.Minute)
+	w.Quota.Caps = quota.Caps{{Quota: "team", Key: "requests.cpu", Dimension: quota.Dimension{Resource: cpu}, Hard: 1000, Used: 1000}}
+	w.loads[0] = uses("500m", "200Mi")
+	w.await(5*time.Minute, "the pod is replaced", func() bool { return w.count(act.ActionReplace) == 1 })
+}

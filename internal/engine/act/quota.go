@@ -71,7 +71,14 @@ func (a *actor) successorRefusal(p *decide.Pod) reason.Reason {
 	for i := range caps {
 		caps[i].Used = max(caps[i].Used-caps[i].Dimension.Of(held), 0)
 	}
-	successor := a.s.Template(func(i int) size.Size { return a.plan.Containers[i].AtCreation }).Cost(fit.After)
+	successor := a.s.Template(func(i int) size.Size {
+		least, c := a.plan.Containers[i].AtCreation, &a.s.Containers[i]
+		// The webhook cuts a raise down to the room that there is, and a failing pod can do without its raise of CPU.
+		if !p.Ready && c.Owner[size.CPU].Automatic() && c.Admitted[size.CPU].Below(least[size.CPU]) {
+			least[size.CPU] = c.Admitted[size.CPU]
+		}
+		return least
+	}).Cost(fit.After)
 	if shortfalls := caps.Short(successor); len(shortfalls) > 0 {
 		if !p.Ready && a.Refusing == nil { // It is as good as missing, so the neighbours give their raises back.
 			for _, shortfall := range shortfalls {
