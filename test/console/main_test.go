@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -204,12 +205,15 @@ func stored[T any, P interface {
 	return object
 }
 
-// expectJSON compares a value's JSON form.
+// expectJSON compares a value's JSON form, in whatever order the keys stand.
 func expectJSON(t testing.TB, value any, want string) {
 	t.Helper()
 	got, err := json.Marshal(value)
 	kit.Must(t, err)
-	if string(got) != want {
+	var gotValue, wantValue any
+	kit.Must(t, json.Unmarshal(got, &gotValue))
+	kit.Must(t, json.Unmarshal([]byte(want), &wantValue))
+	if !reflect.DeepEqual(gotValue, wantValue) {
 		t.Fatalf("got  %s\nwant %s", got, want)
 	}
 }
