@@ -10,6 +10,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
 )
 
 // This file holds every case in which a promise is not asked for. Each must stay as narrow as its reason.
@@ -171,8 +172,12 @@ func (t *tracked) requestWaitsForRollout(v value) bool {
 	return t.rollingOut && t.mode == v1alpha1.ModeOnCreate && !t.restored && !v.has.LimitBelow(v.was)
 }
 
-// awaitsRetry is true while an owner's values are still taken as refused by a policy that has gone. The status says so.
-func (t *tracked) awaitsRetry() bool { return t.owned != sizes{} && t.shows(decide.SizeRefused) }
+// awaitsRetry is true while a size is still taken as refused by a policy that has gone. No promise can know that it has.
+func (w *world) awaitsRetry(t *tracked) bool {
+	return slices.ContainsFunc(t.state.Containers, func(c *state.Container) bool {
+		return c.Admission.Refused[size.CPU].Holds(w.now) || c.Admission.Refused[size.Memory].Holds(w.now)
+	})
+}
 
 // cpuWaitsForRescue is the CPU of a pod in a crash loop. A rescue changes memory alone, so that nothing can hold it back.
 func (v value) cpuWaitsForRescue() bool { return v.r == size.CPU && v.kills > 0 && !v.ready }

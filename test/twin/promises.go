@@ -11,7 +11,6 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/act"
-	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -90,10 +89,8 @@ func (w *world) remember(t *tracked) {
 
 func (t *tracked) inAuto() bool { return t.mode == v1alpha1.ModeAuto && !t.restored && !t.gaveWay() }
 
-func (t *tracked) gaveWay() bool { return t.shows(act.GaveWay) }
-
-func (t *tracked) shows(code reason.Code) bool {
-	return slices.ContainsFunc(t.sizing.Status.Conditions, func(c metav1.Condition) bool { return c.Reason == string(code) })
+func (t *tracked) gaveWay() bool {
+	return slices.ContainsFunc(t.sizing.Status.Conditions, func(c metav1.Condition) bool { return c.Reason == string(act.GaveWay) })
 }
 
 // mayShrink is promise 1's rule for a limit below the declared one.
@@ -276,7 +273,7 @@ func (w *world) collectSavings() {
 	w.play(check)
 	promised := make([]size.Amounts, len(w.workloads))
 	for i, t := range w.operator.tracked {
-		if len(t.pods) > 0 && !t.cannotBeForeseen() {
+		if len(t.pods) > 0 && !t.cannotBeForeseen() && !w.awaitsRetry(t) {
 			promised[i] = size.FromAmounts(t.sizing.Status.PodRequests.Recommended)
 		}
 		t.mode, t.restored = v1alpha1.ModeAuto, false
@@ -291,7 +288,7 @@ func (w *world) collectSavings() {
 		for _, p := range t.pods {
 			for _, r := range size.Resources {
 				// Adaptive leaves a request alone within a band above its target.
-				if has := p.actual.total()[r].Request; promised[i][r] != 0 && !t.awaitsRetry() && has > promised[i][r]*115/100+16*r.Unit() {
+				if has := p.actual.total()[r].Request; promised[i][r] != 0 && has > promised[i][r]*115/100+16*r.Unit() {
 					w.fail(t.deployment, "promised savings come", fmt.Sprintf("%s has %s of %s, and %s was promised", p.name, r.Text(has), r, r.Text(promised[i][r])))
 				}
 			}
