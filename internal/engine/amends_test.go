@@ -355,3 +355,22 @@ func TestARaiseOfCPUDoesNotKeepAFailingPodFromBeingReplaced(t *testing.T) {
 	w.loads[0] = uses("500m", "200Mi")
 	w.await(5*time.Minute, "the pod is replaced", func() bool { return w.count(act.ActionReplace) == 1 })
 }
+
+func TestAWorkloadGivesItsOwnRaiseBackForTheSuccessorOfItsFailingPod(t *testing.T) {
+	var ledger quota.Ledger
+	caps := quota.Caps{{Quota: "team", Key: "requests.cpu"}}
+	ledger.Set("shop", "api", quota.Claim{Refusing: caps, Until: monday})
+	if ledger.Annotate(caps, "shop", "api", monday, nil); caps[0].Refuses != "api" {
+		t.Errorf("got %+v", caps)
+	}
+}
+
+func TestALimitComesBackThoughTheRequestBesideItMustStay(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "32Mi/512Mi"), uses("80m", "20Mi"))
+	w.app().Reads.Request[memory] = "CACHE"
+	w.run(10 * time.Minute)
+	p := &w.live()[0].Containers[0]
+	p.Spec[memory], p.Actual[memory] = pair(memory, "64Mi/64Mi"), pair(memory, "64Mi/64Mi")
+	w.run(time.Minute)
+	w.expectPods(memory, "64Mi/512Mi")
+}

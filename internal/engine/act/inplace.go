@@ -82,7 +82,7 @@ func (a *actor) fitInPlace(p *decide.Pod, progress *state.Progress, wanted []siz
 				// A higher limit takes no room on the node, so it may pass where the request did not.
 				limitOnly := size.Pair{Request: have.Request, Limit: to[r].Limit}
 				to[r], result.refusal = have, why
-				if have.Request < have.Limit && have.LimitBelow(limitOnly) && !a.s.Containers[i].Owner[r].InSizing() &&
+				if (have.Request < have.Limit || !guaranteed(p)) && have.LimitBelow(limitOnly) && !a.s.Containers[i].Owner[r].InSizing() &&
 					a.refuseInPlace(p, progress, i, r, limitOnly, restartOK).IsZero() {
 					to[r] = limitOnly
 				}

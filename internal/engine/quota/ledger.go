@@ -87,7 +87,8 @@ func (l *Ledger) Claimants(namespace string) []string {
 	return slices.Sorted(maps.Keys(l.claims[namespace]))
 }
 
-// Annotate fills in Promised, AwaitedBy and Refuses from the claims of the other workloads. held gives what a
+// Annotate fills in Refuses from all claims, and Promised and AwaitedBy from those of the other workloads.
+// held gives what a
 // pod holds now, so that a grant stops counting the moment that the quota counts it. A pod that is gone holds
 // nothing: its whole grant is kept for its successor.
 func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, held func(pod string) size.Size) {
@@ -96,7 +97,15 @@ func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, 
 	l.mutex.Unlock()
 	for _, other := range slices.Sorted(maps.Keys(claims)) {
 		claim := claims[other]
-		if other == workload || now.After(claim.Until) {
+		if now.After(claim.Until) {
+			continue
+		}
+		for i := range caps {
+			if c := &caps[i]; c.Refuses == "" && slices.ContainsFunc(claim.Refusing, c.same) {
+				c.Refuses = other
+			}
+		}
+		if other == workload {
 			continue
 		}
 		var promised size.Size
@@ -107,9 +116,6 @@ func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, 
 			c := &caps[i]
 			if slices.ContainsFunc(claim.Caps, c.same) {
 				c.Promised += c.Dimension.Of(promised)
-			}
-			if c.Refuses == "" && slices.ContainsFunc(claim.Refusing, c.same) {
-				c.Refuses = other
 			}
 			if c.AwaitedBy == "" && slices.ContainsFunc(claim.Shortfalls, func(s Shortfall) bool { return c.same(s.Cap) && !s.Uncounted }) {
 				c.AwaitedBy = other
