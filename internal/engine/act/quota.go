@@ -74,7 +74,7 @@ func (a *actor) successorRefusal(p *decide.Pod) reason.Reason {
 	successor := a.s.Template(func(i int) size.Size {
 		least, c := a.plan.Containers[i].AtCreation, &a.s.Containers[i]
 		// The webhook cuts a raise down to the room that there is, and a failing pod can do without its raise of CPU.
-		if !p.Ready && c.Owner[size.CPU].Automatic() && c.Admitted[size.CPU].Below(least[size.CPU]) {
+		if !p.Ready && c.Admitted[size.CPU].Below(least[size.CPU]) {
 			least[size.CPU] = c.Admitted[size.CPU]
 		}
 		return least
