@@ -211,7 +211,8 @@ func fightGoesOn(w *world, t *tracked) string {
 	}
 	// Trimtab cannot count the first round, whose pod was old, nor one that another cause could explain. And the last one's pod still differs.
 	const rounds = 3 + 3
-	if t.deletions > rounds*max(len(t.pods), t.replicas, 1) {
+	// A pod that would be refused as declared cannot be left as declared.
+	if t.deletions > rounds*max(len(t.pods), t.replicas, 1) && !w.refusedAsDeclared(t) {
 		return fmt.Sprintf("the rival has deleted pods %d times", t.deletions)
 	}
 	for _, p := range t.pods {
