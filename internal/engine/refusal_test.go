@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/act"
+	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
@@ -66,4 +68,13 @@ func TestADecreaseThatAQuotaRefusesIsNotAskedForAgainAtOnce(t *testing.T) {
 	w.await(3*warmUp, "a resize is refused", func() bool { return asked > 0 })
 	w.run(50 * time.Second)
 	w.expect(asked == 1, "one try, not %d", asked)
+}
+
+func TestAnEarlierTemplatesLimitDoesNotReachAPodThatHasNone(t *testing.T) {
+	next := declares("1500m", "128Mi")
+	w := newWorld(t, 1, next, uses("800m", "100Mi"))
+	w.app().Published = decide.Published{Decided: true, Acting: true, Declared: declares("250m/1", "128Mi"), Admitted: next, AtCreation: declares("900m/1", "128Mi")}
+	if got := engine.NewPod(&w.Snapshot, w.now)[0].To; got != next {
+		t.Errorf("got %s, not %s", got, next)
+	}
 }

@@ -97,6 +97,10 @@ func (d *draft) declaresAsPublished() bool {
 	if last.Request == 0 && last.Limit != 0 {
 		first.Request = 0 // It was written as 0, which takes no default.
 	}
+	// A dry run can show a new template before the cache does. The earlier template's limit must not reach a pod that has none.
+	if first.Limit != 0 && d.c.Admitted[d.r].Limit == 0 && d.c.Published.AtCreation[d.r].Limit != 0 {
+		return false
+	}
 	matches := func(p size.Pair) bool {
 		return (p.Request == first.Request || p.Request == last.Request) && (p.Limit == first.Limit || p.Limit == last.Limit)
 	}
