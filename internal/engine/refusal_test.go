@@ -78,3 +78,14 @@ func TestAnEarlierTemplatesLimitDoesNotReachAPodThatHasNone(t *testing.T) {
 		t.Errorf("got %s, not %s", got, next)
 	}
 }
+
+func TestAPlaceholderWithNoPodsIsStillOne(t *testing.T) {
+	w := newWorld(t, 1, declares("250m", "128Mi"), uses("1m", "1Mi"))
+	w.LowPriority = true
+	w.own(memory, "32Mi")
+	w.run(10 * time.Minute)
+	w.Replicas, w.LowPriority = 0, false // Only a pod shows the priority.
+	w.own(memory, "")
+	w.run(time.Minute)
+	w.expectInForce(memory, "128Mi")
+}

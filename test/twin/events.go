@@ -174,7 +174,12 @@ func fillNodes(w *world, app *workload) {
 func lagCaches(w *world, _ *workload) {
 	w.operator.lag = w.upTo(10 * tick)
 	w.note(nil, "caches lag by up to %s", w.operator.lag)
-	w.later(nil, "caches keep up", func() { w.operator.lag = 0 })
+	w.later(nil, "caches keep up", func() {
+		w.operator.lag = 0
+		for _, t := range w.operator.tracked {
+			t.forgetRounds() // Some may have passed unseen.
+		}
+	})
 }
 
 func failDryRuns(w *world, _ *workload) {

@@ -36,6 +36,10 @@ func Recall(seen *Snapshot, w *state.Workload, now time.Time) *Snapshot {
 			}
 		}
 	}
+	if len(seen.Pods) == 0 && w.LowPriority {
+		edit()
+		s.LowPriority = true
+	}
 	if gaveWay := &w.Rival.GaveWay; gaveWay.Holds(now) {
 		edit()
 		s.Mode, s.ModeReason, s.LeftAlone = v1alpha1.ModeRecommend, gaveWay.Reason(), true

@@ -26,6 +26,8 @@ type Workload struct {
 	Replacements Replacements `json:"replacements,omitzero"`
 	Creation     Creation     `json:"creation,omitzero"`
 	Rival        Rival        `json:"rival,omitzero"`
+	// LowPriority is true if the last pods seen had a priority below zero, which a template does not show.
+	LowPriority bool `json:"lowPriority,omitempty"`
 	// Standing is the mode at the last look, or the reason code that overrode it.
 	Standing string `json:"standing,omitempty"`
 	// LeftAutoAt is when the mode last changed from Auto to another.
