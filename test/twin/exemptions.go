@@ -186,3 +186,9 @@ func (v value) cpuWaitsForRescue() bool { return v.r == size.CPU && v.kills > 0 
 func (w *world) trappedWithoutDryRuns(t *tracked, p *pod) bool {
 	return w.operator.dryRunsFail && p.cgroup < t.podLimit(p.actual)
 }
+
+// firstRequestIsPending is a pod whose kubelet has not granted a request where there was none. That cannot be withdrawn,
+// so each later change of it counts as refused as well.
+func (p *pod) firstRequestIsPending() bool {
+	return p.reported(0) != p.actual[0] || p.reported(1) != p.actual[1]
+}

@@ -229,7 +229,7 @@ func resizesPileUp(_ *world, t *tracked) string {
 	for _, p := range t.pods {
 		checks := float64(p.lastRefusal.Sub(p.firstRefusal) / check)
 		rounds := 2 + int(math.Log2(1+checks)+checks/8) + p.everUndone
-		if p.refusals > p.kills+3*rounds || p.retries > p.kills+rounds+1 {
+		if p.refusals > p.kills+3*rounds || (p.retries > p.kills+rounds+1 && !p.firstRequestIsPending()) {
 			return fmt.Sprintf("%d resizes of %s were refused in %.0f checks", p.refusals, p.name, checks)
 		}
 	}
