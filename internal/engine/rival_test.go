@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
@@ -84,4 +85,15 @@ func TestARivalIsNoticedThatDeletesEachPodAfterItsStartUpGrace(t *testing.T) {
 		w.run(10 * time.Second)
 	}
 	w.expect(w.gaveWay(), "Trimtab gives way")
+}
+
+func TestDeploysThatEachReplaceAYoungPodAreNoRival(t *testing.T) {
+	w := raisedWorld(t)
+	for deploy := range 8 {
+		w.Revision, w.Rollout.State = strconv.Itoa(deploy), v1alpha1.RolloutInProgress
+		w.deleteEach(1, 10*time.Second)
+		w.Rollout.State = ""
+		w.run(10 * time.Second)
+	}
+	w.expect(!w.gaveWay(), "Trimtab goes on")
 }

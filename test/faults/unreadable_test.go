@@ -69,7 +69,7 @@ func TestAnObjectThatCannotBeDecodedHarmsOnlyItself(t *testing.T) {
 	operator.Stop()
 	paused := named("Sizing", s.namespace, "deployment-starved")
 	storeAnyway(t, paused, `{"spec": {"pausedUntil": "2027-01-02T10:00:00z"}}`)
-	storeAnyway(t, fixed, `{"spec": {"containers": [{"name": "app", "memory": {"request": "1e-999999999"}}]}}`)
+	storeAnyway(t, fixed, `{"spec": {"containers": [{"name": "app", "memory": {"request": "512m"}}]}}`)
 	storeAnyway(t, policy, `{"spec": {"bounds": {"max": {"memory": "1e1.5"}}}}`)
 	storeAnyway(t, class, `{"spec": {"min": {"cpu": "1e1.5"}}}`)
 	storeAnyway(t, project, `{"spec": {"maxEnvironments": 99999999999}}`)

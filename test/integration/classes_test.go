@@ -175,7 +175,7 @@ func TestAnAdminWritesAClass(t *testing.T) {
 	for spec, want := range map[string]string{
 		`{min: {cpu: 2}, max: {cpu: 1}}`:                                "no pod could satisfy the class: min.cpu is above max.cpu",
 		`{min: {cpu: 1}, max: {memory: 2Gi}, memoryPerCPU: {min: 4Gi}}`: "calls for 4Gi of memory, and the maximum is 2Gi",
-		`{memoryPerCPU: {max: 0}}`:                                      "memoryPerCPU.max is zero",
+		`{memoryPerCPU: {max: 0}}`:                                      "the amount must be above zero",
 		`{requests: FromLimits, bursting: false}`:                       "needs bursting",
 	} {
 		expectText(t, a.tries(t.Context(), classFrom(t, spec)), "refused", want)

@@ -122,7 +122,7 @@ func TestProjectBadInputIsRefusedWithItsCause(t *testing.T) {
 		{`{environments: [{name: ` + strings.Repeat("a", 60) + `}]}`, "at most 63 characters"},
 		{`{environments: [{name: a, quota: {cpuRequest: 3, cpuLimit: 2500m, memoryRequest: 1Gi, memoryLimit: 1Gi}}]}`, "environment a: cpuRequest, 3, is above cpuLimit, 2500m"},
 		{`{environments: [{name: a, quota: {cpuRequest: 1, cpuLimit: 1, memoryRequest: 1Gi, memoryLimit: 1G}}]}`, "memoryRequest, 1Gi, is above memoryLimit, 1G"},
-		{`{environments: [{name: a, quota: {cpu: -1, memory: 1Gi}}]}`, "cpu must be above zero"},
+		{`{environments: [{name: a, quota: {cpu: -1, memory: 1Gi}}]}`, "the amount must be above zero"},
 		{`{environments: [{name: a, quota: {cpuRequest: 1}}]}`, "give all of"},
 		{`{environments: [{name: a, quota: {cpu: 1, memory: 1Gi, cpuLimit: 1}}]}`, "give all of"},
 		{`{owners: [{kind: ServiceAccount, name: deployer}]}`, "needs a namespace"},

@@ -2,6 +2,7 @@ package safety
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -113,7 +114,7 @@ func TestALimitThatAnotherWebhookAlwaysOverwritesIsNamed(t *testing.T) {
 	bed.AwaitSizing(t, ns, "deployment-api", outcome(memory, "WarmingUp"))
 
 	kit.Must(t, bed.Nodes.OOMKill(target(ns, "api")))
-	kit.Must(t, says(bed.AwaitEntry(t, ns, "SizeRefused").Message, "(limit 256Mi), not", "another webhook sets the memory limit back to 256Mi"))
+	kit.Must(t, says(bed.AwaitEntry(t, ns, "SizeRefused").Message, "(limit 256Mi), not", "another webhook sets the memory limit to 256Mi"))
 	bed.AwaitPods(t, ns, "api", 1, among(before), kit.Ready, limitIn(memory, "512Mi", "520Mi"))
 }
 
@@ -140,4 +141,43 @@ func TestRaisedPodsMakeRoomInAQuotaForANeighbour(t *testing.T) {
 	bed.AwaitPods(t, ns, "quiet", 9, kit.Ready)
 	stays(t, severalChecks, ns, "busy", 1, among(busy), kit.NeverRestarted, hasCPU("100m"))
 	kit.Must(t, says(bed.AwaitEntry(t, ns, "YieldsQuota").Message, "team", "quiet"))
+}
+
+func TestALimitThatAnotherWebhookDerivesFromTheRequestIsNotLowered(t *testing.T) {
+	ns, _ := start(t)
+	addWebhook(t, ns, afterTrimtab, func(_ *http.Request, _ bool, app *corev1.ResourceRequirements) error {
+		app.Limits = corev1.ResourceList{memory: *resource.NewQuantity(2*app.Requests.Memory().Value(), resource.BinarySI)}
+		return nil
+	})
+	sizes := recordSizes(t, ns, "api", memory)
+	bed.Create(t, kit.App(ns, "api").Requests("1", "1Gi").Limits("", "2Gi").Uses("2m", "100Mi").Deployment())
+	bed.AwaitPods(t, ns, "api", 1, hasCPU("10m"))
+	bed.AwaitSizing(t, ns, "deployment-api", outcome(memory, "SizeRefused", "another webhook sets the memory limit"))
+
+	drain(t, ns, "api", kit.Ready)
+	kit.Must(t, kit.Expect(slices.Equal(sizes(), []string{"1Gi/2Gi"}), "the pods had %v", sizes()))
+}
+
+func TestRaisedPodsMakeRoomInAQuotaForTheRestOfAParallelJob(t *testing.T) {
+	ns, _ := start(t, onlyGrows)
+	capCPURequests(t, ns, "1")
+	bed.Create(t, kit.App(ns, "busy").Requests("100m", "64Mi").Uses("300m", "10Mi").Deployment())
+	bed.AwaitPods(t, ns, "busy", 1, requestIn(cpu, "300m", "450m"))
+
+	job := kit.App(ns, "job").Requests("200m", "64Mi").Uses("1m", "10Mi").Job()
+	job.Spec.Parallelism = new(int32(4))
+	bed.Create(t, job)
+	bed.AwaitPods(t, ns, "job", 4, kit.Ready)
+}
+
+func TestAPauseThatKeepsPodsOutOfAQuotaIsNamed(t *testing.T) {
+	ns, _ := start(t, onlyGrows)
+	capCPURequests(t, ns, "1")
+	deployment := kit.App(ns, "api").Replicas(2).Requests("100m", "64Mi").Uses("200m", "10Mi").Deployment()
+	bed.Create(t, deployment)
+	bed.AwaitPods(t, ns, "api", 2, requestIn(cpu, "200m", "400m"))
+	pause(t, ns, "deployment-api")
+
+	scale(t, deployment, 8)
+	kit.Must(t, says(bed.AwaitEntry(t, ns, "YieldsQuota").Message, "team", "paused", "trimtab resume"))
 }

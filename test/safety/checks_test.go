@@ -222,3 +222,9 @@ func awaitNewPodCPU(t *testing.T, app *kit.Workload, sibling *corev1.Pod, reques
 	next.Labels, next.OwnerReferences = sibling.Labels, sibling.OwnerReferences
 	bed.AwaitAdmission(t, next, func(r corev1.ResourceRequirements) bool { return r.Requests.Cpu().String() == request })
 }
+
+func pause(t *testing.T, ns, sizing string) {
+	t.Helper()
+	setSpec(t, ns, sizing, fmt.Sprintf(`{"pausedUntil": %q}`, time.Now().Add(time.Hour).UTC().Format(time.RFC3339)))
+	bed.AwaitSizing(t, ns, sizing, condition(v1alpha1.ConditionReady, "Paused"))
+}

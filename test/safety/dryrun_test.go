@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -88,4 +89,22 @@ func TestACronJobThatOptedInPassesTheDryRun(t *testing.T) {
 	second := run("nightly-29000002")
 	kit.Must(t, errors.Join(shrunk(second), neverResized(second)))
 	bed.AwaitSizing(t, ns, "cronjob-nightly", healthy)
+}
+
+func TestSetRestartsOnlyOnceASlowDryRunHasPassed(t *testing.T) {
+	ns, _ := start(t, recommends)
+	bed.Create(t, kit.App(ns, "api").Requests("100m", "128Mi").Deployment())
+	bed.AwaitPods(t, ns, "api", 1, kit.Ready)
+	addWebhook(t, ns, afterTrimtab, func(r *http.Request, dryRun bool, _ *corev1.ResourceRequirements) error {
+		if dryRun {
+			select {
+			case <-time.After(2 * time.Second): // Two of these outlast the status's wait for a verdict.
+			case <-r.Context().Done():
+			}
+		}
+		return nil
+	})
+
+	bed.CLI(t, "set", "-n", ns, "deploy/api", "--cpu", "500m", "--memory", "300Mi", "--restart", "--timeout", kit.Patience.String())
+	bed.AwaitPods(t, ns, "api", 1, kit.Ready, hasClass(corev1.PodQOSGuaranteed))
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/test/kit"
@@ -230,4 +231,18 @@ func TestAFloorThatHoldsASizeIsNamed(t *testing.T) {
 			bed.AwaitSizing(t, ns, "deployment-"+app, outcome(cpu, floor.code, floor.request))
 		})
 	}
+}
+
+func TestAReleaseThatStartsToReadItsRequestGetsTheDeclaredOne(t *testing.T) {
+	ns, _ := start(t)
+	bed.Create(t, idle(ns, "api").Deployment())
+	sibling := bed.AwaitPods(t, ns, "api", 1, shrunk)[0]
+	awaitNewPodCPU(t, idle(ns, "api"), &sibling, "10m")
+
+	// The operator has not seen this template, so only the webhook can tell.
+	next := idle(ns, "api").Edit(reads("CACHE", "requests.memory")).Pod()
+	next.Labels, next.OwnerReferences = sibling.Labels, sibling.OwnerReferences
+	kit.Must(t, bed.Client.Create(t.Context(), next, client.DryRunAll))
+	got := next.Spec.Containers[0].Resources.Requests
+	kit.Must(t, errors.Join(between("the CPU request", got[cpu], "10m", "10m"), between("the memory request", got[memory], "1Gi", "1Gi")))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -76,4 +77,35 @@ func TestOnCreateShowsNoSavingUntilAPodIsReplaced(t *testing.T) {
 
 	drain(t, ns, "api", shrunk)
 	bed.AwaitSizing(t, ns, "deployment-api", showsCPU("10m"), condition(v1alpha1.ConditionApplied, "PodsAtSize"))
+}
+
+func TestRestoreGivesBackWhatSomeoneElseLeftAlone(t *testing.T) {
+	ns, _ := start(t)
+	bed.Create(t, idle(ns, "db").StatefulSet())
+	pod := bed.AwaitPods(t, ns, "db", 1, shrunk)[0]
+	pause(t, ns, "statefulset-db")
+	kit.Must(t, resize(t.Context(), &pod, corev1.ResourceRequirements{Requests: kit.Resources("2", "32Mi")}, "kubectl"))
+
+	bed.CLI(t, "restore", "-n", ns, "sts/db")
+	bed.AwaitPods(t, ns, "db", 1, kit.HasRequests("2", "1Gi"), kit.NeverRestarted)
+}
+
+func TestRestoreReportsAPodThatSomeoneElseKeepsSmall(t *testing.T) {
+	ns, _ := start(t)
+	bed.Create(t, idle(ns, "db").StatefulSet())
+	pod := bed.AwaitPods(t, ns, "db", 1, shrunk)[0]
+	pause(t, ns, "statefulset-db")
+	kit.Must(t, resize(t.Context(), &pod, corev1.ResourceRequirements{Requests: kit.Resources("200m", "64Mi")}, "kubectl"))
+	bed.AwaitSizing(t, ns, "statefulset-db", showsCPU("200m"))
+
+	result := bed.Run(t, "restore", "-n", ns, "sts/db")
+	kit.Must(t, kit.Expect(result.Code == 1, "the exit code is %d", result.Code))
+	kit.Must(t, says(result.Stdout+result.Stderr, "leaves that alone"))
+}
+
+func TestScanReadsAClusterThatKnowsVPA(t *testing.T) {
+	ns, _ := start(t, recommends)
+	bed.Create(t, idle(ns, "api").Deployment())
+	bed.AwaitPods(t, ns, "api", 1, kit.Ready)
+	kit.Eventually(t, "scan lists the workload", func() error { return says(bed.Run(t, "scan", "-n", ns).Stdout, "api") })
 }

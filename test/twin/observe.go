@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/hpa"
 	"trimtab.dev/trimtab/internal/engine/profile"
@@ -77,7 +78,7 @@ func (o *operator) rollout(d *deployment) decide.Rollout {
 func (o *operator) outline(app *workload, sizing *v1alpha1.Sizing, declared, admitted sizes) *decide.Snapshot {
 	s := &decide.Snapshot{Rules: o.rules, Mode: app.mode, Guaranteed: app.guaranteed, ResumedAt: app.resumedAt, Containers: make([]decide.Container, len(app.containers))}
 	if s.Constraints.Node = nodeSize; app.restored {
-		s.Mode, s.ModeReason = v1alpha1.ModeRecommend, reason.New(status.Restored, "The workload is held at its declared size.")
+		s.Mode, s.ModeReason = v1alpha1.ModeRecommend, reason.New(act.Restored, "The workload is held at its declared size.")
 	}
 	for i, c := range app.containers {
 		s.Containers[i] = decide.Container{

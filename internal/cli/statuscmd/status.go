@@ -182,6 +182,9 @@ func waiting(pods int, s summary.Savings) string {
 	if s.Waiting == (summary.Amounts{}) {
 		return kit.Count(pods, "pod")
 	}
+	if amounts := s.Waiting.Size(); amounts[size.CPU] <= 0 && amounts[size.Memory] <= 0 {
+		return fmt.Sprintf("%s, to reserve more: %s", kit.Count(pods, "pod"), kit.Amounts(size.Amounts{-amounts[size.CPU], -amounts[size.Memory]}))
+	}
 	return fmt.Sprintf("%s, for net savings of %s", kit.Count(pods, "pod"), kit.Priced(s.Waiting.Size(), s.WaitingPerMonth))
 }
 

@@ -53,6 +53,8 @@ func (k *listed) in(namespace string) (objects []client.Object) {
 	return objects
 }
 
+func (k *listed) HasSynced() bool { return true }
+
 func (k *listed) GetIndexer() toolscache.Indexer { return k.store }
 
 func (k *listed) AddIndexers(indexers toolscache.Indexers) error {

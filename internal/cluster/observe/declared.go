@@ -81,33 +81,39 @@ func (w *Workload) LacksDeclared() bool {
 }
 
 // ResizeMark is the value for v1alpha1.AnnotationResizeMark on a pod as a resize will leave it: its generation,
-// how many resizes in a row were undone before this one, and a checksum of its sizes.
+// how many resizes in a row were undone before this one, and a checksum of its sizes for each resource.
 func ResizeMark(resized *corev1.Pod, undone int) string {
-	return fmt.Sprintf("%d/%d/%x", resized.Generation, undone, checksumOfSizes(resized))
+	return fmt.Sprintf("%d/%d/%x/%x", resized.Generation, undone, checksumOfSizes(resized, size.CPU), checksumOfSizes(resized, size.Memory))
 }
 
-func checksumOfSizes(pod *corev1.Pod) uint32 {
+func checksumOfSizes(pod *corev1.Pod, r size.Resource) uint32 {
 	sum := crc32.NewIEEE()
 	for _, c := range sizable(&pod.Spec) {
-		fmt.Fprint(sum, size.Effective(c.Resources).Requests(), size.Effective(c.Resources).Limits())
+		pair := size.Effective(c.Resources)[r]
+		fmt.Fprintln(sum, pair.Request, pair.Limit)
 	}
 	return sum.Sum32()
 }
 
-// undoneRounds counts the resizes in a row that something else changed again. The generation tells
-// that from a resize that was marked and then never made.
-func undoneRounds(pod *corev1.Pod) int {
+// undoneRounds counts the resizes in a row that something else changed again, and marks the resources that it left alone.
+// The generation tells that from a resize that was marked and then never made.
+func undoneRounds(pod *corev1.Pod) (rounds int, untouched [len(size.Resources)]bool) {
 	mark := pod.Annotations[v1alpha1.AnnotationResizeMark]
 	generation, rest, _ := strings.Cut(mark, "/")
 	if marked, err := strconv.ParseInt(generation, 10, 64); err != nil || pod.Generation <= marked {
-		return 0
+		return 0, untouched
 	}
 	var earlier int
-	var checksum uint32
-	if _, err := fmt.Sscanf(rest, "%d/%x", &earlier, &checksum); err != nil || checksum == checksumOfSizes(pod) {
-		return 0
+	var checksums [len(size.Resources)]uint32
+	if _, err := fmt.Sscanf(rest, "%d/%x/%x", &earlier, &checksums[size.CPU], &checksums[size.Memory]); err != nil {
+		return 0, untouched
 	}
-	return earlier + 1
+	for _, r := range size.Resources {
+		if untouched[r] = checksums[r] == checksumOfSizes(pod, r); !untouched[r] {
+			rounds = earlier + 1
+		}
+	}
+	return rounds, untouched
 }
 
 // sizable lists a pod's regular containers, then its native sidecars.

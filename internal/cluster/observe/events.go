@@ -79,7 +79,7 @@ func (o *Observer) refusalOf(ctx context.Context, w *Workload, creator client.Ob
 			}
 		}
 	case *batchv1.Job:
-		lacksPods = c.Status.Active == 0 && c.Status.CompletionTime == nil && len(c.Status.Conditions) == 0 && !ptr.Deref(c.Spec.Suspend, false)
+		lacksPods = c.Status.Active < wantedPods(c) && c.Status.CompletionTime == nil && len(c.Status.Conditions) == 0 && !ptr.Deref(c.Spec.Suspend, false)
 	case *appsv1.StatefulSet, *appsv1.DaemonSet, *corev1.ReplicationController, *unstructured.Unstructured:
 		lacksPods = w.LivePods() < w.Replicas()
 	}
@@ -87,4 +87,17 @@ func (o *Observer) refusalOf(ctx context.Context, w *Workload, creator client.Ob
 		return ""
 	}
 	return o.failedCreate(ctx, creator, now)
+}
+
+// wantedPods is how many pods a Job's controller wants to run now.
+func wantedPods(job *batchv1.Job) int32 {
+	parallelism := ptr.Deref(job.Spec.Parallelism, 1)
+	switch {
+	case job.Spec.Completions != nil:
+		return min(parallelism, *job.Spec.Completions-job.Status.Succeeded)
+	case job.Status.Succeeded > 0: // The first success ends a work queue.
+		return 0
+	default:
+		return parallelism
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/cache"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/policy"
@@ -61,11 +62,11 @@ func (o *Observer) restored(ctx context.Context, v *View, config *Config) reason
 	// The cache fails for no other reason than a missing namespace.
 	switch namespace, _ := o.Namespace(ctx, w.Namespace); {
 	case config.Settings.Restored:
-		return reason.New(status.Restored, "The whole cluster is held at its declared sizes; `trimtab resume -A` ends that.")
+		return reason.New(act.Restored, "The whole cluster is held at its declared sizes; `trimtab resume -A` ends that.")
 	case namespace != nil && namespace.Labels[v1alpha1.LabelRestored] == "true":
-		return reason.New(status.Restored, "The namespace is held at its declared sizes; `trimtab resume --all -n %s` ends that.", w.Namespace)
+		return reason.New(act.Restored, "The namespace is held at its declared sizes; `trimtab resume --all -n %s` ends that.", w.Namespace)
 	case v.Sizing.Spec.Restored:
-		return reason.New(status.Restored, "The workload is held at its declared size; `trimtab resume %s -n %s` ends that.", w.Ref, w.Namespace)
+		return reason.New(act.Restored, "The workload is held at its declared size; `trimtab resume %s -n %s` ends that.", w.Ref, w.Namespace)
 	default:
 		return reason.Reason{}
 	}

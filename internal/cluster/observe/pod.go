@@ -79,7 +79,8 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		p.RaisedAt, _ = time.Parse(time.RFC3339Nano, text)
 	}
 	if p.ResizedAt.After(s.ResumedAt) {
-		p.Undone, p.UndoneBy = undoneRounds(pod), cache.ResizerOf(pod)
+		p.Undone, p.Untouched = undoneRounds(pod)
+		p.UndoneBy = cache.ResizerOf(pod)
 	}
 	// Readings carry no UID, so one from before the pod is its namesake's.
 	if !reading.at.Before(p.CreatedAt) {

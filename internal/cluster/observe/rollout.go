@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -161,4 +162,18 @@ func podTrouble(pods []*corev1.Pod, now time.Time) decide.Rollout {
 		}
 	}
 	return result
+}
+
+// revision names the present template. Where the kind has no name for it, any change of the spec counts.
+func (w *Workload) revision() string {
+	switch o := w.Object.(type) {
+	case nil:
+		return ""
+	case *appsv1.Deployment:
+		return o.Annotations[cache.RevisionAnnotation]
+	case *appsv1.StatefulSet:
+		return o.Status.UpdateRevision
+	default:
+		return strconv.FormatInt(o.GetGeneration(), 10)
+	}
 }

@@ -84,7 +84,7 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 	s := &v.Snapshot
 	*s = decide.Snapshot{
 		Rules: rules, Replicas: w.Replicas(), Stateful: w.isStateful(), Batch: w.isBatch(), Surges: w.surges(),
-		Rollout: o.rollout(ctx, w, now), InPlace: *o.inPlace.Load(), PodsRefused: o.podsRefused(ctx, w, now), Maker: w.maker(),
+		Rollout: o.rollout(ctx, w, now), Revision: w.revision(), InPlace: *o.inPlace.Load(), PodsRefused: o.podsRefused(ctx, w, now), Maker: w.maker(),
 	}
 	_, stated := w.statedReplicas()
 	s.ReplicasUnknown = !stated

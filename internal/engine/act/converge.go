@@ -168,6 +168,9 @@ func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.
 	if yielded, yields := a.withoutRaise(p, container, r, back); owed || yields {
 		return yielded, reason.Reason{}
 	}
+	if why := a.heldBelowDeclared(p, container, r); !why.IsZero() {
+		return have, why
+	}
 	switch {
 	case !c.Present || to == have || to.IsZero():
 		return have, reason.Reason{}

@@ -22,6 +22,8 @@ const (
 	MemoryInUse reason.Code = "MemoryInUse"
 	// AwaitsReplacement means that the mode is OnCreate, so a running pod gets the size only when it is replaced.
 	AwaitsReplacement reason.Code = "AwaitsReplacement"
+	// Restored means that `trimtab restore` holds the workload at its declared size.
+	Restored reason.Code = "Restored"
 	// GaveWay means that something else undid Trimtab's size three times, so the workload is left as declared.
 	GaveWay reason.Code = "GaveWay"
 	// ModeChanged means that the workload's mode changed, or a restore began or ended.

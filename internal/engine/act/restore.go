@@ -37,7 +37,7 @@ func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.P
 	c := &p.Containers[container]
 	have, declared := c.Spec[r], a.declared(p, container, r)
 	// Whoever changed the size last answers for it, and giving back would only start a fight.
-	if !c.Sized || p.Undone > 0 || a.s.Mode == v1alpha1.ModeAuto || a.s.Containers[container].Owner[r].InSizing() || !have.Below(declared) {
+	if !c.Sized || changedByOthers(p, r) || a.s.Mode == v1alpha1.ModeAuto || a.s.Containers[container].Owner[r].InSizing() || !have.Below(declared) {
 		return have, false
 	}
 	// OnCreate answers for the pods that it sized itself, but not for a lowered limit that is no longer in force.
@@ -48,6 +48,18 @@ func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.P
 		return have, false
 	}
 	return have.AtLeast(declared), true
+}
+
+func changedByOthers(p *decide.Pod, r size.Resource) bool { return p.Undone > 0 && !p.Untouched[r] }
+
+// heldBelowDeclared says why a restore leaves a container with less than it declares, or returns the zero Reason.
+func (a *actor) heldBelowDeclared(p *decide.Pod, container int, r size.Resource) reason.Reason {
+	c := &p.Containers[container]
+	if a.s.ModeReason.Code != Restored || !c.Sized || !changedByOthers(p, r) || a.s.Containers[container].Owner[r].InSizing() || !c.Spec[r].Below(a.declared(p, container, r)) {
+		return reason.Reason{}
+	}
+	return reason.New(GaveWay, "%s set the %s of %s to %s, so Trimtab leaves that alone. Its successor gets the declared size.",
+		cmp.Or(p.UndoneBy, "Something else"), r, p.Name, r.PairText(c.Spec[r]))
 }
 
 // declared is what a container would have without Trimtab. The pod's record is from before any webhook that

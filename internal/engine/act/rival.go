@@ -69,10 +69,13 @@ func countRounds(s *decide.Snapshot, w *state.Workload, now time.Time) {
 
 // watchForDeletion follows one freshly sized pod at a time. Some operators replace any pod that differs from what they
 // made, and its successor would be sized and replaced again without end. A round is such a pod that is deleted while
-// young, for no cause that can be seen, and then followed by another. A pod that grows old ends the count.
+// young, for no cause that can be seen, and then followed by another. A pod that grows old, or a new template, ends the count.
 func watchForDeletion(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	rival, timing := &w.Rival, &s.Rules.Timing
 	young := timing.StartupGrace + 2*timing.Interval // A pod may get its size only after the grace.
+	if rival.Revision != s.Revision {
+		*rival = state.Rival{}
+	}
 	if rival.Watched != "" {
 		i := slices.IndexFunc(s.Pods, func(p decide.Pod) bool { return p.UID == rival.Watched })
 		switch {
@@ -105,7 +108,7 @@ func watchForDeletion(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	if latest == nil {
 		return
 	}
-	if rival.Vanished {
+	if rival.Revision = s.Revision; rival.Vanished {
 		rival.Deleted++
 	}
 	rival.Watched, rival.SizedAt, rival.Replicas, rival.InRollout, rival.Vanished = latest.UID, after, s.Replicas, s.Rollout.State != "", false

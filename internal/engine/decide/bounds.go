@@ -38,7 +38,11 @@ var ceilings = []bound{
 
 // takeBounds brings the base inside the floors and the ceilings, as after an upgrade or a change of a setting.
 func takeBounds(d *draft) {
-	if d.owner.Pinned() || !d.s.Acting() || !d.s.Freeze.IsZero() {
+	if d.owner.Pinned() || !d.s.Acting() {
+		return
+	}
+	if !d.s.Freeze.IsZero() {
+		alertOnFrozenHarm(d)
 		return
 	}
 	take := func(to size.Pair, why func(*draft) reason.Reason) {
@@ -62,6 +66,20 @@ func takeBounds(d *draft) {
 			take(over(d.base, least), b.why)
 		}
 	}
+}
+
+// alertOnFrozenHarm warns where a size that a pause holds keeps pods out of a quota, or misleads an autoscaler.
+func alertOnFrozenHarm(d *draft) {
+	var why reason.Reason
+	switch {
+	case under(d.base, quotaCeiling(d), d.link) != d.base:
+		why = reason.New(YieldsQuota, "The quota %s refuses pods, and this workload holds a raised %s size of %s.", d.s.RefusingCap(d.r).Quota, d.r, d.r.PairText(d.base))
+	case d.base.Request < baselineFloor(d).Request:
+		why = baselineReason(d).Then(reason.New(TrackedByAutoscaler, "Pods have %s, so it adds pods too early.", d.text(d.base.Request)))
+	default:
+		return
+	}
+	d.alert(v1alpha1.SeverityWarning, reason.New(why.Code, "%s %s", why, d.s.Freeze))
 }
 
 // over raises each value to its floor. It adds no limit.

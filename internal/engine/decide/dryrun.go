@@ -84,12 +84,12 @@ func (q *DryRun) Run(try Try) *Verdict {
 	return v
 }
 
-// limitReset is a Denial if other admission put a raised limit back: the pod is admitted, but not at the size.
+// limitReset is a Denial if other admission put a raised limit back, or lowered the limit along with the request: the pod is admitted, but not at the size.
 func (v *Verdict) limitReset(asked, got []size.Size) error {
 	for i := range min(len(got), len(v.Admitted)) {
 		for _, r := range size.Resources {
-			if limit := got[i][r].Limit; limit != 0 && limit == v.Admitted[i][r].Limit && limit < asked[i][r].Limit {
-				return Denial(fmt.Sprintf("another webhook sets the %s limit back to %s", r, r.PairText(size.Pair{Request: limit})))
+			if limit := got[i][r].Limit; limit != 0 && limit <= v.Admitted[i][r].Limit && limit < asked[i][r].Limit {
+				return Denial(fmt.Sprintf("another webhook sets the %s limit to %s", r, r.PairText(size.Pair{Request: limit})))
 			}
 		}
 	}

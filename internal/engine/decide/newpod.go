@@ -82,12 +82,23 @@ func NewPod(s *Snapshot, now time.Time) []fit.Container {
 			*to = d.base
 		case published.AtCreation[d.r] == published.Admitted[d.r]:
 		case !published.AtCreation[d.r].IsZero() && (d.owner.InSizing() || (s.Acting() && published.Acting && d.declaresAsPublished())):
-			*to = published.AtCreation[d.r]
+			*to = d.withWhatItReads(published.AtCreation[d.r])
 		}
 	}
 	pod.KeepQoS = !s.choosesQoS(s.HasOwnersValues()) && !s.relaxes()
 	fit.Fit(pod, &s.Constraints)
 	return pod.Containers
+}
+
+// withWhatItReads gives the declared values to a pod that reads one that was lowered: its template may be newer than the published size.
+func (d *draft) withWhatItReads(published size.Pair) size.Pair {
+	reads, declared := &d.c.Reads, d.c.Admitted[d.r]
+	readsLimit := reads.Limit[d.r] != "" || reads.Runtime != "" || (d.r == size.Memory && reads.MemoryVolume != "")
+	lowered := (reads.Request[d.r] != "" && published.Request < declared.Request) || (readsLimit && declared.Limit != 0 && published.LimitBelow(declared))
+	if !lowered || !d.owner.Automatic() {
+		return published
+	}
+	return over(published, declared)
 }
 
 // declaresAsPublished is false for a pod of a changed template, which gets the template's new values as they are.

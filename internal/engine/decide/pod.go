@@ -26,6 +26,8 @@ type Pod struct {
 	// Undone is how many of Trimtab's resizes in a row something else has changed again, and UndoneBy its name, if known.
 	Undone   int
 	UndoneBy string
+	// Untouched marks the resources that it left as Trimtab set them.
+	Untouched [len(size.Resources)]bool
 	// Outdated pods come from a template with other resources.
 	Outdated    bool
 	Unscheduled bool

@@ -46,8 +46,10 @@ type Snapshot struct {
 	// Batch pods run to completion: they have no start-up grace, and are never resized or replaced.
 	Batch bool
 	// Surges is true if a rolling restart starts each new pod before it stops an old one.
-	Surges     bool
-	Rollout    Rollout
+	Surges  bool
+	Rollout Rollout
+	// Revision changes whenever the template does.
+	Revision   string
 	InPlace    InPlace
 	Autoscaler Autoscaler
 

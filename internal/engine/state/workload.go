@@ -66,6 +66,8 @@ type Rival struct {
 	Watched  string    `json:"watched,omitempty"`
 	SizedAt  time.Time `json:"sizedAt,omitzero"`
 	Replicas int       `json:"replicas,omitempty"`
+	// Revision is the template's at that time. A new one explains why pods were deleted.
+	Revision string `json:"revision,omitempty"`
 	// InRollout is true if that was during a rollout.
 	InRollout bool `json:"inRollout,omitempty"`
 	// Vanished is true from the deletion of the watched pod until another gets its size.

@@ -29,8 +29,6 @@ const (
 	NoAlerts reason.Code = "NoAlerts"
 	// WorkloadGone means that the workload does not exist. Its sizes and history are kept for a time.
 	WorkloadGone reason.Code = "WorkloadGone"
-	// Restored means that `trimtab restore` holds the workload at its declared size.
-	Restored reason.Code = "Restored"
 	// NoPolicy means that no SizingPolicy selects the workload, so Trimtab does not touch it.
 	NoPolicy reason.Code = "NoPolicy"
 )

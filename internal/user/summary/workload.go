@@ -12,7 +12,6 @@ import (
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
-	"trimtab.dev/trimtab/internal/engine/status"
 )
 
 // Amounts is CPU and memory. A saving is negative where more is reserved than before.
@@ -64,7 +63,7 @@ type Standing string
 
 // The standings. Both last until a resume.
 const (
-	Restored = Standing(status.Restored)
+	Restored = Standing(act.Restored)
 	GaveWay  = Standing(act.GaveWay)
 )
 
