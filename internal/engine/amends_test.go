@@ -313,9 +313,8 @@ func TestAPodWithNoNodeKeepsItsDeclaredLimit(t *testing.T) {
 	w.expectPods(cpu, "2/2")
 }
 
-func TestAFullQuotaGetsBackALimitFromWhichAWebhookSetsTheRequest(t *testing.T) {
-	w := newWorld(t, 1, declares("100m/400m", "128Mi"), uses("600m", "100Mi"))
-	w.app().Admitted = declares("200m/400m", "128Mi")
+func TestAFullQuotaGetsBackALimitFromWhichAWebhookMaySetTheRequest(t *testing.T) {
+	w := newWorld(t, 1, declares("200m/400m", "128Mi"), uses("600m", "100Mi"))
 	w.run(20 * time.Minute)
 	w.PodsRefused = cpuQuotaFull
 	w.run(time.Minute)

@@ -278,8 +278,8 @@ func quotaCeiling(d *draft) size.Pair {
 	}
 	// A running pod cannot lose a request, so where none was declared the least one stands in.
 	most := size.Pair{Request: max(d.c.baseline(d.r), d.r.Unit())}
-	derived := declared.Request != d.s.basis(d.c)[d.r].Request // Another webhook sets the request, perhaps from the limit.
-	if (refusing.Dimension.Limit || d.link == tied || derived) && d.owner.Automatic() && declared.Limit != 0 {
+	// Where the workload's own pods are refused, the limit goes back too: another webhook may set their request from it.
+	if (refusing.Dimension.Limit || d.link == tied || d.s.PodsRefused != "") && d.owner.Automatic() && declared.Limit != 0 {
 		most.Limit = max(declared.Limit, LimitInUse(d.past, d.r))
 	}
 	return most
