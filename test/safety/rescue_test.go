@@ -96,7 +96,9 @@ func TestACPULimitRaisedDuringACrashLoopReachesThePodsCgroup(t *testing.T) {
 	ns, _ := start(t, onlyGrows)
 	bed.Create(t, kit.App(ns, "api").Requests("100m", "64Mi").Limits("200m", "").Uses("5m", "10Mi").Deployment())
 	bed.AwaitPods(t, ns, "api", 1, kit.Ready)
-	bed.AwaitSizing(t, ns, "deployment-api")
+	bed.AwaitSizing(t, ns, "deployment-api", func(sizing *v1alpha1.Sizing) error {
+		return kit.Expect(sizing.Status.Pods == 1 && sizing.Status.Rollout == "", "the first rollout has not ended")
+	})
 	bed.Nodes.SetFaults(target(ns, "api"), simnode.Crashing)
 	kit.Must(t, bed.Nodes.Terminate(target(ns, "api"), 1, "Error"))
 	bed.AwaitPods(t, ns, "api", 1, func(pod *corev1.Pod) error {

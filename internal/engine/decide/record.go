@@ -134,14 +134,15 @@ func recordFollowing(s *Snapshot, container int, past *state.Container, now time
 		past.Signs.FollowsLimit = false
 		return
 	}
+	young := max(2*s.Rules.Timing.StartupGrace, 2*s.Rules.Timing.Interval, time.Minute) // A first reading can take that long.
 	for i := range s.Pods {
 		p := &s.Pods[i]
 		c := &p.Containers[container]
 		usage, ok := s.Reading(p, container, now)
 		limit := float64(c.Actual[size.Memory].Limit)
 		// A limit that was raised while the container ran is not one that it can have read.
-		startedUnderIt := c.StartedAt.After(before.At) && !c.StartedAt.Before(p.ResizedAt.Truncate(time.Second))
-		if ok && startedUnderIt && limit > (1+3*sameShare)*float64(before.Limit) && moment.Within(c.StartedAt, 2*max(s.Rules.Timing.StartupGrace, s.Rules.Timing.Interval), p.SampledAt) &&
+		startedUnderIt := !c.StartedAt.Before(before.At.Truncate(time.Second)) && !c.StartedAt.Before(p.ResizedAt.Truncate(time.Second))
+		if ok && startedUnderIt && limit > (1+3*sameShare)*float64(before.Limit) && moment.Within(c.StartedAt, young, p.SampledAt) &&
 			math.Abs(usage[size.Memory]/limit-before.Usage/float64(before.Limit)) < sameShare {
 			past.Signs.FollowsLimit = true
 		}
