@@ -188,13 +188,7 @@ func TestEveryValueIsRefusedOrUsable(t *testing.T) {
 				tried++
 				stored, err := b.try(t, kind, root, path, value)
 				if err != nil {
-					refusal := err.Error()
-					onlyAPattern := strings.Contains(refusal, "should match") && !strings.Contains(refusal, "is invalid: [")
-					if !apierrors.IsInvalid(err) || (path[0] == "spec" && onlyAPattern) {
-						t.Errorf("%s = %v: %.300s", field, value, refusal)
-					} else if advice := unusableAdvice(field, leaf, value); path[0] == "spec" && !strings.Contains(refusal, advice) {
-						t.Errorf("%s = %v: the refusal lacks %q: %.300s", field, value, advice, refusal)
-					}
+					expectClearRefusal(t, err, field, path, leaf, value)
 					continue
 				}
 				taken = true
@@ -283,4 +277,15 @@ func TestWhatAnEarlierSchemaStoredCanStillBeWrittenAndRepaired(t *testing.T) {
 	sizing.Spec.Containers[0].Memory.Limit, sizing.Spec.Containers[0].CPU.Request = nil, new(resource.MustParse("128000m"))
 	kit.Must(t, b.Client.Patch(t.Context(), sizing, client.MergeFrom(before)))
 	kit.Must(t, sizing.Faults.Under(""))
+}
+
+func expectClearRefusal(t *testing.T, err error, field string, path []string, leaf *schema, value any) {
+	t.Helper()
+	refusal := err.Error()
+	onlyAPattern := strings.Contains(refusal, "should match") && !strings.Contains(refusal, "is invalid: [")
+	if !apierrors.IsInvalid(err) || (path[0] == "spec" && onlyAPattern) {
+		t.Errorf("%s = %v: %.300s", field, value, refusal)
+	} else if advice := unusableAdvice(field, leaf, value); path[0] == "spec" && !strings.Contains(refusal, advice) {
+		t.Errorf("%s = %v: the refusal lacks %q: %.300s", field, value, advice, refusal)
+	}
 }

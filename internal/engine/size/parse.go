@@ -43,9 +43,9 @@ func ParseTotal(r Resource, text string) (resource.Quantity, error) {
 	case r == CPU || q.CmpInt64(v1alpha1.LeastMemory) >= 0:
 		return q, nil
 	case strings.HasSuffix(text, "m"):
-		err = fmt.Errorf("%s of memory is %d thousandths of a byte; did you mean %[2]dMi?", text, q.MilliValue()) //nolint:staticcheck // It is a question.
+		err = fmt.Errorf("%s of memory is %d thousandths of a byte; did you mean %[2]dMi?", text, q.MilliValue())
 	case strings.Trim(text, "0123456789.") == "":
-		err = fmt.Errorf("%s of memory is %[1]s bytes; did you mean %[1]sMi?", text) //nolint:staticcheck // It is a question.
+		err = fmt.Errorf("%s of memory is %[1]s bytes; did you mean %[1]sMi?", text)
 	default:
 		err = fmt.Errorf("%q is too small; write at least 1Mi", text)
 	}

@@ -75,8 +75,8 @@ func newPod(namespace, prefix string, template *corev1.PodTemplateSpec, owners .
 func addClaims(pod *corev1.Pod, set *appsv1.StatefulSet) {
 	for _, claim := range set.Spec.VolumeClaimTemplates {
 		source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name + "-" + set.Name + "-0"}}
-		others := slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
-		pod.Spec.Volumes = append(others, corev1.Volume{Name: claim.Name, VolumeSource: source})
+		pod.Spec.Volumes = slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == claim.Name })
+		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: claim.Name, VolumeSource: source})
 	}
 }
 
