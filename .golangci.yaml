@@ -52,7 +52,7 @@ linters:
           - {pkg: sigs.k8s.io/controller-runtime, desc: the API stays light}
           - {pkg: k8s.io/client-go, desc: the API stays light}
         product:
-          files: ["**/api/**", "**/charts/**", "**/cmd/trimtab/**", "**/internal/**", "!$test"]
+          files: ["**/api/**", "**/charts/**", "**/cmd/trimtab/**", "**/internal/**", "!**/bench/**", "!$test"]
           deny:
           - {pkg: trimtab.dev/trimtab/test, desc: test equipment is never linked into the product}
           - {pkg: sigs.k8s.io/controller-runtime/pkg/envtest, desc: it makes a folder at start-up and panics on a read-only root}
