@@ -167,7 +167,7 @@ func TestRaisedPodsMakeRoomInAQuotaForTheRestOfAParallelJob(t *testing.T) {
 	job := kit.App(ns, "job").Requests("200m", "64Mi").Uses("1m", "10Mi").Job()
 	job.Spec.Parallelism = new(int32(4))
 	bed.Create(t, job)
-	bed.AwaitPods(t, ns, "job", 4, kit.Ready)
+	kit.Must(t, says(bed.AwaitEntry(t, ns, "YieldsQuota").Message, "team", "job-job"))
 }
 
 func TestAPauseThatKeepsPodsOutOfAQuotaIsNamed(t *testing.T) {

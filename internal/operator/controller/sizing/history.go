@@ -44,6 +44,8 @@ type storedState struct {
 	checksum uint32
 	// syncedAt is the latest load or save.
 	syncedAt time.Time
+	// loadedAt is when this process read it.
+	loadedAt time.Time
 	// unsaved is true while the state holds something that a restart must not forget.
 	unsaved bool
 	// replaced is true once someone else has written the stored history. Only the readings are then still of use.

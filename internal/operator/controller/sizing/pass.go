@@ -140,7 +140,7 @@ func (p *pass) ensureHistory(ctx context.Context, rules *policy.Rules) error {
 	}
 	p.entry.history = loaded
 	p.Journal.Restore(p.key.Namespace, loaded.Unannounced...)
-	loaded.Unannounced = nil
+	loaded.loadedAt = p.now
 	return nil
 }
 
@@ -199,7 +199,8 @@ func (p *pass) step(view *observe.View) *status.Decision {
 func (p *pass) remember(ctx context.Context, rules *policy.Rules, entries []v1alpha1.JournalEntry) error {
 	h := p.entry.history
 	h.Unannounced = append(slices.DeleteFunc(h.Unannounced, func(e v1alpha1.JournalEntry) bool {
-		return p.now.Sub(e.Time.Time).Abs() > announcementTime
+		// Those from before a crash have only just been handed to the journal, and another crash may follow.
+		return p.now.Sub(e.Time.Time).Abs() > announcementTime && p.now.Sub(h.loadedAt).Abs() > announcementTime
 	}), entries...)
 	if len(h.Unannounced) == 0 {
 		h.Unannounced = nil
