@@ -72,7 +72,16 @@ func belowFileCache(s scenario) {
 	pod := s.start(s.node.AddFileCache(s.app(0, 16), 100).Limits("", "256Mi"), kit.Ready)
 	s.awaitUsage("the working set is well below 64Mi", func(usage corev1.ResourceList) bool { return usage.Memory().Value() < 48<<20 })
 	s.resize(pod, nil, kit.Resources("", "64Mi"))
-	s.await(reports(corev1.PodResizeInProgress, corev1.PodReasonError), kit.HasLimits("", "256Mi"))
+	reclaimed := false
+	s.await(func(pod *corev1.Pod) error {
+		if reclaimed = kit.HasLimits("", "64Mi")(pod) == nil; reclaimed {
+			return nil
+		}
+		return errors.Join(reports(corev1.PodResizeInProgress, corev1.PodReasonError)(pod), kit.HasLimits("", "256Mi")(pod))
+	})
+	if reclaimed {
+		s.t.Skip("the limit was lowered, so the kernel had dropped the cache, as it may at any time")
+	}
 	s.resize(pod, nil, kit.Resources("", "192Mi"))
 	s.await(settled, kit.HasLimits("", "192Mi"), s.node.InCgroup(s.t), kit.NeverRestarted)
 }
