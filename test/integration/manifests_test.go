@@ -25,6 +25,7 @@ var whyNot = map[string]string{
 	"cronjob-scale-up": "BatchWorkload", "cronjob-scale-down": "BatchWorkload",
 	"job-ingress-nginx-admission-create": "BatchWorkload", "job-ingress-nginx-admission-patch": "BatchWorkload",
 	"pod-pod-resources-demo": "PodLevelResources", "deployment-hamster": "ManagedByVPA",
+	"pod-resize-demo": "Placeholder", "statefulset-cassandra": "GuaranteedKept",
 }
 
 func TestEveryPublicManifestIsSizedOrHasAClearReason(t *testing.T) {
@@ -105,13 +106,13 @@ func sizedOrExplained(why string) func(*v1alpha1.Sizing) error {
 			reasons = append(reasons, condition.Reason)
 		}
 		if why != "" {
+			for _, c := range s.Status.Containers {
+				reasons = append(reasons, c.CPU.Reason)
+			}
 			return kit.Expect(slices.Contains(reasons, why), "the reasons are %v, not %s", reasons, why)
 		}
 		for _, c := range s.Status.Containers {
-			// A Guaranteed pod whose start was not measured keeps 100m.
-			request := c.CPU.InForce.Request
-			small := request != nil && (request.MilliValue() <= 20 || (request.MilliValue() == 100 && c.CPU.Reason == "StartupNeed"))
-			if !small || c.Memory.InForce.Request == nil {
+			if request := c.CPU.InForce.Request; request == nil || request.MilliValue() > 20 || c.Memory.InForce.Request == nil {
 				return fmt.Errorf("%s: %s", c.Name, c.CPU.Message)
 			}
 		}

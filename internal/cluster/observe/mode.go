@@ -29,7 +29,8 @@ func (o *Observer) describeMode(ctx context.Context, v *View, config *Config, no
 	s.Mode = cmp.Or(spec.Mode, s.Rules.Mode)
 	s.Guaranteed, s.LeftAlone = spec.Guaranteed, !v.LeftAlone.IsZero() || (s.Batch && spec.Mode == "")
 	if spec.ResumedAt != nil && !spec.ResumedAt.After(now.Add(moment.Skew)) {
-		s.ResumedAt = spec.ResumedAt.Time
+		// The API drops fractions of a second, and a resume must also end what began just before it.
+		s.ResumedAt = spec.ResumedAt.Add(time.Second - time.Nanosecond)
 	}
 	switch restored := o.restored(ctx, v, config); {
 	case s.Rules == policy.None:
