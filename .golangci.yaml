@@ -31,10 +31,12 @@ linters:
           files: ["**/internal/engine/**", "!$test"]
           allow:
           - $gostd
+          - github.com/go-logr/logr
           - gopkg.in/inf.v0
           - k8s.io/api/
           - k8s.io/apimachinery/
           - k8s.io/component-helpers/resource
+          - k8s.io/component-helpers/scheduling/
           - k8s.io/metrics/pkg/apis/
           - k8s.io/utils/ptr
           - sigs.k8s.io/yaml
