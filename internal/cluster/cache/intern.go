@@ -24,6 +24,8 @@ type interner struct {
 	ownerLists      table[[]metav1.OwnerReference]
 	rolloutStates   table[[]appsv1.DeploymentCondition]
 	volumes         table[[]corev1.Volume]
+	affinities      table[*corev1.Affinity]
+	spreads         table[[]corev1.TopologySpreadConstraint]
 	requirements    table[*corev1.ResourceRequirements]
 	quantities      table[*resource.Quantity]
 	words           table[string]
@@ -106,6 +108,17 @@ func (i *interner) whole(r *corev1.ResourceRequirements) *corev1.ResourceRequire
 		return r
 	}
 	return i.requirements.share(content, r)
+}
+
+func (i *interner) affinity(a *corev1.Affinity) *corev1.Affinity {
+	if a == nil {
+		return nil
+	}
+	content, err := a.Marshal()
+	if err != nil {
+		return a
+	}
+	return i.affinities.share(content, a)
 }
 
 func (i *interner) amounts(fields ...**resource.Quantity) {

@@ -38,8 +38,8 @@ func (t trimmer) trim(object any) {
 		t.podSpec(&o.Spec)
 		t.podStatus(&o.Status)
 	case *corev1.Node:
-		o.Annotations = nil
-		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints}
+		o.Annotations = nodeMarks(o.Annotations)
+		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints, Unschedulable: o.Spec.Unschedulable}
 		o.Status = corev1.NodeStatus{Allocatable: o.Status.Allocatable, NodeInfo: corev1.NodeSystemInfo{
 			KubeletVersion: o.Status.NodeInfo.KubeletVersion, OperatingSystem: o.Status.NodeInfo.OperatingSystem,
 		}}
@@ -130,11 +130,13 @@ func (t trimmer) podSpec(spec *corev1.PodSpec) {
 		Containers: t.containers(spec.Containers, volumes), InitContainers: t.containers(spec.InitContainers, volumes),
 		Volumes: shareSlice(&t.shared.volumes, volumes), Priority: spec.Priority,
 		Overhead: spec.Overhead, Resources: spec.Resources, OS: spec.OS, RestartPolicy: spec.RestartPolicy,
-		NodeName: spec.NodeName, NodeSelector: t.shared.strings(spec.NodeSelector), Affinity: spec.Affinity,
+		NodeName: spec.NodeName, NodeSelector: t.shared.strings(spec.NodeSelector), Affinity: t.shared.affinity(spec.Affinity),
+		TopologySpreadConstraints: shareSlice(&t.shared.spreads, hardSpreads(spec.TopologySpreadConstraints)),
+		SchedulerName:             spec.SchedulerName, SchedulingGates: spec.SchedulingGates, ResourceClaims: spec.ResourceClaims,
 		Tolerations:       t.shared.tolerations(spec.Tolerations),
 		PriorityClassName: spec.PriorityClassName, ActiveDeadlineSeconds: spec.ActiveDeadlineSeconds,
 	}
-	shareWord(t.shared, &spec.NodeName, &spec.PriorityClassName)
+	shareWord(t.shared, &spec.NodeName, &spec.PriorityClassName, &spec.SchedulerName)
 	shareWord(t.shared, &spec.RestartPolicy)
 }
 
@@ -143,6 +145,7 @@ func (t trimmer) containers(containers []corev1.Container, volumes []corev1.Volu
 	for i := range containers {
 		c := &containers[i]
 		trimmed := corev1.Container{Name: c.Name, Image: c.Image, ResizePolicy: c.ResizePolicy, RestartPolicy: c.RestartPolicy, Resources: c.Resources}
+		trimmed.Ports = hostPorts(c.Ports)
 		t.requirements(&trimmed.Resources)
 		profile.KeepEvidence(c, &trimmed)
 		for _, mount := range c.VolumeMounts {

@@ -58,6 +58,34 @@ status:
 	}
 }
 
+func TestTrimKeepsTheSchedulersHardRules(t *testing.T) {
+	pod := &corev1.Pod{}
+	if err := yaml.UnmarshalStrict([]byte(`
+affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone}]}}
+topologySpreadConstraints: [{topologyKey: soft, whenUnsatisfiable: ScheduleAnyway}, {topologyKey: hard, whenUnsatisfiable: DoNotSchedule}]
+containers: [{name: app, ports: [{containerPort: 80}, {name: tls, containerPort: 443, hostPort: 8443}]}]
+`), &pod.Spec); err != nil {
+		t.Fatal(err)
+	}
+	trim := Trim()
+	first, second := trimmed(t, trim, pod), trimmed(t, trim, pod)
+	want := pod.Spec.DeepCopy()
+	want.TopologySpreadConstraints, want.Containers[0].Ports = want.TopologySpreadConstraints[1:], []corev1.ContainerPort{{HostPort: 8443}}
+	if diff := cmp.Diff(want, &first.Spec); diff != "" {
+		t.Error(diff)
+	}
+	if first.Spec.Affinity != second.Spec.Affinity || &first.Spec.TopologySpreadConstraints[0] != &second.Spec.TopologySpreadConstraints[0] {
+		t.Error("two equal pods each have their own rules")
+	}
+	node := trimmed(t, trim, &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{NodeMarks[0]: "true", "example.test/large": "text"}},
+		Spec:       corev1.NodeSpec{Unschedulable: true},
+	})
+	if !node.Spec.Unschedulable || len(node.Annotations) != 1 {
+		t.Errorf("the trimmed node is %+v", node)
+	}
+}
+
 func TestTrimLeavesASizingWhole(t *testing.T) {
 	sizing := &v1alpha1.Sizing{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{"example.test/owner": "shop"}}}
 	if err := yaml.UnmarshalStrict([]byte(`

@@ -47,6 +47,8 @@ type Cluster struct {
 	byName  map[string]*Node
 	pods    map[types.UID]placed
 	unbound map[types.UID]*Pod
+	// repellers are the bound pods with required anti-affinity, which any other pod must be checked against.
+	repellers map[types.UID]placed
 }
 
 type placed struct {
@@ -114,7 +116,7 @@ func (c *Cluster) SetPod(pod *Pod, node string) {
 		return
 	}
 	if c.pods == nil {
-		c.pods, c.unbound = map[types.UID]placed{}, map[types.UID]*Pod{}
+		c.pods, c.unbound, c.repellers = map[types.UID]placed{}, map[types.UID]*Pod{}, map[types.UID]placed{}
 	}
 	if node == "" {
 		c.pods[pod.UID], c.unbound[pod.UID] = placed{Pod: pod}, pod
@@ -122,6 +124,9 @@ func (c *Cluster) SetPod(pod *Pod, node string) {
 	}
 	n := c.entry(node)
 	c.pods[pod.UID], n.Pods, n.Requested = placed{pod, n}, append(n.Pods, pod), n.Requested.Plus(pod.Requests)
+	if len(antiAffinity(pod)) > 0 {
+		c.repellers[pod.UID] = placed{pod, n}
+	}
 }
 
 // RemovePod forgets a pod.
@@ -129,6 +134,7 @@ func (c *Cluster) RemovePod(uid types.UID) {
 	known := c.pods[uid]
 	delete(c.pods, uid)
 	delete(c.unbound, uid)
+	delete(c.repellers, uid)
 	n := known.node
 	if n == nil {
 		return

@@ -15,10 +15,25 @@ import (
 // Eligible returns a test of whether a pod could ever run on a node: by its selector, its affinity and the node's
 // lasting taints. It does not look at room, at health or at other pods.
 func Eligible(spec *corev1.PodSpec) func(*corev1.Node) bool {
+	selected := selectedBy(spec)
+	return func(n *corev1.Node) bool { return selected(n) && tolerates(spec, n, isLasting) }
+}
+
+func selectedBy(spec *corev1.PodSpec) func(*corev1.Node) bool {
 	affinity := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: corev1.PodSpec{NodeSelector: spec.NodeSelector, Affinity: spec.Affinity}})
 	return func(n *corev1.Node) bool {
 		matches, _ := affinity.Match(n) // A term that cannot be read matches no node, as in the scheduler.
-		return matches && tolerates(spec, n, isLasting)
+		return matches
+	}
+}
+
+// opensTo returns a test of whether a node takes a pod now, whatever else runs there.
+func opensTo(spec *corev1.PodSpec) func(*corev1.Node) bool {
+	selected := selectedBy(spec)
+	cordon := &corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}
+	passesCordon := schedulinghelpers.TolerationsTolerateTaint(logr.Discard(), spec.Tolerations, cordon, true)
+	return func(n *corev1.Node) bool {
+		return (passesCordon || !n.Spec.Unschedulable) && selected(n) && tolerates(spec, n, isHard)
 	}
 }
 
@@ -35,23 +50,46 @@ func isLasting(taint *corev1.Taint) bool {
 }
 
 // Admits returns a test of whether the scheduler would put a pod on a node now, if the node had the CPU and the memory.
+// It follows selectors, taints, cordons, affinity and anti-affinity, topology spread, host ports and every other resource, but not volumes.
 // The pod's own entry in the cluster, if it has one, does not count. The test holds until the cluster changes.
 func (c *Cluster) Admits(pod *Pod) func(*Node) bool {
-	eligible := Eligible(&pod.Spec)
+	open, others := opensTo(&pod.Spec), otherRequests(pod)
+	rules := newCompany(pod, c.nodes, func(yield func(*Pod) bool) {
+		for _, other := range c.repellers {
+			if !yield(other.Pod) {
+				return
+			}
+		}
+	})
+	counted := c.repellers
+	if rules.own {
+		counted = c.pods
+	}
+	for _, t := range rules.tallies() {
+		for uid, other := range counted {
+			if uid != pod.UID && other.node != nil && other.node.Node != nil && t.counts(other.Pod) {
+				t.add(other.node, 1)
+			}
+		}
+	}
+	home := c.pods[pod.UID].node
+	return func(n *Node) bool {
+		most, limited := n.Status.Allocatable[corev1.ResourcePods]
+		hasSlot := !limited || n == home || int64(len(n.Pods)) < most.Value()
+		return hasSlot && open(n.Node) && rules.allows(n) && hasOtherResources(n, pod, others)
+	}
+}
+
+// otherRequests is whatever a pod asks for apart from CPU and memory.
+func otherRequests(pod *Pod) corev1.ResourceList {
 	others := resourcehelpers.PodRequests(pod.Pod, resourcehelpers.PodResourcesOptions{})
 	for _, r := range size.Resources {
 		delete(others, r.Name())
 	}
-	return func(n *Node) bool {
-		return eligible(n.Node) && tolerates(&pod.Spec, n.Node, isHard) && hasOtherResources(n, pod, others)
-	}
+	return others
 }
 
-// hasOtherResources looks at the number of pods, and at whatever a pod asks for apart from CPU and memory.
 func hasOtherResources(n *Node, pod *Pod, wanted corev1.ResourceList) bool {
-	if most, limited := n.Status.Allocatable[corev1.ResourcePods]; limited && int64(len(n.Pods)) >= most.Value() {
-		return false
-	}
 	for name, amount := range wanted {
 		total := amount.DeepCopy()
 		for _, other := range n.Pods {
