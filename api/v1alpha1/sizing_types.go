@@ -294,6 +294,9 @@ type ResourceStatus struct {
 	// AtCreation is what new pods are given, where that differs from InForce.
 	// +optional
 	AtCreation Values `json:"atCreation,omitzero"`
+	// OnlyWithRoom is true if a new pod gets the request of AtCreation only when a node has room for it, and else that of InForce.
+	// +optional
+	OnlyWithRoom bool `json:"onlyWithRoom,omitempty"`
 	// AsDeclared is true while new pods are left as declared, although another size is in force.
 	// +optional
 	AsDeclared bool `json:"asDeclared,omitempty"`

@@ -48,6 +48,9 @@ func NewPod(s *decide.Snapshot, now time.Time) []fit.Container { return decide.N
 func Coast(s *decide.Snapshot, w *state.Workload, usage *history.Usage, now time.Time) bool {
 	rules, decisions := s.Rules, &w.Containers[0].Decisions
 	in := strategy.Input{Now: now, Usage: usage, ChangedAt: decisions.ChangedAt, Replicas: s.Replicas}
+	if s.Anchor() != "" {
+		return false
+	}
 	var memos [len(size.Resources)]strategy.Memo
 	for _, r := range size.Resources {
 		in.Resource, in.Request, in.Memo = r, decisions.Resources[r].InForce.Request, decisions.Resources[r].Memo

@@ -105,6 +105,12 @@ func TestNewPodsGetTheirStartupSizeAndComeDownAfterTheGrace(t *testing.T) {
 		w.replacePods()
 		w.expectPods(cpu, "1")
 	})
+	t.Run("a pod for which no node has room is created without it", func(t *testing.T) {
+		w := start(t)
+		w.Nodes.HasRoom = func(requests size.Amounts) bool { return requests[cpu] <= size.Core }
+		w.replacePods()
+		w.expectPods(cpu, "50m..100m")
+	})
 	t.Run("a pod that finds no node gives it up", func(t *testing.T) {
 		w := start(t)
 		w.pods = nil
@@ -112,7 +118,8 @@ func TestNewPodsGetTheirStartupSizeAndComeDownAfterTheGrace(t *testing.T) {
 		w.pods[0].Unscheduled = true
 		w.run(20 * time.Second)
 		w.expectPods(cpu, "1500m")
-		w.run(time.Minute)
+		w.pods[0].NoNodeHas[cpu] = true
+		w.run(time.Second)
 		w.expect(w.pods[0].Containers[0].Spec[cpu] == w.inForce(cpu), "the size in force")
 	})
 }

@@ -206,6 +206,7 @@ func (w *world) publish() {
 		c := &w.Containers[i]
 		c.Published = decide.Published{
 			Decided: true, Acting: w.Mode != v1alpha1.ModeRecommend, Declared: c.Declared, Admitted: c.Admitted, InForce: w.plan.Containers[i].Size(), AtCreation: w.atCreation[i],
+			OnlyWithRoom: w.plan.Containers[i].OnlyWithRoom,
 		}
 		for _, r := range size.Resources {
 			c.Published.Owner[r] = c.Owner[r].Values

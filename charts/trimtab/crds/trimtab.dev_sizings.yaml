@@ -1497,6 +1497,11 @@ spec:
                         message:
                           description: Message is the outcome in one sentence.
                           type: string
+                        onlyWithRoom:
+                          description: OnlyWithRoom is true if a new pod gets the
+                            request of AtCreation only when a node has room for it,
+                            and else that of InForce.
+                          type: boolean
                         owner:
                           description: Owner holds the fixed, bounding or held values.
                           properties:
@@ -1754,6 +1759,11 @@ spec:
                         message:
                           description: Message is the outcome in one sentence.
                           type: string
+                        onlyWithRoom:
+                          description: OnlyWithRoom is true if a new pod gets the
+                            request of AtCreation only when a node has room for it,
+                            and else that of InForce.
+                          type: boolean
                         owner:
                           description: Owner holds the fixed, bounding or held values.
                           properties:
@@ -2065,6 +2075,11 @@ spec:
                         message:
                           description: Message is the outcome in one sentence.
                           type: string
+                        onlyWithRoom:
+                          description: OnlyWithRoom is true if a new pod gets the
+                            request of AtCreation only when a node has room for it,
+                            and else that of InForce.
+                          type: boolean
                         owner:
                           description: Owner holds the fixed, bounding or held values.
                           properties:
@@ -2322,6 +2337,11 @@ spec:
                         message:
                           description: Message is the outcome in one sentence.
                           type: string
+                        onlyWithRoom:
+                          description: OnlyWithRoom is true if a new pod gets the
+                            request of AtCreation only when a node has room for it,
+                            and else that of InForce.
+                          type: boolean
                         owner:
                           description: Owner holds the fixed, bounding or held values.
                           properties:

@@ -139,6 +139,7 @@ func (s *Scanner) Sample(ctx context.Context) error {
 	if err := s.Meter.Refresh(ctx, s.Namespace); err != nil {
 		return fmt.Errorf("reading the metrics API: %w", err)
 	}
+	_ = s.observer.MeasureNodes(ctx, 0, s.Now()) // Without readings of nodes, the sizes say so.
 	for _, w := range slices.Concat(s.namespaces...) {
 		if err := s.describe(ctx, w); err != nil {
 			return err

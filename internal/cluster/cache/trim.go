@@ -119,8 +119,16 @@ func keptAnnotations(annotations map[string]string) map[string]string {
 func (t trimmer) podSpec(spec *corev1.PodSpec) {
 	var volumes []corev1.Volume
 	for i := range spec.Volumes {
-		if profile.Matters(&spec.Volumes[i]) {
-			volumes = append(volumes, spec.Volumes[i])
+		// Of a volume that ties a pod to a place only its kind is kept, so that the pods of a workload share the list.
+		switch v := &spec.Volumes[i]; {
+		case profile.Matters(v):
+			volumes = append(volumes, *v)
+		case v.PersistentVolumeClaim != nil:
+			volumes = append(volumes, corev1.Volume{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{}}})
+		case v.Ephemeral != nil:
+			volumes = append(volumes, corev1.Volume{VolumeSource: corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{}}})
+		case v.HostPath != nil:
+			volumes = append(volumes, corev1.Volume{VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{}}})
 		}
 	}
 	if spec.Priority != nil && *spec.Priority >= 0 {

@@ -43,6 +43,7 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 	if trial == nil { // A dry run is one pod too many, and the decision has projected the quota for the real ones.
 		s.Constraints.Quota = quota.CapsFor(quotas, &pod.Spec)
 	}
+	o.describeRoom(s, w, pod, now)
 	o.describeMode(ctx, v, config, now)
 	_, retried := controllerOf(pod)
 	beforeClass, sized := sizeclass.Inputs(pod), DeclaredOf(pod.Annotations)

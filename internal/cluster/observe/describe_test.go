@@ -43,19 +43,6 @@ func TestAPodThatRunsUnreadyForLongIsNotBecomingReady(t *testing.T) {
 	}
 }
 
-func TestTheSchedulersMessageTellsWhatNoNodeHas(t *testing.T) {
-	for message, want := range map[string][len(size.Resources)]bool{
-		"0/4 nodes are available: 1 Insufficient cpu, 3 node(s) didn't match Pod's node affinity/selector.": {size.CPU: true},
-		"0/2 nodes are available: 1 Insufficient cpu, 2 Insufficient memory.":                               {true, true},
-		"0/2 nodes are available: 2 Insufficient nvidia.com/gpu.":                                           {},
-	} {
-		refused := corev1.PodCondition{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: message}
-		if got := noNodeHas(&corev1.Pod{Status: corev1.PodStatus{Conditions: []corev1.PodCondition{refused}}}); got != want {
-			t.Errorf("%q is read as %v, want %v", message, got, want)
-		}
-	}
-}
-
 func TestAnnotationsForbidAReplacementOnlyWithTheirValue(t *testing.T) {
 	annotated := func(key, value string) *corev1.Pod {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{

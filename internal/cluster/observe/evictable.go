@@ -17,6 +17,8 @@ import (
 	"trimtab.dev/trimtab/internal/engine/fit"
 )
 
+const otherRevision = "it would come back from another revision of its template; finish the update, or delete the pod yourself"
+
 // notReplaceable says why a pod must not be evicted, as the end of a sentence, or returns "".
 func (w *Workload) notReplaceable(pod *corev1.Pod) string {
 	if _, owned := controllerOf(pod); !owned {
@@ -33,7 +35,7 @@ func (w *Workload) notReplaceable(pod *corev1.Pod) string {
 		}
 	}
 	if w.changesRevision(pod) {
-		return "it would come back from another revision of its template; finish the update, or delete the pod yourself"
+		return otherRevision
 	}
 	if volume := w.localData(pod); volume != "" {
 		return fmt.Sprintf("it would lose the data in its emptyDir %s; delete the pod yourself, or annotate it %s=true", volume, cache.SafeToEvict)

@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	metricsclient "k8s.io/metrics/pkg/client/clientset/versioned/typed/metrics/v1beta1"
 
+	"trimtab.dev/trimtab/internal/engine/capacity"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -18,7 +19,7 @@ const meterTimeout = 30 * time.Second
 
 // Meter keeps the latest answer of metrics.k8s.io for each namespace.
 type Meter struct {
-	client metricsclient.PodMetricsesGetter
+	client metricsclient.MetricsV1beta1Interface
 
 	mutex      sync.RWMutex
 	namespaces map[string]*readings
@@ -81,6 +82,21 @@ func (m *Meter) Refresh(ctx context.Context, namespace string) error {
 		m.namespaces[namespace] = fresh[namespace]
 	}
 	return err
+}
+
+// RefreshNodes reads what each node uses, by name.
+func (m *Meter) RefreshNodes(ctx context.Context) (map[string]capacity.Reading, error) {
+	list, err := m.client.NodeMetricses().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	readings := make(map[string]capacity.Reading, len(list.Items))
+	for i := range list.Items {
+		item := &list.Items[i]
+		usage := size.Usage{item.Usage.Cpu().AsApproximateFloat64() * 1000, item.Usage.Memory().AsApproximateFloat64()}
+		readings[item.Name] = capacity.Reading{Usage: usage, At: item.Timestamp.Time, Window: item.Window.Duration}
+	}
+	return readings, nil
 }
 
 // Forget drops a namespace's readings.

@@ -5,17 +5,20 @@ package observe
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/internal/cluster/cache"
+	"trimtab.dev/trimtab/internal/engine/capacity"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/hpa"
 	"trimtab.dev/trimtab/internal/engine/quota"
@@ -39,6 +42,9 @@ type Observer struct {
 	nodes  cache.Nodes
 	config configMemo
 	ledger quota.Ledger
+	// capacity follows the nodes and all of their pods.
+	capacity  capacity.Ledger
+	measuring measuring
 
 	// These find objects by their parent, and horizontal autoscalers by what they scale.
 	pods, replicaSets, jobs, deployments, statefulSets, daemonSets, horizontals cache.Index
@@ -93,12 +99,12 @@ func New(ctx context.Context, options Options) (*Observer, error) {
 			return nil, err
 		}
 	}
-	for _, kind := range append(WorkloadKinds(), &corev1.Namespace{}, &corev1.LimitRange{}, &corev1.ResourceQuota{}) {
+	for _, kind := range append(WorkloadKinds(), &corev1.Namespace{}, &corev1.LimitRange{}, &corev1.ResourceQuota{}, &policyv1.PodDisruptionBudget{}) {
 		if _, err := o.cache.GetInformer(ctx, kind); err != nil {
 			return nil, fmt.Errorf("watching %T: %w", kind, err)
 		}
 	}
-	return o, o.nodes.Watch(ctx, o.cache)
+	return o, errors.Join(o.nodes.Watch(ctx, o.cache), o.watchCapacity(ctx))
 }
 
 // SetInPlace tells the Observer what the cluster cannot do to running pods.

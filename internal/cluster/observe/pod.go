@@ -5,7 +5,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +12,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/cache"
+	"trimtab.dev/trimtab/internal/engine/capacity"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -67,8 +67,9 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		Ready: condition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
 		Node:  host.Allocatable, Shape: whole.Shape, NotReplaceable: v.Workload.notReplaceable(pod),
 		CgroupTrap: !host.TrapFixed && allLimited(size.Memory), CPUTrap: !host.TrapFixed && allLimited(size.CPU),
-		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: noNodeHas(pod),
+		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: capacity.Lacking(pod), Host: o.capacity.Host(pod.UID, now),
 	}
+	p.OtherRevision = p.NotReplaceable == otherRevision
 	if arrived := pod.Status.StartTime; arrived != nil {
 		p.WaitedForNode = arrived.Sub(p.CreatedAt)
 	}
@@ -121,16 +122,6 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		p.CreatingSince = since
 	}
 	return p
-}
-
-// noNodeHas reads the scheduler's message, which is the only place where it says what is lacking.
-func noNodeHas(pod *corev1.Pod) (lacking [len(size.Resources)]bool) {
-	if scheduled := condition(pod, corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
-		for _, r := range size.Resources {
-			lacking[r] = strings.Contains(scheduled.Message, "Insufficient "+string(r.Name()))
-		}
-	}
-	return lacking
 }
 
 func (v *View) arrivedAsAdmitted(pod *corev1.Pod) bool {

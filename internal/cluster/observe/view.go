@@ -94,6 +94,9 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 		return nil, err
 	}
 	s.Constraints.Node = o.nodeFor(w)
+	if s.Nodes, err = o.describeNodes(ctx, w, now); err != nil {
+		return nil, err
+	}
 	if s.Quota, err = o.Quota(ctx, w, now); err != nil {
 		return nil, err
 	}

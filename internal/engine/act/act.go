@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/capacity"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/moment"
@@ -32,6 +33,8 @@ type Work struct {
 	Down reason.Reason
 	// Refusing lists the caps that have no room for the successor of a failing pod.
 	Refusing quota.Caps
+	// Claims is what the pods need of their nodes, and what they can offer to their neighbours.
+	Claims capacity.Claims
 	// Soon is true if time alone, with no event, will shortly call for another look.
 	Soon bool
 }
@@ -52,6 +55,8 @@ type actor struct {
 	// canaryChosen and disrupted keep one round from picking two pods.
 	canaryChosen, disrupted bool
 	obstacleRank            rank
+	// taken is the room that this round's resizes take, by node.
+	taken map[string]size.Amounts
 }
 
 // rank orders obstacles by how much they need a person.
@@ -73,6 +78,7 @@ func Act(s *decide.Snapshot, w *state.Workload, plan *decide.Plan, now time.Time
 			a.actOn(p, w.Progress(p.UID))
 		}
 	}
+	a.Claims.Stranded = a.isStranded()
 	return *a.Work
 }
 
@@ -92,7 +98,7 @@ func (a *actor) actOn(p *decide.Pod, progress state.Progress) {
 	if p.Resize.State == decide.StateDone && progress.AwaitsKubelet() {
 		a.Confirmed = append(a.Confirmed, Confirmation{p, progress.Sent.Summary})
 	}
-	if a.withdraw(p, &progress) || a.rescue(p, &progress) || a.replaceStuck(p, &progress) {
+	if a.withdraw(p, &progress) || a.rescue(p, &progress) || a.replaceStuck(p, &progress) || a.relieve(p, &progress) {
 		return
 	}
 	if !a.converge(p, &progress) && !a.freeCPU(p, &progress) && p.Resize.State != decide.StateDone {
@@ -103,6 +109,7 @@ func (a *actor) actOn(p *decide.Pod, progress state.Progress) {
 
 func (a *actor) add(action Action) {
 	a.Actions = append(a.Actions, action)
+	a.takeRoom(&action)
 	why := action.Reason
 	if why.IsZero() {
 		why = resizingReason(action.Pod)

@@ -26,6 +26,8 @@ const (
 	ActionReplaceStuck
 	// ActionRollingRestart replaces a lone replica by starting its successor first.
 	ActionRollingRestart
+	// ActionMove evicts a pod from a hot node, so that its successor starts on another.
+	ActionMove
 )
 
 // Action is one step for one pod.

@@ -2,7 +2,6 @@ package act
 
 import (
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -74,6 +73,9 @@ func (a *actor) wantedSizes(p *decide.Pod) ([]size.Size, reason.Reason) {
 			if placed, unplaced := a.toPlace(p, i, r, to); !unplaced.IsZero() {
 				to, why = placed, unplaced
 			}
+			if yielded, owed := a.toYield(p, i, r, to); !owed.IsZero() {
+				to, why = yielded, owed
+			}
 			if !why.IsZero() {
 				wait = why
 			}
@@ -131,12 +133,12 @@ func (a *actor) ownerAsked(p *decide.Pod, wanted []size.Size) bool {
 	return true
 }
 
-// makesAmends reports whether the change frees room for pods that a quota refuses, or brings back a declared limit.
+// makesAmends reports whether the change frees room for pods that a quota or a node keeps out, or brings back a declared limit.
 func (a *actor) makesAmends(p *decide.Pod, wanted []size.Size) bool {
 	for i := range wanted {
 		for _, r := range size.Resources {
 			have, to, declared := p.Containers[i].Spec[r], wanted[i][r], a.s.Containers[i].Admitted[r]
-			if (to.Below(have) && a.s.RefusingCap(r) != nil) || (!p.Outdated && have.LimitBelow(declared) && !to.LimitBelow(declared)) {
+			if (to.Below(have) && (a.s.RefusingCap(r) != nil || p.Host.OwedTo[r] != "")) || (!p.Outdated && have.LimitBelow(declared) && !to.LimitBelow(declared)) {
 				return true
 			}
 		}
@@ -262,9 +264,6 @@ func guaranteed(p *decide.Pod) bool {
 	return pod.QoS(fit.Before) == corev1.PodQOSGuaranteed
 }
 
-// schedulingTime is how long a pod may wait for a node before it gives up its start-up size.
-const schedulingTime = 30 * time.Second
-
 // decreaseMustWait says why this pod cannot take a decrease yet, or returns the zero Reason.
 func (a *actor) decreaseMustWait(p *decide.Pod, container int, r size.Resource, to size.Pair) reason.Reason {
 	have := p.Containers[container].Spec[r]
@@ -288,7 +287,7 @@ func (a *actor) decreaseMustWait(p *decide.Pod, container int, r size.Resource, 
 		return reason.New(PodOutdated, "%s comes from another template, so it is not made smaller.", p.Name)
 	case a.yieldsQuota(container, r, to):
 		return reason.Reason{}
-	case p.Unscheduled && !moment.Within(p.CreatedAt, schedulingTime, a.now):
+	case p.Unscheduled && p.NoNodeHas[r]: // A start-up size is not worth a wait.
 		return reason.Reason{}
 	case p.Unscheduled || p.InGrace(a.s, a.now):
 		return reason.New(decide.StartupGrace, "%s keeps its size for %s after a start.", p.Name, reason.Span(a.s.Rules.Timing.StartupGrace))

@@ -92,7 +92,7 @@ func (a *actor) fitInPlace(p *decide.Pod, progress *state.Progress, wanted []siz
 		return to
 	})
 	constraints := a.s.Constraints
-	constraints.Quota = a.s.Quota.Caps.Unpromised()
+	constraints.Quota, constraints.Room = a.s.Quota.Caps.Unpromised(), a.room(p)
 	if p.Node != (size.Amounts{}) {
 		constraints.Node = p.Node
 	}

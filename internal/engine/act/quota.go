@@ -19,7 +19,10 @@ func (a *Action) Funds(s *decide.Snapshot) bool {
 	return slices.ContainsFunc(a.Sizes, func(c fit.Container) bool {
 		_, cpu := s.AwaitedCap(size.CPU, c.From[size.CPU], c.To[size.CPU])
 		_, memory := s.AwaitedCap(size.Memory, c.From[size.Memory], c.To[size.Memory])
-		return cpu || memory
+		neighbour := slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool {
+			return c.To[r].Request < c.From[r].Request && (a.Pod.Host.AwaitedBy[r] != "" || a.Pod.Host.OwedTo[r] != "")
+		})
+		return cpu || memory || neighbour
 	})
 }
 
@@ -38,7 +41,7 @@ func QuotaClaim(s *decide.Snapshot, w *state.Workload, plan *decide.Plan, work *
 		p := &s.Pods[i]
 		pod := s.Holding(p, inForce)
 		evicted := w.Progress(p.UID).Phase == state.Evicted ||
-			slices.ContainsFunc(work.Actions, func(a Action) bool { return a.Kind == ActionReplace && a.Pod == p })
+			slices.ContainsFunc(work.Actions, func(a Action) bool { return (a.Kind == ActionReplace || a.Kind == ActionMove) && a.Pod == p })
 		if granted := pod.Cost(fit.After); !p.Finished && (evicted || !quota.Excess(granted, pod.Cost(fit.Before)).IsZero()) {
 			claim.Grants = append(claim.Grants, quota.Grant{Pod: p.Name, Cost: granted})
 		}
@@ -97,16 +100,5 @@ func (a *actor) withoutRaise(p *decide.Pod, container int, r size.Resource, have
 	if refusing == nil || !c.Sized || p.Undone > 0 || !a.s.Freeze.IsZero() || a.s.Containers[container].Owner[r].InSizing() || (a.s.Mode == v1alpha1.ModeAuto && !p.Outdated) {
 		return have, false
 	}
-	declared, tied := a.declared(p, container, r), guaranteed(p)
-	if admitted := a.s.Containers[container].Admitted[r].Request; !p.Outdated && admitted != 0 {
-		declared.Request = min(declared.Request, admitted) // A webhook after Trimtab's may have lowered it.
-	}
-	to := size.Pair{Request: min(have.Request, max(declared.Request, r.Unit())), Limit: have.Limit}
-	if (refusing.Dimension.Limit || tied) && declared.Limit != 0 {
-		to.Limit = min(have.Limit, max(declared.Limit, decide.LimitInUse(a.w.Find(a.s.Containers[container].Name), r)))
-	}
-	if tied {
-		to.Request = to.Limit
-	}
-	return to, true
+	return a.unraised(p, container, r, have, refusing.Dimension.Limit), true
 }

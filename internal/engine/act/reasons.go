@@ -18,6 +18,12 @@ const (
 	ResizeError reason.Code = "ResizeError"
 	// NoNodeRoom means that a pod has waited long for a node, so that a raised request is in its way or must wait.
 	NoNodeRoom reason.Code = "NoNodeRoom"
+	// YieldsNode means that a pod gave a raise back, because a pod with no node would fit without it.
+	YieldsNode reason.Code = "YieldsNode"
+	// PodMoved means that a pod was evicted from a hot node on which a raise had no room.
+	PodMoved reason.Code = "PodMoved"
+	// NodeHot means that a pod is starving on a full and busy node, and no pod can be moved off it.
+	NodeHot reason.Code = "NodeHot"
 	// MemoryInUse means that a pod holds too much memory for a lower limit.
 	MemoryInUse reason.Code = "MemoryInUse"
 	// AwaitsReplacement means that the mode is OnCreate, so a running pod gets the size only when it is replaced.

@@ -6,6 +6,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -39,6 +40,9 @@ func (a *actor) placement(p *decide.Pod, container int, r size.Resource, to size
 	if p.Outdated || !p.Containers[container].Present || a.s.Containers[container].Owner[r].Pinned() {
 		return to, reason.Reason{}
 	}
+	if r == size.Memory && a.outgrewTodaysNodes(container) {
+		return to, reason.Reason{}
+	}
 	// Once the request is lower, the scheduler no longer names it as lacking. Raising it again would start the same round anew.
 	most := p.Containers[container].Spec[r].Request
 	if p.NoNodeHas[r] {
@@ -58,6 +62,14 @@ func (a *actor) placement(p *decide.Pod, container int, r size.Resource, to size
 		return to, reason.Reason{}
 	}
 	return placed, reason.New(NoNodeRoom, "%s has no node, so it gets its %s request once it has one.", p.Name, r)
+}
+
+// outgrewTodaysNodes reports whether a container was killed with as much memory as any node has now.
+// It would only be killed again there, and a pending pod is how a larger node is asked for.
+func (a *actor) outgrewTodaysNodes(container int) bool {
+	today := fit.Constraints{Node: a.s.LargestNodeToday()}
+	room, killedAt := today.NodeRoom(size.Memory), a.plan.Containers[container].Decisions.RescuedLimit/2
+	return room != 0 && killedAt >= room
 }
 
 // alertOnRaisedRequest warns of a pod that no node has room for at a request that Trimtab raised.

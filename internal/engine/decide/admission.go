@@ -47,6 +47,9 @@ func RecordVerdict(s *Snapshot, w *state.Workload, now time.Time) {
 		if known.Tried, known.Proven = true, v.Granted[i]; v.Admitted != nil {
 			known.Admitted, known.Shown, known.Basis = v.Admitted[i], true, v.bases[i]
 		}
+		if known.Lean, known.LeanRefused = (size.Size{}), v.LeanRefused; v.Lean != nil {
+			known.Lean = v.Lean[i]
+		}
 		for _, r := range size.Resources {
 			if refused := &known.Refused[r]; v.Refusals[i][r] != "" {
 				why := reason.New(SizeRefused, "The cluster refuses a pod with %s of %s: %s", r, r.PairText(v.Wanted[i][r]), v.Refusals[i][r])
@@ -184,7 +187,7 @@ func isProven(s *Snapshot, w *state.Workload, plan *Plan) bool {
 	proven, declared := true, true
 	for i := range s.Containers {
 		known, start := admissionOf(&s.Containers[i], w), plan.Containers[i].AtCreation
-		if known == nil || !known.Tried {
+		if lean := plan.Containers[i].lean(); known == nil || !known.Tried || (!lean.IsZero() && lean != known.Lean) {
 			return false
 		}
 		proven, declared = proven && known.Proven == start, declared && s.Containers[i].Admitted == start
@@ -230,7 +233,7 @@ func checkProof(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) (ques
 	if failed.Holds(now) {
 		return nil, wait
 	}
-	question = &DryRun{Published: published(s, plan), Wanted: plan.StartSizes()}
+	question = &DryRun{Published: published(s, plan), Wanted: plan.StartSizes(), Lean: leanSizes(plan)}
 	for i := range s.Containers {
 		question.Containers, question.Expected = append(question.Containers, s.Containers[i].Name), append(question.Expected, s.Containers[i].expectedSize())
 		question.bases = append(question.bases, s.basis(&s.Containers[i]))

@@ -20,6 +20,7 @@ type guard struct {
 var proposers = []guard{
 	{"strategy", proposeByStrategy},
 	{"quota-room", proposeForQuotaRoom},
+	{"node-room", proposeForNodeRoom},
 	{"autoscaler", proposeForAutoscaler},
 	{"saturation", proposeForSaturation},
 	{"prevention", proposePrevention},
@@ -67,6 +68,7 @@ func Decide(s *Snapshot, w *state.Workload, now time.Time) *Plan {
 	}
 	plan.DryRun = question
 	publishProven(s, w, plan, now)
+	markStartSizes(s, w, plan, now)
 	return plan
 }
 

@@ -13,6 +13,8 @@ type DryRun struct {
 	Containers []string
 	// Expected is what the template is thought to be admitted as, and Published what new pods get now.
 	Expected, Published, Wanted []size.Size
+	// Lean is Wanted without the requests for a start. It is nil where there are none.
+	Lean []size.Size
 	// bases holds the template's sizes with their LimitRange's defaults.
 	bases []size.Size
 }
@@ -26,6 +28,8 @@ type Verdict struct {
 	Granted []size.Size
 	// Refusals holds, for each container and resource, why the wanted size was refused.
 	Refusals [][len(size.Resources)]string
+	// LeanRefused is true if the lean size was asked about, and is refused.
+	LeanRefused bool
 	// Err is why nothing is granted: a Denial of the declared size too, or a failure.
 	Err error
 }
@@ -78,6 +82,7 @@ func (q *DryRun) Run(try Try) *Verdict {
 	default:
 		v.Err = declaredDenial
 	}
+	v.LeanRefused = q.Lean != nil && v.Err == nil && !admits(q.Lean)
 	if failure != nil {
 		v.Granted, v.Err = nil, failure
 	}

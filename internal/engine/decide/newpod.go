@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"slices"
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -71,6 +72,25 @@ func startSize(d *draft) size.Pair {
 // NewPod takes each container of a pod that is being created from its admitted size to the one that it gets.
 // That is the published size, or else what the workload's first decision will start from.
 func NewPod(s *Snapshot, now time.Time) []fit.Container {
+	pod := newPod(s, now)
+	boosted := slices.ContainsFunc(s.Containers, func(c Container) bool { return slices.Contains(c.Published.OnlyWithRoom[:], true) })
+	if !boosted || s.Nodes.HasRoom == nil || s.Nodes.HasRoom(pod.Requests(fit.After)) {
+		return pod.Containers
+	}
+	lean := *s
+	lean.Containers = slices.Clone(s.Containers)
+	for i := range lean.Containers {
+		published := &lean.Containers[i].Published
+		for r, onlyWithRoom := range published.OnlyWithRoom {
+			if onlyWithRoom {
+				published.AtCreation[r].Request = published.InForce[r].Request
+			}
+		}
+	}
+	return newPod(&lean, now).Containers
+}
+
+func newPod(s *Snapshot, now time.Time) *fit.Pod {
 	drafts := newDrafts(&round{s: s, now: now}, &state.Workload{})
 	pod := s.Template(func(i int) size.Size { return s.Containers[i].Admitted })
 	for i := range drafts {
@@ -87,7 +107,7 @@ func NewPod(s *Snapshot, now time.Time) []fit.Container {
 	}
 	pod.KeepQoS = !s.choosesQoS(s.HasOwnersValues()) && !s.relaxes()
 	fit.Fit(pod, &s.Constraints)
-	return pod.Containers
+	return pod
 }
 
 // withWhatItReads gives the declared values to a pod that reads one that was lowered: its template may be newer than the published size.

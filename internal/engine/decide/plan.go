@@ -34,6 +34,8 @@ type ContainerPlan struct {
 	Readings reason.Reason
 	// AtCreation is what new pods get: the size to put in force, or more where booting takes more.
 	AtCreation size.Size
+	// OnlyWithRoom marks the requests of AtCreation that a pod gets only if a node has room for them.
+	OnlyWithRoom [len(size.Resources)]bool
 	// Decisions is what Commit leaves for later decisions.
 	Decisions state.Decisions
 }

@@ -3,6 +3,7 @@ package decide
 import (
 	"time"
 
+	"trimtab.dev/trimtab/internal/engine/capacity"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/policy"
@@ -51,12 +52,16 @@ type Pod struct {
 	NotResizable string
 	// NotReplaceable says why this pod must not be evicted.
 	NotReplaceable string
+	// OtherRevision is true if that is because its successor would come from another template.
+	OtherRevision bool
 	// CgroupTrap is true if its kubelet may leave the pod's cgroup at the old limit when no container runs during a resize.
 	CgroupTrap bool
 	// CPUTrap is the same for the CPU limit.
 	CPUTrap bool
 	// Node is its node's allocatable size; zero if unknown.
-	Node  size.Amounts
+	Node size.Amounts
+	// Host is the room and the load on that node.
+	Host  capacity.Host
 	Shape fit.Shape
 	// Containers is parallel to Snapshot.Containers.
 	Containers []PodContainer

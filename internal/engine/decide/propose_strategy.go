@@ -89,7 +89,7 @@ func proposeByStrategy(d *draft) {
 	least, most := d.bounds()
 	proposal := strategy.Propose(d.rules.Strategy, strategy.Input{
 		Now: d.now, Resource: d.r, Usage: &d.past.Usage, Request: d.base.Request, Extra: d.extra(), ChangedAt: d.decisions.ChangedAt,
-		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(), Min: least, Max: most,
+		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(), Min: max(least, d.dailyPeak(peakMargin)), Max: most,
 	})
 	d.target = proposal.Target
 	if d.eventual && proposal.Waits() {
@@ -112,6 +112,8 @@ func proposeByStrategy(d *draft) {
 	}
 	d.To = d.withLimit(proposal.Request)
 	d.step(d.Reason)
+	d.guard = "daily-peak"
+	coverDailyPeak(d)
 	d.guard = "minimum"
 	applyMinimum(d)
 	d.guard = "maximum"

@@ -11,7 +11,7 @@ import (
 )
 
 // Recall returns the snapshot with what is remembered filled in: what admission makes of the template,
-// an autoscaler that is absent, and a party that Trimtab has given way to. It never changes the snapshot.
+// an autoscaler or a node that is absent, and a party that Trimtab has given way to. It never changes the snapshot.
 func Recall(seen *Snapshot, w *state.Workload, now time.Time) *Snapshot {
 	s := seen
 	edit := func() {
@@ -35,6 +35,10 @@ func Recall(seen *Snapshot, w *state.Workload, now time.Time) *Snapshot {
 				s.Autoscaler.absent = append(s.Autoscaler.absent, tracked{c.Name, size.Resource(r)})
 			}
 		}
+	}
+	if largest := largestNode(seen, w, now); largest != seen.Constraints.Node && seen.Constraints.Node != (size.Amounts{}) {
+		edit()
+		s.Constraints.Node, s.Nodes.largestToday = largest, seen.Constraints.Node
 	}
 	if len(seen.Pods) == 0 && w.LowPriority {
 		edit()

@@ -21,6 +21,7 @@ const (
 // It reports whether it learned something that a restart must not forget.
 func Record(s *Snapshot, w *state.Workload, now time.Time) (durable bool) {
 	recordPodsRefused(s, w, now)
+	recordLargestNode(s, w, now)
 	w.LowPriority = s.LowPriority
 	for i := range s.Containers {
 		past := w.Ensure(s.Containers[i].Name)

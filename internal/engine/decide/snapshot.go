@@ -58,6 +58,7 @@ type Snapshot struct {
 	Pods        []Pod
 	Constraints fit.Constraints
 	Quota       Quota
+	Nodes       Nodes
 	// Terminating names the pods that are not in Pods, and that a quota still counts.
 	Terminating []string
 	// Drained holds the UIDs of the pods that are being deleted by an eviction or a preemption.
@@ -191,7 +192,9 @@ func (o Owner) InSizing() bool { return !o.Values.IsZero() && !o.FromTemplate }
 // Published is a container's entry in the Sizing's status.
 type Published struct {
 	// Decided is false if there is no entry. Acting is false then too, and if it was written in Recommend mode.
-	Decided, Acting                                bool
+	Decided, Acting bool
+	// OnlyWithRoom marks the requests at creation that give way to those in force where no node has room.
+	OnlyWithRoom                                   [len(size.Resources)]bool
 	Declared, Admitted, InForce, AtCreation, Owner size.Size
 }
 

@@ -17,6 +17,9 @@ type Constraints struct {
 	// Node is the allocatable size of the largest node that the pod may run on; zero if unknown.
 	Node size.Amounts
 
+	// Room is the most that a running pod can request on its node now. It is nil if that is unknown.
+	Room *size.Amounts
+
 	// Quota holds the caps that this one pod must fit under. A workload as a whole is projected by package decide.
 	Quota quota.Caps
 }
@@ -37,6 +40,7 @@ var passes = []pass{
 	{passClass, adjustForClass, checkClass},
 	{"limit-range", adjustForLimitRanges, checkLimitRanges},
 	{"node", adjustForNode, checkNode},
+	{"room", adjustForRoom, checkRoom},
 	{"quota", adjustForQuota, checkQuota},
 	{"size-class-ratio", retreatToClass, checkClass},
 	{"qos", adjustForQoS, checkQoS},

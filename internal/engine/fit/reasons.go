@@ -7,6 +7,8 @@ const (
 	LimitRange reason.Code = "LimitRange"
 	// LimitRangeDefault means that a resize would give a running pod a LimitRange's default limit, so it keeps its size.
 	LimitRangeDefault reason.Code = "LimitRangeDefault"
+	// NodeFull means that a pod's node has no room for all of a raise, so the pod has the part that fits.
+	NodeFull reason.Code = "NodeFull"
 	// NodeSize means that no node could hold the pod at a larger size.
 	NodeSize reason.Code = "NodeSize"
 	// QoSClass means that the size was changed or refused to keep the pod's QoS class.

@@ -12,6 +12,8 @@ type Direction int
 const (
 	Increases Direction = 1 << iota
 	Decreases
+	// KeepLimits takes back only requests.
+	KeepLimits
 )
 
 // retreatSteps of bisection reach one Mi in a range of a million Gi.
@@ -65,7 +67,7 @@ func (c *Container) partWay(r size.Resource, wanted size.Pair, direction Directi
 	}
 	result := size.Pair{Request: between(from.Request, wanted.Request), Limit: wanted.Limit}
 	switch {
-	case wanted.Limit == 0:
+	case wanted.Limit == 0, direction&KeepLimits != 0 && from.Limit != 0:
 	case from.Limit != 0:
 		result.Limit = between(from.Limit, wanted.Limit)
 		result.Request = min(result.Request, result.Limit)

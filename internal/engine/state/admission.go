@@ -17,6 +17,9 @@ type Admission struct {
 	Basis    size.Size `json:"basis,omitzero"`
 	// Proven is the size with which the cluster admitted a pod.
 	Proven size.Size `json:"proven"`
+	// Lean is the size without start-up requests that was tried as well, and LeanRefused the answer.
+	Lean        size.Size `json:"lean,omitzero"`
+	LeanRefused bool      `json:"leanRefused,omitempty"`
 	// Refused holds what the cluster refused of each resource.
 	Refused [len(size.Resources)]Refused `json:"refused,omitzero"`
 }

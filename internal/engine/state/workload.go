@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // chartSpan is how far back charts go, and how long a container that is gone is remembered.
@@ -26,6 +27,10 @@ type Workload struct {
 	Replacements Replacements `json:"replacements,omitzero"`
 	Creation     Creation     `json:"creation,omitzero"`
 	Rival        Rival        `json:"rival,omitzero"`
+	// Moves is the latest move of a pod off a hot node, or the refusal of one, with the wait until the next.
+	Moves Setback `json:"moves,omitzero"`
+	// LargestNode is the most of each resource on any node that the pods could use lately.
+	LargestNode [len(size.Resources)]Sighting `json:"largestNode,omitzero"`
 	// LowPriority is true if the last pods seen had a priority below zero, which a template does not show.
 	LowPriority bool `json:"lowPriority,omitempty"`
 	// Standing is the mode at the last look, or the reason code that overrode it.
@@ -34,6 +39,12 @@ type Workload struct {
 	LeftAutoAt time.Time `json:"leftAutoAt,omitzero"`
 	// Unannounced holds the latest journal entries, which a crash may have kept from the Journal.
 	Unannounced []v1alpha1.JournalEntry `json:"unannounced,omitempty" clock:"identity"`
+}
+
+// Sighting is an amount, and when it was last seen.
+type Sighting struct {
+	Amount int64     `json:"amount"`
+	At     time.Time `json:"at"`
 }
 
 // Episode is a lasting condition that has been alerted once.

@@ -72,7 +72,7 @@ func sameContainer(a, b v1alpha1.ContainerStatus) bool {
 func sameResource(r size.Resource, a, b *v1alpha1.ResourceStatus) bool {
 	same := func(x, y v1alpha1.Values) bool { return r.FromValues(x) == r.FromValues(y) }
 	return a.Control == b.Control && same(a.Owner, b.Owner) && same(a.Declared, b.Declared) && same(a.InForce, b.InForce) &&
-		same(a.Admitted, b.Admitted) && a.AsDeclared == b.AsDeclared &&
+		same(a.Admitted, b.Admitted) && a.AsDeclared == b.AsDeclared && a.OnlyWithRoom == b.OnlyWithRoom &&
 		same(a.AtCreation, b.AtCreation) && (a.Recommended.Request == nil) == (b.Recommended.Request == nil) &&
 		(a.Usage != nil || b.Usage == nil) && (a.Reason == b.Reason || (isRoutine(a.Reason) && isRoutine(b.Reason)))
 }
@@ -80,7 +80,8 @@ func sameResource(r size.Resource, a, b *v1alpha1.ResourceStatus) bool {
 // isRoutine reports whether a reason is one of those that come and go as usage moves about its band.
 func isRoutine(code string) bool {
 	return code == string(strategy.WithinBand) || code == string(strategy.Stabilizing) || code == string(strategy.CoolingDown) ||
-		code == string(strategy.AwaitingReadings) || code == string(decide.RecommendOnly) || code == string(decide.AwaitingDryRun)
+		code == string(strategy.AwaitingReadings) || code == string(decide.RecommendOnly) || code == string(decide.AwaitingDryRun) ||
+		code == string(decide.CoversDailyPeak)
 }
 
 // drifted needs two statuses with the same containers.

@@ -98,7 +98,7 @@ func Done(workload v1alpha1.WorkloadReference, action *act.Action, earlier state
 		if !action.Urgent {
 			e.Severity = v1alpha1.SeverityInfo
 		}
-	case act.ActionResize, act.ActionReplaceStuck:
+	case act.ActionResize, act.ActionReplaceStuck, act.ActionMove:
 	}
 	return e, action.Kind != act.ActionResize
 }

@@ -30,6 +30,7 @@ func Published(sizing *v1alpha1.Sizing, container string) decide.Published {
 	for _, r := range size.Resources {
 		stored := r.Status(entry)
 		p.Declared[r], p.InForce[r], p.Owner[r] = r.FromValues(stored.Declared), r.FromValues(stored.InForce), r.FromValues(stored.Owner)
+		p.OnlyWithRoom[r] = stored.OnlyWithRoom
 		p.Admitted[r] = cmp.Or(r.FromValues(stored.Admitted), p.Declared[r].Defaulted())
 		if p.AtCreation[r] = cmp.Or(r.FromValues(stored.AtCreation), p.InForce[r]); stored.AsDeclared {
 			p.AtCreation[r] = p.Admitted[r]

@@ -154,6 +154,7 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 	}
 	if atCreation := d.Plan.Containers[container].AtCreation[r]; atCreation != outcome.To {
 		status.AtCreation, status.AsDeclared = r.Values(atCreation), atCreation == c.Admitted[r]
+		status.OnlyWithRoom = d.Plan.Containers[container].OnlyWithRoom[r]
 	}
 	if peak, _ := d.usage(container); peak[r] > 0 {
 		status.Usage = r.Optional(r.Ceil(peak[r]))

@@ -44,7 +44,7 @@ func (a Applier) Do(ctx context.Context, action *act.Action, pod *corev1.Pod, wo
 	switch action.Kind {
 	case act.ActionResize, act.ActionWithdraw:
 		return a.resize(ctx, action, pod, now)
-	case act.ActionReplace, act.ActionReplaceStuck, act.ActionRollingRestart:
+	case act.ActionReplace, act.ActionReplaceStuck, act.ActionRollingRestart, act.ActionMove:
 		return 0, a.replace(ctx, action, pod, workload, now)
 	default:
 		return 0, fmt.Errorf("unknown action %d", action.Kind)
@@ -92,6 +92,9 @@ func causeOf(err error) string {
 // serves reports whether what admission made of a size will do. Another webhook may have its own rule for
 // requests, and that must not stand in the way of a rescue, which needs only the limit.
 func serves(action *act.Action, r size.Resource, got, asked size.Pair) bool {
+	if action.Kind == act.ActionMove { // What a move is for is the request.
+		return !got.Below(asked)
+	}
 	rescues := action.Urgent && action.Kind != act.ActionWithdraw && (r == size.Memory || action.Kind == act.ActionReplace)
 	return got == asked || (rescues && !got.LimitBelow(asked) && (r == size.CPU || asked.Limit != 0 || got.Request >= asked.Request))
 }

@@ -53,7 +53,7 @@ func (a Applier) replace(ctx context.Context, action *act.Action, cached *corev1
 	if action.Kind == act.ActionRollingRestart {
 		return a.restart(ctx, workload, now)
 	}
-	return a.evict(ctx, pod, action.Urgent)
+	return a.evict(ctx, pod, action.Urgent && action.Kind != act.ActionMove)
 }
 
 // trySuccessor checks that a new pod would be admitted, and at the new size.

@@ -60,6 +60,9 @@ func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod, dryRun bool) err
 	if err != nil {
 		return err
 	}
+	if dryRun { // It must not use up room, and those who ask want to see the published size.
+		arrival.Nodes.HasRoom = nil
+	}
 	sizes, declared := engine.NewPod(arrival, now), observe.DeclaredOf(pod.Annotations)
 	sizes = slices.DeleteFunc(sizes, func(c fit.Container) bool { return c.To == c.From })
 	if len(sizes) == 0 {

@@ -100,6 +100,9 @@ func (p *pass) do(ctx context.Context, view *observe.View, action *act.Action) (
 		action.Done(&view.Snapshot, h.Workload, generation, now)
 		// Forgetting a raise could double a limit that never moved, and forgetting an eviction could repeat it.
 		h.unsaved = h.unsaved || action.Kind != act.ActionResize || action.RaisesLimit(size.Memory)
+		if action.Kind == act.ActionMove {
+			p.Observer.Capacity().Moved(action.Pod.Host.Name, now)
+		}
 		if action.Urgent {
 			p.budgets.noteRescue(view.Snapshot.Rules, action)
 		}

@@ -24,7 +24,7 @@ const (
 
 var actionNames = map[act.Kind]string{
 	act.ActionResize: "resize", act.ActionWithdraw: "withdraw", act.ActionReplace: "replace",
-	act.ActionReplaceStuck: "replace_stuck", act.ActionRollingRestart: "rolling_restart",
+	act.ActionReplaceStuck: "replace_stuck", act.ActionRollingRestart: "rolling_restart", act.ActionMove: "move",
 }
 
 var (

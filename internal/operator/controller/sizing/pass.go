@@ -108,7 +108,8 @@ func (p *pass) look(ctx context.Context) error {
 	p.tracker.schedule(p.entry, schedule{p.key, rules.Timing.Interval}).firstReading.Do(func() {
 		ctx, cancel := context.WithTimeout(ctx, firstReadingTimeout)
 		defer cancel()
-		_ = p.Meter.Refresh(ctx, p.key.Namespace) // The status tells of a failure.
+		// The status tells of a failure.
+		_, _ = p.Meter.Refresh(ctx, p.key.Namespace), p.Observer.MeasureNodes(ctx, rules.Timing.Interval, p.now)
 	})
 	if err := errors.Join(p.ensureSizing(ctx), p.ensureHistory(ctx, rules)); err != nil {
 		return err
@@ -151,6 +152,7 @@ func (p *pass) size(ctx context.Context, view *observe.View) error {
 	if err != nil {
 		return err
 	}
+	p.claimRoom(decision)
 	p.budgets.admit(p.key, decision)
 	p.announceResizes(view, decision.Work.Confirmed)
 

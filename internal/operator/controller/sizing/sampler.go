@@ -65,7 +65,9 @@ func (r *reconciler) loop(ctx context.Context, interval time.Duration) {
 			return
 		}
 		start := time.Now()
+		r.measureNodes(ctx, interval)
 		r.check(ctx, due)
+		r.settleNodes(ctx, interval)
 		loopDuration.Observe(time.Since(start).Seconds())
 		for _, k := range r.budgets.settle(interval) {
 			r.enqueue(ctx, k)

@@ -1,0 +1,182 @@
+package act
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/capacity"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
+)
+
+// starvingShare of its request is what a pod uses that the node holds back. It is below 1, since a reading is a mean.
+const starvingShare = 0.9
+
+// relieve tells the node's ledger what a pod needs and whether it can move, and moves it if the ledger has chosen it.
+// It reports whether it did.
+func (a *actor) relieve(p *decide.Pod, progress *state.Progress) bool {
+	hot := slices.ContainsFunc(p.Host.HotSince[:], func(since time.Time) bool { return !since.IsZero() })
+	if p.Host.Name == "" || !a.s.ResizesRunningPods() || (!hot && !a.lacksRequest(p)) {
+		return false
+	}
+	claim := a.claimOf(p)
+	if hot {
+		claim.Stays, claim.Later = a.whyItStays(p, progress)
+	}
+	if hot && p.Host.Move && claim.Stays == "" {
+		a.disrupted = true
+		a.add(Action{Kind: ActionMove, Pod: p, Sizes: a.successor(p), Urgent: true, Reason: moveReason(p, &claim)})
+		return true
+	}
+	if r, starves := starvedOf(p, &claim); starves && p.Host.Unrelieved != "" {
+		a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: reason.New(NodeHot,
+			"%s No pod is moved: %s. Add a node, or move a pod yourself.", starvingReason(p, &claim, r), p.Host.Unrelieved)})
+	}
+	if hot || claim.Lacks != (size.Amounts{}) {
+		a.Claims.Pods = append(a.Claims.Pods, claim)
+	}
+	return false
+}
+
+func (a *actor) lacksRequest(p *decide.Pod) bool {
+	for i := range p.Containers {
+		for r, to := range a.plan.Containers[i].Size() {
+			if c := &p.Containers[i]; c.Present && c.Actual[r].Request < to.Request {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (a *actor) claimOf(p *decide.Pod) capacity.Claim {
+	pod := a.podToFit(p, func(i int) size.Size { return a.plan.Containers[i].Size() })
+	claim := capacity.Claim{Pod: types.UID(p.UID), Successor: pod.Requests(fit.After)}
+	for i := range pod.Containers {
+		if container := a.s.ContainerIndex(pod.Containers[i].Name); container >= 0 {
+			pod.Containers[i].From = p.Containers[container].Actual
+		}
+	}
+	for _, r := range size.Resources {
+		if lacks := claim.Successor[r] - pod.Requests(fit.Before)[r]; lacks > a.free(p)[r] && !p.Outdated {
+			claim.Lacks[r] = lacks
+		}
+	}
+	for i := range p.Containers {
+		usage, _ := a.s.Reading(p, i, a.now)
+		for _, r := range size.Resources {
+			has := p.Containers[i].Actual[r].Request
+			claim.Usage[r] += usage[r]
+			claim.Starves[r] = claim.Starves[r] ||
+				(claim.Lacks[r] > 0 && has < a.plan.Containers[i].Resources[r].To.Request && usage[r] > starvingShare*float64(has))
+		}
+	}
+	return claim
+}
+
+func starvedOf(p *decide.Pod, claim *capacity.Claim) (size.Resource, bool) {
+	for _, r := range []size.Resource{size.Memory, size.CPU} {
+		if claim.Starves[r] && !p.Host.HotSince[r].IsZero() {
+			return r, true
+		}
+	}
+	return size.CPU, false
+}
+
+func starvingReason(p *decide.Pod, claim *capacity.Claim, r size.Resource) reason.Reason {
+	return reason.New(NodeHot, "%s needs %s more %s, and its node %s is full and uses %s of %s.",
+		p.Name, r.Text(claim.Lacks[r]), r, p.Host.Name, r.UsageText(p.Host.Used[r]), r.Text(p.Node[r]))
+}
+
+func moveReason(p *decide.Pod, claim *capacity.Claim) reason.Reason {
+	if r, starves := starvedOf(p, claim); starves {
+		return reason.New(PodMoved, "%s So it is evicted, and its successor starts at the full size.", starvingReason(p, claim, r))
+	}
+	r := size.CPU
+	if p.Host.HotSince[r].IsZero() || p.Host.AwaitedBy[r] == "" {
+		r = size.Memory
+	}
+	return reason.New(PodMoved, "%s is evicted from the node %s, which is full and uses %s of its %s of %s, to make room for %s.",
+		p.Name, p.Host.Name, r.UsageText(p.Host.Used[r]), r.Text(p.Node[r]), r, p.Host.AwaitedBy[r])
+}
+
+// whyItStays says why a pod cannot be moved now, as the end of a sentence, and whether that will pass by itself.
+func (a *actor) whyItStays(p *decide.Pod, progress *state.Progress) (why string, later bool) {
+	moves := &a.w.Moves
+	if anchor := a.s.Anchor(); anchor != "" {
+		return anchor, false
+	}
+	if refusal := a.replacementRefusal(p, progress); !refusal.IsZero() {
+		return strings.TrimSuffix(refusal.Message(), "."), false
+	}
+	switch {
+	case moves.Holds(a.now) && moves.Code != PodMoved:
+		return strings.TrimSuffix(moves.Message, "."), false
+	case moves.Holds(a.now) || a.disrupted:
+		return "a pod of its workload was moved a short time ago", true
+	case a.s.Rollout.State != "" || p.Outdated || a.w.Replacements.Restarted != "":
+		return "its workload is being rolled out", true
+	case !a.canSpare(p):
+		return "its workload has no pod to spare", true
+	case a.s.Nodes.Budget != "":
+		return a.s.Nodes.Budget, true
+	case p.InGrace(a.s, a.now):
+		return "it has only just started", true
+	case a.plan.Withheld || a.plan.DryRun != nil:
+		return "its successor would not get its size yet", true
+	default:
+		return "", false
+	}
+}
+
+// canSpare reports whether the workload has all of its pods, and keeps a ready one. A pod that is ready goes only if all are.
+func (a *actor) canSpare(p *decide.Pod) bool {
+	var live, ready int
+	for i := range a.s.Pods {
+		other := &a.s.Pods[i]
+		if other.Finished || a.w.Progress(other.UID).Phase == state.Evicted {
+			continue
+		}
+		if live++; other.Unscheduled {
+			return false
+		}
+		if other.Ready && other != p {
+			ready++
+		}
+	}
+	return live >= a.s.Replicas && !a.awaitsSuccessor(live) && ready > 0 && (!p.Ready || ready == live-1)
+}
+
+// paceMoves sets the wait until the workload's next move. It doubles while the pods that move are young, since each may be the last one's successor.
+func paceMoves(s *decide.Snapshot, w *state.Workload, moved *decide.Pod, why reason.Reason, now time.Time) {
+	timing := &s.Rules.Timing
+	first, longest := capacity.PauseChecks*timing.Interval, longestForRoom*timing.RetryAfter
+	if !moment.Within(moved.CreatedAt, longest, now) {
+		w.Moves = state.Setback{}
+	}
+	w.Moves = w.Moves.Again(why, first, max(first, longest), now)
+}
+
+// isStranded reports whether the latest move has left a pod without a node: now, or for so long that no autoscaler can have helped.
+func (a *actor) isStranded() bool {
+	moves, timing := &a.w.Moves, &a.s.Rules.Timing
+	if moves.Code != PodMoved {
+		return false
+	}
+	if moment.Within(moves.At, arrivalTime, a.now) && a.s.LivePods() < a.s.Replicas {
+		return true
+	}
+	return slices.ContainsFunc(a.s.Pods, func(p decide.Pod) bool {
+		successor := p.CreatedAt.Sub(moves.At) > -time.Second && p.CreatedAt.Sub(moves.At) < arrivalTime
+		waitedInVain := p.WaitedForNode >= timing.StuckAfter && moment.Within(moves.At, longestForRoom*timing.RetryAfter, a.now)
+		return successor && !p.Finished && (p.Unscheduled || waitedInVain)
+	})
+}

@@ -1,0 +1,69 @@
+package act
+
+import (
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// free is the room on a pod's node that this round has not given away yet.
+func (a *actor) free(p *decide.Pod) size.Amounts {
+	return p.Host.Free.Minus(a.taken[p.Host.Name]).Max(size.Amounts{})
+}
+
+// room is the most that a pod can request on its node now, or nil if that is unknown.
+func (a *actor) room(p *decide.Pod) *size.Amounts {
+	if p.Host.Name == "" {
+		return nil
+	}
+	return new(a.s.Holding(p, specs(p)).Requests(fit.Before).Plus(a.free(p)))
+}
+
+// takeRoom keeps two pods of the workload from being given the same room. A decrease frees its own only once the kubelet has made it.
+func (a *actor) takeRoom(action *Action) {
+	node := action.Pod.Host.Name
+	if action.Kind != ActionResize || node == "" {
+		return
+	}
+	if a.taken == nil {
+		a.taken = map[string]size.Amounts{}
+	}
+	a.taken[node] = a.taken[node].Plus(action.Added().Max(size.Amounts{}))
+}
+
+// toYield gives a raise back while a pod with no node would fit without it, in every mode. A pod that is missing
+// does more harm than one of the declared size. Afterwards the pod gets the part of its raise that still fits.
+func (a *actor) toYield(p *decide.Pod, container int, r size.Resource, to size.Pair) (size.Pair, reason.Reason) {
+	c, waiting := &p.Containers[container], p.Host.OwedTo[r]
+	if waiting == "" || !c.Present || p.Undone > 0 || a.s.Containers[container].Init || a.s.Containers[container].Owner[r].InSizing() {
+		return to, reason.Reason{}
+	}
+	yielded := c.Spec[r]
+	if c.Sized {
+		yielded = a.unraised(p, container, r, to, false)
+	}
+	if yielded.Request >= to.Request {
+		return to, reason.Reason{}
+	}
+	why := reason.New(YieldsNode, "%s has no node and would fit on %s, so %s goes back to its declared %s request for now.", waiting, p.Host.Name, p.Name, r)
+	a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
+	return yielded, why
+}
+
+// unraised takes from a size what Trimtab added to the request, and to the limit if that is asked for or tied to it.
+func (a *actor) unraised(p *decide.Pod, container int, r size.Resource, have size.Pair, limitToo bool) size.Pair {
+	declared, tied := a.declared(p, container, r), guaranteed(p)
+	if admitted := a.s.Containers[container].Admitted[r].Request; !p.Outdated && admitted != 0 {
+		declared.Request = min(declared.Request, admitted) // A webhook after Trimtab's may have lowered it.
+	}
+	to := size.Pair{Request: min(have.Request, max(declared.Request, r.Unit())), Limit: have.Limit}
+	if (limitToo || tied) && declared.Limit != 0 {
+		to.Limit = min(have.Limit, max(declared.Limit, decide.LimitInUse(a.w.Find(a.s.Containers[container].Name), r)))
+	}
+	if tied {
+		to.Request = to.Limit
+	}
+	return to
+}

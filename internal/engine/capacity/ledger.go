@@ -1,0 +1,205 @@
+package capacity
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// Ledger is a Cluster for several goroutines, with the nodes' readings and with what their pods ask of one another.
+// Each decision renews its claims, so a restart loses nothing for long. The zero value is ready for use.
+type Ledger struct {
+	mutex   sync.RWMutex
+	cluster Cluster
+	// notes are by node, and claims by workload.
+	notes  map[string]*note
+	claims map[string]Claims
+	// debts are by the pod that has no node.
+	debts map[types.UID]*debt
+	holds []hold
+
+	measuredAt, blindSince time.Time
+	autoscaled             bool
+}
+
+// note is what the ledger knows of a node apart from its pods.
+type note struct {
+	reading  Reading
+	hotSince [len(size.Resources)]time.Time
+	// awaitedBy names a pod that waits for a raise here.
+	awaitedBy [len(size.Resources)]string
+	owed      *debt
+	// mover is the pod that may move now, and unrelieved why none may.
+	mover      types.UID
+	unrelieved string
+	movedAt    time.Time
+}
+
+func (l *Ledger) note(node string) *note {
+	if l.notes == nil {
+		l.notes = map[string]*note{}
+	}
+	if l.notes[node] == nil {
+		l.notes[node] = &note{}
+	}
+	return l.notes[node]
+}
+
+// Update changes the nodes or the pods.
+func (l *Ledger) Update(change func(*Cluster)) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	change(&l.cluster)
+}
+
+// Host is a pod's node as a decision sees it. The zero value is a node of which nothing is known.
+type Host struct {
+	Name string
+	Free size.Amounts
+	// Used is the latest reading, and HotSince when each resource became hot, if it is.
+	Used     size.Usage
+	HotSince [len(size.Resources)]time.Time
+	// AwaitedBy names a pod on the node that has no room for a raise.
+	AwaitedBy [len(size.Resources)]string
+	// OwedTo names a pod with no node, which would fit on this one without Trimtab's raises of a resource.
+	OwedTo [len(size.Resources)]string
+	// Move is true if this is the pod to move off the node. Unrelieved says why none can, as the end of a sentence.
+	Move       bool
+	Unrelieved string
+}
+
+// Host describes the node of a pod.
+func (l *Ledger) Host(pod types.UID, now time.Time) Host {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	n := l.cluster.pods[pod].node
+	if n == nil || n.Node == nil {
+		return Host{}
+	}
+	host, known := Host{Name: n.Name, Free: n.Free()}, l.notes[n.Name]
+	if known == nil {
+		return host
+	}
+	host.AwaitedBy, host.Move, host.Unrelieved = known.awaitedBy, known.mover == pod, known.unrelieved
+	if known.isFresh(now) {
+		host.Used, host.HotSince = known.reading.Usage, known.hotSince
+	}
+	if owed := known.owed; owed != nil && l.cluster.unbound[owed.pod.UID] != nil {
+		for r, lacks := range owed.lacks {
+			if lacks {
+				host.OwedTo[r] = nameOf(owed.pod)
+			}
+		}
+	}
+	return host
+}
+
+func nameOf(pod *Pod) string { return pod.Namespace + "/" + pod.Name }
+
+// SetAutoscaled tells the ledger whether something adds nodes for pods that have none.
+func (l *Ledger) SetAutoscaled(autoscaled bool) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.autoscaled = autoscaled
+}
+
+// Autoscaled reports whether a node autoscaler may add a node for a pod.
+func (l *Ledger) Autoscaled(spec *corev1.PodSpec) bool {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	return l.addsNodeFor(spec)
+}
+
+// karpenterLabel is on the nodes that Karpenter made, as EKS Auto Mode and AKS's node provisioning do.
+const karpenterLabel = "karpenter.sh/nodepool"
+
+// addsNodeFor trusts an autoscaler only with a kind of node that the cluster has, and never for a pod that names its node.
+func (l *Ledger) addsNodeFor(spec *corev1.PodSpec) bool {
+	eligible := Eligible(spec)
+	return !namesNode(spec) && slices.ContainsFunc(l.cluster.nodes, func(n *Node) bool {
+		return (l.autoscaled || n.Labels[karpenterLabel] != "") && eligible(n.Node)
+	})
+}
+
+// namesNode reports whether a pod is tied to particular nodes, as a DaemonSet's pods are.
+func namesNode(spec *corev1.PodSpec) bool {
+	if spec.NodeSelector[corev1.LabelHostname] != "" {
+		return true
+	}
+	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil || spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+		return false
+	}
+	return slices.ContainsFunc(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
+		return slices.ContainsFunc(slices.Concat(term.MatchFields, term.MatchExpressions), func(r corev1.NodeSelectorRequirement) bool {
+			return r.Operator == corev1.NodeSelectorOpIn && (r.Key == corev1.LabelHostname || r.Key == "metadata.name")
+		})
+	})
+}
+
+// HasChoice reports whether a pod could run on more than one node, now or once an autoscaler has added one.
+func (l *Ledger) HasChoice(spec *corev1.PodSpec) bool {
+	l.mutex.RLock()
+	defer l.mutex.RUnlock()
+	eligible, found := Eligible(spec), 0
+	for _, n := range l.cluster.nodes {
+		if eligible(n.Node) {
+			if found++; found > 1 {
+				return true
+			}
+		}
+	}
+	return l.addsNodeFor(spec)
+}
+
+// hold is room that a pod is about to take, and that the cluster does not show yet.
+type hold struct {
+	node     string
+	requests size.Amounts
+	at       time.Time
+}
+
+// holdTime is longer than a new pod takes to be bound and to reach the cache.
+const holdTime = 10 * time.Second
+
+// Reserve reports whether some node has room for a pod that is being created. It keeps
+// that room for a moment, so that the pods of a burst are not all promised the same.
+func (l *Ledger) Reserve(pod *Pod, now time.Time) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.reserve(pod, now, func(n *Node) bool { return pod.Spec.NodeName == "" || pod.Spec.NodeName == n.Name })
+}
+
+func (l *Ledger) reserve(pod *Pod, now time.Time, suits func(*Node) bool) bool {
+	l.holds = slices.DeleteFunc(l.holds, func(h hold) bool { return !moment.Within(h.at, holdTime, now) })
+	held := map[string]size.Amounts{}
+	for _, h := range l.holds {
+		held[h.node] = held[h.node].Plus(h.requests)
+	}
+	admits := l.cluster.Admits(pod)
+	for _, n := range l.cluster.nodes {
+		if Holds(n.Free().Minus(held[n.Name]), pod.Requests) && suits(n) && admits(n) {
+			l.holds = append(l.holds, hold{n.Name, pod.Requests, now})
+			return true
+		}
+	}
+	return false
+}
+
+// Settle follows each check, once every workload has made its claims. It chooses the pods to move and the nodes on
+// which raises are given back, and returns the pods that have news. interval is the time between checks.
+func (l *Ledger) Settle(interval time.Duration, now time.Time) (news []*Pod) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for name := range l.notes {
+		if l.cluster.Node(name) == nil {
+			delete(l.notes, name)
+		}
+	}
+	return append(l.settleDebts(interval, now), l.settleClaims(interval, now)...)
+}

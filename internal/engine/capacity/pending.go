@@ -1,0 +1,138 @@
+package capacity
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+const (
+	// A pod waits so many checks for room to come by itself, or for an autoscaler to add a node.
+	waitChecks, autoscalerChecks = 2, 5
+	// debtChecks is how long one node is given to make room, and retryChecks how soon one that did not is asked again.
+	debtChecks, retryChecks = 4, 30
+	// mostDebts bounds the work on a cluster with a long queue of pods.
+	mostDebts = 100
+)
+
+// debt is a pod with no node, for which the pods of one node give back their raises.
+type debt struct {
+	pod   *Pod
+	node  string
+	lacks [len(size.Resources)]bool
+	// asked is when each node was chosen. Not every raise can be given back, and the scheduler has rules that are not known here.
+	asked map[string]time.Time
+}
+
+// Lacking marks what the scheduler finds too little of for a pod. Its message is the only place where it says so.
+func Lacking(pod *corev1.Pod) (lacking [len(size.Resources)]bool) {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
+			for _, r := range size.Resources {
+				lacking[r] = strings.Contains(c.Message, "Insufficient "+string(r.Name()))
+			}
+		}
+	}
+	return lacking
+}
+
+// isKeptOut reports whether a pod has waited for room for long enough. One with a priority below zero is meant to wait.
+func (l *Ledger) isKeptOut(pod *Pod, interval time.Duration, now time.Time) bool {
+	lacking, waited := Lacking(pod.Pod), now.Sub(pod.CreationTimestamp.Time)
+	switch {
+	case !slices.Contains(lacking[:], true) || pod.DeletionTimestamp != nil || ptr.Deref(pod.Spec.Priority, 0) < 0:
+		return false
+	case namesNode(&pod.Spec) && pod.Raised == size.Amounts{}:
+		return true
+	default:
+		return waited >= autoscalerChecks*interval || (waited >= waitChecks*interval && !l.addsNodeFor(&pod.Spec))
+	}
+}
+
+// settleDebts finds a node for each pod that only Trimtab's raises keep out, and returns the pods that must give way.
+func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod) {
+	waiting := slices.DeleteFunc(slices.Collect(l.cluster.Unbound()), func(p *Pod) bool { return !l.isKeptOut(p, interval, now) })
+	slices.SortFunc(waiting, func(a, b *Pod) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.UID, b.UID))
+	})
+	earlier := l.debts
+	l.debts = map[types.UID]*debt{}
+	for _, known := range l.notes {
+		known.owed = nil
+	}
+	for _, pod := range waiting {
+		if d := earlier[pod.UID]; d != nil {
+			if d.pod, l.debts[pod.UID] = pod, d; l.cluster.Node(d.node) != nil && moment.Within(d.asked[d.node], debtChecks*interval, now) {
+				l.note(d.node).owed = d
+			} else {
+				d.node = ""
+			}
+		}
+	}
+	if len(waiting) == 0 {
+		return nil
+	}
+	raised, searches := l.raisesByNode(), 0
+	for _, pod := range waiting {
+		d := cmp.Or(l.debts[pod.UID], &debt{pod: pod, asked: map[string]time.Time{}})
+		if d.node != "" || searches == mostDebts {
+			continue
+		}
+		maps.DeleteFunc(d.asked, func(_ string, at time.Time) bool { return !moment.Within(at, retryChecks*interval, now) })
+		candidates := l.debtors(d, raised)
+		if len(candidates) == 0 {
+			continue
+		}
+		searches++
+		if i := slices.IndexFunc(candidates, l.cluster.Admits(pod)); i >= 0 {
+			n := candidates[i]
+			for r, request := range pod.Requests {
+				d.lacks[r] = request > n.Free()[r]
+			}
+			d.node, d.asked[n.Name], l.debts[pod.UID], l.note(n.Name).owed = n.Name, now, d, d
+			news = append(news, n.Pods...)
+		}
+	}
+	return news
+}
+
+// raises is what Trimtab has added to the pods of a node.
+type raises struct {
+	*Node
+	total size.Amounts
+}
+
+func (l *Ledger) raisesByNode() (all []raises) {
+	for _, n := range l.cluster.nodes {
+		each := raises{Node: n}
+		for _, pod := range n.Pods {
+			each.total = each.total.Plus(pod.Raised)
+		}
+		if each.total != (size.Amounts{}) {
+			all = append(all, each)
+		}
+	}
+	// The node on which the least CPU is taken back goes first.
+	slices.SortStableFunc(all, func(a, b raises) int { return cmp.Compare(a.total[size.CPU], b.total[size.CPU]) })
+	return all
+}
+
+// debtors lists the nodes that lack the room for a pod, and would have it without their raises.
+func (l *Ledger) debtors(d *debt, all []raises) (nodes []*Node) {
+	for _, n := range all {
+		_, asked := d.asked[n.Name]
+		if !asked && !Holds(n.Free(), d.pod.Requests) && Holds(n.Allocatable.Minus(n.Requested).Plus(n.total), d.pod.Requests) && l.note(n.Name).owed == nil {
+			nodes = append(nodes, n.Node)
+		}
+	}
+	return nodes
+}
