@@ -2,6 +2,9 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// AnnotationRefusedPods on a Journal holds, as JSON, the latest pods that the webhook saw exceed a quota, and the room that each lacked.
+const AnnotationRefusedPods = "trimtab.dev/refused-pods"
+
 // JournalName is the name of each namespace's Journal.
 const JournalName = "default"
 

@@ -117,7 +117,8 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 			return err
 		}
 	}
-	webhook.Register(mgr.GetWebhookServer(), observer)
+	refusals := webhook.NewRefusals(live, mgr.GetCache())
+	webhook.Register(mgr.GetWebhookServer(), observer, refusals)
 	projects.Setup(mgr)
 
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 256}))
@@ -153,7 +154,8 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		return term.Start(acting)
 	}}
 	// The journal's writer outlasts a term, so that the entries of its last moments are still stored.
-	return errors.Join(classes.Setup(ctx, mgr, observer), mgr.Add(onEveryReplica(entries.Start)), mgr.Add(onEveryReplica(leader.run)))
+	return errors.Join(classes.Setup(ctx, mgr, observer), mgr.Add(onEveryReplica(entries.Start)), mgr.Add(onEveryReplica(refusals.Start)),
+		mgr.Add(onEveryReplica(leader.run)))
 }
 
 // onEveryReplica runs once the caches are filled, whether or not the replica leads.

@@ -170,7 +170,7 @@ func TestRaisedPodsMakeRoomInAQuotaForTheRestOfAParallelJob(t *testing.T) {
 	kit.Must(t, says(bed.AwaitEntry(t, ns, "YieldsQuota").Message, "team", "job-job"))
 }
 
-func TestAPauseThatKeepsPodsOutOfAQuotaIsNamed(t *testing.T) {
+func TestAPauseKeepsNoPodOutOfAQuota(t *testing.T) {
 	ns, _ := start(t, onlyGrows)
 	capCPURequests(t, ns, "1")
 	deployment := kit.App(ns, "api").Replicas(2).Requests("100m", "64Mi").Uses("200m", "10Mi").Deployment()
@@ -179,5 +179,6 @@ func TestAPauseThatKeepsPodsOutOfAQuotaIsNamed(t *testing.T) {
 	pause(t, ns, "deployment-api")
 
 	scale(t, deployment, 8)
-	kit.Must(t, says(bed.AwaitEntry(t, ns, "YieldsQuota").Message, "team", "paused", "trimtab resume"))
+	bed.AwaitPods(t, ns, "api", 8, kit.Ready, hasCPU("100m"))
+	kit.Must(t, says(bed.AwaitEntry(t, ns, "YieldsQuota").Message, "team"))
 }

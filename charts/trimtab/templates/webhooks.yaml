@@ -13,7 +13,8 @@ annotations:
 {{- define "trimtab.webhookClient" -}}
 {{- $root := first . -}}
 admissionReviewVersions: [v1]
-sideEffects: None
+{{- /* For a real pod that a quota will refuse, the operator writes to the namespace's Journal. */}}
+sideEffects: {{ eq (last .) "/mutate-pods" | ternary "NoneOnDryRun" "None" }}
 timeoutSeconds: {{ $root.Values.webhook.timeoutSeconds }}
 clientConfig:
   service: {name: trimtab-webhook, namespace: {{ $root.Release.Namespace | quote }}, path: {{ last . }}, port: 443}

@@ -51,9 +51,9 @@ func (o *Observer) describeMode(ctx context.Context, v *View, config *Config, no
 		s.Problem = reason.New(PolicyInvalid, "Sizes hold until the policy %s is valid again: %v.", s.Rules.Name, err)
 		s.Freeze = s.Problem
 	case config.Settings.Tuning == v1alpha1.TuningExpert:
-		s.Freeze = reason.New(ExpertMode, "Expert mode stops automatic changes; `trimtab tuning auto` resumes them.")
+		s.Freeze = reason.New(decide.ExpertMode, "Expert mode stops automatic changes; `trimtab tuning auto` resumes them.")
 	case spec.PausedUntil != nil && now.Before(spec.PausedUntil.Time):
-		s.Freeze = reason.New(Paused, "Automatic changes are paused until %s; `trimtab resume` ends the pause.", reason.Moment(spec.PausedUntil.Time))
+		s.Freeze = reason.New(decide.Paused, "Automatic changes are paused until %s; `trimtab resume` ends the pause.", reason.Moment(spec.PausedUntil.Time))
 	}
 }
 

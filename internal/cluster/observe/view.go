@@ -16,10 +16,6 @@ import (
 )
 
 const (
-	// ExpertMode means that Settings has tuning: Expert, which stops every automatic change.
-	ExpertMode reason.Code = "ExpertMode"
-	// Paused means that the workload's automatic changes are paused.
-	Paused reason.Code = "Paused"
 	// PolicyInvalid means that a policy is invalid. Workloads that followed it keep their sizes.
 	PolicyInvalid reason.Code = "PolicyInvalid"
 	// BatchWorkload means that a Job or CronJob gets recommendations only, unless its Sizing has mode: OnCreate.

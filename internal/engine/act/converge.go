@@ -179,7 +179,7 @@ func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.
 	case owner.InSizing():
 	case owner.Pinned() && (p.Unsized || p.Outdated):
 		return have, reason.Reason{}
-	case !a.s.ResizesRunningPods():
+	case !a.s.ResizesRunningPods() && !a.misleadsInPause(container, r, have, to):
 		return have, a.notResizedReason(p, container, r)
 	}
 	// The rollout that a changed template begins shows a moment later.

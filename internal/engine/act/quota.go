@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/moment"
@@ -33,7 +32,11 @@ func QuotaClaim(s *decide.Snapshot, w *state.Workload, plan *decide.Plan, work *
 	}
 	claim := quota.Claim{Caps: s.Quota.Caps, Shortfalls: plan.Shortfalls}
 	claim.Refusing = append(quota.Blamed(s.PodsRefused), work.Refusing...)
-	if s.Batch || (!s.Acting() && !s.HasOwnersValues()) {
+	if s.Batch {
+		return claim
+	}
+	claim.Raises = (&actor{s: s, w: w, plan: plan, now: now}).raises()
+	if !s.Acting() && !s.HasOwnersValues() {
 		return claim
 	}
 	inForce := plan.Sizes()
@@ -94,11 +97,43 @@ func (a *actor) successorRefusal(p *decide.Pod) reason.Reason {
 }
 
 // withoutRaise takes back what Trimtab added to a pod that the size in force does not answer for: one of an earlier template,
-// or in a mode that leaves running pods alone. It reports whether that applies, which is only while a quota refuses pods.
+// or in a pause or a mode that leaves running pods alone. It reports whether that applies, which is only while a quota refuses pods.
 func (a *actor) withoutRaise(p *decide.Pod, container int, r size.Resource, have size.Pair) (size.Pair, bool) {
-	c, refusing := &p.Containers[container], a.s.RefusingCap(r)
-	if refusing == nil || !c.Sized || p.Undone > 0 || !a.s.Freeze.IsZero() || a.s.Containers[container].Owner[r].InSizing() || (a.s.Mode == v1alpha1.ModeAuto && !p.Outdated) {
+	refusing := a.s.RefusingCap(r)
+	if refusing == nil || !a.mayTakeBack(p, container, r) || (a.s.ResizesRunningPods() && !p.Outdated) {
 		return have, false
 	}
 	return a.unraised(p, container, r, have, refusing.Dimension.Limit), true
+}
+
+func (a *actor) mayTakeBack(p *decide.Pod, container int, r size.Resource) bool {
+	return p.Containers[container].Sized && p.Undone == 0 && a.s.MayUndoHarm() && !a.s.Containers[container].Owner[r].InSizing()
+}
+
+// raises is what the pods would give back in place to a quota that refuses pods.
+func (a *actor) raises() (total size.Size) {
+	for i := range a.s.Pods {
+		p := &a.s.Pods[i]
+		if p.Finished || p.Unsized {
+			continue
+		}
+		progress, least := a.w.Progress(p.UID), specs(p)
+		for c := range least {
+			for _, r := range size.Resources {
+				have := least[c][r]
+				if !a.mayTakeBack(p, c, r) {
+					continue
+				}
+				// A limit may have to stay where its request can come down.
+				for _, limitToo := range []bool{false, true} {
+					if to := a.unraised(p, c, r, have, limitToo); to != have && a.refuseInPlace(p, &progress, c, r, to, false).IsZero() {
+						least[c][r] = to
+					}
+				}
+			}
+		}
+		pod := a.s.Holding(p, least)
+		total = quota.Sum(total, quota.Excess(pod.Cost(fit.Before), pod.Cost(fit.After)))
+	}
+	return total
 }

@@ -50,6 +50,12 @@ func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.P
 	return have.AtLeast(declared), true
 }
 
+// misleadsInPause reports whether a pod lacks the request that an autoscaler's percentage refers to, and only a pause holds it back.
+func (a *actor) misleadsInPause(container int, r size.Resource, have, to size.Pair) bool {
+	return a.s.Mode == v1alpha1.ModeAuto && a.s.MayUndoHarm() && a.s.Autoscaler.Tracks(a.s.Containers[container].Name, r) &&
+		(have.Request < to.Request || (r == size.CPU && have.Request > to.Request))
+}
+
 func changedByOthers(p *decide.Pod, r size.Resource) bool { return p.Undone > 0 && !p.Untouched[r] }
 
 // heldBelowDeclared says why a restore leaves a container with less than it declares, or returns the zero Reason.

@@ -36,14 +36,24 @@ var ceilings = []bound{
 	{followerCeiling, followerReason},
 }
 
+// A pause holds every size but one that is outside these, where it keeps pods out of a quota or misleads an autoscaler.
+var (
+	floorsInPause   = []bound{{baselineFloor, baselineReason}}
+	ceilingsInPause = []bound{{baselineCeiling, baselineReason}, {quotaCeiling, quotaCeilingReason}}
+)
+
 // takeBounds brings the base inside the floors and the ceilings, as after an upgrade or a change of a setting.
 func takeBounds(d *draft) {
 	if d.owner.Pinned() || !d.s.Acting() {
 		return
 	}
-	if !d.s.Freeze.IsZero() {
+	if !d.s.MayUndoHarm() {
 		alertOnFrozenHarm(d)
 		return
+	}
+	floors, ceilings := floors, ceilings
+	if !d.s.Freeze.IsZero() {
+		floors, ceilings = floorsInPause, ceilingsInPause
 	}
 	take := func(to size.Pair, why func(*draft) reason.Reason) {
 		if d.link == tied {
@@ -68,7 +78,7 @@ func takeBounds(d *draft) {
 	}
 }
 
-// alertOnFrozenHarm warns where a size that a pause holds keeps pods out of a quota, or misleads an autoscaler.
+// alertOnFrozenHarm warns where a size that must be held keeps pods out of a quota, or misleads an autoscaler.
 func alertOnFrozenHarm(d *draft) {
 	var why reason.Reason
 	switch {
@@ -76,6 +86,8 @@ func alertOnFrozenHarm(d *draft) {
 		why = reason.New(YieldsQuota, "The quota %s refuses pods, and this workload holds a raised %s size of %s.", d.s.RefusingCap(d.r).Quota, d.r, d.r.PairText(d.base))
 	case d.base.Request < baselineFloor(d).Request:
 		why = baselineReason(d).Then(reason.New(TrackedByAutoscaler, "Pods have %s, so it adds pods too early.", d.text(d.base.Request)))
+	case under(d.base, baselineCeiling(d), d.link) != d.base:
+		why = baselineReason(d).Then(reason.New(TrackedByAutoscaler, "Pods have %s, so it adds pods too late.", d.text(d.base.Request)))
 	default:
 		return
 	}
@@ -263,7 +275,7 @@ func (s *Snapshot) RefusingCap(r size.Resource) *quota.Cap {
 		return &own[i]
 	}
 	for i := range s.Quota.Caps {
-		if c := &s.Quota.Caps[i]; c.Dimension.Resource == r && c.Refuses != "" {
+		if c := &s.Quota.Caps[i]; c.Dimension.Resource == r && (c.Refuses != "" || c.RefusesPod != "") {
 			return c
 		}
 	}
@@ -295,5 +307,9 @@ func LimitInUse(past *state.Container, r size.Resource) int64 {
 
 func quotaCeilingReason(d *draft) reason.Reason {
 	c := d.s.RefusingCap(d.r)
-	return reason.New(YieldsQuota, "The quota %s has no %s left for the pods of %s, so raises above the declared size are given back.", c.Quota, c.Key, cmp.Or(c.Refuses, "this workload"))
+	refused := "the pods of " + cmp.Or(c.Refuses, "this workload")
+	if c.Refuses == "" && c.RefusesPod != "" {
+		refused = "the pod " + c.RefusesPod
+	}
+	return reason.New(YieldsQuota, "The quota %s has no %s left for %s, so raises above the declared size are given back.", c.Quota, c.Key, refused)
 }

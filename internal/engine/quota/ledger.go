@@ -17,6 +17,8 @@ type Claim struct {
 	Shortfalls []Shortfall
 	// Refusing are the caps that have refused pods which it lacks.
 	Refusing Caps
+	// Raises is what its pods hold above their declared size, and would give back for a pod that is refused.
+	Raises size.Size
 	// Until is when the claim lapses, unless a later decision renews it.
 	Until time.Time
 }
@@ -50,12 +52,16 @@ type Ledger struct {
 	mutex sync.Mutex
 	// claims are by namespace and workload.
 	claims map[string]map[string]Claim
+	raises map[string]map[string]raises
+	// kept is by namespace.
+	kept map[string][]keptRoom
 }
 
 // Set replaces a workload's claim.
 func (l *Ledger) Set(namespace, workload string, claim Claim) News {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
+	l.setRaises(namespace, workload, &claim)
 	earlier := l.claims[namespace][workload]
 	news := News{
 		BeginsWaiting: len(claim.Shortfalls) > 0 && len(earlier.Shortfalls) == 0 || len(claim.Refusing) > len(earlier.Refusing),
@@ -87,13 +93,13 @@ func (l *Ledger) Claimants(namespace string) []string {
 	return slices.Sorted(maps.Keys(l.claims[namespace]))
 }
 
-// Annotate fills in Refuses from all claims, and Promised and AwaitedBy from those of the other workloads.
-// held gives what a
-// pod holds now, so that a grant stops counting the moment that the quota counts it. A pod that is gone holds
+// Annotate fills in RefusesPod, Refuses from all claims, and Promised and AwaitedBy from those of the other workloads.
+// held gives what a pod holds now, so that a grant stops counting the moment that the quota counts it. A pod that is gone holds
 // nothing: its whole grant is kept for its successor.
 func (l *Ledger) Annotate(caps Caps, namespace, workload string, now time.Time, held func(pod string) size.Size) {
 	l.mutex.Lock()
 	claims := maps.Clone(l.claims[namespace])
+	l.noteKeptRoom(caps, namespace, now)
 	l.mutex.Unlock()
 	for _, other := range slices.Sorted(maps.Keys(claims)) {
 		claim := claims[other]

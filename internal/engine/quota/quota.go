@@ -26,6 +26,8 @@ type Cap struct {
 	AwaitedBy string
 	// Refuses names a workload that lacks pods because this cap refused them.
 	Refuses string
+	// RefusesPod names a pod that it refused lately, and that no workload reports as missing.
+	RefusesPod string
 }
 
 var exceeded = regexp.MustCompile(`exceeded quota: ([^,]+), requested: (\S+), used`)

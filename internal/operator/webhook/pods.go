@@ -32,6 +32,7 @@ func (h handlers) mutatePod(ctx context.Context, pod *corev1.Pod, dryRun bool) a
 	}
 	if !dryRun {
 		podAdmissions.WithLabelValues(result).Inc()
+		h.noticeRefusal(ctx, pod)
 	}
 	return admission.Patched("", patches...)
 }

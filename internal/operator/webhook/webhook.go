@@ -34,11 +34,14 @@ func init() {
 }
 
 // handlers share what they read the cluster through.
-type handlers struct{ observer *observe.Observer }
+type handlers struct {
+	observer *observe.Observer
+	refusals *Refusals
+}
 
 // Register adds the webhooks to a server, at the paths that the chart names.
-func Register(server webhook.Server, observer *observe.Observer) {
-	h := handlers{observer}
+func Register(server webhook.Server, observer *observe.Observer, refusals *Refusals) {
+	h := handlers{observer, refusals}
 	server.Register("/mutate-pods", podHandler(h.mutatePod))
 	server.Register("/validate-sizings", &admission.Webhook{Handler: admission.HandlerFunc(h.validateSizing)})
 }

@@ -32,7 +32,7 @@ func copyOf[T client.Object](t *testing.T, w *world, kind T, name string) T {
 func (w *world) admit(t *testing.T, pod *corev1.Pod) []byte {
 	t.Helper()
 	server := ctrlwebhook.NewServer(ctrlwebhook.Options{})
-	webhook.Register(server, w.Observer)
+	webhook.Register(server, w.Observer, webhook.NewRefusals(w.Live, w.cached))
 	review := admissionv1.AdmissionReview{Request: &admissionv1.AdmissionRequest{Namespace: pod.Namespace, Object: runtime.RawExtension{Object: pod}}}
 	body, err := json.Marshal(review)
 	must(t, err)

@@ -4,7 +4,13 @@ import (
 	"context"
 	"hash/crc32"
 	"sync"
+	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/quota"
@@ -81,4 +87,29 @@ func (r *reconciler) claimantsIn(ctx context.Context, namespace string) []key {
 		}
 	}
 	return keys
+}
+
+// +kubebuilder:rbac:groups=trimtab.dev,resources=journals,verbs=list;watch
+
+// onRefusedPods takes up what the replicas' webhooks note on a Journal, and wakes the workloads that are to make room.
+func (r *reconciler) onRefusedPods() handler.TypedFuncs[client.Object, key] {
+	take := func(ctx context.Context, journal client.Object, q queue) {
+		begins := false
+		for _, refusal := range observe.RefusedPodsOf(journal.GetAnnotations()).Pods {
+			begins = r.Observer.Ledger().Refuse(journal.GetNamespace(), refusal, time.Now()) || begins
+		}
+		if begins {
+			for _, k := range r.workloadsIn(ctx, journal.GetNamespace()) {
+				q.Add(k)
+			}
+		}
+	}
+	return handler.TypedFuncs[client.Object, key]{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) { take(ctx, e.Object, q) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+			if e.ObjectOld.GetAnnotations()[v1alpha1.AnnotationRefusedPods] != e.ObjectNew.GetAnnotations()[v1alpha1.AnnotationRefusedPods] {
+				take(ctx, e.ObjectNew, q)
+			}
+		},
+	}
 }

@@ -59,6 +59,7 @@ func (r *reconciler) watch(b *builder.TypedBuilder[key]) *builder.TypedBuilder[k
 		Watches(&corev1.ResourceQuota{}, handler.TypedEnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []key {
 			return r.claimantsIn(ctx, object.GetNamespace())
 		})).
+		Watches(&v1alpha1.Journal{}, r.onRefusedPods(), builder.WithPredicates(afterStart)).
 		WatchesRawSource(source.TypedChannel(r.wake, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, k key) []key { return []key{k} })))
 }
 
