@@ -17,6 +17,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/backtest/replay"
+	"trimtab.dev/trimtab/internal/backtest/replay/nodes"
 	"trimtab.dev/trimtab/internal/backtest/trace"
 	"trimtab.dev/trimtab/internal/backtest/trace/tracetest"
 )
@@ -26,6 +27,11 @@ const (
 	// Adaptive's defaults were tuned with seed 1.
 	idleSeed, idleContainers, idleLength = 2, 120, 14 * tracetest.Day
 )
+
+// seeds is how many runs on nodes each figure is the mean of.
+const seeds = 3
+
+var paces = []v1alpha1.Pace{v1alpha1.PaceCalm, v1alpha1.PaceBalanced, v1alpha1.PaceResponsive}
 
 func main() {
 	out := flag.String("out", ".", "folder for traces.html and the charts")
@@ -47,7 +53,11 @@ func run(ctx context.Context, paths []string, out string) error {
 			return err
 		}
 		name, _, _ := strings.Cut(filepath.Base(path), ".")
-		comparisons = append(comparisons, &comparison{name: name, trace: t})
+		c := &comparison{name: name, trace: t}
+		if err := c.playOnNodes(ctx, paces, seeds); err != nil {
+			return fmt.Errorf("%s on nodes: %w", name, err)
+		}
+		comparisons = append(comparisons, c)
 	}
 	comparisons = append(comparisons, &comparison{name: "made-up-idle", trace: tracetest.Idle(idleSeed, idleContainers, idleLength)})
 	for _, c := range comparisons {
@@ -67,6 +77,8 @@ type comparison struct {
 	trace    *trace.Trace
 	outcomes []replay.Outcome
 	took     []time.Duration
+	// onNodes is the closed loop. It is nil for the made-up trace, which would not fill one node.
+	onNodes *nodes.Summary
 }
 
 func (c *comparison) play(ctx context.Context) error {

@@ -87,6 +87,9 @@ func (c *comparison) sections() []document.Section {
 	for i := range parts {
 		sections = append(sections, document.Section{Heading: fmt.Sprintf("%s, as ratios to default VPA: %s", c.name, parts[i].heading), Table: c.ratios(&parts[i])})
 	}
+	if c.onNodes != nil {
+		sections = append(sections, c.nodesSection())
+	}
 	return sections
 }
 

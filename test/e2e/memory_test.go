@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/test/cluster"
 	"trimtab.dev/trimtab/test/kit"
@@ -48,7 +48,7 @@ func TestAnOOMLoopIsHealed(t *testing.T) {
 }
 
 // It fills the node, so it runs alone.
-func TestARescuePassesARaiseOfCPUThatTheNodeDefers(t *testing.T) {
+func TestARescuePassesARaiseOfCPUThatTheNodeHasNoRoomFor(t *testing.T) {
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns, shortWaits, func(spec *v1alpha1.SizingPolicySpec) {
 		spec.ExcludeContainers, spec.Strategy.Adaptive.WarmUp = []string{"ballast"}, v1alpha1.NewDuration(time.Hour)
@@ -66,7 +66,7 @@ func TestARescuePassesARaiseOfCPUThatTheNodeDefers(t *testing.T) {
 	bed.AwaitPods(t, ns, "neighbour", 1, kit.Ready)
 	bed.AwaitSizing(t, ns, "deployment-crowded")
 	bed.CLI(t, "set", "deploy/crowded", "-n", ns, "--cpu-request", share(75))
-	bed.AwaitSizing(t, ns, "deployment-crowded", kit.HasCondition(v1alpha1.ConditionApplied, string(act.ResizeDeferred)))
+	bed.AwaitSizing(t, ns, "deployment-crowded", kit.HasCondition(v1alpha1.ConditionApplied, string(fit.NodeFull)))
 	// A container that dies at once is replaced instead.
 	kit.Consistently(t, 12*time.Second, "the raise of CPU waits", func() error {
 		return kit.CheckPods(bed.Pods(t, ns, "crowded"), 1, sameRunAs(&first[0]), kit.HasRequests("20m", ""))

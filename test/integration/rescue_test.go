@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -130,31 +129,24 @@ func TestDisruptionAllowedReplacesPodsThatCannotBeResized(t *testing.T) {
 	}
 }
 
-func TestOnAFullNodeAResizeIsWithdrawnAndANewPodRunsAsDeclared(t *testing.T) {
+func TestOnAFullNodeAPodGetsThePartThatFitsAndANewPodRunsAsDeclared(t *testing.T) {
 	t.Parallel()
 	ns, node := bed.Namespace(t), privateNode(t, "2", "4Gi")
 	bed.Policy(t, ns, func(spec *v1alpha1.SizingPolicySpec) {
-		spec.Resources, spec.Timing.ResizeTimeout = []v1alpha1.ResourceName{"cpu"}, v1alpha1.NewDuration(3*time.Second)
-		spec.Timing.StuckAfter = v1alpha1.NewDuration(5 * time.Second)
+		spec.Resources, spec.Timing.StuckAfter = []v1alpha1.ResourceName{"cpu"}, v1alpha1.NewDuration(5*time.Second)
 		spec.ExcludeContainers = []string{"ballast"}
 	})
 	bed.Create(t, kit.App(ns, "neighbour").Edit(func(c *corev1.Container) { c.Name = "ballast" }).Requests("1700m", "64Mi").OnNode(node).Deployment())
 	bed.AwaitPods(t, ns, "neighbour", 1, kit.Ready)
 	bed.Create(t, kit.App(ns, "api").Requests("100m", "64Mi").Uses("800m", "10Mi").OnNode(node).Deployment())
 
-	kit.Eventually(t, "the journal tells of the withdrawal", func() error {
-		entries := bed.Entries(t, ns, "ResizeDeferred")
-		return kit.Expect(slices.ContainsFunc(entries, func(e v1alpha1.JournalEntry) bool { return e.Action == v1alpha1.ActionWithdraw }), "it has %v", entries)
-	})
-	first := bed.AwaitPods(t, ns, "api", 1, func(pod *corev1.Pod) error {
-		cpu := pod.Spec.Containers[0].Resources.Requests.Cpu()
-		return kit.Expect(cpu.String() == "100m" && pod.Generation > 2, "it requests %s at generation %d", cpu, pod.Generation)
-	})[0]
-	bed.AwaitSizing(t, ns, "deployment-api", kit.HasCondition(v1alpha1.ConditionApplied, "ResizeDeferred"))
+	first := bed.AwaitPods(t, ns, "api", 1, kit.HasRequests("300m", ""))[0]
+	bed.AwaitSizing(t, ns, "deployment-api", kit.HasCondition(v1alpha1.ConditionApplied, "NodeFull"))
 
 	kit.Must(t, bed.Client.Delete(t.Context(), &first))
 	bed.AwaitEntry(t, ns, "NoNodeRoom")
-	bed.AwaitPods(t, ns, "api", 1, kit.Ready, kit.HasRequests("100m", ""), kit.OtherThan(first))
+	// It is placed as declared, and then grows into the room that there is.
+	bed.AwaitPods(t, ns, "api", 1, kit.Ready, kit.HasRequests("300m", ""), kit.OtherThan(first))
 }
 
 func TestARefusedResizeIsReportedAndNotRepeated(t *testing.T) {

@@ -107,7 +107,7 @@ func TestRestoreNamesThePodsThatWait(t *testing.T) {
 
 	kit.Eventually(t, "restore says why the pod waits", func() error {
 		result := bed.Run(t, "restore", "api", "-n", namespace, "--timeout", "1s")
-		return kit.Expect(result.Code == 1 && strings.Contains(result.Stdout, pod.Name+"   ResizeDeferred"), "%+v", result)
+		return kit.Expect(result.Code == 1 && strings.Contains(result.Stdout, pod.Name+"   NodeFull"), "%+v", result)
 	})
 }
 

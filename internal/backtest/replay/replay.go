@@ -33,7 +33,8 @@ type Sweep struct {
 	History history.Usage
 }
 
-func (s *Sweep) advance(rows []trace.Row) {
+// Advance makes it the next sweep.
+func (s *Sweep) Advance(rows []trace.Row) {
 	sample, pods := trace.Sample(rows)
 	s.Rows, s.Pods, s.At = rows, pods, sample.Time
 	s.History.Add(sample)
@@ -92,7 +93,7 @@ func (o *Options) play(ctx context.Context, series *trace.Series, index int, con
 			return ctx.Err()
 		}
 		sweeps++
-		sweep.advance(rows)
+		sweep.Advance(rows)
 		for c, sizer := range sizers {
 			requests := sizer.Requests(rows[0].Millis)
 			scorers[c].add(rows, requests)

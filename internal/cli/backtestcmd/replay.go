@@ -2,6 +2,7 @@
 package backtestcmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ type replayCommand struct {
 	sizing    sizingFlags
 	source    sourceFlags
 	autoscale autoscaleFlags
+	nodes     nodeFlags
 	skip      kit.Duration
 	replicas  int
 	decisions string
@@ -44,8 +46,8 @@ timestamp,workload,container,cpu_cores,memory_bytes and may have namespace, pod,
 cpu_request_cores and memory_request_bytes. A series that declares no requests starts at
 twice its first sample.
 
-Resizes are instant here and usage never reacts, so a backtest says nothing of throttling
-or of how pods pack onto nodes.`,
+Resizes are instant here and usage never reacts, so a backtest says nothing of throttling.
+Every raise is granted, unless --node puts the pods on nodes.`,
 		Example: `  # Every strategy on a trace
   trimtab replay usage.csv.gz
 
@@ -58,6 +60,9 @@ or of how pods pack onto nodes.`,
   # Replicas and size together: the plain HPA against joint mode
   trimtab replay usage.csv --min-replicas 2 --max-replicas 10 --cpu-target 70
 
+  # How many nodes of 16 cores and 64Gi each strategy needs
+  trimtab replay usage.csv --node 16,64Gi
+
   # A policy, before it is applied
   trimtab replay usage.csv --policy policy.yaml`,
 		Args:              kit.Args("[FILE]"),
@@ -67,9 +72,10 @@ or of how pods pack onto nodes.`,
 	c.format = outputFlag(cmd)
 	c.sizing.add(cmd)
 	c.autoscale.add(cmd)
+	c.nodes.add(cmd)
 	c.source.add(cmd, 14*day)
 	cmd.Flags().Var(&c.skip, "skip", "How much of the start of each series is not scored")
-	cmd.Flags().IntVar(&c.replicas, "replicas", 0, "Replicas of each workload (default: its pods, or 2 if no pod is named)")
+	cmd.Flags().IntVar(&c.replicas, "replicas", 0, "Replicas of each workload (default: its pods, or 2 if no pod is named, and 3 with --node)")
 	cmd.Flags().StringVar(&c.decisions, "decisions", "", "Write the first strategy's requests at each row to this CSV `file`")
 	cmd.RunE = c.run
 	return cmd
@@ -92,7 +98,7 @@ func (c *replayCommand) check(args []string) error {
 	case len(args) > 0 && sameFile(args[0], c.decisions):
 		return fmt.Errorf("--decisions would overwrite the trace %s", args[0])
 	}
-	return c.autoscale.check()
+	return cmp.Or(c.nodes.check(c.replicas), c.autoscale.check())
 }
 
 func sameFile(a, b string) bool {
@@ -127,6 +133,9 @@ func (c *replayCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		b.warnings = append(b.warnings, "No series lasts a day, so every sample is scored, the warm-up too.")
 		settle = 0
+	}
+	if c.nodes.given() {
+		return c.playOnNodes(cmd.Context(), b, rules, settle)
 	}
 	if c.autoscale.given() {
 		return c.playReplicas(cmd.Context(), b, rules, settle)

@@ -74,7 +74,7 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 	case ActionMove:
 		progress.Phase = state.Evicted
 		awaitSuccessor(s, last, now)
-		paceMoves(s, w, a.Pod, a.Reason, now)
+		paceMoves(s, &w.Moves, a.Pod, a.Reason, now)
 	case ActionRollingRestart:
 		last.Restarted = a.Pod.UID
 		awaitSuccessor(s, last, now)
@@ -121,7 +121,7 @@ func (a *Action) Refused(s *decide.Snapshot, w *state.Workload, refusal *Refusal
 		progress.Phase = state.Stuck
 		refuseResize(&progress, refusal.Reason, scope, min(refusalPause, first), now)
 	case ActionMove:
-		w.Moves = w.Moves.Again(refusal.Reason, timing.RetryAfter, longestForRoom*timing.RetryAfter, now)
+		w.Moves.Setback = w.Moves.Again(refusal.Reason, timing.RetryAfter, longestForRoom*timing.RetryAfter, now)
 	default:
 		// A pod that needs replacing is down, so this wait does not grow.
 		pause := min(refusalPause, timing.RetryAfter)

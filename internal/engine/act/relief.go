@@ -31,9 +31,9 @@ func (a *actor) relieve(p *decide.Pod, progress *state.Progress) bool {
 	if hot {
 		claim.Stays, claim.Later = a.whyItStays(p, progress)
 	}
-	if hot && p.Host.Move && claim.Stays == "" {
+	if why := moveReason(p, &claim); p.Host.Move && claim.Stays == "" && !why.IsZero() {
 		a.disrupted = true
-		a.add(Action{Kind: ActionMove, Pod: p, Sizes: a.successor(p), Urgent: true, Reason: moveReason(p, &claim)})
+		a.add(Action{Kind: ActionMove, Pod: p, Sizes: a.successor(p), Urgent: true, Reason: why})
 		return true
 	}
 	if r, starves := starvedOf(p, &claim); starves && p.Host.Unrelieved != "" {
@@ -96,16 +96,18 @@ func starvingReason(p *decide.Pod, claim *capacity.Claim, r size.Resource) reaso
 		p.Name, r.Text(claim.Lacks[r]), r, p.Host.Name, r.UsageText(p.Host.Used[r]), r.Text(p.Node[r]))
 }
 
+// moveReason says whom a move would help. It is the zero Reason if that is nobody, as when the need has passed since the ledger chose.
 func moveReason(p *decide.Pod, claim *capacity.Claim) reason.Reason {
 	if r, starves := starvedOf(p, claim); starves {
 		return reason.New(PodMoved, "%s So it is evicted, and its successor starts at the full size.", starvingReason(p, claim, r))
 	}
-	r := size.CPU
-	if p.Host.HotSince[r].IsZero() || p.Host.AwaitedBy[r] == "" {
-		r = size.Memory
+	for _, r := range size.Resources {
+		if waiting := p.Host.AwaitedBy[r]; waiting != "" && !p.Host.HotSince[r].IsZero() && !strings.HasSuffix(waiting, "/"+p.Name) {
+			return reason.New(PodMoved, "%s is evicted from the node %s, which is full and uses %s of its %s of %s, to make room for %s.",
+				p.Name, p.Host.Name, r.UsageText(p.Host.Used[r]), r.Text(p.Node[r]), r, waiting)
+		}
 	}
-	return reason.New(PodMoved, "%s is evicted from the node %s, which is full and uses %s of its %s of %s, to make room for %s.",
-		p.Name, p.Host.Name, r.UsageText(p.Host.Used[r]), r.Text(p.Node[r]), r, p.Host.AwaitedBy[r])
+	return reason.Reason{}
 }
 
 // whyItStays says why a pod cannot be moved now, as the end of a sentence, and whether that will pass by itself.
@@ -155,14 +157,18 @@ func (a *actor) canSpare(p *decide.Pod) bool {
 	return live >= a.s.Replicas && !a.awaitsSuccessor(live) && ready > 0 && (!p.Ready || ready == live-1)
 }
 
-// paceMoves sets the wait until the workload's next move. It doubles while the pods that move are young, since each may be the last one's successor.
-func paceMoves(s *decide.Snapshot, w *state.Workload, moved *decide.Pod, why reason.Reason, now time.Time) {
+// paceMoves sets the wait until the workload's next move. It doubles with each pod that may itself be the successor of a recent move.
+func paceMoves(s *decide.Snapshot, moves *state.Moves, moved *decide.Pod, why reason.Reason, now time.Time) {
 	timing := &s.Rules.Timing
-	first, longest := capacity.PauseChecks*timing.Interval, longestForRoom*timing.RetryAfter
-	if !moment.Within(moved.CreatedAt, longest, now) {
-		w.Moves = state.Setback{}
+	first := capacity.PauseChecks * timing.Interval
+	longest := max(first, longestForRoom*timing.RetryAfter)
+	if !moment.Within(moves.At, moves.Wait+longest, now) || moves.Since.IsZero() {
+		moves.Since = now.Truncate(time.Second)
 	}
-	w.Moves = w.Moves.Again(why, first, max(first, longest), now)
+	if moved.CreatedAt.Before(moves.Since) {
+		moves.Setback = state.Setback{}
+	}
+	moves.Setback = moves.Again(why, first, longest, now)
 }
 
 // isStranded reports whether the latest move has left a pod without a node: now, or for so long that no autoscaler can have helped.

@@ -142,7 +142,7 @@ func (r *round) settle(n *Node, offers []offer) (news []*Pod) {
 		slices.SortStableFunc(starving, func(a, b offer) int { return cmp.Compare(b.Lacks[each], a.Lacks[each]) })
 		mover, why := r.relieve(n, each, starving, helpers(n, each, starving[0].Lacks[each], offers))
 		if known.unrelieved = why; mover != nil {
-			known.mover = mover.UID
+			known.mover, known.awaitedBy[each] = mover.UID, nameOf(starving[0].pod)
 			return append(slices.Clip(news), mover)
 		}
 	}

@@ -27,8 +27,7 @@ type Workload struct {
 	Replacements Replacements `json:"replacements,omitzero"`
 	Creation     Creation     `json:"creation,omitzero"`
 	Rival        Rival        `json:"rival,omitzero"`
-	// Moves is the latest move of a pod off a hot node, or the refusal of one, with the wait until the next.
-	Moves Setback `json:"moves,omitzero"`
+	Moves        Moves        `json:"moves,omitzero"`
 	// LargestNode is the most of each resource on any node that the pods could use lately.
 	LargestNode [len(size.Resources)]Sighting `json:"largestNode,omitzero"`
 	// LowPriority is true if the last pods seen had a priority below zero, which a template does not show.
@@ -39,6 +38,13 @@ type Workload struct {
 	LeftAutoAt time.Time `json:"leftAutoAt,omitzero"`
 	// Unannounced holds the latest journal entries, which a crash may have kept from the Journal.
 	Unannounced []v1alpha1.JournalEntry `json:"unannounced,omitempty" clock:"identity"`
+}
+
+// Moves is the latest move of a pod off a hot node, or the refusal of one, with the wait until the next.
+type Moves struct {
+	Setback
+	// Since is when this run of moves began.
+	Since time.Time `json:"since,omitzero"`
 }
 
 // Sighting is an amount, and when it was last seen.

@@ -1,0 +1,250 @@
+package capacity_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"trimtab.dev/trimtab/internal/engine/capacity"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// books is a ledger of nodes with 8 CPUs, in which only CPU matters and each pod is a workload of its own.
+type books struct {
+	capacity.Ledger
+	t      *testing.T
+	now    time.Time
+	used   map[string]float64
+	claims map[string]capacity.Claims
+	pods   []string
+}
+
+func newBooks(t *testing.T, nodes ...string) *books {
+	b := &books{t: t, now: time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC), used: map[string]float64{}, claims: map[string]capacity.Claims{}}
+	for _, name := range nodes {
+		b.addNode(name)
+	}
+	return b
+}
+
+func (b *books) addNode(name string) {
+	allocatable := size.Size{{Request: 8 * size.Core}, {Request: 32 * size.Gi}}.Requirements().Requests
+	b.used[name] = 0
+	b.Update(func(c *capacity.Cluster) {
+		c.SetNode(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}, Status: corev1.NodeStatus{Allocatable: allocatable}})
+	})
+}
+
+func (b *books) put(name, node string, cpu, raised int64) *corev1.Pod {
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, UID: types.UID(name), CreationTimestamp: metav1.NewTime(b.now)}}
+	if b.pods = append(b.pods, name); node == "" {
+		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: "2 Insufficient cpu."}}
+	}
+	b.Update(func(c *capacity.Cluster) {
+		c.SetPod(&capacity.Pod{Pod: pod, Requests: size.Amounts{cpu}, Raised: size.Amounts{raised}}, node)
+	})
+	return pod
+}
+
+// offer puts a pod on a node, with its claim.
+func (b *books) offer(name, node string, cpu, lacks int64, stays string) {
+	b.put(name, node, cpu, 0)
+	b.claims[name] = capacity.Claims{Pods: []capacity.Claim{{
+		Pod: types.UID(name), Lacks: size.Amounts{lacks}, Starves: [2]bool{lacks > 0}, Usage: size.Usage{float64(cpu + lacks)}, Successor: size.Amounts{cpu + lacks}, Stays: stays,
+	}}}
+}
+
+// heat fills a node around a starving pod of that name.
+func (b *books) heat(node, starving, stays string) {
+	b.offer(starving, node, 100, 2000, stays)
+	b.put(node+"-ballast", node, 7900, 0)
+	b.used[node] = 7900
+}
+
+func (b *books) checks(n int) {
+	for range n {
+		b.now = b.now.Add(time.Minute)
+		readings := map[string]capacity.Reading{}
+		for node, used := range b.used {
+			readings[node] = capacity.Reading{Usage: size.Usage{used}, At: b.now, Window: 15 * time.Second}
+		}
+		b.Measure(readings, b.now)
+		for workload, claims := range b.claims {
+			claims.Until = b.now
+			b.Claim(workload, claims)
+		}
+		b.Settle(time.Minute, b.now)
+	}
+}
+
+func (b *books) host(pod string) capacity.Host { return b.Host(types.UID(pod), b.now) }
+
+func (b *books) expectMovers(want ...string) {
+	b.t.Helper()
+	if got := slices.DeleteFunc(slices.Clone(b.pods), func(pod string) bool { return !b.host(pod).Move }); !slices.Equal(got, want) {
+		b.t.Errorf("the pods %v move, want %v", got, want)
+	}
+}
+
+func (b *books) expectUnrelieved(pod, phrase string) {
+	b.t.Helper()
+	if got := b.host(pod).Unrelieved; !strings.Contains(got, phrase) || (phrase == "") != (got == "") {
+		b.t.Errorf("the node is unrelieved because %q, want %q", got, phrase)
+	}
+}
+
+func TestOneHotReadingMovesNobody(t *testing.T) {
+	b := newBooks(t, "a", "b")
+	b.heat("a", "api", "")
+	b.checks(1)
+	b.expectMovers()
+	b.used["a"] = 7500
+	b.checks(1)
+	b.used["a"] = 7900
+	b.checks(1)
+	b.expectMovers()
+	b.checks(1)
+	b.expectMovers("api")
+}
+
+func TestNobodyMovesOnReadingsThatHaveStopped(t *testing.T) {
+	b := newBooks(t, "a", "b")
+	b.heat("a", "api", "")
+	b.checks(2)
+	clear(b.used)
+	b.checks(6)
+	b.expectMovers()
+	if b.Blind(b.now) {
+		t.Error("a short outage counts as having no readings")
+	}
+	if b.checks(5); !b.Blind(b.now) {
+		t.Error("a long outage does not")
+	}
+}
+
+func TestAPodMovesOnlyToANodeThatItWouldNotMakeHot(t *testing.T) {
+	b := newBooks(t, "a", "b")
+	b.heat("a", "api", "")
+	b.used["b"] = 6000
+	b.checks(2)
+	b.expectMovers()
+	b.expectUnrelieved("api", "no other node has room")
+	b.SetAutoscaled(true)
+	b.checks(1)
+	b.expectMovers("api")
+}
+
+func TestTheSmallestNeighbourThatFreesEnoughMoves(t *testing.T) {
+	b := newBooks(t, "a", "b")
+	b.offer("db", "a", 100, 2000, "it is stateful")
+	b.offer("tiny", "a", 100, 0, "")
+	b.offer("large", "a", 4000, 0, "")
+	b.offer("enough", "a", 2500, 0, "")
+	b.offer("short", "a", 1300, 0, "")
+	b.used["a"] = 8000
+	b.checks(2)
+	b.expectMovers("enough")
+	for _, pod := range []string{"large", "enough", "short"} {
+		b.claims[pod].Pods[0].Stays = "it has no second replica"
+	}
+	b.checks(1)
+	b.expectMovers()
+	b.expectUnrelieved("db", "db cannot because it is stateful")
+}
+
+func TestMovesArePaced(t *testing.T) {
+	b := newBooks(t, "x", "y")
+	for i := range 5 {
+		b.addNode(fmt.Sprint("hot", i))
+		b.heat(fmt.Sprint("hot", i), fmt.Sprint("api", i), "")
+	}
+	b.checks(2)
+	b.expectMovers("api0", "api1", "api2")
+	for i := range 3 {
+		b.Moved(fmt.Sprint("hot", i), b.now)
+	}
+	b.checks(capacity.PauseChecks - 1)
+	b.expectMovers()
+	b.expectUnrelieved("api4", "")
+	b.checks(1)
+	if !slices.ContainsFunc(b.pods, func(pod string) bool { return b.host(pod).Move }) {
+		t.Error("no pod moves after the pause")
+	}
+}
+
+func TestTwoPodsAreNotPromisedTheSameRoom(t *testing.T) {
+	b := newBooks(t, "a", "b", "spare")
+	b.heat("a", "api", "")
+	b.heat("b", "web", "")
+	b.put("other", "spare", 5000, 0)
+	b.checks(2)
+	b.expectMovers("api")
+
+	b.now = b.now.Add(time.Minute)
+	arrival := &capacity.Pod{Pod: &corev1.Pod{}, Requests: size.Amounts{2000}}
+	if !b.Reserve(arrival, b.now) || b.Reserve(arrival, b.now) || !b.Reserve(arrival, b.now.Add(time.Minute)) {
+		t.Error("3 free CPUs should hold one new pod of 2 at a time")
+	}
+}
+
+func TestNoMoveFollowsOneThatLeftAPodPending(t *testing.T) {
+	b := newBooks(t, "a", "b")
+	b.heat("a", "api", "")
+	b.claims["earlier"] = capacity.Claims{Stranded: true}
+	b.checks(5)
+	b.expectMovers()
+	b.checks(30)
+	b.expectUnrelieved("api", "has found no node")
+	delete(b.claims, "earlier")
+	b.checks(1)
+	b.expectMovers("api")
+}
+
+func TestRaisesAreOwedOnOneNodeAtATime(t *testing.T) {
+	b := newBooks(t, "a", "b", "c")
+	b.put("declared", "a", 7000, 0)
+	b.put("much", "b", 7000, 5000)
+	b.put("little", "c", 7000, 1500)
+	b.put("new", "", 2000, 0)
+	expectOwing := func(want ...string) {
+		t.Helper()
+		if got := slices.DeleteFunc(slices.Clone(b.pods), func(pod string) bool { return b.host(pod).OwedTo[size.CPU] != "shop/new" }); !slices.Equal(got, want) {
+			t.Errorf("the pods %v give way, want %v", got, want)
+		}
+	}
+	b.checks(1)
+	expectOwing()
+	b.checks(1)
+	expectOwing("little")
+	b.checks(4) // It has made no room.
+	expectOwing("much")
+	b.put("new", "b", 2000, 0)
+	expectOwing()
+}
+
+func TestNoRaiseIsOwedToAPodThatIsMeantToWait(t *testing.T) {
+	for name, c := range map[string]struct {
+		arrange func(*books)
+		checks  int
+	}{
+		"a placeholder":           {func(b *books) { b.put("new", "", 2000, 0).Spec.Priority = new(int32(-1)) }, 10},
+		"too large in any case":   {func(b *books) { b.put("new", "", 7000, 0) }, 10},
+		"while a node may come":   {func(b *books) { b.put("new", "", 2000, 0); b.SetAutoscaled(true) }, 4},
+		"for a node it can't use": {func(b *books) { b.put("new", "", 2000, 0).Spec.NodeSelector = map[string]string{"gpu": "yes"} }, 10},
+	} {
+		b := newBooks(t, "a")
+		b.put("raised", "a", 7000, 5000)
+		c.arrange(b)
+		for range c.checks {
+			if b.checks(1); b.host("raised").OwedTo[size.CPU] != "" {
+				t.Fatalf("%s: a raise is owed", name)
+			}
+		}
+	}
+}
