@@ -20,6 +20,8 @@ const (
 const (
 	// AnnotationDeclared holds, as JSON by container name, the resources that a pod had before Trimtab first sized it.
 	AnnotationDeclared = "trimtab.dev/declared"
+	// AnnotationAddedLimits lists, as CONTAINER/RESOURCE with commas between, the limits that the webhook gave a pod which had none.
+	AnnotationAddedLimits = "trimtab.dev/added-limits"
 	// AnnotationResizedAt is the time of the pod's latest resize.
 	AnnotationResizedAt = "trimtab.dev/resized-at"
 	// AnnotationRaisedAt is the time of the latest resize that raised a memory limit of the pod.

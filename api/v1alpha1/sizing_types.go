@@ -61,6 +61,9 @@ type SizingSpec struct {
 	// Restored holds the workload at its declared size, and gives running pods back what Trimtab took. The owner's values still apply.
 	// +optional
 	Restored bool `json:"restored,omitempty"`
+	// RestoredAt is set by a repeated `trimtab restore`. Each new value has Trimtab try refused resizes again at once.
+	// +optional
+	RestoredAt *metav1.Time `json:"restoredAt,omitempty"`
 	// ResumedAt makes Trimtab size the workload again, if before this time it gave way to another party or saw an autoscaler disappear.
 	// +optional
 	ResumedAt *metav1.Time `json:"resumedAt,omitempty"`
@@ -285,7 +288,7 @@ type ResourceStatus struct {
 	// Admitted is what a pod gets without Trimtab, where the cluster's admission makes that differ from Declared.
 	// +optional
 	Admitted Values `json:"admitted,omitzero"`
-	// Current is what running pods have, where that differs from InForce. Of several such sizes it is the oldest pod's.
+	// Current is what running pods have, where that differs from InForce. Of several such sizes it is the oldest pod's. A request of 0 is none.
 	// +optional
 	Current Values `json:"current,omitzero"`
 	// InForce is what pods are given.

@@ -1566,6 +1566,10 @@ func (in *SizingSpec) DeepCopyInto(out *SizingSpec) {
 		in, out := &in.PausedUntil, &out.PausedUntil
 		*out = (*in).DeepCopy()
 	}
+	if in.RestoredAt != nil {
+		in, out := &in.RestoredAt, &out.RestoredAt
+		*out = (*in).DeepCopy()
+	}
 	if in.ResumedAt != nil {
 		in, out := &in.ResumedAt, &out.ResumedAt
 		*out = (*in).DeepCopy()

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -96,4 +97,16 @@ func TestDeploysThatEachReplaceAYoungPodAreNoRival(t *testing.T) {
 		w.run(10 * time.Second)
 	}
 	w.expect(!w.gaveWay(), "Trimtab goes on")
+}
+
+func TestARivalIsNoticedThoughItSparesThePodThatIsWatched(t *testing.T) {
+	w := newWorld(t, 2, declares("100m", "128Mi/128Mi"), uses("500m", "100Mi"))
+	w.await(20*time.Minute, "a raise", func() bool { return w.count(act.ActionResize) == 2 })
+	w.run(10 * time.Second)
+	spared := w.state.Rival.Watched
+	for range 5 {
+		w.pods = slices.DeleteFunc(w.pods, func(p *simPod) bool { return p.UID != spared })
+		w.run(10 * time.Second)
+	}
+	w.expect(spared != "" && w.gaveWay(), "Trimtab gives way")
 }

@@ -21,6 +21,7 @@ type annotations struct {
 	// recorded is what each container that is sized had before.
 	recorded            sizes
 	sized               [2]bool
+	addedLimits         [2][len(size.Resources)]bool
 	resizedAt, raisedAt time.Time
 	mark                resizeMark
 }
@@ -76,6 +77,9 @@ func (o *operator) mutate(app *workload, p *pod, trial *sizes) {
 		if c.To != c.From {
 			p.keep(i, c.From)
 			p.spec[i] = c.To
+			for r := range c.To {
+				p.addedLimits[i][r] = c.From[r].Limit == 0 && c.To[r].Limit != 0
+			}
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (w *world) pendingOnARaise(p *pod) bool {
 }
 
 func (w *world) mayBeDown(t *tracked, p *pod) bool {
-	return w.pendingOnARaise(p) || t.trappedByRival(p) || w.trappedWithoutDryRuns(t, p) || w.killedAtOwnersLimit(t, p)
+	return w.pendingOnARaise(p) || t.trappedByRival(p) || w.killedAtOwnersLimit(t, p)
 }
 
 // rolloutIsHeldUp is a rollout that waits for a pod which may be down.
@@ -182,13 +182,10 @@ func (w *world) awaitsRetry(t *tracked) bool {
 // cpuWaitsForRescue is the CPU of a pod in a crash loop. A rescue changes memory alone, so that nothing can hold it back.
 func (v value) cpuWaitsForRescue() bool { return v.r == size.CPU && v.kills > 0 && !v.ready }
 
-// trappedWithoutDryRuns is a pod in the cgroup trap whose larger successor cannot be proven, because dry runs time out. An alert says so.
-func (w *world) trappedWithoutDryRuns(t *tracked, p *pod) bool {
-	return w.operator.dryRunsFail && p.cgroup < t.podLimit(p.actual)
-}
-
 // firstRequestIsPending is a pod whose kubelet has not granted a request where there was none. That cannot be withdrawn,
 // so each later change of it counts as refused as well.
 func (p *pod) firstRequestIsPending() bool {
-	return p.reported(0) != p.actual[0] || p.reported(1) != p.actual[1]
+	return slices.ContainsFunc([]int{0, 1}, func(i int) bool {
+		return slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return p.actual[i][r].Request == 0 && p.spec[i][r].Request != 0 })
+	})
 }

@@ -142,7 +142,7 @@ func learnFromPod(s *decide.Snapshot, p *pod) {
 			continue
 		}
 		for r, seen := range p.arrived(i) {
-			if seen.Limit == 0 && neverResized && c.Published.AtCreation[r].Limit == 0 && c.Published.InForce[r].Limit == 0 {
+			if seen.Limit == 0 && neverResized && c.Published.AtCreation[r].Limit == 0 && c.Published.InForce[r].Limit == 0 && !p.addedLimits[i][r] {
 				seen.Limit = p.spec[i][r].Limit
 			}
 			if !seen.IsZero() {
@@ -183,9 +183,12 @@ func describePod(t *tracked, s *decide.Snapshot, p *pod) decide.Pod {
 	return d
 }
 
-// reported is what the pod's status tells. It leaves out a request of zero, for which the spec then stands in.
+// reported is what the pod's status tells. It leaves out a request of zero, for which the spec stands in unless the kubelet has refused that.
 func (p *pod) reported(container int) size.Size {
 	actual := p.actual[container]
+	if p.resize.State != decide.StateDone && p.resize.State != decide.StateInProgress {
+		return actual
+	}
 	for r := range actual {
 		actual[r].Request = cmp.Or(actual[r].Request, p.spec[container][r].Request)
 	}

@@ -168,7 +168,7 @@ func statusDiffers(w *world, t *tracked) string {
 	}
 	var sum size.Amounts
 	for _, p := range t.pods {
-		sum = sum.Plus(sizes{p.reported(0), p.reported(1)}.total().Requests())
+		sum = sum.Plus(p.actual.total().Requests())
 	}
 	for _, r := range size.Resources {
 		mean, present := sum[r]/int64(len(t.pods)), size.FromAmounts(shown.PodRequests.InForce)[r]
@@ -178,10 +178,10 @@ func statusDiffers(w *world, t *tracked) string {
 		for i := range shown.Containers {
 			entry := r.Status(&shown.Containers[i])
 			pair := r.FromValues(entry.Current)
-			if pair.IsZero() {
+			if entry.Current == (v1alpha1.Values{}) {
 				pair = r.FromValues(entry.InForce)
 			}
-			if !slices.ContainsFunc(t.pods, func(p *pod) bool { return p.reported(i)[r] == pair || p.actual[i][r].IsZero() }) {
+			if !slices.ContainsFunc(t.pods, func(p *pod) bool { return p.actual[i][r] == pair }) {
 				return fmt.Sprintf("it shows %s of %s, which no pod has", r, r.PairText(pair))
 			}
 		}

@@ -1161,6 +1161,20 @@ spec:
                   gives running pods back what Trimtab took. The owner's values still
                   apply.
                 type: boolean
+              restoredAt:
+                description: RestoredAt is set by a repeated `trimtab restore`. Each
+                  new value has Trimtab try refused resizes again at once.
+                maxLength: 40
+                type: string
+                x-kubernetes-validations:
+                - message: write a time from 1970 on like 2027-01-02T10:00:00Z, with
+                    a capital T and Z
+                  messageExpression: 'self.endsWith(''z'') ? ''%s is not a time; did
+                    you mean %s?''.format([self, self.upperAscii()]) : '''''
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() && '%s'.format([self]) in ['%s'.format([oldSelf.value()])]
+                    || self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$')
+                    && timestamp(self) >= timestamp('1970-01-01T00:00:00Z')
               resumedAt:
                 description: ResumedAt makes Trimtab size the workload again, if before
                   this time it gave way to another party or saw an autoscaler disappear.
@@ -1432,7 +1446,7 @@ spec:
                         current:
                           description: Current is what running pods have, where that
                             differs from InForce. Of several such sizes it is the
-                            oldest pod's.
+                            oldest pod's. A request of 0 is none.
                           properties:
                             limit:
                               anyOf:
@@ -1694,7 +1708,7 @@ spec:
                         current:
                           description: Current is what running pods have, where that
                             differs from InForce. Of several such sizes it is the
-                            oldest pod's.
+                            oldest pod's. A request of 0 is none.
                           properties:
                             limit:
                               anyOf:
@@ -2010,7 +2024,7 @@ spec:
                         current:
                           description: Current is what running pods have, where that
                             differs from InForce. Of several such sizes it is the
-                            oldest pod's.
+                            oldest pod's. A request of 0 is none.
                           properties:
                             limit:
                               anyOf:
@@ -2272,7 +2286,7 @@ spec:
                         current:
                           description: Current is what running pods have, where that
                             differs from InForce. Of several such sizes it is the
-                            oldest pod's.
+                            oldest pod's. A request of 0 is none.
                           properties:
                             limit:
                               anyOf:

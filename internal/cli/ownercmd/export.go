@@ -67,7 +67,7 @@ workloads, for Kustomize or 'kubectl patch'.`,
 // exportValues returns a Sizing with what its owner has set, or nil if that is nothing.
 func exportValues(_ context.Context, env *kit.Env, sizing *v1alpha1.Sizing, namespaced bool) (any, error) {
 	manifest := manifestOf(sizing, namespaced)
-	manifest.Spec.PausedUntil, manifest.Spec.ResumedAt = nil, nil
+	manifest.Spec.PausedUntil, manifest.Spec.ResumedAt, manifest.Spec.RestoredAt = nil, nil, nil
 	for i := range sizing.Status.Containers {
 		container := &sizing.Status.Containers[i]
 		for _, r := range size.Resources {

@@ -58,3 +58,13 @@ func TestResumeEndsEachStopAndWritesNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestARepeatedRestoreAsksForAnotherTryOnlyWherePodsWait(t *testing.T) {
+	c := kittest.Cluster(t, kittest.Shop, kittest.Safety)
+	kittest.Command{New: NewRestore, Client: c}.Run(t, "restore", "-n", "depot", "--all", "--timeout", "0")
+	for name, needed := range map[string]bool{"held": false, "rival": false, "crowded": true} {
+		if spec := specOf(t, c, "depot", name); (spec.RestoredAt != nil) != needed {
+			t.Errorf("%s has restoredAt: %v", name, spec.RestoredAt)
+		}
+	}
+}

@@ -252,7 +252,7 @@ func printSteps(env *kit.Env, r size.Resource, s *v1alpha1.ResourceStatus) error
 		}
 	}
 	note("The cluster's admission turns the declared size into %s.", s.Admitted)
-	if !r.FromValues(s.Current).IsZero() {
+	if s.Current != (v1alpha1.Values{}) {
 		note("The decided size is %s, which not every running pod has.", s.InForce)
 	}
 	if s.AsDeclared {

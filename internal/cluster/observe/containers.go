@@ -70,7 +70,7 @@ func (v *View) learnFromPod(pod *corev1.Pod) {
 		}
 		for r, seen := range size.Effective(arrived) {
 			// A webhook that runs after Trimtab's may have added a limit.
-			if seen.Limit == 0 && neverResized && c.Published.AtCreation[r].Limit == 0 && c.Published.InForce[r].Limit == 0 {
+			if seen.Limit == 0 && neverResized && c.Published.AtCreation[r].Limit == 0 && c.Published.InForce[r].Limit == 0 && !isAddedLimit(pod, c.Name, size.Resource(r)) {
 				seen.Limit = size.Effective(own.Resources)[r].Limit
 			}
 			// A LimitRange's defaults are known, and those in the pod may be out of date.

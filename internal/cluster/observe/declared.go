@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/fit"
@@ -131,3 +132,19 @@ func sizable(spec *corev1.PodSpec) []*corev1.Container {
 func isInit(spec *corev1.PodSpec, c *corev1.Container) bool {
 	return slices.ContainsFunc(spec.InitContainers, func(init corev1.Container) bool { return init.Name == c.Name })
 }
+
+// NoteAddedLimits records on a new pod the limits that a change adds, so that they are never taken for another webhook's.
+func NoteAddedLimits(pod *corev1.Pod, c *fit.Container) {
+	for _, r := range size.Resources {
+		if c.From[r].Limit == 0 && c.To[r].Limit != 0 {
+			noted := pod.Annotations[v1alpha1.AnnotationAddedLimits] + "," + limitName(c.Name, r)
+			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, v1alpha1.AnnotationAddedLimits, strings.TrimPrefix(noted, ","))
+		}
+	}
+}
+
+func isAddedLimit(pod *corev1.Pod, container string, r size.Resource) bool {
+	return slices.Contains(strings.Split(pod.Annotations[v1alpha1.AnnotationAddedLimits], ","), limitName(container, r))
+}
+
+func limitName(container string, r size.Resource) string { return container + "/" + string(r.Name()) }

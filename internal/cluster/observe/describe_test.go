@@ -12,6 +12,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -77,6 +78,30 @@ func TestOnlyAnEvictionForMemoryIsReadAsNeed(t *testing.T) {
 		describeEviction(s, pod, p)
 		if got := p.Containers[0].Usage[size.Memory]; got != float64(want) || p.EvictedAt.IsZero() != (want == 0) {
 			t.Errorf("%s: the usage is %v, and the eviction at %v", resource, got, p.EvictedAt)
+		}
+	}
+}
+
+func TestOnlyAnotherWebhooksLimitCountsAsDeclared(t *testing.T) {
+	declared, limited := size.Size{size.Memory: {Request: size.Mi}}, size.Size{size.Memory: {Request: size.Mi, Limit: size.Gi}}
+	for given, want := range map[size.Size]size.Size{limited: declared, {size.Memory: {Request: 2 * size.Mi}}: limited} {
+		pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Resources: limited.Requirements()}}}}
+		pod.Annotations = map[string]string{v1alpha1.AnnotationDeclared: Declared{"app": declared.Requirements()}.Annotation()}
+		NoteAddedLimits(pod, &fit.Container{Name: "app", From: declared, To: given})
+		// The owner has handed the limit back, so the status no longer has it.
+		v := &View{Snapshot: decide.Snapshot{Containers: []decide.Container{{Name: "app", Declared: declared, Admitted: declared}}}}
+		if v.learnFromPod(pod); v.Snapshot.Containers[0].Admitted != want {
+			t.Errorf("after Trimtab gave %s, %s counts as declared", given, v.Snapshot.Containers[0].Admitted)
+		}
+	}
+}
+
+func TestAFirstRequestThatTheKubeletRefusedIsNotShownAsGranted(t *testing.T) {
+	spec, status := size.Size{size.Memory: {Request: size.Gi}}, &corev1.ContainerStatus{Resources: &corev1.ResourceRequirements{}}
+	for pending, want := range map[corev1.ConditionStatus]int64{corev1.ConditionTrue: 0, corev1.ConditionFalse: size.Gi} {
+		pod := &corev1.Pod{Status: corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodResizePending, Status: pending}}}}
+		if got := actualSize(spec, status, isResizeRefused(pod))[size.Memory].Request; got != want {
+			t.Errorf("with a pending resize (%s), the request is %d", pending, got)
 		}
 	}
 }

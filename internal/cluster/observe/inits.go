@@ -18,7 +18,7 @@ func describeInits(v *View, config *Config) {
 	spec, declared := &v.Workload.Example().Spec, Declared(nil)
 	for _, init := range v.Snapshot.Shape.Inits {
 		killed := slices.ContainsFunc(v.Workload.Pods, func(pod *corev1.Pod) bool {
-			return describePodContainer(size.Size{}, containerStatus(pod, init.Name), podReading{}).Ended.OOMKilled
+			return describePodContainer(size.Size{}, containerStatus(pod, init.Name), podReading{}, false).Ended.OOMKilled
 		})
 		if !killed && status.Of(v.Sizing, init.Name) == nil {
 			continue

@@ -32,6 +32,9 @@ func (o *Observer) describeMode(ctx context.Context, v *View, config *Config, no
 		// The API drops fractions of a second, and a resume must also end what began just before it.
 		s.ResumedAt = spec.ResumedAt.Add(time.Second - time.Nanosecond)
 	}
+	if spec.RestoredAt != nil {
+		s.RestoredAt = spec.RestoredAt.Time
+	}
 	switch restored := o.restored(ctx, v, config); {
 	case s.Rules == policy.None:
 		s.Problem = status.NoPolicyReason(v.Workload.Namespace, v.Workload.Ref)

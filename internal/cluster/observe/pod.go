@@ -98,7 +98,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 			continue
 		}
 		status := containerStatus(pod, c.Name)
-		p.Containers[i] = describePodContainer(c.From, status, reading)
+		p.Containers[i] = describePodContainer(c.From, status, reading, isResizeRefused(pod))
 		if arrived, ok := v.declaredOf(pod)[c.Name]; ok {
 			own := &p.Containers[i]
 			own.Sized, own.Declared = true, size.Effective(arrived)
@@ -136,8 +136,8 @@ func (v *View) arrivedAsAdmitted(pod *corev1.Pod) bool {
 	})
 }
 
-func describePodContainer(spec size.Size, status *corev1.ContainerStatus, reading podReading) decide.PodContainer {
-	c := decide.PodContainer{Present: true, Spec: spec, Actual: actualSize(spec, status), Restarts: int(status.RestartCount)}
+func describePodContainer(spec size.Size, status *corev1.ContainerStatus, reading podReading, refused bool) decide.PodContainer {
+	c := decide.PodContainer{Present: true, Spec: spec, Actual: actualSize(spec, status, refused), Restarts: int(status.RestartCount)}
 	if running := status.State.Running; running != nil {
 		c.Running, c.StartedAt = true, running.StartedAt.Time
 	}
@@ -161,7 +161,12 @@ func describePodContainer(spec size.Size, status *corev1.ContainerStatus, readin
 // rounding is how far a runtime may move a value: systemd rounds CPU up to 10m, and the kernel memory to a page.
 var rounding = size.Amounts{10, 64 * size.Ki}
 
-func actualSize(spec size.Size, status *corev1.ContainerStatus) size.Size {
+func isResizeRefused(pod *corev1.Pod) bool {
+	return condition(pod, corev1.PodResizePending).Status == corev1.ConditionTrue || condition(pod, corev1.PodResizeInProgress).Reason == corev1.PodReasonError
+}
+
+// actualSize takes a request that the status leaves out from the spec, unless the kubelet has refused that spec.
+func actualSize(spec size.Size, status *corev1.ContainerStatus, refused bool) size.Size {
 	if status.Resources == nil {
 		return spec
 	}
@@ -171,7 +176,7 @@ func actualSize(spec size.Size, status *corev1.ContainerStatus) size.Size {
 			actual[r].Limit = spec[r].Limit
 		}
 		// The least CPU weight stands for 2m, so smaller requests cannot be told apart.
-		if actual[r].Request == 0 || (r == size.CPU && max(actual[r].Request, spec[r].Request) <= 2) {
+		if (actual[r].Request == 0 && !refused) || (r == size.CPU && max(actual[r].Request, spec[r].Request) <= 2) {
 			actual[r].Request = spec[r].Request
 		}
 	}

@@ -138,7 +138,7 @@ func (s Sources) sizes(r size.Resource, saved *state.Container, recent []v1alpha
 		add(point.At, point.InForce[r])
 	}
 	// The journal holds decisions, which say nothing of pods that still lack them.
-	delivered := r.FromValues(status.Current).IsZero()
+	delivered := status.Current == v1alpha1.Values{}
 	for _, entry := range recent {
 		if to := r.FromValues(entry.To); delivered && string(entry.Resource) == string(r.Name()) && !to.IsZero() {
 			add(entry.Time.Time, to)

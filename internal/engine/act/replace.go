@@ -65,11 +65,18 @@ func (a *actor) successorHasMore(p *decide.Pod) bool {
 		c, plan := &p.Containers[i], &a.plan.Containers[i]
 		// In the trap a pod's status shows the size in force, and its cgroup has less.
 		next := plan.AtCreation[size.Memory]
-		if c.KilledLately(a.now) && (c.Actual[size.Memory].LimitBelow(next) || !next.LimitBelow(plan.Resources[size.Memory].To)) {
+		if c.KilledLately(a.now) && (c.Actual[size.Memory].LimitBelow(next) || !next.LimitBelow(plan.Resources[size.Memory].To) || a.outlastsKill(p, i, next)) {
 			return true
 		}
 	}
 	return false
+}
+
+// outlastsKill reports whether a successor would have more than the limit at which the rescue began, where this pod's cgroup may still be.
+// That successor is younger than the kill, so it is not replaced for the same cause.
+func (a *actor) outlastsKill(p *decide.Pod, container int, next size.Pair) bool {
+	past := a.w.Find(a.s.Containers[container].Name)
+	return past != nil && mayBeTrapped(p, a.w.Progress(p.UID).Raise) && p.CreatedAt.Before(past.Signs.Kill.At) && past.Signs.Kill.Memory.LimitBelow(next)
 }
 
 func (a *actor) replaceFailing(p *decide.Pod, progress *state.Progress) reason.Reason {

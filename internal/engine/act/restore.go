@@ -2,6 +2,7 @@ package act
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -14,6 +15,10 @@ import (
 
 // FollowMode remembers how the workload is sized now. It returns what has changed since the last look, or the zero Reason.
 func FollowMode(s *decide.Snapshot, w *state.Workload, now time.Time) reason.Reason {
+	if !s.RestoredAt.Equal(w.RestoredAt) {
+		w.RestoredAt = s.RestoredAt
+		retryResizes(w)
+	}
 	was, auto := w.Standing, string(v1alpha1.ModeAuto)
 	if w.Standing = cmp.Or(string(s.ModeReason.Code), string(s.Mode)); was == w.Standing || was == "" {
 		return reason.Reason{}
@@ -22,6 +27,9 @@ func FollowMode(s *decide.Snapshot, w *state.Workload, now time.Time) reason.Rea
 	if why.IsZero() {
 		why = reason.New(ModeChanged, "The mode is now %s, under the policy %s.", s.Mode, s.Rules.Name)
 	}
+	if s.ModeReason.Code == Restored {
+		retryResizes(w)
+	}
 	if was == auto {
 		w.LeftAutoAt = now
 	}
@@ -29,6 +37,14 @@ func FollowMode(s *decide.Snapshot, w *state.Workload, now time.Time) reason.Rea
 		why = why.Then(reason.New(ModeChanged, "Running pods get back what Trimtab took from them, and keep what it added."))
 	}
 	return why
+}
+
+// retryResizes ends the wait after each refused resize. Whoever asks for a restore may have just removed the cause.
+func retryResizes(w *state.Workload) {
+	for _, progress := range slices.Clone(w.Pods) {
+		progress.Resize = state.Setback{}
+		w.SetProgress(progress)
+	}
 }
 
 // owed returns a container's size with what Trimtab took from it given back, where Auto mode no longer

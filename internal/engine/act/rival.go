@@ -76,6 +76,7 @@ func watchForDeletion(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	if rival.Revision != s.Revision {
 		*rival = state.Rival{}
 	}
+	watchNewcomer(s, w, now)
 	if rival.Watched != "" {
 		i := slices.IndexFunc(s.Pods, func(p decide.Pod) bool { return p.UID == rival.Watched })
 		switch {
@@ -112,6 +113,25 @@ func watchForDeletion(s *decide.Snapshot, w *state.Workload, now time.Time) {
 		rival.Deleted++
 	}
 	rival.Watched, rival.SizedAt, rival.Replicas, rival.InRollout, rival.Vanished = latest.UID, after, s.Replicas, s.Rollout.State != "", false
+}
+
+// watchNewcomer follows one more pod, and puts it in the watched one's place if it goes first.
+func watchNewcomer(s *decide.Snapshot, w *state.Workload, now time.Time) {
+	rival := &w.Rival
+	find := func(uid string) int { return slices.IndexFunc(s.Pods, func(p decide.Pod) bool { return p.UID == uid }) }
+	newcomer := rival.Newcomer
+	switch rival.Newcomer = ""; {
+	case find(rival.Watched) < 0:
+	case newcomer != "" && find(newcomer) < 0:
+		rival.Watched, rival.SizedAt = newcomer, rival.NewcomerAt
+	default:
+		for i := range s.Pods {
+			p := &s.Pods[i]
+			if p.UID != rival.Watched && p.CreatedAt.After(rival.SizedAt) && mayBeRivalsNext(s, w, p, now) && (rival.Newcomer == "" || p.UID == newcomer) {
+				rival.Newcomer, rival.NewcomerAt = p.UID, moment.Later(p.CreatedAt, p.LastResize(now))
+			}
+		}
+	}
 }
 
 // mayBeRivalsNext is true for a pod that differs from what was declared, and that there is no other cause to delete.

@@ -211,8 +211,11 @@ func published(s *Snapshot, plan *Plan) []size.Size {
 	return sizes
 }
 
-// goesBack reports whether a request or a limit returns to the declared one, and the declared pair would take no memory limit away.
+// goesBack reports whether a request or a limit returns to the declared one, or a limit rises past it, and the declared pair would take no memory limit away.
 func goesBack(r size.Resource, from, to, declared size.Pair) bool {
+	if from.LimitBelow(declared) && !to.LimitBelow(declared) {
+		return true
+	}
 	returns := (to.Request == declared.Request && from.Request != to.Request) || (to.Limit == declared.Limit && from.Limit != to.Limit)
 	return returns && (r == size.CPU || !declared.LimitBelow(to))
 }

@@ -29,7 +29,7 @@ func takeLimitRange(d *draft) {
 		return
 	}
 	if to, why := d.s.Constraints.LimitRanges.Container[d.r].Clamp(d.r, d.base); to != d.base {
-		d.rebase(to, CauseTemplate, why)
+		d.rebase(to, CauseTemplate, why.Then(reason.New(why.Code, "So %s becomes %s.", d.r, d.r.PairText(to))))
 	}
 }
 

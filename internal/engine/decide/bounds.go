@@ -209,8 +209,8 @@ func limitFloorAsDeclared(d *draft) size.Pair {
 // limitKeeper says why the limit may not go below the declared one, or returns the zero Reason if it may.
 func limitKeeper(d *draft) reason.Reason {
 	reads, limit := &d.c.Reads, d.r.PairText(size.Pair{Request: d.c.Admitted[d.r].Limit})
-	shrinks := d.s.GuaranteedMode() == v1alpha1.GuaranteedShrink &&
-		((d.link == tied && d.s.AdmittedQoS() == corev1.PodQOSGuaranteed) || d.rules.Limits == v1alpha1.LimitsEqualRequests)
+	shrinks := d.published || (d.s.GuaranteedMode() == v1alpha1.GuaranteedShrink &&
+		((d.link == tied && d.s.AdmittedQoS() == corev1.PodQOSGuaranteed) || d.rules.Limits == v1alpha1.LimitsEqualRequests))
 	switch {
 	case d.pinsCores():
 		return wholeCPUsReason(d).Then(reason.New(WholeCPUs, "It does not go below that."))
@@ -224,7 +224,7 @@ func limitKeeper(d *draft) reason.Reason {
 		return reason.New(ReadByPod, "The container's runtime may size itself from its limits (%s), so the %s limit stays at %s.", cmp.Or(d.c.Heap.Setting, reads.Runtime), d.r, limit)
 	case d.r == size.Memory && reads.MemoryVolume != "":
 		return reason.New(ReadByPod, "The files in the volume %s count as memory, so the memory limit stays at %s.", reads.MemoryVolume, limit)
-	case !d.past.Signs.Startup.Seen():
+	case !d.published && !d.past.Signs.Startup.Seen():
 		return reason.New(StartupNeed, "The %s limit stays at %s until a start of the container has been measured.", d.r, limit)
 	default:
 		return reason.Reason{}

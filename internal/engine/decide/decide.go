@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/internal/engine/fit"
+	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
 )
@@ -205,6 +206,9 @@ func fitDrafts(s *Snapshot, drafts []draft) {
 		// Keeping a request 1m under its limit, to stay Burstable, must not hide a guard's weightier reason.
 		if d.blocker.IsZero() || !c.JustUnderLimit(d.r) {
 			d.blocker = note.Reason
+		}
+		if d.blocker.Code == fit.LimitRange && d.To != d.From { // The proposal's reason names a size that is not given.
+			d.blocker = d.blocker.Then(reason.New(fit.LimitRange, "So %s becomes %s.", d.r, d.r.PairText(d.To)))
 		}
 		if d.Cause == CauseNone || d.Reason.IsZero() {
 			d.Cause, d.Reason = CauseStrategy, note.Reason

@@ -20,6 +20,8 @@ type round struct {
 	guaranteed bool
 	// eventual is true for a recommendation, which skips every wait.
 	eventual bool
+	// published is true for sizes from the status. Their decision has weighed the settings and the history, which a webhook lacks.
+	published bool
 	// unproven is why routine changes wait for a dry run, if they do.
 	unproven reason.Reason
 	// guard names the proposer or guard that is running, for the steps that it adds.

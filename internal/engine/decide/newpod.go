@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -91,8 +93,11 @@ func NewPod(s *Snapshot, now time.Time) []fit.Container {
 }
 
 func newPod(s *Snapshot, now time.Time) *fit.Pod {
-	drafts := newDrafts(&round{s: s, now: now}, &state.Workload{})
+	shared := &round{s: s, now: now}
+	drafts := newDrafts(shared, &state.Workload{})
+	shared.published = true
 	pod := s.Template(func(i int) size.Size { return s.Containers[i].Admitted })
+	pod.KeepQoS = !s.choosesQoS(s.HasOwnersValues()) && !s.relaxes()
 	for i := range drafts {
 		d := &drafts[i]
 		published, to := &d.c.Published, &pod.Containers[d.index].To[d.r]
@@ -102,23 +107,26 @@ func newPod(s *Snapshot, now time.Time) *fit.Pod {
 			*to = d.base
 		case published.AtCreation[d.r] == published.Admitted[d.r]:
 		case !published.AtCreation[d.r].IsZero() && (d.owner.InSizing() || (s.Acting() && published.Acting && d.declaresAsPublished())):
-			*to = d.withWhatItReads(published.AtCreation[d.r])
+			*to = d.overFloors(published.AtCreation[d.r])
+		}
+		// The size was published for a Burstable pod. The fit would raise the request to the limit, which moves an autoscaler's scaling point.
+		if d.r == size.CPU && pod.KeepQoS && to.Request < to.Limit && s.AdmittedQoS() == corev1.PodQOSGuaranteed {
+			to.Request = max(to.Request, d.c.Admitted[d.r].Request)
+			to.Limit = to.Request
 		}
 	}
-	pod.KeepQoS = !s.choosesQoS(s.HasOwnersValues()) && !s.relaxes()
 	fit.Fit(pod, &s.Constraints)
 	return pod
 }
 
-// withWhatItReads gives the declared values to a pod that reads one that was lowered: its template may be newer than the published size.
-func (d *draft) withWhatItReads(published size.Pair) size.Pair {
-	reads, declared := &d.c.Reads, d.c.Admitted[d.r]
-	readsLimit := reads.Limit[d.r] != "" || reads.Runtime != "" || (d.r == size.Memory && reads.MemoryVolume != "")
-	lowered := (reads.Request[d.r] != "" && published.Request < declared.Request) || (readsLimit && declared.Limit != 0 && published.LimitBelow(declared))
-	if !lowered || !d.owner.Automatic() {
-		return published
+// overFloors raises a published size to the floors of the pod that arrives, whose template may be newer than the decision.
+func (d *draft) overFloors(published size.Pair) size.Pair {
+	d.To = published
+	to := over(over(published, limitFloorAsDeclared(d)), readRequestFloor(d))
+	if published.Request == published.Limit && to.Limit != 0 {
+		to.Request = to.Limit
 	}
-	return over(published, declared)
+	return to
 }
 
 // declaresAsPublished is false for a pod of a changed template, which gets the template's new values as they are.

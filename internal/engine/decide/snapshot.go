@@ -30,6 +30,8 @@ type Snapshot struct {
 	Guaranteed v1alpha1.GuaranteedMode
 	// ResumedAt is when a person last asked for sizing to go on.
 	ResumedAt time.Time
+	// RestoredAt tells one `trimtab restore` from the next. It is never compared with a clock.
+	RestoredAt time.Time
 	// Freeze, if set, stops automatic changes but keeps the sizes in force.
 	Freeze reason.Reason
 	// Replicas is the desired number of pods.

@@ -36,6 +36,8 @@ type Workload struct {
 	Standing string `json:"standing,omitempty"`
 	// LeftAutoAt is when the mode last changed from Auto to another.
 	LeftAutoAt time.Time `json:"leftAutoAt,omitzero"`
+	// RestoredAt is that of the last `trimtab restore` that was acted on.
+	RestoredAt time.Time `json:"restoredAt,omitzero" clock:"identity"`
 	// Unannounced holds the latest journal entries, which a crash may have kept from the Journal.
 	Unannounced []v1alpha1.JournalEntry `json:"unannounced,omitempty" clock:"identity"`
 }
@@ -83,6 +85,9 @@ type Rival struct {
 	Watched  string    `json:"watched,omitempty"`
 	SizedAt  time.Time `json:"sizedAt,omitzero"`
 	Replicas int       `json:"replicas,omitempty"`
+	// Newcomer is a pod that was created, at NewcomerAt, while the watched one stayed. A rival may spare that one and take this.
+	Newcomer   string    `json:"newcomer,omitempty"`
+	NewcomerAt time.Time `json:"newcomerAt,omitzero"`
 	// Revision is the template's at that time. A new one explains why pods were deleted.
 	Revision string `json:"revision,omitempty"`
 	// InRollout is true if that was during a rollout.

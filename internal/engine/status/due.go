@@ -54,7 +54,7 @@ func samePods(a, b *v1alpha1.SizingStatus) bool {
 	return same(a.PodRequests.Declared, b.PodRequests.Declared) && same(a.PodRequests.InForce, b.PodRequests.InForce) && same(a.PodRequests.Target, b.PodRequests.Target) &&
 		a.PodsWaiting == b.PodsWaiting && slices.EqualFunc(a.Waiting, b.Waiting, func(x, y v1alpha1.WaitingPod) bool { return x.Name == y.Name && x.Reason == y.Reason }) &&
 		slices.EqualFunc(a.Containers, b.Containers, func(x, y v1alpha1.ContainerStatus) bool {
-			return size.CPU.FromValues(x.CPU.Current) == size.CPU.FromValues(y.CPU.Current) && size.Memory.FromValues(x.Memory.Current) == size.Memory.FromValues(y.Memory.Current)
+			return sameCurrent(size.CPU, x.CPU.Current, y.CPU.Current) && sameCurrent(size.Memory, x.Memory.Current, y.Memory.Current)
 		})
 }
 
@@ -103,4 +103,9 @@ func drifted(stored, next *v1alpha1.SizingStatus) bool {
 func moved(r size.Resource, from, to *resource.Quantity) bool {
 	was, is := float64(r.Amount(from)), float64(r.Amount(to))
 	return math.Abs(is-was) > max(noticeableDrift*was, float64(strategy.Floor(r)))
+}
+
+// sameCurrent tells a pod with no request from one that has the size in force.
+func sameCurrent(r size.Resource, a, b v1alpha1.Values) bool {
+	return r.FromValues(a) == r.FromValues(b) && (a.Request == nil) == (b.Request == nil)
 }

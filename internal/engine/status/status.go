@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -145,7 +146,9 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 	}
 	for i := range d.Snapshot.Pods {
 		if p := &d.Snapshot.Pods[i]; !p.Finished && p.Containers[container].Present && p.Containers[container].Actual[r] != outcome.To {
-			status.Current = r.Values(p.Containers[container].Actual[r])
+			if status.Current = r.Values(p.Containers[container].Actual[r]); status.Current == (v1alpha1.Values{}) {
+				status.Current.Request = &resource.Quantity{} // Left empty, it would say that the pod has the size in force.
+			}
 			break
 		}
 	}

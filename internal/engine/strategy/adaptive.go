@@ -81,7 +81,7 @@ func (m Memo) churn(now time.Time) float64 {
 
 func explainAdaptive(c *Config, in *Input, p *Proposal) reason.Reason {
 	r := in.Resource
-	usage, wanted, request := demandText{r, in.Usage.Demand(r)}, r.Text(p.Target), r.Text(in.Request)
+	usage, wanted, request := demandText{r, in.Usage.Covered(), in.Usage.Demand(r)}, r.Text(p.Target), r.Text(in.Request)
 	switch code := p.Reason.Code; code {
 	case FirstRequest:
 		return reason.New(code, "%s, and there is no request: start at %s.", usage, wanted)
@@ -93,7 +93,7 @@ func explainAdaptive(c *Config, in *Input, p *Proposal) reason.Reason {
 		return reason.New(code, "The %s request could go from %s to %s, but history covers %s of the %s warm-up.",
 			r, request, wanted, reason.Span(in.Usage.Covered()), reason.Span(c.WarmUp))
 	case CoolingDown:
-		return reason.New(code, "The %s request could go from %s to %s, but the last resize was %s ago, and a saving of this size waits longer.",
+		return reason.New(code, "The %s request could go from %s to %s, but the container's CPU or memory last changed %s ago, and a saving of this size waits longer.",
 			r, request, wanted, reason.Span(in.rested()))
 	default:
 		return reason.New(code, "%s, which the %s request fits.", usage, request)
@@ -103,13 +103,25 @@ func explainAdaptive(c *Config, in *Input, p *Proposal) reason.Reason {
 // demandText begins a sentence with the figures that weigh most.
 type demandText struct {
 	resource size.Resource
+	covered  time.Duration
 	history.Demand
 }
 
 func (d demandText) String() string {
+	const day = 24 * time.Hour
 	text := d.resource.UsageText
-	if d.resource == size.CPU {
-		return fmt.Sprintf("CPU demand is %s, with a peak of %s in the last hour", text(d.Level), text(d.HourPeak))
+	window := func(length time.Duration, name string) string {
+		if d.covered < length {
+			return fmt.Sprintf("in %s of history", reason.Span(d.covered))
+		}
+		return "in the last " + name
 	}
-	return fmt.Sprintf("Memory usage is %s, with a peak of %s in the last day and %s in the last week", text(d.Level), text(d.DayPeak), text(d.WeekPeak))
+	switch {
+	case d.resource == size.CPU:
+		return fmt.Sprintf("CPU demand is %s, with a peak of %s %s", text(d.Level), text(d.HourPeak), window(time.Hour, "hour"))
+	case d.covered < day: // Readings with gaps between them can be older than the time that they cover.
+		return fmt.Sprintf("Memory usage is %s, with a peak of %s %s", text(d.Level), text(max(d.DayPeak, d.WeekPeak)), window(day, "day"))
+	default:
+		return fmt.Sprintf("Memory usage is %s, with a peak of %s in the last day and %s %s", text(d.Level), text(d.DayPeak), text(d.WeekPeak), window(7*day, "week"))
+	}
 }

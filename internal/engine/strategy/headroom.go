@@ -64,7 +64,7 @@ func (h *Headroom) explain(in *Input, p *Proposal) reason.Reason {
 	case Stabilizing:
 		return reason.New(code, "The %s target of %s has stayed the same for %s of %s.", r, r.Text(p.Memo.Pending), reason.Span(p.Memo.waited(in.Now)), reason.Span(h.Stabilization))
 	case CoolingDown:
-		return reason.New(code, "The %s target is %s, but the last resize was %s ago and the cooldown is %s.", r, wanted, reason.Span(in.rested()), reason.Span(h.Cooldown))
+		return reason.New(code, "The %s target is %s, but the container's CPU or memory last changed %s ago, and the cooldown is %s.", r, wanted, reason.Span(in.rested()), reason.Span(h.Cooldown))
 	case FirstRequest:
 		return reason.New(code, "There is no %s request, and usage of %s plus %d%% rounds to %s.", r, used, h.Percent, wanted)
 	case HeadroomLow:

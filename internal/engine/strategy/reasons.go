@@ -18,7 +18,7 @@ const (
 	WarmingUp reason.Code = "WarmingUp"
 	// Stabilizing means that a change is due once its target has lasted long enough.
 	Stabilizing reason.Code = "Stabilizing"
-	// CoolingDown means that a change is due, but the last resize was too recent.
+	// CoolingDown means that a change is due, but the container's CPU or memory changed too recently.
 	CoolingDown reason.Code = "CoolingDown"
 
 	// StepUp means that Step raises the request by half, because every reading in its window was high.

@@ -99,7 +99,7 @@ func (a Applier) likePod(ctx context.Context, cached *corev1.Pod) (*corev1.Pod, 
 			c.Resources.Requests, c.Resources.Limits = merged(c.Resources.Requests, declared.Requests), merged(c.Resources.Limits, declared.Limits)
 		}
 	}
-	for _, own := range []string{v1alpha1.AnnotationDeclared, v1alpha1.AnnotationResizedAt, v1alpha1.AnnotationResizeMark, v1alpha1.AnnotationRaisedAt} {
+	for _, own := range []string{v1alpha1.AnnotationDeclared, v1alpha1.AnnotationResizedAt, v1alpha1.AnnotationResizeMark, v1alpha1.AnnotationRaisedAt, v1alpha1.AnnotationAddedLimits} {
 		delete(next.Annotations, own)
 	}
 	next.Spec.NodeName, next.Spec.EphemeralContainers, next.Spec.Priority, next.Spec.PreemptionPolicy = "", nil, nil, nil

@@ -71,6 +71,7 @@ func (h handlers) sizePod(ctx context.Context, pod *corev1.Pod, dryRun bool) err
 	}
 	for _, c := range sizes {
 		declared.Keep(c.Name, c.From)
+		observe.NoteAddedLimits(pod, &c)
 		c.To.WriteTo(&fit.Find(&pod.Spec, c.Name).Resources)
 	}
 	if pod.Annotations == nil {

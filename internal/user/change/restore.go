@@ -99,6 +99,28 @@ func isGone(sizing v1alpha1.Sizing) bool { return sizing.Status.GoneSince != nil
 
 // Apply sets the hold. Of several workloads, one that cannot be held does not stop the others.
 func (r *Restoration) Apply(ctx context.Context, c client.Client, opts Options) error {
+	return errors.Join(r.hold(ctx, c, opts), r.retry(ctx, c, opts))
+}
+
+// retry is for the workloads that an earlier restore holds, and whose pods still wait. The wait after a refused resize grows to hours.
+func (r *Restoration) retry(ctx context.Context, c client.Client, opts Options) error {
+	var failures []error
+	for i := range r.sizings {
+		if sizing := &r.sizings[i]; sizing.Status.PodsWaiting == 0 || summary.StandingOf(sizing) != summary.Restored {
+			continue
+		}
+		_, err := EditSizing(ctx, c, targetOf(&r.sizings[i]), opts, func(sizing *v1alpha1.Sizing) error {
+			sizing.Spec.RestoredAt = stored(time.Now())
+			return nil
+		})
+		if !apierrors.IsForbidden(err) { // Holding a namespace or the cluster takes no right to write Sizings.
+			failures = append(failures, err)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (r *Restoration) hold(ctx context.Context, c client.Client, opts Options) error {
 	switch {
 	case r.Scope.IsCluster():
 		return holdCluster(ctx, c, true, opts)
