@@ -232,3 +232,18 @@ func TestARaiseIsGivenBackToAPodWithNoNodeInEveryMode(t *testing.T) {
 		})
 	}
 }
+
+func TestOnAHotNodeARequestCoversABurstAtOnce(t *testing.T) {
+	for hot, want := range map[bool]string{true: "2..2500m", false: "100m..1900m"} {
+		w := newWorld(t, 2, declares("1", "256Mi"), uses("100m", "100Mi"))
+		w.run(26 * time.Hour)
+		w.onNode("8", "8Gi", func(host *capacity.Host) {
+			if hot {
+				host.HotSince[cpu] = monday
+			}
+		})
+		w.loads[0] = uses("2", "100Mi")
+		w.run(time.Minute + time.Second)
+		w.expectInForce(cpu, want)
+	}
+}

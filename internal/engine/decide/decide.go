@@ -22,6 +22,7 @@ var proposers = []guard{
 	{"strategy", proposeByStrategy},
 	{"quota-room", proposeForQuotaRoom},
 	{"node-room", proposeForNodeRoom},
+	{"hot-node", proposeForHotNode},
 	{"autoscaler", proposeForAutoscaler},
 	{"saturation", proposeForSaturation},
 	{"prevention", proposePrevention},

@@ -17,6 +17,8 @@ import (
 const (
 	// MakesNodeRoom means that a decrease which was already safe was made early, because a pod on the same node waits for room.
 	MakesNodeRoom reason.Code = "MakesNodeRoom"
+	// CoversHotNode means that a pod runs on a node with no CPU to spare, so its request covers all that it uses.
+	CoversHotNode reason.Code = "CoversHotNode"
 	// CoversDailyPeak means that the pods cannot be moved off a full node, so their CPU request covers the last day's peak.
 	CoversDailyPeak reason.Code = "CoversDailyPeak"
 )
@@ -70,11 +72,7 @@ func (d *draft) dailyPeak(margin float64) int64 {
 	if d.r != size.CPU || d.rules.Strategy.Type != v1alpha1.StrategyAdaptive || d.s.Anchor() == "" {
 		return 0
 	}
-	peak := d.r.Ceil(d.past.Usage.Peak(d.r, day) * margin)
-	if d.base.Limit != 0 {
-		return min(peak, d.base.Limit)
-	}
-	return peak
+	return d.belowLimit(d.past.Usage.Peak(d.r, day) * margin)
 }
 
 func coverDailyPeak(d *draft) {
@@ -112,6 +110,40 @@ func proposeForNodeRoom(d *draft) {
 	d.Reason = reason.New(MakesNodeRoom, "%s waits for %s on the node %s, so the request goes from %s to the %s that its usage calls for.",
 		host.AwaitedBy[d.r], d.r, host.Name, d.text(d.base.Request), d.text(to.Request))
 	d.step(d.Reason)
+}
+
+// proposeForHotNode raises the CPU request to what a pod on a hot node uses. Adaptive lets a short burst pass,
+// since idle CPU covers it. A hot node has none, so there a pod is sure of its request and no more.
+func proposeForHotNode(d *draft) {
+	if d.r != size.CPU || d.owner.Pinned() || d.c.Init || d.rules.Strategy.Type != v1alpha1.StrategyAdaptive || d.rebased.cause != CauseNone {
+		return
+	}
+	for i := range d.s.Pods {
+		p := &d.s.Pods[i]
+		if since := p.Host.HotSince[d.r]; since.IsZero() || d.now.Sub(since) < d.rules.Timing.Interval || p.InGrace(d.s, p.SampledAt) {
+			continue
+		}
+		usage, _ := d.s.Reading(p, d.index, d.now)
+		why := func() reason.Reason {
+			return reason.New(CoversHotNode, "%s uses %s of CPU on the node %s, which has none to spare, so the request covers that.", p.Name, d.usageText(usage[d.r]), p.Host.Name)
+		}
+		switch covering := d.belowLimit(usage[d.r] * peakMargin); {
+		case usage[d.r] <= float64(max(d.To.Request, d.minimum())):
+		case usage[d.r] <= float64(d.base.Request):
+			d.floorRequest(covering, why)
+		default:
+			d.To, d.Cause, d.Reason = d.withLimit(covering), CauseStrategy, why()
+			d.step(d.Reason)
+		}
+	}
+}
+
+// belowLimit rounds an amount up, but not past the limit: covering what was used is no cause to raise that.
+func (d *draft) belowLimit(amount float64) int64 {
+	if d.To.Limit != 0 {
+		return min(d.r.Ceil(amount), max(d.To.Limit, d.base.Limit))
+	}
+	return d.r.Ceil(amount)
 }
 
 // nodeMemory is how long a node that is gone counts as one that an autoscaler can bring back.
