@@ -186,7 +186,7 @@ type Disruption string
 const (
 	// DisruptionNever allows nothing.
 	DisruptionNever Disruption = "Never"
-	// DisruptionRescue allows pods that are already failing.
+	// DisruptionRescue allows pods that are already failing, and one at a time to relieve a hot node.
 	DisruptionRescue Disruption = "Rescue"
 	// DisruptionAllowed also allows healthy pods that cannot be resized in place.
 	DisruptionAllowed Disruption = "Allowed"
