@@ -230,6 +230,9 @@ type PodRequests struct {
 	// Used is the mean usage of a pod.
 	// +optional
 	Used Amounts `json:"used,omitzero"`
+	// Peak adds up each container's highest usage in the last day, in its busiest pod. Nodes are counted with it.
+	// +optional
+	Peak Amounts `json:"peak,omitzero"`
 }
 
 // DefaultVariant is the variant of every pod that has no variant of its own.

@@ -11,6 +11,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/installcmd"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/cli/logcmd"
+	"trimtab.dev/trimtab/internal/cli/nodecmd"
 	"trimtab.dev/trimtab/internal/cli/operatorcmd"
 	"trimtab.dev/trimtab/internal/cli/ownercmd"
 	"trimtab.dev/trimtab/internal/cli/projectcmd"
@@ -41,6 +42,7 @@ func groups() []group {
 		{"See what is happening", []func(*kit.Env) *cobra.Command{
 			statuscmd.NewStatus,
 			statuscmd.NewExplain,
+			nodecmd.NewNodes,
 			logcmd.NewLog,
 			logcmd.NewAlerts,
 			consolecmd.NewConsole,

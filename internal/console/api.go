@@ -60,6 +60,8 @@ func getSession(ctx context.Context, r *request) (any, error) {
 
 func getOverview(ctx context.Context, r *request) (any, error) { return r.overview(ctx) }
 
+func getNodes(ctx context.Context, r *request) (any, error) { return r.nodes(ctx) }
+
 func getWorkloads(ctx context.Context, r *request) (any, error) {
 	list, err := r.workloads(ctx)
 	if r.URL.Query().Get("format") == "csv" {

@@ -97,6 +97,11 @@ func scalePage(ctx context.Context, r *request, frame ui.Frame) (templ.Component
 	return ui.Scale(frame, w, scale, history), err
 }
 
+func nodesPage(ctx context.Context, r *request, frame ui.Frame) (templ.Component, error) {
+	list, err := r.nodes(ctx)
+	return ui.Nodes(frame, list), err
+}
+
 func projectsPage(ctx context.Context, r *request, frame ui.Frame) (templ.Component, error) {
 	list, err := r.projects(ctx)
 	return ui.Projects(frame, list), err

@@ -179,6 +179,15 @@ func (r *request) workloads(ctx context.Context) (model.Workloads, error) {
 	return r.read.Workloads(ctx, wanted)
 }
 
+func (r *request) nodes(ctx context.Context) (model.Nodes, error) {
+	q := query{request: r}
+	wanted := model.NodeQuery{Search: q.text("q"), Pool: q.text("pool"), State: q.choice("state", "hot", "removable", "held"), Paging: q.paging(50)}
+	if q.err != nil {
+		return model.Nodes{}, q.err
+	}
+	return r.read.Nodes(ctx, wanted)
+}
+
 func (r *request) log(ctx context.Context) (model.Log, error) {
 	q := query{request: r}
 	wanted := model.LogQuery{

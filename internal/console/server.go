@@ -89,6 +89,7 @@ func (s *Server) routePages(mux *http.ServeMux) {
 		"GET /workloads":                          workloadsPage,
 		"GET /workloads/{namespace}/{name}":       resourcesPage,
 		"GET /workloads/{namespace}/{name}/scale": scalePage,
+		"GET /nodes":                              nodesPage,
 		"GET /projects":                           projectsPage,
 		"GET /log":                                logPage,
 		"GET /settings":                           settingsPage,
@@ -103,6 +104,7 @@ const workloadRoute = "/api/v1/workloads/{namespace}/{name}"
 var apiRoutes = map[string]apiFunc{
 	"GET /api/v1/session":   getSession,
 	"GET /api/v1/overview":  getOverview,
+	"GET /api/v1/nodes":     getNodes,
 	"GET /api/v1/workloads": getWorkloads,
 
 	"GET " + workloadRoute:                               getWorkload,

@@ -26,6 +26,7 @@ const repeatedIDs = `[...document.querySelectorAll("[id]")].filter((e) => docume
 func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 	tab := newTab(t)
 	kit.Must(t, showcase.Seed(t.Context(), bed))
+	kit.Must(t, showcase.SeedNodes(t.Context(), bed, false))
 	s := serve(t, console.Options{Auth: console.AuthKubeconfig, Banner: showcase.Banner})
 	tab.Open(s.url + "/")
 	inspect(t, tab, "login")
@@ -38,11 +39,13 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 		{name: "limit", path: "/workloads/billing-live/deployment-statements", selector: ".notice.critical", text: "OOM killed at your limit"},
 		{name: "held", path: "/workloads/billing-live/deployment-ledger", selector: "#memory", text: "Keep this value"},
 		{name: "bounded", path: "/workloads/billing-live/deployment-invoices", selector: "#cpu", text: "Bounded"},
-		{name: "guaranteed", path: "/workloads/market-live/deployment-sessions", selector: "#summary", text: "Relax would save another"},
+		{name: "guaranteed", path: "/workloads/market-live/deployment-sessions", selector: "#summary", text: "Relax would free another"},
 		{name: "restore", path: "/workloads/market-live/deployment-thumbnails", selector: "#confirm", text: "may be killed", click: [2]string{"#restore", ""}},
 		{name: "scale", path: "/workloads/market-live/deployment-web/scale", selector: "#autoscaler .steps", text: "%"},
 		{name: "resources", path: "/workloads/market-live/deployment-thumbnails", selector: "#memory .legend", text: "OOM kill"},
 		{name: "overview", path: "/", selector: "#trend-cpu .legend", text: "Declared"},
+		{name: "nodes", path: "/nodes", selector: "#rows tbody tr:first-child", text: "Hot"},
+		{name: "pools", path: "/", selector: "#pools", text: "media/archive is marked"},
 		{name: "workloads", path: "/workloads", selector: "#rows", text: "autoscaled"},
 		{name: "projects", path: "/projects", selector: "#environment_market_live", text: "Override"},
 		{name: "quota", path: "/projects", selector: "dialog", text: "in use", click: [2]string{"#environment_market_live button", "Edit quota"}},

@@ -68,7 +68,7 @@ func TestRelaxedPodsWaitAndAreNotCountedAsSaved(t *testing.T) {
 	bed.AwaitSizing(t, namespace, apiSizing, decided)
 	tab, s := asAdmin(t, "/workloads/"+namespace+"/"+apiSizing)
 
-	tab.See("#summary", "Relax would save another")
+	tab.See("#summary", "Relax would free another")
 	tab.Choose("#options-guaranteed", "R")
 	tab.Click("#options button", "Save")
 	tab.See("#summary", "Waiting: 2 pods.")

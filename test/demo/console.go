@@ -26,6 +26,9 @@ func serveConsole(ctx context.Context, box *sandbox.Sandbox, withShowcase bool) 
 		if err := showcase.Seed(ctx, box); err != nil {
 			return nil, fmt.Errorf("seeding the console's history: %w", err)
 		}
+		if err := showcase.SeedNodes(ctx, box, true); err != nil {
+			return nil, fmt.Errorf("seeding the small node pools: %w", err)
+		}
 	}
 	handler := console.New(ctx, console.Options{Config: box.Config, Auth: console.AuthKubeconfig, Cluster: "demo sandbox", Banner: banner})
 	return &demoConsole{handler, httptest.NewServer(handler)}, nil

@@ -48,6 +48,7 @@ func run(ctx context.Context, file string, stayUp bool) (err error) {
 	options := sandbox.Defaults()
 	for i := range options.Nodes {
 		options.Nodes[i].Size = play.nodeSize(options.Nodes[i].Size)
+		options.Nodes[i].Labels = map[string]string{"karpenter.sh/nodepool": "general"}
 	}
 	box, operator, err := sandbox.StartWithOperator(ctx, options)
 	if err != nil {
@@ -70,6 +71,11 @@ func run(ctx context.Context, file string, stayUp bool) (err error) {
 		return err
 	}
 	fixed := w.summarize()
+	if file == "" {
+		if err := w.showTheNodes(ctx); err != nil {
+			return err
+		}
+	}
 	if play.restores != "" {
 		if err := w.showTheWayBack(ctx); err != nil {
 			return err

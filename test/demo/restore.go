@@ -10,7 +10,7 @@ import (
 	"trimtab.dev/trimtab/test/kit"
 )
 
-// showTheWayBack runs the real commands: the savings, then a restore that it checks against the pods, then a resume.
+// showTheWayBack runs the real commands: the status, then a restore that it checks against the pods, then a resume.
 func (w *watcher) showTheWayBack(ctx context.Context) error {
 	restored := w.play.apps[slices.IndexFunc(w.play.apps, func(a app) bool { return a.name == w.play.restores })]
 	if err := w.command(ctx, "status"); err != nil {
@@ -30,7 +30,10 @@ func (w *watcher) showTheWayBack(ctx context.Context) error {
 }
 
 func (w *watcher) command(ctx context.Context, args ...string) error {
-	args = append(args, "-n", w.play.namespace)
+	return w.trimtab(ctx, append(args, "-n", w.play.namespace)...)
+}
+
+func (w *watcher) trimtab(ctx context.Context, args ...string) error {
 	fmt.Printf("\n$ trimtab %s\n", strings.Join(args, " "))
 	cmd := w.box.Command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stdout

@@ -67,7 +67,7 @@ func TestRestoreOfAWorkloadAndOfANamespace(t *testing.T) {
 
 	expectOutput(t, bed.Run(t, "restore", namespace), 0, "Back: 4 of 4 pods.")
 	expectBack(t, namespace, "api", "web")
-	expectOutput(t, bed.Run(t, "status", "-n", namespace), 0, "Restored", "Net savings:      CPU 0, memory 0")
+	expectOutput(t, bed.Run(t, "status", "-n", namespace), 0, "Restored", "Requests freed:   CPU 0, memory 0")
 	expectOutput(t, bed.Run(t, "resume", "api", "-n", namespace), 0, "trimtab resume --all -n "+namespace)
 	expectOutput(t, bed.Run(t, "enable", namespace, "--dry-run"), 0, "trimtab resume --all -n "+namespace)
 
@@ -163,7 +163,7 @@ func TestStatusEnableAndScanPromiseWhatAutoDelivers(t *testing.T) {
 		policy.Spec.Namespaces.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{v1alpha1.LabelMode: "auto"}}
 	})
 	expectOutput(t, bed.Run(t, "enable", namespace), 0,
-		fmt.Sprintf("net savings would be %s.", cli.Amounts(promised.Size())), fmt.Sprintf("would add %s.", cli.Amounts(relax.Size())))
+		fmt.Sprintf("requests freed would be %s.", cli.Amounts(promised.Size())), fmt.Sprintf("would add %s.", cli.Amounts(relax.Size())))
 	kit.Eventually(t, "the pods have what was promised", func() error {
 		shown := totals()
 		return kit.Expect(shown.Saved == promised && shown.Possible == summary.Amounts{}, "status has %v saved and %v possible", shown.Saved, shown.Possible)

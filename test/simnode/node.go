@@ -1,6 +1,7 @@
 package simnode
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -22,6 +23,8 @@ type Node struct {
 	Size   Usage
 	Labels map[string]string
 	Taints []corev1.Taint
+	// MaxPods is 5000 if it is not set.
+	MaxPods int64
 }
 
 // AddNode registers a ready node.
@@ -33,7 +36,7 @@ func (s *Simulator) AddNode(ctx context.Context, node Node) error {
 	labels := map[string]string{corev1.LabelHostname: node.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: runtime.GOARCH}
 	maps.Copy(labels, node.Labels)
 	size := node.Size.List()
-	size[corev1.ResourcePods] = resource.MustParse("5000")
+	size[corev1.ResourcePods] = *resource.NewQuantity(cmp.Or(node.MaxPods, 5000), resource.DecimalSI)
 	size[corev1.ResourceEphemeralStorage] = resource.MustParse("10Ti")
 	now := metav1.Now()
 

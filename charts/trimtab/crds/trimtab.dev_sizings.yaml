@@ -2573,6 +2573,27 @@ spec:
                         pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                     type: object
+                  peak:
+                    description: Peak adds up each container's highest usage in the
+                      last day, in its busiest pod. Nodes are counted with it.
+                    properties:
+                      cpu:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: CPU is in cores, such as 2 or 250m.
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                        x-kubernetes-int-or-string: true
+                      memory:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Memory is in bytes, such as 512Mi.
+                        maxLength: 64
+                        pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                        x-kubernetes-int-or-string: true
+                    type: object
                   recommended:
                     description: Recommended is what Auto mode would deliver at today's
                       usage, once every wait is over.

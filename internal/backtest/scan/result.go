@@ -7,6 +7,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/history"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/nodecount"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
 
@@ -24,7 +25,10 @@ type Result struct {
 	Relax         summary.Amounts `json:"relaxWouldAdd,omitzero"`
 	RelaxPerMonth *summary.Money  `json:"relaxWouldAddPerMonth,omitempty"`
 	Workloads     []Workload      `json:"workloads"`
-	Warnings      []string        `json:"warnings,omitempty"`
+	// Pools and Nodes are there for a scan of every namespace.
+	Pools    []nodecount.Pool  `json:"pools,omitzero"`
+	Nodes    *nodecount.Totals `json:"nodeTotals,omitempty"`
+	Warnings []string          `json:"warnings,omitempty"`
 }
 
 // Workload is one workload's part of a Result.

@@ -22,7 +22,9 @@ import (
 	"trimtab.dev/trimtab/internal/cluster/prometheus"
 	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/user/nodecount"
 )
 
 // Options is what to scan, and how to size it.
@@ -38,6 +40,7 @@ type Options struct {
 // Scanner holds the workloads of a cluster, and what is known of their usage.
 type Scanner struct {
 	Options
+	cluster  *cache.Listing
 	observer *observe.Observer
 	config   *observe.Config
 	// namespaces is in order, and so are the workloads of each.
@@ -53,6 +56,8 @@ type subject struct {
 	averages []average
 	// promised and relaxed are of the whole pod.
 	promised, relaxed average
+	// request is the highest that was promised to a pod in the last day, and peak is its highest usage.
+	request, peak size.Amounts
 }
 
 // New lists the workloads.
@@ -66,13 +71,14 @@ func New(ctx context.Context, options Options) (*Scanner, error) {
 	if err = cmp.Or(err, cluster.Forbidden["Pod"]); err != nil {
 		return nil, err
 	}
-	s := &Scanner{Options: options, observer: observer, config: observe.NewConfig(nil, &v1alpha1.SettingsSpec{}, "")}
+	s := &Scanner{Options: options, cluster: cluster, observer: observer, config: observe.NewConfig(nil, &v1alpha1.SettingsSpec{}, "")}
 	if err := s.find(ctx, cluster); err != nil {
 		return nil, err
 	}
 	// Trimtab's own kinds and Namespaces matter only where it is installed.
 	refused := slices.DeleteFunc(slices.Sorted(maps.Keys(cluster.Forbidden)), func(kind string) bool {
-		return kind == "Namespace" || s.Client.Scheme().Recognizes(v1alpha1.GroupVersion.WithKind(kind))
+		countsNodes := s.Namespace == metav1.NamespaceAll && (kind == "Node" || kind == "PodDisruptionBudget") // The count says so itself.
+		return countsNodes || kind == "Namespace" || s.Client.Scheme().Recognizes(v1alpha1.GroupVersion.WithKind(kind))
 	})
 	if len(refused) > 0 {
 		s.warnings = append(s.warnings, "You may not list these kinds, so the scan does without them: "+strings.Join(refused, ", ")+".")
@@ -170,7 +176,7 @@ func (s *Scanner) Learn(ctx context.Context, source *prometheus.Client, window p
 }
 
 // Result concludes the scan. Prices may be nil.
-func (s *Scanner) Result(source string, prices *v1alpha1.Prices) *Result {
+func (s *Scanner) Result(ctx context.Context, source string, prices *v1alpha1.Prices) (*Result, error) {
 	result := &Result{Source: source, Workloads: []Workload{}, Warnings: slices.Clone(s.warnings)}
 	for _, w := range slices.Concat(s.namespaces...) {
 		// With neither pods nor history there is nothing to say, as of a Job that finished long ago.
@@ -179,5 +185,17 @@ func (s *Scanner) Result(source string, prices *v1alpha1.Prices) *Result {
 		}
 	}
 	result.price(prices)
-	return result
+	if s.Namespace != metav1.NamespaceAll {
+		return result, nil
+	}
+	sizes := nodecount.Sizes{}
+	for _, w := range slices.Concat(s.namespaces...) {
+		sizes.Set(w.view.Workload.Namespace, w.view.Workload.Ref, w.request, w.peak)
+	}
+	count, err := nodecount.Count(ctx, s.cluster, s.observer, sizes, prices)
+	if err != nil {
+		return nil, err
+	}
+	result.Pools, result.Nodes, result.Warnings = count.Pools, count.Totals, append(result.Warnings, count.Missing...)
+	return result, nil
 }

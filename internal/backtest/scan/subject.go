@@ -96,6 +96,9 @@ func (w *subject) learn(series []*trace.Series) {
 			w.averages[i].add(promise.Known(i).Requests())
 		}
 		promised, relaxed := podPromises(decision, promise)
+		if to.Sub(hour) < 24*time.Hour {
+			w.request = w.request.Max(promised)
+		}
 		w.promised.add(promised)
 		w.relaxed.add(relaxed)
 	}
@@ -126,6 +129,7 @@ func (w *subject) conclude(now time.Time) Workload {
 	}
 	declared := decision.Reserved().Declared
 	promised, relaxed := podPromises(decision, promise)
+	w.request, w.peak = w.request.Max(promised), decision.DailyPeak()
 	promised, relaxed = w.promised.or(promised), w.relaxed.or(relaxed)
 	for _, r := range size.Resources {
 		promised[r] = cmp.Or(promised[r], declared[r])

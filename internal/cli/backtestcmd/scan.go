@@ -38,7 +38,9 @@ func NewScan(env *kit.Env) *cobra.Command {
 can harm it now. A scan only reads, and needs nothing installed in the cluster.
 
 With --prometheus it learns from a week of history, that of pods which are gone too.
-Without, it samples the metrics API, which shows the present and none of the peaks.`,
+Without, it samples the metrics API, which shows the present and none of the peaks.
+
+With -A it ends with the nodes that each pool needs, and what keeps the others.`,
 		Example: `  # A first look at every namespace
   trimtab scan -A
 
@@ -119,7 +121,10 @@ func (c *scanCommand) learn(ctx context.Context, scanner *scan.Scanner) (*scan.R
 	if err != nil {
 		return nil, err
 	}
-	result := scanner.Result(client.String(), &c.prices)
+	result, err := scanner.Result(ctx, client.String(), &c.prices)
+	if err != nil {
+		return nil, err
+	}
 	if len(result.Workloads) > 0 && !result.Measured() {
 		return nil, c.source.noUsage(client, scanner.Namespace)
 	}
@@ -148,7 +153,11 @@ func (c *scanCommand) sample(ctx context.Context, scanner *scan.Scanner) (*scan.
 		}
 		progress.add(1)
 	}
-	result, basis := scanner.Result("the metrics API", &c.prices), "one reading"
+	result, err := scanner.Result(ctx, "the metrics API", &c.prices)
+	if err != nil {
+		return nil, err
+	}
+	basis := "one reading"
 	if length > 0 {
 		basis = fmt.Sprintf("%s of readings", reason.Span(length))
 	}

@@ -14,12 +14,13 @@ import (
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/nodecount"
 )
 
 const (
 	scanLegend = "Each size is the declared request, then the typical one under Trimtab, which follows demand. " +
-		"Savings are over all pods and net, and the totals count init containers too. " +
-		"They are in reserved resources, and become money only when nodes are removed."
+		"What is freed is over all pods and net, and the totals count init containers too. " +
+		"Freed requests save money only when nodes are removed."
 	// chartsPerResource is how many containers a page draws: those whose requests would change most.
 	chartsPerResource = 6
 )
@@ -69,7 +70,7 @@ func (c *scanCommand) print(result *scan.Result) error {
 		return scanPage(result, lines).WriteHTML(c.env.Out)
 	case len(lines) == 0 && *c.source.all:
 		c.env.Progressf("No workload was found outside kube-system.")
-		return nil
+		return c.printPools(result)
 	case len(lines) == 0:
 		c.env.Progressf("No workload was found in namespace %s. -A covers every namespace.", c.env.Namespace())
 		return nil
@@ -88,7 +89,24 @@ func (c *scanCommand) print(result *scan.Result) error {
 		c.env.Resultf("  %s: %s (%s)", figure.Label, figure.Value, figure.Note)
 	}
 	c.env.Resultf("\n%s", wrap(scanLegend))
-	return nil
+	return c.printPools(result)
+}
+
+func (c *scanCommand) printPools(result *scan.Result) error {
+	if len(result.Pools) == 0 {
+		return nil
+	}
+	c.env.Resultf("\n%s\n", wrap(poolsText(result)))
+	return printTable(c.env, poolsTable(result))
+}
+
+func poolsText(result *scan.Result) string {
+	return nodecount.Conclusion(result.Pools) + " " + nodecount.Legend
+}
+
+func poolsTable(result *scan.Result) *document.Table {
+	header, rows := nodecount.Table(result.Pools)
+	return &document.Table{Header: header, Rows: rows}
 }
 
 func scanLead(result *scan.Result) string {
@@ -112,7 +130,7 @@ func scanFigures(result *scan.Result, lines []line) (figures []document.Figure) 
 		figures = append(figures, figure)
 	}
 	if money := result.SavingsPerMonth; money != nil {
-		figures = append(figures, document.Figure{Label: "Net savings", Value: money.String(), Note: "a month"})
+		figures = append(figures, document.Figure{Label: "Freed requests", Value: money.String(), Note: "a month, net"})
 	}
 	if relax := result.Relax.Size(); relax != (size.Amounts{}) {
 		note := "if Guaranteed pods may become Burstable"
@@ -126,7 +144,7 @@ func scanFigures(result *scan.Result, lines []line) (figures []document.Figure) 
 }
 
 func scanTable(lines []line, namespaces, wide bool) *document.Table {
-	table := &document.Table{Header: []string{"NAMESPACE", "WORKLOAD", "CONTAINER", "PODS", "CPU", "MEMORY", "CPU SAVED", "MEMORY SAVED"}}
+	table := &document.Table{Header: []string{"NAMESPACE", "WORKLOAD", "CONTAINER", "PODS", "CPU", "MEMORY", "CPU FREED", "MEMORY FREED"}}
 	if wide {
 		table.Header = append(table.Header, "CPU NOW", "MEMORY NOW", "CPU MEAN/PEAK", "MEMORY MEAN/PEAK", "HISTORY")
 	}
@@ -205,6 +223,9 @@ func scanCSV(lines []line) *document.Table {
 
 func scanPage(result *scan.Result, lines []line) *document.Page {
 	page := &document.Page{Title: "Trimtab scan", Lead: scanLead(result), Warnings: result.Warnings, Figures: scanFigures(result, lines)}
+	if len(result.Pools) > 0 {
+		page.Sections = append(page.Sections, document.Section{Heading: "Savings in nodes", Text: poolsText(result), Table: poolsTable(result)})
+	}
 	page.Sections = append(page.Sections, document.Section{Heading: "Workloads", Text: scanLegend, Table: scanTable(lines, true, false)})
 	if findings := findingsTable(lines); len(findings.Rows) > 0 {
 		page.Sections = append(page.Sections, document.Section{Heading: "Findings", Table: findings})

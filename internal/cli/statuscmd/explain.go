@@ -109,7 +109,7 @@ func (e explanation) print(env *kit.Env) error {
 		return facts.Print()
 	}
 	facts.Row("Decided:", env.Age(e.DecidedAt.Time)+" ago")
-	facts.Row("Net savings:", savings(e.Saved, summary.Amounts{}, e.SavedPerMonth))
+	facts.Row("Requests freed:", savings(e.Saved, summary.Amounts{}, e.SavedPerMonth))
 	if e.Possible != (summary.Amounts{}) {
 		facts.Row("Still possible:", savings(e.Possible, summary.Amounts{}, e.PossiblePerMonth))
 	}

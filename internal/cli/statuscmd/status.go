@@ -26,20 +26,20 @@ func NewStatus(env *kit.Env) *cobra.Command {
 		Long: `Show what one pod of each workload requests: as its template declares, as the pods have
 it now (in force), and as Auto mode would size it at today's usage, with every guard.
 
-Savings are over all pods, and net: what had to grow is taken off. They are in reserved
-resources, which become money only when a node autoscaler removes nodes.`,
+Freed requests are over all pods, and net: what had to grow is taken off. They save money
+only when nodes are removed, which 'trimtab nodes' counts.`,
 		Example: `  # One namespace
   trimtab status -n shop
 
-  # Where most CPU could still be saved
+  # Where most CPU could still be freed
   trimtab status -A --sort-by cpu
 
-  # With usage, savings, policies and messages
+  # With usage, freed requests, policies and messages
   trimtab status -o wide`,
 		ValidArgsFunction: env.CompleteWorkload(),
 	}
 	all, format, order := kit.AllNamespacesFlag(cmd), kit.OutputFlag(cmd), "name"
-	kit.ChoiceFlag(cmd, &order, "sort-by", "", "Order by name, or by what could still be saved", "name", "cpu", "memory")
+	kit.ChoiceFlag(cmd, &order, "sort-by", "", "Order by name, or by what could still be freed", "name", "cpu", "memory")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		sizings, settings, err := load(cmd.Context(), env, *all, args)
 		if err != nil {
@@ -108,7 +108,7 @@ func printStatus(env *kit.Env, view summary.Overview, all, wide bool) error {
 	for _, r := range size.Resources {
 		columns := []string{"DECLARED", "IN-FORCE", "RECOMMENDED"}
 		if wide {
-			columns = append(columns, "USED", "SAVED")
+			columns = append(columns, "USED", "FREED")
 		}
 		headers = append(headers, columns...)
 		above = append(append(above, strings.ToUpper(r.String())), make([]string, len(columns)-1)...)
@@ -164,7 +164,7 @@ func mode(w *summary.Workload) string {
 
 func printTotals(env *kit.Env, totals summary.Totals) {
 	env.Resultf("\n%s, %s.", kit.Count(totals.Workloads, "workload"), kit.Count(totals.Pods, "pod"))
-	env.Resultf("Net savings:      %s", savings(totals.Saved, totals.Declared, totals.SavedPerMonth))
+	env.Resultf("Requests freed:   %s", savings(totals.Saved, totals.Declared, totals.SavedPerMonth))
 	env.Resultf("Still possible:   %s", savings(totals.Possible, totals.Declared, totals.PossiblePerMonth))
 	if totals.PodsWaiting > 0 {
 		env.Resultf("Waiting:          %s; 'trimtab explain WORKLOAD' says why", waiting(totals.PodsWaiting, totals.Savings))
@@ -185,7 +185,7 @@ func waiting(pods int, s summary.Savings) string {
 	if amounts := s.Waiting.Size(); amounts[size.CPU] <= 0 && amounts[size.Memory] <= 0 {
 		return fmt.Sprintf("%s, to reserve more: %s", kit.Count(pods, "pod"), kit.Amounts(size.Amounts{-amounts[size.CPU], -amounts[size.Memory]}))
 	}
-	return fmt.Sprintf("%s, for net savings of %s", kit.Count(pods, "pod"), kit.Priced(s.Waiting.Size(), s.WaitingPerMonth))
+	return fmt.Sprintf("%s, to free %s", kit.Count(pods, "pod"), kit.Priced(s.Waiting.Size(), s.WaitingPerMonth))
 }
 
 // savings gives amounts with their share of what is declared.

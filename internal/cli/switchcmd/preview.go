@@ -64,7 +64,7 @@ func printPromise(env *kit.Env, rows []summary.Workload, prices *v1alpha1.Prices
 		if err := table.Print(); err != nil {
 			return err
 		}
-		env.Resultf("\nAt today's usage, the net savings would be %s.", kit.Priced(totals.Possible.Size(), totals.PossiblePerMonth))
+		env.Resultf("\nAt today's usage, the requests freed would be %s.", kit.Priced(totals.Possible.Size(), totals.PossiblePerMonth))
 		env.Resultf("Increases come at once, and decreases once there is enough history.")
 	} else {
 		env.Resultf("No request would change yet. Sizes follow as Trimtab learns the usage.")

@@ -208,7 +208,7 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 // sizingStatus drops nothing, since controllers write a status back.
 func (t trimmer) sizingStatus(status *v1alpha1.SizingStatus) {
 	pod := &status.PodRequests
-	for _, a := range []*v1alpha1.Amounts{&pod.Declared, &pod.InForce, &pod.Target, &pod.Recommended, &pod.Relaxed, &pod.Used} {
+	for _, a := range []*v1alpha1.Amounts{&pod.Declared, &pod.InForce, &pod.Target, &pod.Recommended, &pod.Relaxed, &pod.Used, &pod.Peak} {
 		t.shared.amounts(&a.CPU, &a.Memory)
 	}
 	for i := range status.Conditions {

@@ -26,6 +26,8 @@ type Overview struct {
 	Opportunities []*Row          `json:"opportunities"`
 	Recent        []summary.Entry `json:"recent"`
 	Namespaces    []string        `json:"namespaces"`
+	// Nodes is left out for one namespace, since nodes are shared.
+	Nodes *Pools `json:"nodes,omitempty"`
 }
 
 // Issue is a Concern with its place.
@@ -70,6 +72,9 @@ func (r *Reader) Overview(ctx context.Context, namespace string, window time.Dur
 		return o, err
 	}
 	o.Recent = log.Entries
+	if namespace == "" {
+		o.Nodes = r.pools(ctx)
+	}
 	sum, err := r.Viewer.Trend(ctx, namespace)
 	if sum != nil {
 		o.Trend = append(sum.Since(r.Now.Add(-window)),

@@ -21,7 +21,7 @@ var (
 	modeChoices  = []choice{{"Auto", "Auto"}, {"OnCreate", "On create"}, {"Recommend", "Recommend"}}
 	stateChoices = []choice{
 		{"", "Any state"}, {"attention", "Needs attention"}, {"waiting", "Pods waiting"}, {"paused", "Paused"}, {"restored", "Restored"},
-		{"held", "Held"}, {"autoscaled", "Autoscaled"}, {"relaxable", "Relax would save"},
+		{"held", "Held"}, {"autoscaled", "Autoscaled"}, {"relaxable", "Relax would free"},
 	}
 )
 
@@ -59,7 +59,7 @@ func Workloads(f Frame, list model.Workloads) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"heading\"><div><h1>Workloads</h1><p>Requests per pod, as declared and as the pods have them. Savings are net, over all pods.</p></div></div><section class=\"card\"><form class=\"filters\" role=\"search\" data-filter><input type=\"hidden\" name=\"sort\" value=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"heading\"><div><h1>Workloads</h1><p>Requests per pod, as declared and as the pods have them. What is freed is net, over all pods.</p></div></div><section class=\"card\"><form class=\"filters\" role=\"search\" data-filter><input type=\"hidden\" name=\"sort\" value=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -219,7 +219,7 @@ func workloadTable(f Frame, rows []*model.Row) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = sortHeader(f, "-saved", "Saved", "number").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = sortHeader(f, "-saved", "Freed", "number").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -412,7 +412,7 @@ func workloadTable(f Frame, rows []*model.Row) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var16 string
-				templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs("Relax would save another " + savingText(row.Relax, row.RelaxPerMonth))
+				templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs("Relax would free another " + savingText(row.Relax, row.RelaxPerMonth))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/lists.templ`, Line: 101, Col: 92}
 				}

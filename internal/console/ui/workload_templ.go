@@ -559,7 +559,7 @@ func workloadNotices(f Frame, w *model.Workload) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "<b>Guaranteed pods keep their declared size.</b> Relax would save another ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "<b>Guaranteed pods keep their declared size.</b> Relax would free another ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

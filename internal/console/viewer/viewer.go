@@ -34,6 +34,7 @@ type Viewer struct {
 	sizings    mirrors[*v1alpha1.Sizing]
 	journals   mirrors[*v1alpha1.Journal]
 	trends     trends
+	counts     counts
 }
 
 var kinds = scheme.New()

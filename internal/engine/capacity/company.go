@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
 
@@ -13,6 +14,10 @@ type tally struct {
 	// key is the node label whose values are the domains. If it is empty, each node is a domain.
 	key    string
 	counts func(*Pod) bool
+	// among, if set, selects every pod that counts, and perhaps more. It spares a search through all pods.
+	among *metav1.LabelSelector
+	// mutual is true if the pods that count are those whose anti-affinity is about this one.
+	mutual bool
 	// covers is nil if pods count on every node.
 	covers   func(*Node) bool
 	byDomain map[string]int
@@ -82,14 +87,14 @@ func newCompany(pod *Pod, nodes []*Node, repellers iter.Seq[*Pod]) *company {
 		c.apart = append(c.apart, &tally{counts: func(other *Pod) bool { return portsClash(ports, hostPorts(other)) }})
 	}
 	for _, term := range antiAffinity(pod) {
-		c.apart = append(c.apart, &tally{key: term.TopologyKey, counts: func(other *Pod) bool { return repels(pod, &term, other) }})
+		c.apart = append(c.apart, &tally{key: term.TopologyKey, among: term.LabelSelector, counts: func(other *Pod) bool { return repels(pod, &term, other) }})
 	}
 	wanted := podAffinity(pod)
 	matchesAll := func(other *Pod) bool {
 		return !slices.ContainsFunc(wanted, func(term corev1.PodAffinityTerm) bool { return !attracts(pod, &term, other) })
 	}
 	for i := range wanted {
-		c.together = append(c.together, &tally{key: wanted[i].TopologyKey, counts: matchesAll})
+		c.together = append(c.together, &tally{key: wanted[i].TopologyKey, among: wanted[i].LabelSelector, counts: matchesAll})
 	}
 	c.founds, c.spreads = matchesAll(pod), spreadsOf(pod, nodes)
 	c.own = len(c.apart)+len(c.together)+len(c.spreads) > 0
@@ -104,7 +109,7 @@ func newCompany(pod *Pod, nodes []*Node, repellers iter.Seq[*Pod]) *company {
 		}
 	}
 	for _, key := range keys {
-		c.apart = append(c.apart, &tally{key: key, counts: func(other *Pod) bool {
+		c.apart = append(c.apart, &tally{key: key, mutual: true, counts: func(other *Pod) bool {
 			return slices.ContainsFunc(antiAffinity(other), func(term corev1.PodAffinityTerm) bool { return term.TopologyKey == key && repels(other, &term, pod) })
 		}})
 	}
@@ -120,7 +125,7 @@ func spreadsOf(pod *Pod, nodes []*Node) (spreads []spread) {
 			return selects(constraint.LabelSelector, other.Labels) && compares(pod, other, constraint.MatchLabelKeys, true)
 		}
 		s := spread{minDomains: int(ptr.Deref(constraint.MinDomains, 1)), lead: int(constraint.MaxSkew)}
-		s.tally = &tally{key: constraint.TopologyKey, covers: spreadsOver(pod, &constraint, hard), counts: func(other *Pod) bool {
+		s.tally = &tally{key: constraint.TopologyKey, among: constraint.LabelSelector, covers: spreadsOver(pod, &constraint, hard), counts: func(other *Pod) bool {
 			// The scheduler counts no pod for an empty selector.
 			return other.Namespace == pod.Namespace && other.DeletionTimestamp == nil && matches(other) &&
 				(!isEmpty(constraint.LabelSelector) || len(constraint.MatchLabelKeys) > 0)

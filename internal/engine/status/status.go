@@ -95,6 +95,9 @@ func (d *Decision) status(sizing *v1alpha1.Sizing, worded bool) v1alpha1.SizingS
 		PodRequests: d.podRequests(promise), Containers: make([]v1alpha1.ContainerStatus, 0, len(s.Containers)),
 		Autoscale: sizing.Status.Autoscale, Conditions: slices.Clone(sizing.Status.Conditions),
 	}
+	if worded { // The peak never makes a write due.
+		status.PodRequests.Peak = d.DailyPeak().API()
+	}
 	if d.Plan.DryRun != nil {
 		// Whoever waits for the answer to a change may roll the pods next, and those would not get the size yet.
 		status.ObservedGeneration = sizing.Status.ObservedGeneration
