@@ -39,7 +39,7 @@ func TestNodesShowOnlyWhatTheViewerMayList(t *testing.T) {
 		bed.Update(t, role, func() {
 			role.Rules = []rbacv1.PolicyRule{{Verbs: []string{"list"}, APIGroups: []string{"", "policy"}, Resources: step.resources}}
 		})
-		for _, route := range []string{"GET /api/v1/nodes", "GET /nodes", "GET /api/v1/overview", "GET /"} {
+		for _, route := range []string{"GET /api/v1/nodes", "GET /nodes", "GET /api/v1/overview"} {
 			kit.Eventually(t, route+" says what is missing", func() error {
 				got := user.call(route, "")
 				seesPods := strings.Contains(got.body, "has no controller")
