@@ -75,6 +75,9 @@ type JournalEntry struct {
 	// Container is the container concerned, if only one is.
 	// +optional
 	Container string `json:"container,omitempty"`
+	// Variant names the pods whose size changed, where the workload has several variants.
+	// +optional
+	Variant string `json:"variant,omitempty"`
 	// Resource is the resource concerned, if only one is.
 	// +optional
 	Resource ResourceName `json:"resource,omitempty"`

@@ -160,6 +160,12 @@ type SizingStatus struct {
 	// PodRequests is what one pod reserves, with its init containers and overhead.
 	// +optional
 	PodRequests PodRequests `json:"podRequests,omitzero"`
+	// Variants lists the sets of pods that have sizes of their own: a DaemonSet's on each size of node, or those of templates
+	// that run side by side. The entries of the first one have the variant default.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	Variants []VariantStatus `json:"variants,omitempty"`
 	// Containers holds the sizes, by container and variant.
 	// +optional
 	// +listType=map
@@ -235,7 +241,24 @@ type PodRequests struct {
 	Peak Amounts `json:"peak,omitzero"`
 }
 
-// DefaultVariant is the variant of every pod that has no variant of its own.
+// VariantStatus is a set of a workload's pods that has sizes of its own.
+type VariantStatus struct {
+	// Name is the variant of its entries, unless it is listed first.
+	Name string `json:"name"`
+	// Description says which pods it holds.
+	// +optional
+	Description string `json:"description,omitempty"`
+	// Pods is the number of its live pods. A variant with none keeps its sizes for their return.
+	Pods int32 `json:"pods"`
+	// Recommended is podRequests.recommended for one of these pods, where there are several variants.
+	// +optional
+	Recommended Amounts `json:"recommended,omitzero"`
+	// Peak is podRequests.peak for one of these pods, where there are several variants.
+	// +optional
+	Peak Amounts `json:"peak,omitzero"`
+}
+
+// DefaultVariant marks the entries of a workload that has no variants, and else those of its first one.
 const DefaultVariant = "default"
 
 // ContainerStatus is the decision for one container.

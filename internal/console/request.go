@@ -214,7 +214,7 @@ func (r *request) workload(ctx context.Context) (*model.Workload, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := r.read.Workload(ctx, key)
+	w, err := r.read.Workload(ctx, key, r.URL.Query().Get("variant"))
 	if apierrors.IsNotFound(err) {
 		return nil, notFound("there is no workload %s in the namespace %s", key.Name, key.Namespace)
 	}

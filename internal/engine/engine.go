@@ -20,8 +20,19 @@ import (
 // puts that in force in the state, and works out what to do to each pod. The result words all of that on demand.
 //
 // The caller carries out the actions, and tells each one how it went with its method Done or Refused.
-// It also runs the plan's DryRun, if there is one, and gives the Verdict to a later Step.
-func Step(s *decide.Snapshot, w *state.Workload, now time.Time) *status.Decision {
+// It also runs the DryRun of NextToProve, if there is one, and gives the Verdict to a later Step.
+func Step(s *decide.Snapshot, w *state.Workload, now time.Time) (d *status.Decision) {
+	if len(s.Variants) == 0 && len(w.Variants) == 0 && s.Variant.Name == w.Variant && (s.Verdict == nil || s.Verdict.Variant == w.Variant) {
+		d = step(s, w, now)
+	} else {
+		d = stepVariants(s, w, now)
+	}
+	d.Opened = decide.OpenEpisodes(w, slices.Concat(d.Alerts(), s.Alerts), now)
+	return d
+}
+
+// step is Step for the pods of one variant.
+func step(s *decide.Snapshot, w *state.Workload, now time.Time) *status.Decision {
 	w.FollowClock(now)
 	act.Follow(s, w, now)
 	decide.RecordVerdict(s, w, now)
@@ -34,7 +45,6 @@ func Step(s *decide.Snapshot, w *state.Workload, now time.Time) *status.Decision
 
 	d.Work = act.Act(s, w, d.Plan, now)
 	d.Work.Settle(w)
-	d.Opened = decide.OpenEpisodes(w, slices.Concat(d.Alerts(), s.Alerts), now)
 	return d
 }
 

@@ -125,6 +125,10 @@ spec:
                       pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                   type: object
+                variant:
+                  description: Variant names the pods whose size changed, where the
+                    workload has several variants.
+                  type: string
                 workload:
                   description: Workload is the workload concerned.
                   properties:

@@ -2712,6 +2712,77 @@ spec:
                 - Step
                 - Headroom
                 type: string
+              variants:
+                description: |-
+                  Variants lists the sets of pods that have sizes of their own: a DaemonSet's on each size of node, or those of templates
+                  that run side by side. The entries of the first one have the variant default.
+                items:
+                  description: VariantStatus is a set of a workload's pods that has
+                    sizes of its own.
+                  properties:
+                    description:
+                      description: Description says which pods it holds.
+                      type: string
+                    name:
+                      description: Name is the variant of its entries, unless it is
+                        listed first.
+                      type: string
+                    peak:
+                      description: Peak is podRequests.peak for one of these pods,
+                        where there are several variants.
+                      properties:
+                        cpu:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: CPU is in cores, such as 2 or 250m.
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        memory:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Memory is in bytes, such as 512Mi.
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                      type: object
+                    pods:
+                      description: Pods is the number of its live pods. A variant
+                        with none keeps its sizes for their return.
+                      format: int32
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                    recommended:
+                      description: Recommended is podRequests.recommended for one
+                        of these pods, where there are several variants.
+                      properties:
+                        cpu:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: CPU is in cores, such as 2 or 250m.
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                        memory:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Memory is in bytes, such as 512Mi.
+                          maxLength: 64
+                          pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                          x-kubernetes-int-or-string: true
+                      type: object
+                  required:
+                  - name
+                  - pods
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
               waiting:
                 description: Waiting lists the first 20 of those pods, each with its
                   reason.

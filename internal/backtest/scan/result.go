@@ -48,13 +48,22 @@ type Workload struct {
 
 // Container is one container's part of a Workload.
 type Container struct {
-	Name           string    `json:"name"`
+	Name string `json:"name"`
+	// Variant is set where the workload has several. The container is then listed once for each.
+	Variant        *Variant  `json:"variant,omitempty"`
 	HistorySeconds int64     `json:"historySeconds"`
 	CPU            Resource  `json:"cpuMillicores"`
 	Memory         Resource  `json:"memoryBytes"`
 	Risks          []Finding `json:"risks"`
 	// Hours is for charts.
 	Hours []history.Hour `json:"-"`
+}
+
+// Variant is a set of a workload's pods that has sizes of its own.
+type Variant struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Pods        int    `json:"pods"`
 }
 
 // Resource is what a container declares, uses and needs of one resource.

@@ -22,7 +22,6 @@ import (
 	"trimtab.dev/trimtab/internal/cluster/prometheus"
 	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/policy"
-	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
 	"trimtab.dev/trimtab/internal/user/nodecount"
 )
@@ -52,12 +51,8 @@ type Scanner struct {
 type subject struct {
 	view  *observe.View
 	state state.Workload
-	// averages is parallel to the snapshot's containers.
-	averages []average
-	// promised and relaxed are of the whole pod.
-	promised, relaxed average
-	// request is the highest that was promised to a pod in the last day, and peak is its highest usage.
-	request, peak size.Amounts
+	// promises is by variant.
+	promises map[string]*promises
 }
 
 // New lists the workloads.
@@ -118,11 +113,10 @@ func (s *Scanner) find(ctx context.Context, cluster *cache.Listing) error {
 			if w == nil {
 				continue
 			}
-			found := &subject{view: &observe.View{Workload: w}}
+			found := &subject{view: &observe.View{Workload: w}, promises: map[string]*promises{}}
 			if err := s.describe(ctx, found); err != nil {
 				return err
 			}
-			found.averages = make([]average, len(found.view.Snapshot.Containers))
 			subjects = append(subjects, found)
 		}
 		if len(subjects) > 0 {
@@ -190,7 +184,13 @@ func (s *Scanner) Result(ctx context.Context, source string, prices *v1alpha1.Pr
 	}
 	sizes := nodecount.Sizes{}
 	for _, w := range slices.Concat(s.namespaces...) {
-		sizes.Set(w.view.Workload.Namespace, w.view.Workload.Ref, w.request, w.peak)
+		for _, each := range w.view.Snapshot.All() {
+			name, noted := each.Variant.Name, w.promises[each.Variant.Name]
+			if len(w.view.Snapshot.Variants) == 0 {
+				name = ""
+			}
+			sizes.Set(w.view.Workload.Namespace, w.view.Workload.Ref, name, noted.request, noted.peak)
+		}
 	}
 	count, err := nodecount.Count(ctx, s.cluster, s.observer, sizes, prices)
 	if err != nil {

@@ -63,57 +63,117 @@ func podPromises(d *status.Decision, promise decide.Outlook) (promised, relaxed 
 	return promised, cmp.Or(d.Relaxed(promised), promised)
 }
 
+// promises is what history promised one variant.
+type promises struct {
+	containers map[string]average
+	// pod and relaxed are of the whole pod.
+	pod, relaxed average
+	// request is the highest that was promised to a pod in the last day, and peak is its highest usage.
+	request, peak size.Amounts
+}
+
+func (w *subject) promisesOf(d *status.Decision) *promises {
+	name := d.Snapshot.Variant.Name
+	if w.promises[name] == nil {
+		w.promises[name] = &promises{containers: map[string]average{}}
+	}
+	return w.promises[name]
+}
+
 // learn goes through the history, and notes the promise of each hour after the warm-up.
 // It is the hours' mean that is saved: the present promise alone would flatter a scan at night.
+// Every variant gets the usage of all pods, since Prometheus does not tell them apart.
 func (w *subject) learn(series []*trace.Series) {
-	s := &w.view.Snapshot
-	samples := make([][]history.Sample, len(s.Containers))
+	samples := map[string][]history.Sample{}
 	for _, one := range series {
-		if i := s.ContainerIndex(one.Container); i >= 0 {
-			samples[i] = slices.Collect(one.Samples())
-		}
+		samples[one.Container] = slices.Collect(one.Samples())
 	}
-	then := *s
-	then.Pods = nil // Today's pods say nothing about earlier hours.
+	then := withoutPods(&w.view.Snapshot) // Today's pods say nothing about earlier hours.
 	from, to := trace.New(series).Span()
+	if len(then.Variants) > 0 && !from.IsZero() {
+		engine.Step(then, &w.state, from) // This gives each variant its state.
+	}
 	for hour := from; !from.IsZero() && !hour.After(to.Add(time.Hour)); hour = hour.Add(time.Hour) {
-		var due []int
-		for i := range samples {
-			usage, before := &w.state.Ensure(s.Containers[i].Name).Usage, len(samples[i])
-			for ; len(samples[i]) > 0 && !samples[i][0].Time.After(hour); samples[i] = samples[i][1:] {
-				usage.Add(samples[i][0])
+		var due []string
+		for name, left := range samples {
+			n := 0
+			for n < len(left) && !left[n].Time.After(hour) {
+				n++
 			}
-			if len(samples[i]) < before && usage.Covered() >= s.Rules.Strategy.WarmUp {
-				due = append(due, i)
+			if samples[name] = left[n:]; n > 0 && w.addUsage(then, name, left[:n]) {
+				due = append(due, name)
 			}
 		}
 		if len(due) == 0 {
 			continue
 		}
-		decision := engine.Step(&then, &w.state, hour)
-		promise := decision.Promise()
-		for _, i := range due {
-			w.averages[i].add(promise.Known(i).Requests())
+		for _, decision := range engine.Step(then, &w.state, hour).All() {
+			promise, noted := decision.Promise(), w.promisesOf(decision)
+			for _, name := range due {
+				if i, own := decision.Snapshot.ContainerIndex(name), noted.containers[name]; i >= 0 {
+					own.add(promise.Known(i).Requests())
+					noted.containers[name] = own
+				}
+			}
+			promised, relaxed := podPromises(decision, promise)
+			if to.Sub(hour) < 24*time.Hour {
+				noted.request = noted.request.Max(promised)
+			}
+			noted.pod.add(promised)
+			noted.relaxed.add(relaxed)
 		}
-		promised, relaxed := podPromises(decision, promise)
-		if to.Sub(hour) < 24*time.Hour {
-			w.request = w.request.Max(promised)
-		}
-		w.promised.add(promised)
-		w.relaxed.add(relaxed)
 	}
 }
 
+func withoutPods(s *decide.Snapshot) *decide.Snapshot {
+	empty := *s
+	empty.Pods, empty.Variants = nil, nil
+	for _, other := range s.Variants {
+		empty.Variants = append(empty.Variants, withoutPods(other))
+	}
+	return &empty
+}
+
+// addUsage gives samples to a container in every variant that has it, and reports whether its warm-up is over.
+func (w *subject) addUsage(whole *decide.Snapshot, container string, samples []history.Sample) (warm bool) {
+	for _, s := range whole.All() {
+		if s.ContainerIndex(container) < 0 {
+			continue
+		}
+		usage := &cmp.Or(w.state.Of(s.Variant.Name), &w.state).Ensure(container).Usage
+		for _, sample := range samples {
+			usage.Add(sample)
+		}
+		warm = warm || usage.Covered() >= s.Rules.Strategy.WarmUp
+	}
+	return warm
+}
+
 func (w *subject) conclude(now time.Time) Workload {
-	s, workload := &w.view.Snapshot, w.view.Workload
+	workload := w.view.Workload
 	row := Workload{Namespace: workload.Namespace, Workload: workload.Ref, Pods: workload.LivePods()}
-	decision := engine.Step(s, &w.state, now)
-	promise, pods := decision.Promise(), int64(row.Pods)
+	decisions := engine.Step(&w.view.Snapshot, &w.state, now).All()
+	for _, decision := range decisions {
+		var own *Variant
+		if s := decision.Snapshot; len(decisions) > 1 {
+			own = &Variant{Name: s.Variant.Name, Description: s.Variant.Description, Pods: s.LivePods()}
+		}
+		w.addVariant(&row, decision, own)
+	}
+	return row
+}
+
+// addVariant adds a variant's containers and savings to a row. own is nil where the workload has only one.
+func (w *subject) addVariant(row *Workload, decision *status.Decision, own *Variant) {
+	s, noted, promise, pods := decision.Snapshot, w.promisesOf(decision), decision.Promise(), int64(row.Pods)
+	if own != nil {
+		pods = int64(own.Pods)
+	}
 	recommendation := decision.Recommendation(promise)
 	for i := range s.Containers {
-		c, past := &s.Containers[i], w.state.Ensure(s.Containers[i].Name)
-		container := Container{Name: c.Name, HistorySeconds: int64(past.Usage.Covered().Seconds()), Risks: w.risks(i, past), Hours: past.Usage.Hours()}
-		typical := w.averages[i].or(promise.Known(i).Requests())
+		c, past := &s.Containers[i], decision.State.Ensure(s.Containers[i].Name)
+		container := Container{Name: c.Name, Variant: own, HistorySeconds: int64(past.Usage.Covered().Seconds()), Risks: risks(s, i, past), Hours: past.Usage.Hours()}
+		typical := new(noted.containers[c.Name]).or(promise.Known(i).Requests())
 		for _, r := range size.Resources {
 			part := container.Of(r)
 			part.Declared, part.Recommended, part.Typical = c.Admitted[r], recommendation.Known(i)[r], typical[r]
@@ -129,18 +189,18 @@ func (w *subject) conclude(now time.Time) Workload {
 	}
 	declared := decision.Reserved().Declared
 	promised, relaxed := podPromises(decision, promise)
-	w.request, w.peak = w.request.Max(promised), decision.DailyPeak()
-	promised, relaxed = w.promised.or(promised), w.relaxed.or(relaxed)
+	noted.request, noted.peak = noted.request.Max(promised), decision.DailyPeak()
+	promised, relaxed = noted.pod.or(promised), noted.relaxed.or(relaxed)
 	for _, r := range size.Resources {
 		promised[r] = cmp.Or(promised[r], declared[r])
 		relaxed[r] = cmp.Or(relaxed[r], promised[r])
 	}
-	row.Declared, row.Savings, row.Relax = overPods(declared, pods), overPods(declared.Minus(promised), pods), overPods(promised.Minus(relaxed), pods)
-	return row
+	row.Declared, row.Savings = plusPods(row.Declared, declared, pods), plusPods(row.Savings, declared.Minus(promised), pods)
+	row.Relax = plusPods(row.Relax, promised.Minus(relaxed), pods)
 }
 
-func overPods(each size.Amounts, pods int64) summary.Amounts {
-	return summary.Amounts{CPU: each[size.CPU] * pods, Memory: each[size.Memory] * pods}
+func plusPods(sum summary.Amounts, each size.Amounts, pods int64) summary.Amounts {
+	return summary.Amounts{CPU: sum.CPU + each[size.CPU]*pods, Memory: sum.Memory + each[size.Memory]*pods}
 }
 
 func meanOf(hours []history.Hour, r size.Resource) (mean float64) {
@@ -159,8 +219,7 @@ func kept(outcome *decide.Outcome) *Finding {
 }
 
 // risks lists what can harm a container at its declared size, the worst first.
-func (w *subject) risks(container int, past *state.Container) []Finding {
-	s := &w.view.Snapshot
+func risks(s *decide.Snapshot, container int, past *state.Container) []Finding {
 	declared, risks := s.Containers[container].Admitted, []Finding{}
 	note := func(holds bool, code reason.Code, format string, args ...any) {
 		if holds {

@@ -35,7 +35,23 @@ func (l line) workload() string {
 	return strings.ToLower(l.Workload.Workload.Kind) + "/" + l.Workload.Workload.Name
 }
 
-func (l line) path() string { return l.Namespace + "/" + l.Workload.Workload.Name + "/" + l.Name }
+func (l line) path() string {
+	return l.Namespace + "/" + l.Workload.Workload.Name + "/" + l.container()
+}
+
+func (l line) container() string {
+	if l.Variant == nil {
+		return l.Name
+	}
+	return l.Name + " (" + l.Variant.Name + ")"
+}
+
+func (l line) pods() string {
+	if l.Variant == nil {
+		return strconv.Itoa(l.Pods)
+	}
+	return strconv.Itoa(l.Variant.Pods)
+}
 
 func (l line) codes() string {
 	var codes []string
@@ -150,7 +166,7 @@ func scanTable(lines []line, namespaces, wide bool) *document.Table {
 	}
 	table.Header = append(table.Header, "FINDINGS")
 	for _, l := range lines {
-		row := []string{l.Namespace, l.workload(), l.Name, strconv.Itoa(l.Pods)}
+		row := []string{l.Namespace, l.workload(), l.container(), l.pods()}
 		both := func(cell func(size.Resource, *scan.Resource) string) {
 			row = append(row, cell(size.CPU, &l.CPU), cell(size.Memory, &l.Memory))
 		}
@@ -209,7 +225,7 @@ func scanCSV(lines []line) *document.Table {
 	}
 	table.Header = append(table.Header, "findings")
 	for _, l := range lines {
-		row := []string{l.Namespace, l.Workload.Workload.Kind, l.Workload.Workload.Name, l.Name, strconv.Itoa(l.Pods), strconv.FormatInt(l.HistorySeconds, 10)}
+		row := []string{l.Namespace, l.Workload.Workload.Kind, l.Workload.Workload.Name, l.Name, l.pods(), strconv.FormatInt(l.HistorySeconds, 10)}
 		for _, r := range size.Resources {
 			p := l.Of(r)
 			for _, amount := range []int64{p.Declared.Request, p.Declared.Limit, p.Recommended.Request, p.Recommended.Limit, p.Typical, p.Mean, p.Peak, p.Savings} {

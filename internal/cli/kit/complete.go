@@ -87,7 +87,9 @@ func (c *Cluster) ContainerFlag(cmd *cobra.Command, usage string) *string {
 			return nil, err
 		}
 		for _, status := range sizing.Status.Containers {
-			names = append(names, status.Name)
+			if !slices.Contains(names, status.Name) {
+				names = append(names, status.Name)
+			}
 		}
 		return names, nil
 	}))

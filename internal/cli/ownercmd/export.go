@@ -70,6 +70,9 @@ func exportValues(_ context.Context, env *kit.Env, sizing *v1alpha1.Sizing, name
 	manifest.Spec.PausedUntil, manifest.Spec.ResumedAt, manifest.Spec.RestoredAt = nil, nil, nil
 	for i := range sizing.Status.Containers {
 		container := &sizing.Status.Containers[i]
+		if container.Variant != v1alpha1.DefaultVariant {
+			continue // An owner's values are for every variant, and those of another template must not become them.
+		}
 		for _, r := range size.Resources {
 			status := r.Status(container)
 			// A status that lags behind the spec may still show values that the owner has just removed.

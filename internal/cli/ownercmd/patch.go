@@ -1,6 +1,7 @@
 package ownercmd
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/variant"
 	"trimtab.dev/trimtab/internal/user/change"
 )
 
@@ -36,9 +38,14 @@ func exportPatch(ctx context.Context, env *kit.Env, sizing *v1alpha1.Sizing, nam
 		return nil, nil
 	}
 
+	statuses, tooSmall := forEveryNode(sizing)
+	if tooSmall != "" {
+		env.Progressf("%s is left out: the size that its busiest pods need would not fit %s. The modes Auto and OnCreate give each size of node its own.", name, kit.Plain(tooSmall))
+		return nil, nil
+	}
 	lists := map[string]any{}
 	for field, containers := range map[string][]corev1.Container{"containers": template.Spec.Containers, "initContainers": template.Spec.InitContainers} {
-		if patches := containerPatches(containers, sizing.Status.Containers); len(patches) > 0 {
+		if patches := containerPatches(containers, statuses); len(patches) > 0 {
 			lists[field] = patches
 		}
 	}
@@ -62,6 +69,37 @@ func exportPatch(ctx context.Context, env *kit.Env, sizing *v1alpha1.Sizing, nam
 	}
 	patch["apiVersion"], patch["kind"], patch["metadata"] = workload.APIVersion, workload.Kind, metadata
 	return patch, nil
+}
+
+// forEveryNode returns the entries with a DaemonSet's largest recommendations in the default ones, since its one template
+// serves every size of node. It describes the nodes that may lack the room for that, if there are any.
+func forEveryNode(sizing *v1alpha1.Sizing) (entries []v1alpha1.ContainerStatus, tooSmall string) {
+	variants := sizing.Status.Variants
+	if len(variants) < 2 || !variant.ByNode(variants[0].Name) {
+		return sizing.Status.Containers, ""
+	}
+	var pod size.Amounts
+	for _, entry := range sizing.Status.Containers {
+		if entry.Variant != v1alpha1.DefaultVariant {
+			continue
+		}
+		for _, r := range size.Resources {
+			var most size.Pair
+			for _, other := range sizing.Status.Containers {
+				if own := r.FromValues(r.Status(&other).Recommended); other.Name == entry.Name {
+					most = size.Pair{Request: max(most.Request, own.Request), Limit: max(most.Limit, own.Limit)}
+				}
+			}
+			r.Status(&entry).Recommended, pod[r] = r.Values(most), pod[r]+most.Request
+		}
+		entries = append(entries, entry)
+	}
+	for _, v := range variants {
+		if node := variant.Nominal(v.Name); node != (size.Amounts{}) && (2*pod[size.CPU] > node[size.CPU] || 2*pod[size.Memory] > node[size.Memory]) {
+			return nil, cmp.Or(v.Description, v.Name)
+		}
+	}
+	return entries, ""
 }
 
 // containerPatches covers only the template's own containers: a patch for an injected sidecar would add it to the template.

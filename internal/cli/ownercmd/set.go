@@ -17,6 +17,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/status"
 	"trimtab.dev/trimtab/internal/user/change"
 )
 
@@ -148,15 +149,15 @@ func (s setter) print(result change.Result) error {
 // warnOfLowLimits says where an owner's limit is below the latest reading.
 func (s setter) warnOfLowLimits(sizing *v1alpha1.Sizing) {
 	harm := [...]string{size.CPU: "it will be throttled", size.Memory: "it is likely to be killed"}
-	for _, spec := range sizing.Spec.Containers {
-		i := slices.IndexFunc(sizing.Status.Containers, func(c v1alpha1.ContainerStatus) bool { return c.Name == spec.Name })
+	for _, entry := range sizing.Status.Containers {
+		i := slices.IndexFunc(sizing.Spec.Containers, func(c v1alpha1.ContainerSpec) bool { return c.Name == entry.Name })
 		if i < 0 {
 			continue
 		}
 		for _, r := range size.Resources {
-			limit, used := r.Amount(r.Spec(&spec).Limit), r.Amount(r.Status(&sizing.Status.Containers[i]).Usage)
+			limit, used := r.Amount(r.Spec(&sizing.Spec.Containers[i]).Limit), r.Amount(r.Status(&entry).Usage)
 			if limit != 0 && used > limit {
-				s.env.Warnf("container %s last used %s of %s, which is above the limit of %s; %s.", spec.Name, r.Text(used), r, r.Text(limit), harm[r])
+				s.env.Warnf("container %s last used %s of %s, which is above the limit of %s; %s.", status.Name(sizing, &entry), r.Text(used), r, r.Text(limit), harm[r])
 			}
 		}
 	}
@@ -179,7 +180,7 @@ func (s setter) reportDecision(sizing *v1alpha1.Sizing) {
 			wanted, inForce := r.FromValues(r.Spec(spec).Values).Defaulted(), r.FromValues(r.Status(container).InForce)
 			// A Burstable request stays one unit under its limit.
 			if inForce.Request < wanted.Request-r.Unit() || (wanted.Limit != 0 && inForce.Limit != wanted.Limit) {
-				s.env.Warnf("container %s has %s %s. %s", container.Name, r, r.PairText(inForce), kit.Plain(r.Status(container).Message))
+				s.env.Warnf("container %s has %s %s. %s", status.Name(sizing, container), r, r.PairText(inForce), kit.Plain(r.Status(container).Message))
 			}
 		}
 	}

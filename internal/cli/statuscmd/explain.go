@@ -76,7 +76,10 @@ func pickContainers(sizing *v1alpha1.Sizing, name string) ([]v1alpha1.ContainerS
 	picked := []v1alpha1.ContainerStatus{}
 	var names []string
 	for _, container := range slices.Concat(sizing.Status.Containers, sizing.Status.InitContainers) {
-		if names = append(names, container.Name); name == "" || name == container.Name {
+		if !slices.Contains(names, container.Name) {
+			names = append(names, container.Name)
+		}
+		if name == "" || name == container.Name {
 			picked = append(picked, container)
 		}
 	}
@@ -125,6 +128,9 @@ func (e explanation) print(env *kit.Env) error {
 	if err := e.printWaiting(env); err != nil {
 		return err
 	}
+	if err := e.printVariants(env); err != nil {
+		return err
+	}
 	env.Heading("Conditions")
 	conditions := env.Table()
 	conditions.Indent = "  "
@@ -139,7 +145,7 @@ func (e explanation) print(env *kit.Env) error {
 		return err
 	}
 	for i := range e.Containers {
-		if err := printContainer(env, &e.Containers[i]); err != nil {
+		if err := printContainer(env, &e.Containers[i], e.Variants); err != nil {
 			return err
 		}
 	}
@@ -147,6 +153,19 @@ func (e explanation) print(env *kit.Env) error {
 		return nil
 	}
 	return printAutoscaler(env, e.Autoscaler)
+}
+
+func (e explanation) printVariants(env *kit.Env) error {
+	if len(e.Variants) == 0 {
+		return nil
+	}
+	env.Heading("Variants")
+	variants := env.Table()
+	variants.Indent = "  "
+	for _, v := range e.Variants {
+		variants.Row(v.Name, kit.Count(int(v.Pods), "pod"), v.Description)
+	}
+	return variants.Print()
 }
 
 func (e explanation) printWaiting(env *kit.Env) error {
@@ -206,13 +225,15 @@ func printAutoscaler(env *kit.Env, a *podcount.Explanation) error {
 	return err
 }
 
-func printContainer(env *kit.Env, container *v1alpha1.ContainerStatus) error {
+func printContainer(env *kit.Env, container *v1alpha1.ContainerStatus, variants []v1alpha1.VariantStatus) error {
 	title := "Container " + container.Name
 	if container.Sidecar {
 		title = "Sidecar " + container.Name
 	}
 	if container.Variant != v1alpha1.DefaultVariant {
 		title += ", variant " + container.Variant
+	} else if len(variants) > 0 {
+		title += ", variant " + variants[0].Name
 	}
 	if container.Profile != "" {
 		title += ", profile " + container.Profile

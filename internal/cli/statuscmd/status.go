@@ -126,7 +126,21 @@ func printStatus(env *kit.Env, view summary.Overview, all, wide bool) error {
 		return err
 	}
 	printTotals(env, view.Totals)
+	noteVariants(env, view.Workloads)
 	return nil
+}
+
+// noteVariants says that some rows show a size that no pod may have.
+func noteVariants(env *kit.Env, workloads []summary.Workload) {
+	varied := slices.DeleteFunc(slices.Clone(workloads), func(w summary.Workload) bool { return len(w.Variants) == 0 })
+	if len(varied) == 0 {
+		return
+	}
+	which := varied[0].Workload.String()
+	if len(varied) > 1 {
+		which += " and " + kit.Count(len(varied)-1, "other workload")
+	}
+	env.Progressf("The pods of %s differ in size, so the mean is shown. 'trimtab explain' shows each variant.", which)
 }
 
 func statusRow(w *summary.Workload, all, wide bool) []any {

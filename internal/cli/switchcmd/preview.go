@@ -9,6 +9,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/status"
 	"trimtab.dev/trimtab/internal/user/change"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
@@ -102,14 +103,14 @@ func whyLeftOut(sizing *v1alpha1.Sizing) string {
 
 // warnOfKeptLimit names a container that needs more memory than the declared limit, which would stop being raised.
 func warnOfKeptLimit(env *kit.Env, sizing *v1alpha1.Sizing, container *v1alpha1.ContainerStatus, rules *policy.Rules) {
-	status := &container.Memory
-	if rules.Declared != v1alpha1.DeclaredBounds || status.Control != v1alpha1.ControlAutomatic {
+	memory := &container.Memory
+	if rules.Declared != v1alpha1.DeclaredBounds || memory.Control != v1alpha1.ControlAutomatic {
 		return
 	}
-	limit := size.Memory.Amount(status.Declared.Limit)
-	needed := max(size.Memory.Amount(status.Recommended.Request), size.Memory.Amount(status.InForce.Limit))
+	limit := size.Memory.Amount(memory.Declared.Limit)
+	needed := max(size.Memory.Amount(memory.Recommended.Request), size.Memory.Amount(memory.InForce.Limit))
 	if limit != 0 && needed > limit {
 		env.Warnf("%s, container %s, needs %s of memory. It would be held to its declared limit of %s, and may be killed: first give it more with 'trimtab set'.",
-			sizing.Spec.Workload, container.Name, size.Memory.Text(needed), size.Memory.Text(limit))
+			sizing.Spec.Workload, status.Name(sizing, container), size.Memory.Text(needed), size.Memory.Text(limit))
 	}
 }

@@ -27,6 +27,7 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 			break
 		}
 	}
+	sizing, node := o.forArrival(ctx, pod, sizing, trial != nil)
 	v := &View{Workload: w, Sizing: cmp.Or(sizing, &v1alpha1.Sizing{})}
 	s := &v.Snapshot
 	*s = decide.Snapshot{Rules: rules, Batch: w.isBatch(), Shape: fit.FromSpec(&pod.Spec).Shape}
@@ -44,6 +45,7 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 		s.Constraints.Quota = quota.CapsFor(quotas, &pod.Spec)
 	}
 	o.describeRoom(s, w, pod, now)
+	s.Constraints.Node = cmp.Or(node, s.Constraints.Node)
 	o.describeMode(ctx, v, config, now)
 	_, retried := controllerOf(pod)
 	beforeClass, sized := sizeclass.Inputs(pod), DeclaredOf(pod.Annotations)

@@ -3,7 +3,6 @@ package observe
 import (
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/internal/cluster/cache"
@@ -28,21 +27,11 @@ func (o *Observer) LargestNode(spec *corev1.PodSpec) size.Amounts {
 	return largest
 }
 
-// nodeFor is the node that every pod of the workload must fit: the smallest that a DaemonSet runs on, else the largest it may use.
+// nodeFor is the largest node that a pod of the workload may use.
 func (o *Observer) nodeFor(w *Workload) size.Amounts {
 	spec := w.Example().Spec
 	if w.Template == nil {
 		spec.NodeName = ""
 	}
-	limit := o.LargestNode(&spec)
-	if _, everywhere := w.Object.(*appsv1.DaemonSet); everywhere {
-		for _, pod := range w.Pods {
-			for r, amount := range o.nodes.Named(pod.Spec.NodeName).Allocatable {
-				if amount != 0 {
-					limit[r] = min(limit[r], amount)
-				}
-			}
-		}
-	}
-	return limit
+	return o.LargestNode(&spec)
 }

@@ -45,6 +45,8 @@ type View struct {
 	// LeftAlone says why Trimtab never changes this workload.
 	LeftAlone reason.Reason
 
+	// parts is nil where the workload has one variant.
+	parts        []part
 	declaredText string
 	declared     Declared
 }
@@ -71,8 +73,8 @@ func (o *Observer) RulesFor(ctx context.Context, config *Config, namespaceName s
 	return config.Policies.Select(namespaceName, namespace.Labels, labels), nil
 }
 
-// Describe gathers everything that a decision on a workload needs. sizing may be nil.
-func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.Rules, w *Workload, sizing *v1alpha1.Sizing, now time.Time) (*View, error) {
+// describe is Describe for the pods of one variant.
+func (o *Observer) describe(ctx context.Context, config *Config, rules *policy.Rules, w *Workload, sizing *v1alpha1.Sizing, now time.Time) (*View, error) {
 	v := &View{Workload: w, Sizing: cmp.Or(sizing, &v1alpha1.Sizing{})}
 	if rules == policy.None { // Without a policy, the Sizing has no say either.
 		v.Sizing = &v1alpha1.Sizing{Status: v.Sizing.Status}

@@ -29,6 +29,8 @@ type Workload struct {
 	Pods []*corev1.Pod
 	// children are the objects between the workload and its pods.
 	children []client.Object
+	// replicas is set where Pods are only those of one variant.
+	replicas *int
 }
 
 // Find returns a workload, or nil if there is no such thing or it is only a part of another workload.
@@ -37,9 +39,7 @@ func (o *Observer) Find(ctx context.Context, namespace string, ref v1alpha1.Work
 	if err := o.gather(ctx, w, ref, 0); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(w.Pods, func(a, b *corev1.Pod) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
-	})
+	w.sortPods()
 	if isKind(ref, v1alpha1.GroupVersion.Group, v1alpha1.KindGroup) {
 		return o.describeGroup(ctx, w)
 	}
@@ -66,6 +66,12 @@ func (o *Observer) Find(ctx context.Context, namespace string, ref v1alpha1.Work
 		return nil, nil
 	}
 	return w, nil
+}
+
+func (w *Workload) sortPods() {
+	slices.SortFunc(w.Pods, func(a, b *corev1.Pod) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
 }
 
 func (o *Observer) describeGroup(ctx context.Context, w *Workload) (*Workload, error) {
@@ -225,6 +231,9 @@ func (w *Workload) isStateful() bool {
 
 // Replicas is the desired number of pods, or the live number where the workload states none.
 func (w *Workload) Replicas() int {
+	if w.replicas != nil {
+		return *w.replicas
+	}
 	if replicas, stated := w.statedReplicas(); stated {
 		return replicas
 	}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -45,12 +46,17 @@ func (r *Reader) History(ctx context.Context, w *Workload) (History, error) {
 		return history, err
 	}
 	for _, entry := range log.Entries {
-		sources.Journal = append(sources.Journal, entry.JournalEntry)
+		if entry.Variant == "" || entry.Variant == w.Variant {
+			sources.Journal = append(sources.Journal, entry.JournalEntry)
+		}
 	}
 	if w.DecidedAt != nil {
 		sources.DecidedAt = w.DecidedAt.Time
 	}
 	history.Pods = sources.Counts(int(w.Pods))
+	if w.Variant != "" {
+		sources.Saved = cmp.Or(sources.Saved.Of(w.Variant), &state.Workload{})
+	}
 	for i := range w.sizing.Status.Containers {
 		if status := &w.sizing.Status.Containers[i]; status.Variant == v1alpha1.DefaultVariant {
 			history.Containers = append(history.Containers, sources.Container(status))

@@ -13,6 +13,7 @@ import (
 	"trimtab.dev/trimtab/internal/console/viewer"
 	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/size"
+	enginestatus "trimtab.dev/trimtab/internal/engine/status"
 	"trimtab.dev/trimtab/internal/user/change"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
@@ -32,7 +33,9 @@ type Workload struct {
 	// HeldBy is the restore of its namespace or of the cluster, if one holds it.
 	HeldBy *change.Scope `json:"heldBy,omitempty"`
 	// Profiles lists what Options.Profile may name.
-	Profiles   []string    `json:"profiles"`
+	Profiles []string `json:"profiles"`
+	// Variant names the one of the Variants that Containers is for.
+	Variant    string      `json:"variant,omitempty"`
 	Containers []Container `json:"containers"`
 
 	sizing *v1alpha1.Sizing
@@ -85,7 +88,8 @@ func OwnerValues(spec *v1alpha1.SizingSpec, container string, r size.Resource) v
 }
 
 // Workload reads one workload straight from the API server, so that it shows a change just made.
-func (r *Reader) Workload(ctx context.Context, key client.ObjectKey) (*Workload, error) {
+// It has the sizes of the named variant, or else those of the default one, since variants come and go.
+func (r *Reader) Workload(ctx context.Context, key client.ObjectKey, variant string) (*Workload, error) {
 	sizing := &v1alpha1.Sizing{}
 	if err := r.Viewer.Client.Get(ctx, key, sizing); err != nil {
 		return nil, err
@@ -94,11 +98,16 @@ func (r *Reader) Workload(ctx context.Context, key client.ObjectKey) (*Workload,
 	if err != nil {
 		return nil, err
 	}
+	if enginestatus.Lists(sizing, variant) {
+		sizing = enginestatus.Only(sizing, variant)
+	} else if variant = ""; len(sizing.Status.Variants) > 1 {
+		variant = sizing.Status.Variants[0].Name
+	}
 	status := &sizing.Status
 	w := &Workload{
 		Row: newRow(sizing, spec.Prices, r.Now), Pending: status.ObservedGeneration < sizing.Generation,
 		DecidedAt: status.DecidedAt, GoneSince: status.GoneSince, Rollout: status.Rollout, Conditions: status.Conditions,
-		Options: OptionsOf(&sizing.Spec), Profiles: profile.NewCatalog(spec.Profiles).Names(), Containers: []Container{}, sizing: sizing,
+		Options: OptionsOf(&sizing.Spec), Profiles: profile.NewCatalog(spec.Profiles).Names(), Variant: variant, Containers: []Container{}, sizing: sizing,
 	}
 	if named := sizing.Spec.Profile; named != "" && !slices.Contains(w.Profiles, named) {
 		w.Profiles = append(w.Profiles, named)

@@ -68,9 +68,18 @@ type Count struct {
 // Counts lists the changes in the number of pods, up to the present number.
 func (s Sources) Counts(present int) []Count {
 	var points []state.Point
-	for _, c := range s.Saved.Containers {
-		if own := c.Timeline.Points(); len(own) > 0 && (points == nil || own[0].At.Before(points[0].At)) && !c.SeenAt.Before(s.SavedAt.Add(-SaveInterval)) {
-			points = own
+	var variants []state.Points
+	for _, variant := range s.Saved.All() {
+		own := s.longestTimeline(variant)
+		points, variants = append(points, own...), append(variants, own)
+	}
+	slices.SortStableFunc(points, func(a, b state.Point) int { return a.At.Compare(b.At) })
+	for i := range points {
+		points[i].Pods = 0
+		for _, own := range variants {
+			if then, known := own.At(points[i].At); known {
+				points[i].Pods += then.Pods
+			}
 		}
 	}
 	counts := []Count{}
@@ -80,6 +89,20 @@ func (s Sources) Counts(present int) []Count {
 		}
 	}
 	return counts
+}
+
+// longestTimeline picks among a variant's containers. One that has lost its pods has none from then on.
+func (s Sources) longestTimeline(variant *state.Workload) (points state.Points) {
+	idle := !variant.IdleSince.IsZero()
+	for _, c := range variant.Containers {
+		if own := c.Timeline.Points(); len(own) > 0 && (points == nil || own[0].At.Before(points[0].At)) && (idle || !c.SeenAt.Before(s.SavedAt.Add(-SaveInterval))) {
+			points = own
+		}
+	}
+	if idle && points != nil {
+		points = append(points, state.Point{At: variant.IdleSince})
+	}
+	return points
 }
 
 var killReasons = []reason.Code{decide.OOMKilled, decide.OOMKilledAtYourLimit, decide.RescueBlocked}

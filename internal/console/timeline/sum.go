@@ -48,7 +48,11 @@ func (s *Sum) Add(saved *v1alpha1.UsageHistory, now time.Time) {
 	if err != nil {
 		return
 	}
-	for _, c := range workload.Containers {
+	var containers []*state.Container
+	for _, variant := range workload.All() {
+		containers = append(containers, variant.Containers...)
+	}
+	for _, c := range containers {
 		points := c.Timeline.Points()
 		hours := c.Usage.Hours()
 		for start := now.Add(-Week).Truncate(time.Hour); start.Before(now.Add(-SaveInterval)) && !start.After(c.SeenAt); start = start.Add(time.Hour) {

@@ -37,6 +37,8 @@ type Work struct {
 	Claims capacity.Claims
 	// Soon is true if time alone, with no event, will shortly call for another look.
 	Soon bool
+
+	obstacleRank rank
 }
 
 // Waiting is a pod that lacks its size.
@@ -54,7 +56,6 @@ type actor struct {
 	now  time.Time
 	// canaryChosen and disrupted keep one round from picking two pods.
 	canaryChosen, disrupted bool
-	obstacleRank            rank
 	// taken is the room that this round's resizes take, by node.
 	taken map[string]size.Amounts
 }

@@ -42,6 +42,8 @@ type Action struct {
 	UndoesRaise bool
 	// Reason is set for all but a resize, whose reasons are in the Plan.
 	Reason reason.Reason
+
+	origin *origin
 }
 
 // Added is how much more the pod will request. It is negative for a saving.

@@ -40,6 +40,7 @@ func (work *Work) Settle(w *state.Workload) {
 
 // Done remembers that the action was carried out. generation is the pod's afterwards.
 func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, now time.Time) {
+	s, w = a.within(s, w)
 	progress, last := w.Progress(a.Pod.UID), &w.Replacements
 	switch a.Kind {
 	case ActionResize:
@@ -101,6 +102,7 @@ func (r *Refusal) Error() string { return r.Reason.Message() }
 
 // Refused remembers what the cluster refused, and when to try again.
 func (a *Action) Refused(s *decide.Snapshot, w *state.Workload, refusal *Refusal, now time.Time) {
+	s, w = a.within(s, w)
 	progress, timing := w.Progress(a.Pod.UID), &s.Rules.Timing
 	scope, first := state.EveryChange, timing.RetryAfter
 	switch {

@@ -126,7 +126,7 @@ func (a *actor) whyItStays(p *decide.Pod, progress *state.Progress) (why string,
 		return "a pod of its workload was moved a short time ago", true
 	case a.s.Rollout.State != "" || p.Outdated || a.w.Replacements.Restarted != "":
 		return "its workload is being rolled out", true
-	case !a.canSpare(p):
+	case a.s.Variant.OthersBusy || !a.canSpare(p):
 		return "its workload has no pod to spare", true
 	case a.s.Nodes.Budget != "":
 		return a.s.Nodes.Budget, true

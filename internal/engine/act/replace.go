@@ -95,7 +95,7 @@ func (a *actor) replaceFailing(p *decide.Pod, progress *state.Progress) reason.R
 
 // mayDisrupt reports whether the workload can spare a healthy pod: nothing else is missing, unready or changing.
 func (a *actor) mayDisrupt(p *decide.Pod) bool {
-	if a.disrupted || a.s.Rollout.State != "" || a.w.Replacements.Restarted != "" || p.NotReplaceable != "" ||
+	if a.disrupted || a.s.Variant.OthersBusy || a.s.Rollout.State != "" || a.w.Replacements.Restarted != "" || p.NotReplaceable != "" ||
 		moment.Within(a.w.Replacements.At, a.s.Rules.Timing.Interval, a.now) {
 		return false
 	}

@@ -181,7 +181,9 @@ func (f *floor) explain() {
 			}
 			it.lift()
 			// The last node that is left of a pool is simply needed, if its pods could as well have gathered on another.
-			takes := func(other *bin) bool { return other != b && (!other.gone || staying[b.pool] == 1) && it.kind.allows(other) }
+			takes := func(other *bin) bool {
+				return other != b && (!other.gone || staying[b.pool] == 1) && it.kind.allows(other)
+			}
 			if len(f.bins) > 1 && !slices.ContainsFunc(f.bins, takes) {
 				b.hold = fmt.Sprintf("%s/%s may run on no other node that stays", it.Namespace, it.Name)
 				if it.kind.zone != "" {

@@ -236,7 +236,7 @@ func checkProof(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) (ques
 	if failed.Holds(now) {
 		return nil, wait
 	}
-	question = &DryRun{Published: published(s, plan), Wanted: plan.StartSizes(), Lean: leanSizes(plan)}
+	question = &DryRun{Variant: w.Variant, Published: published(s, plan), Wanted: plan.StartSizes(), Lean: leanSizes(plan)}
 	for i := range s.Containers {
 		question.Containers, question.Expected = append(question.Containers, s.Containers[i].Name), append(question.Expected, s.Containers[i].expectedSize())
 		question.bases = append(question.bases, s.basis(&s.Containers[i]))

@@ -4,6 +4,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/engine/variant"
 )
 
 // findBase works out the size that holds if nothing automatic happens: what
@@ -55,12 +56,13 @@ func sizeInForce(d *draft) size.Pair {
 }
 
 // largestRunning is where sizing starts when nothing is remembered, so that no pod shrinks for lack of history.
+// A DaemonSet's pod that its node has not taken may have the size of a larger node.
 func largestRunning(d *draft) size.Pair {
 	var largest size.Pair
 	found := false
 	for i := range d.s.Pods {
 		p := &d.s.Pods[i]
-		if c := &p.Containers[d.index]; c.Present && !p.Finished && !p.Outdated {
+		if c := &p.Containers[d.index]; c.Present && !p.Finished && !p.Outdated && (!p.Unscheduled || !variant.ByNode(d.s.Variant.Name)) {
 			has := c.Spec[d.r]
 			if c.Sized && d.c.Admitted[d.r].Limit == 0 {
 				has.Limit = 0 // A running pod cannot lose a limit that it was once given, but new pods need not get it.

@@ -10,6 +10,8 @@ import (
 
 // DryRun asks whether the cluster admits a pod at a size. Its slices are parallel.
 type DryRun struct {
+	// Variant names the pods that it is for.
+	Variant    string
 	Containers []string
 	// Expected is what the template is thought to be admitted as, and Published what new pods get now.
 	Expected, Published, Wanted []size.Size

@@ -55,6 +55,10 @@ type Snapshot struct {
 	InPlace    InPlace
 	Autoscaler Autoscaler
 
+	// Variant says which pods the snapshot holds. The default variant's snapshot lists those of the other Variants.
+	Variant  Variant
+	Variants []*Snapshot
+
 	Containers  []Container
 	Shape       fit.Shape
 	Pods        []Pod

@@ -38,12 +38,14 @@ var writers = sync.Pool{New: func() any { return gzip.NewWriter(io.Discard) }}
 // Encode returns the data of a UsageHistory in the current Format.
 func Encode(w *Workload) ([]byte, error) {
 	doc := document{Workload: w, Usage: make(map[string][]byte, len(w.Containers))}
-	for _, c := range w.Containers {
-		usage, err := c.Usage.MarshalBinary()
-		if err != nil {
-			return nil, fmt.Errorf("encoding the usage of %s: %w", c.Name, err)
+	for _, v := range w.All() {
+		for _, c := range v.Containers {
+			usage, err := c.Usage.MarshalBinary()
+			if err != nil {
+				return nil, fmt.Errorf("encoding the usage of %s: %w", c.Name, err)
+			}
+			doc.Usage[w.usageKey(v, c.Name)] = usage
 		}
-		doc.Usage[c.Name] = usage
 	}
 	var data bytes.Buffer
 	writer := writers.Get().(*gzip.Writer) //nolint:forcetypeassert // The pool holds nothing else.
@@ -89,23 +91,28 @@ func parse(text []byte) (*Workload, error) {
 		return nil, fmt.Errorf("it has more than %d objects", maxObjects)
 	}
 	// A container takes kilobytes however short its text, so they are counted first.
-	var count struct{ Containers []struct{} }
+	var count outline
 	if err := json.Unmarshal(text, &count); err != nil {
 		return nil, err
 	}
-	if len(count.Containers) > maxContainers {
+	if count.containers() > maxContainers {
 		return nil, fmt.Errorf("it has more than %d containers", maxContainers)
 	}
 	doc := document{Workload: &Workload{}}
 	if err := json.Unmarshal(text, &doc); err != nil {
 		return nil, err
 	}
-	for _, c := range doc.Containers {
-		if c == nil || doc.Find(c.Name) != c {
-			return nil, errors.New("a container is null or listed twice")
-		}
-		if err := errors.Join(c.check(), c.Usage.UnmarshalBinary(doc.Usage[c.Name])); err != nil {
-			return nil, fmt.Errorf("container %q: %w", c.Name, err)
+	if err := doc.checkVariants(); err != nil {
+		return nil, err
+	}
+	for _, v := range doc.All() {
+		for _, c := range v.Containers {
+			if c == nil || v.Find(c.Name) != c {
+				return nil, errors.New("a container is null or listed twice")
+			}
+			if err := errors.Join(c.check(), c.Usage.UnmarshalBinary(doc.Usage[doc.usageKey(v, c.Name)])); err != nil {
+				return nil, fmt.Errorf("container %q: %w", c.Name, err)
+			}
 		}
 	}
 	return doc.Workload, nil

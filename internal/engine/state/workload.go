@@ -19,6 +19,12 @@ const (
 
 // Workload is what is remembered of one workload. The zero value is an empty one.
 type Workload struct {
+	// Variant names the pods that this is about. The default variant holds the other Variants, and those have an
+	// IdleSince while they have no pods. Only the default one has Episodes and Unannounced.
+	Variant   string      `json:"variant,omitempty"`
+	Variants  []*Workload `json:"variants,omitempty"`
+	IdleSince time.Time   `json:"idleSince,omitzero"`
+
 	Containers []*Container `json:"containers,omitempty"`
 	// Episodes are the lasting conditions that have been alerted.
 	Episodes []Episode `json:"episodes,omitempty"`

@@ -52,8 +52,8 @@ func (d *Decision) setConditions(status *v1alpha1.SizingStatus) {
 		}
 		SetCondition(&status.Conditions, kind, fault.IsZero(), otherwise, status.ObservedGeneration, d.Now)
 	}
-	set(v1alpha1.ConditionReady, d.Snapshot.Problem, d.standing())
-	set(v1alpha1.ConditionUsageAvailable, d.missingUsage(), reason.New(FreshReadings, "The metrics API has fresh readings."))
+	set(v1alpha1.ConditionReady, d.problem(), d.standing())
+	set(v1alpha1.ConditionUsageAvailable, d.missingAnyUsage(), reason.New(FreshReadings, "The metrics API has fresh readings."))
 	set(v1alpha1.ConditionApplied, d.Work.Obstacle, reason.New(PodsAtSize, "No running pod is waiting for a change."))
 	fault := d.worstAlert()
 	if fault.IsZero() {
@@ -122,7 +122,7 @@ func Gone(sizing *v1alpha1.Sizing, now time.Time) v1alpha1.SizingStatus {
 // Unselected returns the status of a Sizing whose workload no policy selects.
 func Unselected(sizing *v1alpha1.Sizing, now time.Time) v1alpha1.SizingStatus {
 	status := dormant(sizing, NoPolicyReason(sizing.Namespace, sizing.Spec.Workload), now)
-	status.Guaranteed = ""
+	status.Guaranteed, status.Variants = "", nil
 	status.Policy, status.Mode, status.Strategy, status.Containers, status.InitContainers, status.PodRequests = "", "", "", nil, nil, v1alpha1.PodRequests{}
 	return status
 }
@@ -136,6 +136,9 @@ func dormant(sizing *v1alpha1.Sizing, why reason.Reason, now time.Time) v1alpha1
 	status := *sizing.Status.DeepCopy()
 	status.ObservedGeneration, status.Pods, status.Rollout, status.PodRequests.Used = sizing.Generation, 0, "", v1alpha1.Amounts{}
 	status.PodsWaiting, status.Waiting, status.Alerts = 0, nil, nil
+	for i := range status.Variants {
+		status.Variants[i].Pods = 0
+	}
 	if status.GoneSince == nil || status.GoneSince.After(now) {
 		status.GoneSince = &metav1.Time{Time: now.Truncate(time.Second)}
 	}

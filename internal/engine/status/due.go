@@ -40,7 +40,7 @@ func Due(stored, next *v1alpha1.SizingStatus, interval time.Duration) bool {
 
 func sameFacts(a, b *v1alpha1.SizingStatus) bool {
 	return a.ObservedGeneration == b.ObservedGeneration && a.Policy == b.Policy && a.Mode == b.Mode && a.Strategy == b.Strategy &&
-		a.Pods == b.Pods && a.Rollout == b.Rollout && (a.GoneSince == nil) == (b.GoneSince == nil) &&
+		a.Pods == b.Pods && slices.EqualFunc(a.Variants, b.Variants, sameVariant) && a.Rollout == b.Rollout && (a.GoneSince == nil) == (b.GoneSince == nil) &&
 		a.Guaranteed == b.Guaranteed && (a.PodRequests.Relaxed.CPU == nil) == (b.PodRequests.Relaxed.CPU == nil) &&
 		slices.EqualFunc(a.Conditions, b.Conditions, sameCondition) && slices.EqualFunc(a.Containers, b.Containers, sameContainer) &&
 		slices.EqualFunc(a.InitContainers, b.InitContainers, sameContainer) && slices.EqualFunc(a.Alerts, b.Alerts, sameAlert)
@@ -65,7 +65,7 @@ func sameCondition(a, b metav1.Condition) bool {
 }
 
 func sameContainer(a, b v1alpha1.ContainerStatus) bool {
-	return a.Name == b.Name && a.Profile == b.Profile && a.Sidecar == b.Sidecar && a.OnlyForImage == b.OnlyForImage &&
+	return a.Name == b.Name && a.Variant == b.Variant && a.Profile == b.Profile && a.Sidecar == b.Sidecar && a.OnlyForImage == b.OnlyForImage &&
 		sameResource(size.CPU, &a.CPU, &b.CPU) && sameResource(size.Memory, &a.Memory, &b.Memory)
 }
 

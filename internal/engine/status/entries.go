@@ -54,7 +54,7 @@ func (d *Decision) Entries(workload v1alpha1.WorkloadReference) []v1alpha1.Journ
 		e.Container, e.Resource = alert.Container, alert.Resource
 		entries = append(entries, e)
 	}
-	return entries
+	return d.withOthers(entries, workload)
 }
 
 func classify(outcome *decide.Outcome, strategy v1alpha1.StrategyType) (v1alpha1.Severity, v1alpha1.Action) {

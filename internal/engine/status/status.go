@@ -27,7 +27,9 @@ type Decision struct {
 	Snapshot *decide.Snapshot
 	State    *state.Workload
 	Plan     *decide.Plan
-	Work     act.Work
+	// Work covers the pods of all variants. The fields above are the default variant's, and Others has those of the rest.
+	Work   act.Work
+	Others []*Decision
 	// Opened lists the alerts that begin with this decision.
 	Opened []decide.Alert
 	// Switched tells of a change of the mode, or is zero.
@@ -39,6 +41,9 @@ type Decision struct {
 // Alerts lists the lasting conditions of the sizes and of the pods.
 func (d *Decision) Alerts() []decide.Alert {
 	alerts := slices.Concat(d.Plan.Alerts, d.Work.Alerts)
+	for _, other := range d.Others {
+		alerts = append(alerts, other.Plan.Alerts...)
+	}
 	if why := d.Snapshot.ModeReason; why.Code == act.GaveWay {
 		alerts = append(alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
 	}
@@ -50,6 +55,9 @@ func (d *Decision) Chart() {
 	for i := range d.Snapshot.Containers {
 		c := &d.Snapshot.Containers[i]
 		d.State.Ensure(c.Name).Chart(state.Point{At: d.Now, Declared: c.Admitted, InForce: d.present(i), Pods: d.Snapshot.LivePods()})
+	}
+	for _, other := range d.Others {
+		other.Chart()
 	}
 }
 
@@ -126,6 +134,7 @@ func (d *Decision) status(sizing *v1alpha1.Sizing, worded bool) v1alpha1.SizingS
 		status.Waiting = append(status.Waiting, v1alpha1.WaitingPod{Name: waiting.Pod.Name, Reason: string(waiting.Reason.Code), Message: waiting.Reason.Message()})
 	}
 	status.Alerts = d.openAlerts(sizing.Status.Alerts, worded)
+	d.addVariants(&status, sizing, worded)
 	d.setConditions(&status)
 	return status
 }

@@ -49,6 +49,7 @@ func (a Applier) nextPod(ctx context.Context, owner client.Object, sibling *core
 	next := newPod(whole.GetNamespace(), whole.GetName(), template, *metav1.NewControllerRef(whole, kind))
 	if sibling != nil && metav1.GetControllerOfNoCopy(sibling) != nil {
 		next = newPod(whole.GetNamespace(), whole.GetName(), template, sibling.OwnerReferences...)
+		observe.LikeSibling(next, whole, sibling)
 		for _, label := range controllerLabels {
 			if value, ok := sibling.Labels[label]; ok {
 				metav1.SetMetaDataLabel(&next.ObjectMeta, label, value)

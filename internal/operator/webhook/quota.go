@@ -27,7 +27,7 @@ func (h handlers) checkQuota(ctx context.Context, r *review) field.ErrorList {
 		return nil
 	}
 	var problems field.ErrorList
-	for resource, why := range decide.QuotaRefusals(&view.Snapshot, now) {
+	for resource, why := range decide.QuotaRefusalsOfAll(&view.Snapshot, now) {
 		if i := r.changedContainer(size.Resource(resource)); i >= 0 && !why.IsZero() {
 			path := field.NewPath("spec", "containers").Index(i).Child(string(size.Resource(resource).Name()))
 			problems = append(problems, field.Forbidden(path, why.Message()))

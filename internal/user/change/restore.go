@@ -17,6 +17,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/status"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
 
@@ -67,7 +68,7 @@ func LostRescues(sizing *v1alpha1.Sizing, name string) (warnings []string) {
 		if memory.Control == v1alpha1.ControlAutomatic && declared != 0 && given > declared {
 			warnings = append(warnings, fmt.Sprintf(
 				"%s, container %s, was given a memory limit of %s. New pods get the declared %s and may be killed: raise it in the template, or with 'trimtab set'.",
-				name, container.Name, size.Memory.Text(given), size.Memory.Text(declared)))
+				name, status.Name(sizing, &container), size.Memory.Text(given), size.Memory.Text(declared)))
 		}
 	}
 	return warnings

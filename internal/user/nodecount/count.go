@@ -21,15 +21,21 @@ import (
 )
 
 // Sizes holds what one pod of each workload would request, and what it uses at its daily peak.
-type Sizes map[workloadKey]podSize
+type Sizes map[variantKey]podSize
+
+// variantKey has no variant where the figures are for all of the workload's pods.
+type variantKey struct {
+	workloadKey
+	variant string
+}
 
 type workloadKey struct{ namespace, name string }
 
 type podSize struct{ request, peak size.Amounts }
 
-// Set notes a workload. Where the request is zero, its pods keep the one that they have.
-func (s Sizes) Set(namespace string, ref v1alpha1.WorkloadReference, request, peak size.Amounts) {
-	s[workloadKey{namespace, ref.SizingName()}] = podSize{request, peak}
+// Set notes a workload, or one of its variants. Where the request is zero, its pods keep the one that they have.
+func (s Sizes) Set(namespace string, ref v1alpha1.WorkloadReference, variant string, request, peak size.Amounts) {
+	s[variantKey{workloadKey{namespace, ref.SizingName()}, variant}] = podSize{request, peak}
 }
 
 func (s podSize) of(pod *capacity.Pod) size.Amounts {
@@ -58,7 +64,13 @@ func Read(ctx context.Context, c client.Client, prices *v1alpha1.Prices) (*Repor
 	sizes := Sizes{}
 	for _, sizing := range sizings {
 		pod := &sizing.Status.PodRequests
-		sizes.Set(sizing.Namespace, sizing.Spec.Workload, size.FromAmounts(pod.Recommended), size.FromAmounts(pod.Peak))
+		if len(sizing.Status.Variants) < 2 {
+			sizes.Set(sizing.Namespace, sizing.Spec.Workload, "", size.FromAmounts(pod.Recommended), size.FromAmounts(pod.Peak))
+			continue
+		}
+		for _, v := range sizing.Status.Variants {
+			sizes.Set(sizing.Namespace, sizing.Spec.Workload, v.Name, size.FromAmounts(v.Recommended), size.FromAmounts(v.Peak))
+		}
 	}
 	report, err := Count(ctx, listing, observer, sizes, prices)
 	if err != nil {
@@ -114,9 +126,13 @@ func Count(ctx context.Context, listing *cache.Listing, observer *observe.Observ
 		}
 		pod := capacity.NewPod(object)
 		cluster.SetPod(pod, pod.Spec.NodeName)
-		need := capacity.Need{Size: sizes[workloadKey{w.Namespace, w.Ref.SizingName()}].of(pod), Daemon: observe.GoesWithItsNode(object), Zonal: hasClaim(object)}
+		key := variantKey{workloadKey: workloadKey{w.Namespace, w.Ref.SizingName()}}
+		if _, forAll := sizes[key]; !forAll {
+			key.variant = observer.VariantOf(ctx, object)
+		}
+		need := capacity.Need{Size: sizes[key].of(pod), Daemon: observe.GoesWithItsNode(object), Zonal: hasClaim(object)}
 		if home := cluster.Node(pod.Spec.NodeName); need.Daemon && home != nil && !capacity.Holds(home.Allocatable, need.Size) {
-			need.Size = pod.Requests // The workload's figures come from its pods on larger nodes.
+			need.Size = pod.Requests // The figures come from larger nodes, as after an upgrade or from Prometheus.
 		}
 		need.Hold = h.ofPod(w, object)
 		needs[pod.UID] = need

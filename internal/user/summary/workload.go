@@ -94,7 +94,9 @@ type Workload struct {
 	PausedUntil *metav1.Time `json:"pausedUntil,omitempty"`
 	// Held is true while a value waits for its owner to keep or release it.
 	Held bool `json:"held,omitempty"`
-	// PerPod holds the effective requests of one pod.
+	// Variants is set where sets of its pods have sizes of their own.
+	Variants []v1alpha1.VariantStatus `json:"variants,omitempty"`
+	// PerPod holds the effective requests of one pod, on average.
 	PerPod Sizes `json:"perPod"`
 	Savings
 	// Pending is true while running pods lack the target.
@@ -128,6 +130,9 @@ func NewWorkload(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time
 	row.Savings = newSavings(Sizes{}.plus(row.PerPod, pods), relax.Times(pods), prices)
 	if until := sizing.Spec.PausedUntil; until != nil && until.After(now) {
 		row.PausedUntil = until
+	}
+	if len(stored.Variants) > 1 {
+		row.Variants = stored.Variants
 	}
 	for _, container := range stored.Containers {
 		row.Held = row.Held || container.CPU.Control == v1alpha1.ControlHeld || container.Memory.Control == v1alpha1.ControlHeld

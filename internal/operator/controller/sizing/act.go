@@ -48,7 +48,7 @@ func (p *pass) carryOut(ctx context.Context, view *observe.View, decision *statu
 			p.lookAgainIn(atOnce)
 			break
 		}
-		earlier := h.Progress(action.Pod.UID).Resize
+		earlier := action.Progress(h.Workload).Resize
 		done, err := p.do(ctx, view, action)
 		if failures = errors.Join(failures, err); err != nil && !action.Urgent {
 			break

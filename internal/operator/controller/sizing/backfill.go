@@ -13,6 +13,7 @@ import (
 	"trimtab.dev/trimtab/internal/cluster/backfill"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/variant"
 )
 
 const (
@@ -58,7 +59,9 @@ func (p *pass) requestBackfill(view *observe.View) {
 		remembered := p.entry.history.Find(c.Name)
 		return remembered == nil || remembered.Usage.Covered() < strategy.WarmUp
 	}
-	if p.Prometheus == nil || progress.asked || p.now.Sub(progress.failedAt).Abs() < progress.wait ||
+	// Prometheus does not tell the sizes of node apart, and the usage on a large one must not size the pods of a small one.
+	mixed := variant.ByNode(view.Snapshot.Variant.Name) && len(view.Snapshot.Variants)+len(p.entry.history.Variants) > 0
+	if p.Prometheus == nil || mixed || progress.asked || p.now.Sub(progress.failedAt).Abs() < progress.wait ||
 		strategy.Type != v1alpha1.StrategyAdaptive || !slices.ContainsFunc(view.Snapshot.Containers, cold) {
 		return
 	}

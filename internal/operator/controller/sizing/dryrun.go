@@ -49,7 +49,7 @@ func (p *pass) requestDryRun(view *observe.View, plan *decide.Plan) (expected bo
 			queue = p.urgentDryRuns
 		}
 		select {
-		case queue <- dryRunRequest{p.key, p.entry, plan.DryRun, view.Workload}:
+		case queue <- dryRunRequest{p.key, p.entry, plan.DryRun, view.WorkloadOf(plan.DryRun.Variant)}:
 			progress.askedAt, progress.urgent = p.now, urgent
 		default:
 			p.lookAgainIn(soon)

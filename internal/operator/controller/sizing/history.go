@@ -15,6 +15,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/engine/variant"
 )
 
 const (
@@ -94,9 +95,18 @@ func (h *storedState) takeReadings(replaced *storedState) {
 	if h.unreadable != nil {
 		return
 	}
-	for _, c := range replaced.Containers {
-		if stored := h.Find(c.Name); stored != nil {
-			stored.Usage.Merge(&c.Usage)
+	for _, v := range replaced.All() {
+		own := h.Of(v.Variant)
+		if own == nil && v == replaced.Workload && (h.Variant == "" || !variant.ByNode(v.Variant)) {
+			own = h.Workload // Only sizes of node keep their usage apart.
+		}
+		if own == nil {
+			continue
+		}
+		for _, c := range v.Containers {
+			if stored := own.Find(c.Name); stored != nil {
+				stored.Usage.Merge(&c.Usage)
+			}
 		}
 	}
 }

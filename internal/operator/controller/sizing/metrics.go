@@ -58,6 +58,9 @@ func countAction(action *act.Action, result string) {
 }
 
 func countChanges(decision *status.Decision) {
+	for _, other := range decision.Others {
+		countChanges(other)
+	}
 	for i := range decision.Plan.Containers {
 		for _, r := range size.Resources {
 			outcome, counter := &decision.Plan.Containers[i].Resources[r], sizeChanges

@@ -167,7 +167,7 @@ func (p *pass) size(ctx context.Context, view *observe.View) error {
 		// A change that a restart would forget reaches only the pods that are failing without it.
 		decision.Work.Actions = slices.DeleteFunc(decision.Work.Actions, func(a act.Action) bool { return !a.Urgent })
 	}
-	if awaitsVerdict := p.requestDryRun(view, decision.Plan); !awaitsVerdict && decision.Due(p.sizing) {
+	if awaitsVerdict := p.requestDryRun(view, decision.NextToProve()); !awaitsVerdict && decision.Due(p.sizing) {
 		if err := p.publish(ctx, decision.Status(p.sizing)); errors.Is(err, errSizingChanged) {
 			return err
 		} else if err != nil {

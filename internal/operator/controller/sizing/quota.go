@@ -12,7 +12,6 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
-	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/status"
 )
@@ -68,7 +67,7 @@ func (p *pass) claimQuota(ctx context.Context, view *observe.View) (decision *st
 		return nil, news, err
 	}
 	decision = p.step(view)
-	claim := act.QuotaClaim(decision.Snapshot, decision.State, decision.Plan, &decision.Work, p.now)
+	claim := decision.QuotaClaim()
 	claim.Until = p.now.Add(claimChecks * s.Rules.Timing.Interval)
 	return decision, p.Observer.Ledger().Set(p.key.Namespace, p.entry.name.Name, claim), nil
 }
