@@ -54,6 +54,9 @@ func changeDefault(snapshots []*decide.Snapshot, w *state.Workload) {
 	switch known := w.Of(name); {
 	case known != nil:
 		w.Promote(known)
+		if !w.IdleSince.IsZero() && !variant.ByNode(name) {
+			keepWhatStays(w, known)
+		}
 	case variant.ByNode(name):
 		unseen := &state.Workload{Variant: name}
 		w.Variants = append(w.Variants, unseen)
@@ -64,6 +67,25 @@ func changeDefault(snapshots []*decide.Snapshot, w *state.Workload) {
 			w.Variants = append(w.Variants, w.Fork(w.Variant))
 		}
 		w.Variant = name
+	}
+}
+
+// keepWhatStays takes into a template that returns what was decided meanwhile on the values that the last one shares with it.
+func keepWhatStays(w, last *state.Workload) {
+	for _, c := range w.Containers {
+		newer := last.Find(c.Name)
+		if newer == nil {
+			continue
+		}
+		same := func(r size.Resource) bool {
+			return c.Decisions.Resources[r].Declared == newer.Decisions.Resources[r].Declared
+		}
+		switch {
+		case same(size.Memory) && newer.Decisions.RescuedLimit >= c.Decisions.RescuedLimit:
+			c.Decisions, c.Signs.Kill = newer.Decisions, newer.Signs.Kill
+		case same(size.CPU):
+			c.Decisions.Resources[size.CPU] = newer.Decisions.Resources[size.CPU]
+		}
 	}
 }
 

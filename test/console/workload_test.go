@@ -196,3 +196,23 @@ func TestAutoscalingIsSwitchedOnAndOff(t *testing.T) {
 	bed.AwaitPods(t, namespace, "api", 1)
 	expectJSON(t, stored[appsv1.Deployment](t, namespace, "api").Spec.Replicas, "1")
 }
+
+func TestEachVariantHasItsOwnSizesOnThePage(t *testing.T) {
+	t.Parallel()
+	namespace := bed.Namespace(t)
+	bed.Policy(t, namespace, calm)
+	for name, memory := range map[string]string{"blue": "300Mi", "green": "700Mi"} {
+		bed.Create(t, kit.App(namespace, name).Label(v1alpha1.LabelWorkload, "shop").Requests("100m", memory).Uses("10m", "20Mi").Deployment())
+	}
+	group := v1alpha1.WorkloadReference{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.KindGroup, Name: "shop"}.SizingName()
+	bed.AwaitSizing(t, namespace, group, func(s *v1alpha1.Sizing) error {
+		return kit.Expect(len(s.Status.Variants) == 2, "the variants are %v", s.Status.Variants)
+	})
+	tab, _ := asAdmin(t, "/workloads/"+namespace+"/"+group)
+	for name, memory := range map[string]string{"blue": "300Mi", "green": "700Mi"} {
+		tab.Click("#variants a", "Deployment "+name)
+		tab.See("#variants [aria-current]", name)
+		tab.See("#memory dd", memory)
+	}
+	tab.See("#editor", "for all of the workload’s pods")
+}

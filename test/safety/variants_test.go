@@ -1,6 +1,7 @@
 package safety
 
 import (
+	"regexp"
 	"slices"
 	"testing"
 
@@ -56,6 +57,8 @@ func expectRescues(t *testing.T, ns string, n int) {
 	})
 }
 
+var scannedByNode = regexp.MustCompile(`app \(node-32cpu-64gi\) +1 .*200Mi -> 3.*\n.*app \(node-2cpu-2gi\) +1 .*200Mi -> 1\d\dMi`)
+
 func TestADaemonSetRunsOnASmallNodeThatJoins(t *testing.T) {
 	ns, nodes := startPool(t, onlyGrows)
 	large := nodes.add("large", "32", "64Gi")
@@ -69,6 +72,10 @@ func TestADaemonSetRunsOnASmallNodeThatJoins(t *testing.T) {
 	asDeclared := onlyOn(small, kit.HasRequests("10m", "200Mi"))
 	bed.AwaitPods(t, ns, "agent", 2, kit.Ready, grown, asDeclared, onlyOn(small, neverResized))
 	stays(t, severalChecks, ns, "agent", 2, grown, asDeclared)
+	kit.Eventually(t, "a scan lists each size of node", func() error {
+		table := bed.CLI(t, "scan", "-n", ns, "--sample-for", "0")
+		return kit.Expect(scannedByNode.MatchString(table), "it prints:\n%s", table)
+	})
 
 	// Nodes of one instance type differ a little, and share a size.
 	alike := nodes.add("alike", "31850m", "62Gi")
@@ -86,6 +93,15 @@ func TestADaemonSetIsRescuedOnlyOnTheSizeOfNodeThatNeedsIt(t *testing.T) {
 	bed.AwaitSizing(t, ns, "daemonset-agent", publishes(1))
 	drain(t, ns, "agent", rescued, asDeclared, neverResized)
 	expectRescues(t, ns, 1)
+}
+
+func TestADaemonSetsPodThatCannotBeResizedIsReplacedAtTheSizeForItsNode(t *testing.T) {
+	ns, nodes := startPool(t, onlyGrows, func(spec *v1alpha1.SizingPolicySpec) { spec.Mode = v1alpha1.ModeOnCreate })
+	nodes.add("large", "32", "64Gi")
+	nodes.add("small", "2", "2Gi")
+	nodes.daemons(starved(ns, "agent"))
+	bed.AwaitPods(t, ns, "agent", 2, kit.Ready, neverResized, kit.HasLimits("", "256Mi"))
+	expectRescues(t, ns, 2)
 }
 
 func colour(ns, name, bytes string) *kit.Workload {

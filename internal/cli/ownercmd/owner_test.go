@@ -71,6 +71,15 @@ func TestExport(t *testing.T) {
 		"export -n shop", "export -n shop api", "export -n office -o json", "export -A --recommendations"))
 }
 
+func TestOneSizeForADaemonSetMustServeEverySizeOfNode(t *testing.T) {
+	c, tooLarge := kittest.Cluster(t, kittest.Variants), kittest.Cluster(t, strings.ReplaceAll(kittest.Variants, "600Mi", "3Gi"))
+	kittest.Golden(t, "variants", strings.Join([]string{
+		kittest.Command{New: NewExport, Client: c}.Transcript(t, "export -n system --recommendations"),
+		kittest.Command{New: NewExport, Client: tooLarge}.Transcript(t, "export -n system --recommendations"),
+		kittest.Command{New: NewSet, Client: c}.Transcript(t, "set -n system --timeout 0 ds/logs --memory 256Mi"),
+	}, "\n"))
+}
+
 func TestImportVPA(t *testing.T) {
 	imports := kittest.Command{New: NewImport, Client: kittest.Cluster(t, kittest.Shop)}
 	kittest.Golden(t, "import", imports.Transcript(t,

@@ -40,3 +40,9 @@ func TestExplain(t *testing.T) {
 		"explain -n shop widget/api", "explain deploy/", "__complete explain -n shop api -c p",
 	))
 }
+
+func TestVariantsAreShownEachByItself(t *testing.T) {
+	c := kittest.Cluster(t, kittest.Variants)
+	kittest.Golden(t, "variants", kittest.Command{New: NewStatus, Client: c}.Transcript(t, "status -n system")+"\n"+
+		kittest.Command{New: NewExplain, Client: c}.Transcript(t, "explain -n system ds/logs", "explain -n system ds/logs -c nope"))
+}

@@ -51,7 +51,7 @@ func (o *Observer) Describe(ctx context.Context, config *Config, rules *policy.R
 			whole.Snapshot.Variants = append(whole.Snapshot.Variants, s)
 		}
 	}
-	if len(parts) > 1 {
+	if parts[0].Workload != w {
 		whole.parts = slices.Clone(parts)
 	}
 	whole.Workload = w
@@ -84,9 +84,14 @@ func (o *Observer) split(ctx context.Context, parts []part, w *Workload, sizing 
 
 func (o *Observer) splitByNode(w *Workload, sizing *v1alpha1.Sizing) []part {
 	var parts []part
+	names := map[size.Amounts]string{}
 	for _, pod := range w.Pods {
 		node := o.nodes.Named(nodeNameOf(pod)).Allocatable
-		name := variant.Of(variant.Origin{Daemon: true, Node: node})
+		name, named := names[node]
+		if !named {
+			name = variant.Of(variant.Origin{Daemon: true, Node: node})
+			names[node] = name
+		}
 		if name == "" {
 			continue // Its node is gone, or has yet to reach the cache. No size is known to be right for it.
 		}

@@ -45,7 +45,7 @@ type View struct {
 	// LeftAlone says why Trimtab never changes this workload.
 	LeftAlone reason.Reason
 
-	// parts is nil where the workload has one variant.
+	// parts is nil where the one variant is the workload as it is.
 	parts        []part
 	declaredText string
 	declared     Declared

@@ -149,6 +149,9 @@ func TestWhatCannotBeReadIsRefusedWithItsCause(t *testing.T) {
 		"more than 512 containers": zipped([]byte(`{"containers":[{}` + strings.Repeat(",{}", 512) + "]}")),
 		"exceeded max depth":       zipped(bytes.Repeat([]byte("["), 100_000)),
 		"null or listed twice":     edited(`"name":"proxy"`, `"name":"app"`),
+		"a variant is null":        zipped([]byte(`{"variants":[null]}`)),
+		"nameless, nested":         zipped([]byte(`{"variants":[{"variant":"a","variants":[{"variant":"b"}]}]}`)),
+		"it has more than 512":     zipped([]byte(`{"variants":[{"containers":[{}` + strings.Repeat(",{}", 512) + "]}]}")),
 		"-120 with a limit of 0":   edited(`"resources":[{"inForce":{"request":120}`, `"resources":[{"inForce":{"request":-120}`),
 		`container "app": usage`:   edited(`"usage":{"app"`, `"usage":{"other"`),
 	} {

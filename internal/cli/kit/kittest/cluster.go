@@ -23,6 +23,11 @@ var Shop string
 //go:embed safety.yaml
 var Safety string
 
+// Variants is a DaemonSet on two sizes of node.
+//
+//go:embed variants.yaml
+var Variants string
+
 // Cluster returns a fake client that holds the objects of some YAML documents.
 func Cluster(t testing.TB, manifests ...string) client.WithWatch {
 	t.Helper()
