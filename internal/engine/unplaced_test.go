@@ -77,6 +77,7 @@ func TestEveryRoutineRaiseGivesWayToFindANode(t *testing.T) {
 		"a Guaranteed pod's CPU":   {declares("500m/500m", "256Mi/256Mi"), cpu, func(*world) {}, "500m/500m"},
 		"CPU that needs a restart": {tooSmall, cpu, func(w *world) { w.app().RestartsOnResize[cpu] = true }, "100m/2"},
 		"during a pause":           {tooSmall, cpu, func(w *world) { w.Freeze = paused() }, "100m/2"},
+		"after a restore":          {tooSmall, cpu, func(w *world) { w.Mode = v1alpha1.ModeRecommend }, "100m/2"},
 		"in OnCreate":              {tooSmall, cpu, func(w *world) { w.Mode = v1alpha1.ModeOnCreate }, "100m/2"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -120,7 +121,12 @@ func TestAPodThatFindsNoNodeThroughNoRaiseIsLeftAlone(t *testing.T) {
 			raised := p.Containers[0].Spec[cpu]
 			because(w, p)
 			w.run(time.Hour)
-			w.expect(p.Containers[0].Spec[cpu] == raised && len(w.alerts) == 0, "it to keep %v, with no alert", raised)
+			w.expect(p.Containers[0].Spec[cpu] == raised, "it to keep %v", raised)
+			if p.NoNodeHas[cpu] {
+				w.expectAlert(v1alpha1.SeverityWarning, act.NoNodeRoom, "whose owner set its CPU request")
+			} else {
+				w.expectNothingHappened()
+			}
 		})
 	}
 }

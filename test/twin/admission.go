@@ -73,7 +73,7 @@ func (app *workload) invalid(s sizes, resize bool) string {
 
 // admit takes a new pod through admission, and returns it with the refusal, if there is one. trial is the annotation of a dry run.
 func (c *cluster) admit(app *workload, t *template, trial *sizes) (*pod, string) {
-	p := &pod{declared: app.declared(t), spec: app.earlier.apply(app, t.defaulted), specAt: c.now}
+	p := &pod{template: t, declared: app.declared(t), spec: app.earlier.apply(app, t.defaulted), specAt: c.now}
 	if c.trimtab != nil {
 		c.trimtab(app, p, trial)
 	}

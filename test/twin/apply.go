@@ -59,8 +59,12 @@ func (o *operator) mutate(app *workload, p *pod, trial *sizes) {
 	if trial == nil {
 		s.Constraints.Quota = o.caps()
 	}
+	o.describeRoom(s)
 	for i := range s.Containers {
 		c := &s.Containers[i]
+		if entry := status.Of(sizing, c.Name); entry != nil && entry.OnlyForImage != "" && entry.OnlyForImage != p.template.imageName() {
+			c.Published.AtCreation[size.Memory] = c.Published.Admitted[size.Memory]
+		}
 		if trial != nil {
 			c.Published = decide.Published{Decided: true, Acting: true, Declared: c.Admitted, AtCreation: trial[i]}
 		}
@@ -84,6 +88,12 @@ func (o *operator) mutate(app *workload, p *pod, trial *sizes) {
 	}
 }
 
+func (o *operator) tryPod(t *tracked, template *template, trial *sizes) (*pod, string) {
+	o.tryingPod = true
+	defer func() { o.tryingPod = false }()
+	return o.here.admit(t.workload, template, trial)
+}
+
 // dryRun follows Applier.DryRun.
 func (o *operator) dryRun(t *tracked, question *decide.DryRun) *decide.Verdict {
 	admitted := question.Expected
@@ -99,7 +109,7 @@ func (o *operator) dryRun(t *tracked, question *decide.DryRun) *decide.Verdict {
 				}
 			}
 		}
-		p, refusal := o.here.admit(t.workload, t.template, &asked)
+		p, refusal := o.tryPod(t, t.template, &asked)
 		switch {
 		case isOverQuota(refusal):
 			return nil, nil
@@ -149,7 +159,7 @@ func (o *operator) apply(t *tracked, action *act.Action, p *pod) *act.Refusal {
 }
 
 func (o *operator) replace(t *tracked, action *act.Action, p *pod) *act.Refusal {
-	next, refusal := o.here.admit(t.workload, p.set.template, nil)
+	next, refusal := o.tryPod(t, p.template, nil)
 	wrongSize := slices.ContainsFunc(action.Sizes, func(c fit.Container) bool {
 		got := next.spec[slices.IndexFunc(t.containers, func(own container) bool { return own.name == c.Name })]
 		return slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return c.From[r] != c.To[r] && !serves(action, r, got[r], c.To[r]) })
@@ -161,17 +171,24 @@ func (o *operator) replace(t *tracked, action *act.Action, p *pod) *act.Refusal 
 	case wrongSize:
 		return &act.Refusal{Reason: reason.New(act.ReplacementBlocked, "the new pod would get %s.", t.text(next.spec))}
 	}
-	if !action.Urgent && p.refusals > 0 {
+	if action.Kind != act.ActionRollingRestart && t.budgetRefuses(p) {
+		return &act.Refusal{Reason: reason.New(act.ReplacementBlocked, "its eviction was refused: the disruption budget has %s.", t.budget)}
+	}
+	if action.Kind == act.ActionMove || (!action.Urgent && p.refusals > 0) {
 		t.replacedAt = o.now
 	}
 	if o.note(t.workload, "%s", action.Reason); action.Kind == act.ActionRollingRestart {
 		o.here.startRollout(t.deployment)
 	} else {
+		o.judgeEviction(t, action, p)
 		o.here.remove(t.deployment, p, true)
 	}
 	return nil
 }
 
 func serves(action *act.Action, r size.Resource, got, asked size.Pair) bool {
+	if action.Kind == act.ActionMove {
+		return !got.Below(asked)
+	}
 	return got == asked || (action.Urgent && !got.LimitBelow(asked) && (r == size.CPU || asked.Limit != 0 || got.Request >= asked.Request))
 }

@@ -22,6 +22,7 @@ const (
 type cluster struct {
 	*world
 	deployments []*deployment
+	nodes       []*node
 	// trimtab is its webhook. The twin has none.
 	trimtab func(app *workload, p *pod, trial *sizes)
 }
@@ -42,10 +43,16 @@ type deployment struct {
 	deletedAt time.Time
 	// outgrown is true once a container has been killed at its declared memory limit, or has come within a tenth of it.
 	outgrown bool
+	// killedNeeding is the most memory that each container has needed at a kill.
+	killedNeeding [2]float64
+	// resizedAt is the latest change of a pod's spec or of the size in force, and undoneAt the latest by a rival.
+	resizedAt, undoneAt time.Time
+	moving              *move
 }
 
 type replicaSet struct {
 	template *template
+	revision int
 	wanted   int
 	// refusal is the ReplicaFailure condition.
 	refusal string
@@ -56,6 +63,7 @@ type replicaSet struct {
 type pod struct {
 	name       string
 	set        *replicaSet
+	template   *template
 	createdAt  time.Time
 	generation int64
 	// declared is what it would have had without Trimtab, spec what it asks for, and actual what the kubelet has given.
@@ -63,6 +71,9 @@ type pod struct {
 	specAt                 time.Time
 	deletedAt              time.Time
 	drained                bool
+	// movedAt is the move that it follows, and hops how many in a row have led to it.
+	movedAt time.Time
+	hops    int
 
 	annotations
 	kubeletState
@@ -125,7 +136,7 @@ func (d *deployment) count(set *replicaSet) (pods, ready int) {
 }
 
 func (c *cluster) startRollout(d *deployment) {
-	d.sets, d.rollingOut, d.progressedAt = append(d.sets, &replicaSet{template: d.template}), true, c.now
+	d.sets, d.rollingOut, d.progressedAt = append(d.sets, &replicaSet{template: d.template, revision: d.newest().revision + 1}), true, c.now
 	c.touch(d)
 }
 
@@ -187,6 +198,9 @@ func (c *cluster) replicate(d *deployment, set *replicaSet) {
 		}
 		d.born++
 		p.name, p.set, p.createdAt, p.generation, p.actual = d.name+strconv.Itoa(d.born), set, c.now, 1, p.spec
+		if d.moving != nil {
+			p.movedAt, p.hops, d.moving = d.moving.at, d.moving.hops, nil
+		}
 		d.pods = append(d.pods, p)
 		c.log(d, "%s is created with %s", p.name, d.text(p.spec))
 		c.touch(d)
@@ -244,7 +258,7 @@ func (c *cluster) runRival(d *deployment) {
 		} else if c.resizeRefusal(d.workload, p, p.declared) == "" {
 			c.log(d, "the rival resizes %s back", p.name)
 			c.setSpec(d, p, p.declared)
-			p.undone, p.everUndone = p.undone+1, p.everUndone+1
+			p.undone, p.everUndone, d.undoneAt = p.undone+1, p.everUndone+1, c.now
 		}
 	}
 	if deleted {
@@ -257,7 +271,7 @@ func (c *cluster) setSpec(d *deployment, p *pod, to sizes) {
 		return
 	}
 	p.spec, p.specAt, p.generation, p.resize = to, c.now, p.generation+1, decide.Resize{State: decide.StateInProgress}
-	if p.scheduledAt.IsZero() {
+	if d.resizedAt = c.now; p.scheduledAt.IsZero() {
 		p.actual, p.resize = to, decide.Resize{}
 	}
 	c.touch(d)

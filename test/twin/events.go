@@ -1,6 +1,7 @@
 package twin
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -14,13 +15,18 @@ var happenings = []func(*world, *workload){
 	changeLoad, changeLoad, changeLoad, changeLoad, rollOut, rollOut, drain, drain, scale, scale,
 	changeMode, changeMode, restore, changeGuaranteed, setOwnersValues, setOwnersValues,
 	addPolicy, addPolicy, addRival, toggleAutoscaler, toggleAutoscaler, breakKubelet,
-	addQuota, addQuota, fillNodes, lagCaches, failDryRuns,
+	addQuota, addQuota, fillNodes, heatNode, releaseALeak, releaseALeak, lagCaches, failDryRuns,
 }
 
 func (w *world) drawEvents() {
 	for range 2 + w.IntN(10) {
 		happen, app := pick(w, happenings...), pick(w, w.workloads...)
 		w.after(w.upTo(eventful), func() { happen(w, app) })
+	}
+	for _, app := range w.workloads {
+		if w.crowded {
+			w.after(w.upTo(eventful/2), func() { heatNode(w, app) })
+		}
 	}
 	if w.oneIn(4) {
 		wait := 4*check + w.upTo(eventful-4*check)
@@ -62,11 +68,29 @@ func changeLoad(w *world, app *workload) {
 
 func rollOut(w *world, app *workload) {
 	if !w.steady && w.oneIn(2) {
+		image := app.template.image
 		app.template = w.drawTemplate(app)
+		app.template.image = image + 1
 	}
 	w.note(app, "a rollout to %s", app.text(app.template.defaulted))
 	w.inBoth(app, (*cluster).startRollout)
 	w.operator.of(app).forgetRounds() // It is another cause for a pod to go.
+}
+
+// releaseALeak changes the image and no size, and so does the fix.
+func releaseALeak(w *world, app *workload) {
+	release := func(fault leak) {
+		next := *app.template
+		next.image, next.leak = next.image+1, fault
+		app.template = &next
+		w.inBoth(app, (*cluster).startRollout)
+		w.operator.of(app).forgetRounds()
+	}
+	if !w.steady && !app.placeholder {
+		release(pick(w, slow, endless, endless))
+		w.note(app, "a release that %s", app.template.leak)
+		w.later(app, "a release that fixes the leak", func() { release("") })
+	}
 }
 
 func drain(w *world, app *workload) {
@@ -166,9 +190,23 @@ func addQuota(w *world, app *workload) {
 
 // fillNodes gives the same room to others in both clusters.
 func fillNodes(w *world, app *workload) {
-	w.room = w.here.allocated().Max(w.twin.allocated()).Plus(app.declared(app.template).total().Requests().Times(int64(w.IntN(2)))).Plus(size.Amounts{1, 1})
-	w.note(nil, "the nodes are full at %s and %s", size.CPU.Text(w.room[size.CPU]), size.Memory.Text(w.room[size.Memory]))
-	w.later(nil, "the nodes have room", func() { w.room = size.Amounts{} })
+	w.room = w.here.requested(w.here.nodes[0], (*pod).held).Max(w.twin.requested(w.twin.nodes[0], (*pod).held)).Plus(app.declared(app.template).total().Requests().Times(int64(w.IntN(2)))).Plus(size.Amounts{1, 1})
+	w.room = size.Amounts{min(w.room[size.CPU], nodeSize[size.CPU]), min(w.room[size.Memory], nodeSize[size.Memory])}
+	w.note(nil, "the first node is full at %s and %s", size.CPU.Text(w.room[size.CPU]), size.Memory.Text(w.room[size.Memory]))
+	w.later(nil, "the first node has room", func() { w.room = size.Amounts{} })
+}
+
+// heatNode is a busy hour: others fill the first node and use nearly all of it, and a workload needs more.
+func heatNode(w *world, app *workload) {
+	fillNodes(w, app)
+	r := pick(w, size.CPU, size.CPU, size.Memory)
+	w.busy[r] = pick(w, 0.8, 0.93, 0.96, 0.96)
+	w.note(nil, "others use %g of its %s", w.busy[r], r)
+	if c, declared := &app.containers[0], app.declared(app.template)[0][r]; !w.steady && !app.placeholder {
+		c.demand[r] = max(c.demand[r], 0.9*float64(cmp.Or(declared.Limit, 3*declared.Request)))
+		w.note(app, "%s needs %s of %s", c.name, r.UsageText(c.demand[r]), r)
+	}
+	w.later(nil, "others are idle", func() { w.busy = size.Usage{} })
 }
 
 func lagCaches(w *world, _ *workload) {

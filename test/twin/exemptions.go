@@ -15,19 +15,45 @@ import (
 
 // This file holds every case in which a promise is not asked for. Each must stay as narrow as its reason.
 
-// pendingOnARaise is a pod that full nodes have no room for, while some pod asks for more than it declares.
-// Trimtab does not yet make room on nodes.
-func (w *world) pendingOnARaise(p *pod) bool {
-	return slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool {
-		return p.lacks[r] && w.here.sum(func(other *pod) (raised size.Size) {
-			raised[r].Request = max(other.held()[r].Request-other.declared.total()[r].Request, 0)
-			return raised
-		})[r].Request > 0
-	})
+// fitsNowhere is a pod that no node would have room for if every pod gave back all that it can of what it has above its declared size.
+func (w *world) fitsNowhere(p *pod) bool {
+	return p.node == nil && !slices.ContainsFunc(w.here.nodes, func(n *node) bool { return w.here.fits(n, w.unraised, w.unraised(p).Requests()) })
 }
 
+// unraised leaves a pod its owner's values, the memory that it counts on, and what Kubernetes does not let it give back.
+func (w *world) unraised(p *pod) size.Size {
+	t, least := w.operator.tracked[p.name[0]-'a'], p.spec
+	for i := range t.containers {
+		for _, r := range size.Resources {
+			nature, tied := t.containers[i].nature, t.qos(p.spec) == corev1.PodQOSGuaranteed
+			needed := r == size.Memory && ((nature == readsRequest && p.node != nil) || (tied && (t.outgrown || nature == jvm)))
+			if least[i][r].Request = max(p.spec[i][r].Request, p.actual[i][r].Request); !needed && t.owned[i][r].IsZero() && !w.resizeIsRefused(t, value{pod: p, i: i, r: r}) {
+				least[i][r].Request = min(least[i][r].Request, max(p.declared[i][r].Request, r.Unit())) // No resize removes a request.
+			}
+		}
+	}
+	return least.total()
+}
+
+// awaitsAutoscaler is a pod for which a node may yet be added. Nothing tells an autoscaler at its maximum from a slow one.
+func (w *world) awaitsAutoscaler(p *pod) bool {
+	return p.node == nil && w.autoscaler != "" && w.now.Sub(p.createdAt) <= few*check
+}
+
+// changedUnseen is true while a lagging cache may not show what has just happened to a workload.
+func (w *world) changedUnseen(t *tracked) bool {
+	return w.operator.lag > 0 && t.changedAt.After(t.cache.at)
+}
+
+func (w *world) allowsDisruption() bool {
+	return w.operator.rules.Disruption == v1alpha1.DisruptionAllowed
+}
+
+// wasTrappedByOthers is true after a rival's resize, which may have left a pod's cgroup behind with no sign of it.
+func (w *world) wasTrappedByOthers(t *tracked) bool { return t.cgroupTrap && !t.undoneAt.IsZero() }
+
 func (w *world) mayBeDown(t *tracked, p *pod) bool {
-	return w.pendingOnARaise(p) || t.trappedByRival(p) || w.killedAtOwnersLimit(t, p)
+	return w.fitsNowhere(p) || w.awaitsAutoscaler(p) || p.template.leak != "" || t.trappedByRival(p) || w.cannotBeReached(t, p) || w.killedAtOwnersLimit(t, p)
 }
 
 // rolloutIsHeldUp is a rollout that waits for a pod which may be down.
@@ -128,8 +154,17 @@ func (w *world) mayHaveBeenExcused(t *tracked, v value) bool {
 	return !at.IsZero() && v.createdAt.Sub(at) <= 2*check
 }
 
-// cannotReturn is true where Kubernetes refuses the way back, or has refused a resize so lately that the growing wait still lasts.
+// cannotReturn is true where the way back to the declared size is refused, or the node has no room for it.
 func (w *world) cannotReturn(t *tracked, v value) bool {
+	var more size.Amounts
+	for i := range t.containers {
+		more[v.r] += max(v.declared[i][v.r].Request-v.spec[i][v.r].Request, 0)
+	}
+	return w.resizeIsRefused(t, v) || (v.node != nil && !w.here.fits(v.node, (*pod).held, more))
+}
+
+// resizeIsRefused is true where Kubernetes refuses the declared size, or has refused a resize so lately that the growing wait still lasts.
+func (w *world) resizeIsRefused(t *tracked, v value) bool {
 	back := v.spec
 	for i := range t.containers { // A quota counts the pod as a whole.
 		if back[i][v.r] = v.declared[i][v.r]; t.later == halvesLimit { // The pod's record is from before that webhook.
@@ -158,6 +193,12 @@ func (w *world) replacesOnePod(t *tracked) bool { return w.now.Sub(t.replacedAt)
 // trappedByRival is a pod whose cgroup kept a low limit through someone else's resize. Trimtab has given way, and alerts.
 func (t *tracked) trappedByRival(p *pod) bool {
 	return t.rival == resizesBack && t.gaveWay() && p.cgroup < t.podLimit(p.actual)
+}
+
+// cannotBeReached is a killed pod that no resize reaches, because of the cgroup trap or a refusal, and that may not be evicted. An alert says so.
+func (w *world) cannotBeReached(t *tracked, p *pod) bool {
+	return !p.downAt.IsZero() && (t.protects(p, t.newest()) || t.budgetRefuses(p)) &&
+		(p.cgroup < t.podLimit(p.actual) || t.kubelet != "" || (p.refusals > 0 && p.lastRefusal.After(p.downAt)))
 }
 
 // overQuotaAsDeclared is true where the quota is full of pods that the twin lacks, because only here a rescue or an owner let them run.

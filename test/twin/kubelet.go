@@ -7,9 +7,6 @@ import (
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
-// nodeSize is each node's allocatable size.
-var nodeSize = size.Amounts{16 * size.Core, 64 * size.Gi}
-
 // kubeletFault is why a workload's kubelets refuse resizes.
 type kubeletFault string
 
@@ -20,6 +17,7 @@ const (
 )
 
 type kubeletState struct {
+	node        *node
 	scheduledAt time.Time
 	// lacks marks what the scheduler finds too little of.
 	lacks  [len(size.Resources)]bool
@@ -30,6 +28,9 @@ type kubeletState struct {
 	ready     bool
 	sampledAt time.Time
 	kills     int
+	wasReady  bool
+	// downAt is its first kill since it was last ready.
+	downAt time.Time
 }
 
 type run struct {
@@ -65,7 +66,9 @@ func (c *cluster) runKubelet(d *deployment, p *pod) {
 		measurable = measurable && r.running && c.now.Sub(r.startedAt) >= 10*time.Second
 	}
 	if ready != p.ready {
-		p.ready = ready
+		if p.ready = ready; ready {
+			p.wasReady, p.downAt = true, time.Time{}
+		}
 		c.touch(d)
 	}
 	if measurable {
@@ -76,40 +79,6 @@ func (c *cluster) runKubelet(d *deployment, p *pod) {
 			d.outgrown = d.outgrown || (declared != 0 && p.runs[i].usage[size.Memory] > 0.9*declared)
 		}
 	}
-}
-
-// lacking marks the resources of which the nodes do not have so much more.
-func (c *cluster) lacking(more size.Amounts) (lacks [len(size.Resources)]bool) {
-	if c.room == (size.Amounts{}) {
-		return lacks
-	}
-	allocated := c.allocated()
-	for r := range more {
-		lacks[r] = more[r] > 0 && allocated[r]+more[r] > c.room[r]
-	}
-	return lacks
-}
-
-func (c *cluster) allocated() size.Amounts {
-	return c.sum(func(p *pod) size.Size {
-		if p.scheduledAt.IsZero() {
-			return size.Size{}
-		}
-		return p.actual.total()
-	}).Requests()
-}
-
-func (c *cluster) schedule(d *deployment, p *pod) bool {
-	if lacks := c.lacking(p.spec.total().Requests()); lacks[size.CPU] || lacks[size.Memory] {
-		if lacks != p.lacks {
-			p.lacks = lacks
-			c.touch(d)
-		}
-		return false
-	}
-	p.scheduledAt, p.lacks, p.cgroup = c.now, [len(size.Resources)]bool{}, d.podLimit(p.spec)
-	c.touch(d)
-	return true
 }
 
 // podLimit is zero unless every container has a memory limit.
@@ -133,6 +102,13 @@ func (c *cluster) usage(d *deployment, p *pod, i int) size.Usage {
 		usage[size.Memory] = max(usage[size.Memory], 0.8*float64(r.found[size.Memory].Request))
 	default:
 	}
+	switch limit := float64(p.actual[i][size.Memory].Limit); {
+	case i != 0 || limit == 0: // Without a limit a leak ends in the node's eviction, which is not modelled.
+	case p.set.template.leak == endless:
+		usage[size.Memory] = 2 * limit
+	case p.set.template.leak == slow:
+		usage[size.Memory] += 40 * float64(size.Mi) * age.Minutes()
+	}
 	if age < own.boot {
 		usage[size.Memory] = min(usage[size.Memory], 20*float64(size.Mi))
 	}
@@ -151,11 +127,17 @@ func (c *cluster) kill(d *deployment, p *pod) {
 		used[i] = c.usage(d, p, i)[size.Memory]
 	}
 	beyond := func(used float64, limit int64) bool { return limit != 0 && used > float64(limit) }
+	own := [2]bool{beyond(used[0], p.actual[0][size.Memory].Limit), beyond(used[1], p.actual[1][size.Memory].Limit)}
 	for i := range d.containers {
-		if !beyond(used[i], p.actual[i][size.Memory].Limit) && (!beyond(used[0]+used[1], p.cgroup) || used[i] < used[1-i]) {
+		// A container is killed at its own limit before it can fill the pod's.
+		if !own[i] && (own[1-i] || !beyond(used[0]+used[1], p.cgroup) || used[i] < used[1-i]) {
 			continue
 		}
 		r := &p.runs[i]
+		d.killedNeeding[i] = max(d.killedNeeding[i], used[i])
+		if p.downAt.IsZero() {
+			p.downAt = c.now
+		}
 		if c.now.Sub(r.startedAt) > 10*time.Minute {
 			r.backOff = 0
 		}
@@ -199,7 +181,7 @@ func (c *cluster) actuate(d *deployment, p *pod) {
 }
 
 func (c *cluster) answer(d *deployment, p *pod) decide.Resize {
-	lacks := c.lacking(p.spec.total().Requests().Minus(p.actual.total().Requests()))
+	lacks := c.lacking(p.node, (*pod).granted, p.spec.total().Requests().Minus(p.actual.total().Requests()))
 	switch {
 	case p.spec == p.actual:
 		return decide.Resize{}

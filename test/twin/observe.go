@@ -3,7 +3,10 @@ package twin
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/act"
@@ -45,6 +48,9 @@ func (o *operator) refresh(t *tracked) bool {
 	}
 	for _, set := range t.sets {
 		c.refusal = cmp.Or(c.refusal, set.refusal)
+	}
+	if news {
+		o.followPods(t)
 	}
 	if t.changedAt.Equal(o.now) { // This news is told, and only the operator's own writes can follow in the same moment.
 		t.changedAt = o.now.Add(-1)
@@ -107,6 +113,10 @@ func (o *operator) describe(t *tracked) *decide.Snapshot {
 	seen := &t.cache
 	s := o.outline(t.workload, t.sizing, seen.current.template.written, seen.current.template.defaulted)
 	s.Replicas, s.Surges, s.Rollout, s.PodsRefused = t.replicas, t.unavailable == 0, seen.rollout, seen.refusal
+	s.Revision, s.Nodes = strconv.Itoa(seen.current.revision), o.describeNodes(t)
+	for i := range s.Containers {
+		s.Containers[i].Image = seen.current.template.imageName()
+	}
 	s.LowPriority, s.Quota = t.placeholder && len(seen.pods) > 0, decide.Quota{Caps: o.caps(), Surge: t.surge}
 	o.ledger.Annotate(s.Quota.Caps, "shop", t.name, o.now, func(name string) size.Size {
 		return o.here.sum(func(p *pod) size.Size {
@@ -125,6 +135,7 @@ func (o *operator) describe(t *tracked) *decide.Snapshot {
 	s.Pods = make([]decide.Pod, len(seen.pods))
 	for i := range seen.pods {
 		s.Pods[i] = describePod(t, s, &seen.pods[i])
+		s.Pods[i].Host = o.capacity.Host(types.UID(s.Pods[i].UID), o.now)
 	}
 	for i := range seen.terminating {
 		p := &seen.terminating[i]
@@ -159,10 +170,16 @@ func describePod(t *tracked, s *decide.Snapshot, p *pod) decide.Pod {
 		CgroupTrap: t.cgroupTrap && t.podLimit(p.spec) != 0, Containers: make([]decide.PodContainer, len(s.Containers)),
 	}
 	if !d.Unscheduled {
-		d.Node, d.WaitedForNode = nodeSize, p.scheduledAt.Sub(p.createdAt)
+		d.Node, d.WaitedForNode = p.node.allocatable, p.scheduledAt.Sub(p.createdAt)
 	}
 	if p.resizedAt.After(s.ResumedAt) && p.generation > p.mark.generation && p.spec != p.mark.sizes {
 		d.Undone = p.mark.undone + 1
+		for r := range d.Untouched {
+			d.Untouched[r] = p.spec[0][r] == p.mark.sizes[0][r] && p.spec[1][r] == p.mark.sizes[1][r]
+		}
+	}
+	if d.OtherImage = p.set.template.image != t.cache.current.template.image; t.protects(p, t.cache.current) {
+		d.NotReplaceable, d.OtherRevision = "it "+string(t.protection), t.protection == oneTemplate
 	}
 	for i := range s.Containers {
 		c, r, own := &s.Containers[i], &p.runs[i], &d.Containers[i]
@@ -194,3 +211,5 @@ func (p *pod) reported(container int) size.Size {
 	}
 	return actual
 }
+
+func (t *template) imageName() string { return "shop/api:" + strconv.Itoa(t.image) }

@@ -4,9 +4,12 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/act"
+	"trimtab.dev/trimtab/internal/engine/capacity"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/quota"
@@ -21,9 +24,12 @@ const checkpoint = 12 * check
 // operator calls the engine in the order of the sizing controller.
 type operator struct {
 	*world
-	rules   *policy.Rules
-	tracked []*tracked
-	ledger  *quota.Ledger
+	rules    *policy.Rules
+	tracked  []*tracked
+	ledger   *quota.Ledger
+	capacity *capacity.Ledger
+	// tryingPod is true during a dry run.
+	tryingPod bool
 	// down is true before Trimtab is installed, and after a crash. The webhook then fails open.
 	down bool
 	// crashes lists the crashes to come. Encoding is slow, so a save that none will read is left out.
@@ -50,6 +56,8 @@ type memory struct {
 	unsaved bool
 	savedAt time.Time
 	cache   cache
+	// counted lists its pods in the ledger of nodes.
+	counted []types.UID
 	// lookAt is the next pass before the check, if one is due.
 	lookAt time.Time
 
@@ -71,7 +79,9 @@ func (o *operator) of(app *workload) *tracked { return o.tracked[app.index] }
 
 func (o *operator) start() {
 	o.note(nil, "the operator starts")
-	o.down, o.ledger = false, &quota.Ledger{}
+	o.down, o.ledger, o.capacity = false, &quota.Ledger{}, &capacity.Ledger{}
+	o.followNodes()
+	o.measureNodes()
 	for _, t := range o.tracked {
 		if t.memory = (memory{state: &state.Workload{}, savedAt: o.now}); t.stored != nil {
 			var err error
@@ -99,15 +109,26 @@ func (o *operator) run() {
 	if o.down {
 		return
 	}
+	if o.followNodes(); o.atCheck() {
+		o.measureNodes()
+	}
+	for _, t := range o.tracked { // Each pass counts on the other workloads' pods too.
+		if o.refresh(t) {
+			o.lookIn(t, 0)
+		}
+	}
 	for _, t := range o.tracked {
 		if t.question != nil && o.due(t.answerAt) {
 			t.verdict, t.question = o.dryRun(t, t.question), nil
 			o.lookIn(t, 0)
 		}
-		if o.refresh(t) || o.atCheck() || (!t.lookAt.IsZero() && !o.now.Before(t.lookAt)) {
+		if o.atCheck() || (!t.lookAt.IsZero() && !o.now.Before(t.lookAt)) {
 			t.lookAt = time.Time{}
 			o.pass(t)
 		}
+	}
+	if o.atCheck() {
+		o.settleNodes()
 	}
 	for _, t := range o.tracked {
 		if t.lookAt.Equal(o.now) {
@@ -132,6 +153,11 @@ func (o *operator) pass(t *tracked) {
 			}
 		}
 	}
+
+	claims := d.Work.Claims
+	claims.Until = claim.Until
+	o.capacity.Claim(t.name, claims)
+	o.judgeRescues(t, d.Plan)
 
 	entries := d.Entries(v1alpha1.WorkloadReference{})
 	for _, e := range entries {
@@ -197,6 +223,9 @@ func (o *operator) carryOut(t *tracked, s *decide.Snapshot, d *status.Decision) 
 			continue
 		}
 		action.Done(s, t.state, p.generation, o.now)
+		if action.Kind == act.ActionMove {
+			o.capacity.Moved(action.Pod.Host.Name, o.now)
+		}
 		t.unsaved = t.unsaved || action.Kind != act.ActionResize || action.RaisesLimit(size.Memory)
 	}
 	o.save(t)

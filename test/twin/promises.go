@@ -35,6 +35,10 @@ var promises = [...]promise{
 	{"refused resizes back off", 0, resizesPileUp},
 	{"an HPA finds the declared request", few, scalingPointMoved},
 	{"a scaling point survives its HPA", 0, scalingPointLost},
+	{"every kill ends in a running pod or an open alert", few, killIsUnanswered},
+	{"a workload with a pod down is not Healthy", 1, looksHealthy},
+	{"an alert is open while its cause lasts", 0, alertCloses},
+	{"no move leaves a pod pending", 0, moveLeftPodPending},
 }
 
 // record is what the judge remembers of a workload.
@@ -44,9 +48,15 @@ type record struct {
 	excusedAt [2][len(size.Resources)]time.Time
 	// autoAt is the last check in Auto mode, and autoscaledSince the first under an HPA.
 	autoAt, autoscaledSince time.Time
-	// replacedAt is when a healthy pod was last evicted because its resize had been refused.
+	// replacedAt is when a healthy pod was last moved, or evicted because its resize had been refused.
 	replacedAt    time.Time
 	startMeasured bool
+	// doublings counts the rescues of one release that allocates without end.
+	doubledFor *template
+	doublings  int
+	rescuedAt  time.Time
+	// openAlerts are those of the last check.
+	openAlerts []v1alpha1.OpenAlert
 }
 
 func (w *world) judge() {
@@ -212,7 +222,7 @@ func fightGoesOn(w *world, t *tracked) string {
 	// Trimtab cannot count the first round, whose pod was old, nor one that another cause could explain. And the last one's pod still differs.
 	const rounds = 3 + 3
 	// A pod that would be refused as declared cannot be left as declared.
-	if t.deletions > rounds*max(len(t.pods), t.replicas, 1) && !w.refusedAsDeclared(t) {
+	if t.deletions > rounds*max(len(t.pods), t.replicas+t.surge, 1) && !w.refusedAsDeclared(t) {
 		return fmt.Sprintf("the rival has deleted pods %d times", t.deletions)
 	}
 	for _, p := range t.pods {
@@ -265,6 +275,7 @@ func (w *world) collectSavings() {
 	for _, app := range w.workloads {
 		app.policy, app.kubelet = nil, ""
 	}
+	w.busy = size.Usage{}
 	w.note(nil, "quotas, policies and faults go")
 	w.play(check)
 	for _, t := range w.operator.tracked { // A figure that has only drifted is written within the hour, which is skipped.

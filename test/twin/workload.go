@@ -32,6 +32,8 @@ type workload struct {
 	kubelet        kubeletFault
 	cgroupTrap     bool
 	rival          rival
+	protection     protection
+	budget         budget
 	// autoscaled is true while someone else's HPA holds CPU at a percentage of the request.
 	autoscaled bool
 
@@ -51,7 +53,19 @@ type settings struct {
 type template struct {
 	// written is what it says, and defaulted what the API server makes of that.
 	written, defaulted sizes
+	// image numbers the releases.
+	image int
+	leak  leak
 }
+
+// leak is a fault of a release, in its first container.
+type leak string
+
+const (
+	slow leak = "leaks slowly"
+	// endless needs more than any limit as soon as it has booted.
+	endless leak = "allocates without end"
+)
 
 // nature is what a container makes of its own size.
 type nature string
@@ -85,7 +99,11 @@ func (w *world) drawWorkload(index int) *workload {
 		index: index, name: string(rune('a' + index)), replicas: 1 + w.IntN(3), surge: w.IntN(2), placeholder: w.oneIn(20), cgroupTrap: w.oneIn(2),
 		settings: settings{mode: pick(w, v1alpha1.ModeAuto, v1alpha1.ModeAuto, v1alpha1.ModeAuto, v1alpha1.ModeOnCreate, v1alpha1.ModeRecommend), guaranteed: w.drawGuaranteed()},
 	}
+	if w.crowded {
+		app.mode, app.replicas = v1alpha1.ModeAuto, app.replicas+1
+	}
 	app.unavailable, app.autoscaled = 1-app.surge, w.oneIn(10)
+	app.protection, app.budget = pick(w, "", "", "", "", "", marked, localData, oneTemplate), pick(w, "", "", "", "", allowsNone, allowsOne)
 	switch w.IntN(10) {
 	case 0:
 		app.earlier = pick(w, addsLimit, halvesLimit)
@@ -107,6 +125,7 @@ func (w *world) drawWorkload(index int) *workload {
 	app.template = w.drawTemplate(app)
 	w.note(app, "%d of %s, surge %d; %s, %s; placeholder %t, cgroup trap %t, HPA %t; webhooks before %q, after %q", app.replicas, app.text(app.template.defaulted),
 		app.surge, app.mode, app.guaranteed, app.placeholder, app.cgroupTrap, app.autoscaled, app.earlier, app.later)
+	w.note(app, "protection %q, budget %q", app.protection, app.budget)
 	for i := range app.containers {
 		w.drawDemand(app, i)
 	}

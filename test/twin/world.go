@@ -1,8 +1,8 @@
 // Package twin runs the real engine against a model of a cluster, beside a twin cluster that has the same workloads,
 // load and events, and no Trimtab. Everything follows from one seed.
 //
-// The model of Kubernetes (cluster.go, admission.go, kubelet.go) knows nothing of what the engine expects. The model of the
-// operator (operator.go, observe.go, apply.go) repeats the packages that gather and apply. To add to the test, add an
+// The model of Kubernetes (cluster.go, admission.go, nodes.go, kubelet.go) knows nothing of what the engine expects. The model of the
+// operator (operator.go, observe.go, capacity.go, apply.go) repeats the packages that gather and apply. To add to the test, add an
 // entry to happenings in events.go or to promises in promises.go.
 package twin
 
@@ -39,11 +39,14 @@ type world struct {
 	agenda     []appointment
 	// steady is true if no load ever changes.
 	steady bool
+	// crowded is true if every workload starts in Auto, with pods to spare, and has a busy hour. Moves are rare otherwise.
+	crowded bool
 
 	// hard holds the caps of the namespace's quota. Zero is no cap.
 	hard size.Size
-	// room is what the nodes have for these workloads. Zero is plenty.
-	room size.Amounts
+	fleet
+	// eventAt is the latest thing that was done to the clusters.
+	eventAt time.Time
 
 	story   []line
 	failure error
@@ -66,7 +69,9 @@ type line struct {
 func Run(seed uint64, lines int) error {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), now: epoch}
 	w.steady = w.oneIn(4)
+	w.crowded = !w.steady && w.oneIn(4)
 	w.here, w.twin = &cluster{world: w}, &cluster{world: w}
+	w.drawFleet()
 	for i := range pick(w, 1, 1, 2, 3) {
 		app := w.drawWorkload(i)
 		w.workloads = append(w.workloads, app)
@@ -108,10 +113,14 @@ func (w *world) play(length time.Duration) {
 			due := w.agenda[0]
 			w.agenda = w.agenda[1:]
 			due.do()
+			w.eventAt = w.now
 			w.operator.lookAtAll()
 		}
 		w.twin.run()
 		w.here.run()
+		if w.atCheck() {
+			w.here.noteHeat()
+		}
 		w.operator.run()
 		if w.atCheck() {
 			w.judge()
@@ -171,7 +180,7 @@ func (w *world) fail(d *deployment, promise, complaint string) {
 	for _, c := range shown.Conditions {
 		w.note(d.workload, "%s: %s: %s", c.Type, c.Reason, c.Message)
 	}
-	if w.hard.IsZero() && w.room == (size.Amounts{}) { // Only then are the neighbours no part of it.
+	if w.hard.IsZero() && w.room == (size.Amounts{}) && w.second != smallNode { // Only then are the neighbours no part of it.
 		w.story = slices.DeleteFunc(w.story, func(l line) bool { return l.about != nil && l.about != d.workload })
 	}
 }

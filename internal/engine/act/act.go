@@ -29,7 +29,7 @@ type Work struct {
 	Behind   []Waiting
 	Obstacle reason.Reason
 	Alerts   []decide.Alert
-	// Down tells of a pod that is not running because it lacks its memory, or is zero.
+	// Down tells of a pod that is not running because it was killed for memory, or is zero.
 	Down reason.Reason
 	// Refusing lists the caps that have no room for the successor of a failing pod.
 	Refusing quota.Caps
@@ -91,6 +91,8 @@ func (a *actor) lags(p *decide.Pod, sent state.Sent) bool {
 }
 
 func (a *actor) actOn(p *decide.Pod, progress state.Progress) {
+	a.noteDown(p)
+	a.claimFirmRaises(p, &progress)
 	if a.lags(p, progress.Sent) {
 		a.Resizing++
 		a.behind(p, passing, resizingReason(p))
@@ -186,7 +188,7 @@ func (a *actor) withdraw(p *decide.Pod, progress *state.Progress) bool {
 	neverBegan := p.Resize.State == decide.StateDeferred || p.Resize.State == decide.StateInfeasible
 	a.add(Action{
 		Kind: ActionWithdraw, Pod: p, Sizes: pod.Containers, Urgent: true, Reason: pendingReason(p),
-		UndoesRaise: neverBegan && progress.Raise.SeenAt.IsZero(),
+		UndoesRaise: neverBegan && progress.Raise.SeenAt.IsZero() && !progress.Raise.AfterUnproven,
 	})
 	return true
 }

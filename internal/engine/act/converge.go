@@ -138,7 +138,7 @@ func (a *actor) makesAmends(p *decide.Pod, wanted []size.Size) bool {
 	for i := range wanted {
 		for _, r := range size.Resources {
 			have, to, declared := p.Containers[i].Spec[r], wanted[i][r], a.s.Containers[i].Admitted[r]
-			if (to.Below(have) && (a.s.RefusingCap(r) != nil || p.Host.OwedTo[r] != "")) || (!p.Outdated && have.LimitBelow(declared) && !to.LimitBelow(declared)) {
+			if (to.Below(have) && (a.s.RefusingCap(r) != nil || p.Host.OwedTo[r] != "" || p.NoNodeHas[r])) || (!p.Outdated && have.LimitBelow(declared) && !to.LimitBelow(declared)) {
 				return true
 			}
 		}
@@ -162,13 +162,16 @@ func (a *actor) isUrgent(p *decide.Pod, wanted []size.Size) bool {
 func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.Pair, reason.Reason) {
 	c, owner := &p.Containers[container], a.s.Containers[container].Owner[r]
 	have, to := c.Spec[r], a.plan.Containers[container].Resources[r].To
-	// An init container cannot be resized. Doublings for a new image that have yet to help are not for the pods of the old one.
-	if a.s.Containers[container].Init || (r == size.Memory && p.OtherImage && a.plan.Containers[container].Decisions.Rescue.Doublings > 0) {
+	if a.s.Containers[container].Init { // It cannot be resized.
 		return have, reason.Reason{}
 	}
 	back, owed := a.owed(p, container, r)
 	if yielded, yields := a.withoutRaise(p, container, r, back); owed || yields {
 		return yielded, reason.Reason{}
+	}
+	// Doublings for a new image that have yet to help are not for the pods of the old one.
+	if r == size.Memory && p.OtherImage && a.plan.Containers[container].Decisions.Rescue.Doublings > 0 {
+		return have, reason.Reason{}
 	}
 	if why := a.heldBelowDeclared(p, container, r); !why.IsZero() {
 		return have, why

@@ -46,7 +46,9 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 	case ActionResize:
 		progress.Phase, progress.Sent = state.Resizing, state.Sent{At: now, Generation: generation, Summary: a.fromActual(s).Summary()}
 		if a.RaisesLimit(size.Memory) {
-			progress.Raise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.Memory)}
+			last := progress.Raise
+			doubt := mayBeTrapped(a.Pod, last) && (!last.SeenAt.IsZero() || last.AfterUnproven)
+			progress.Raise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.Memory), AfterUnproven: doubt}
 		}
 		if a.RaisesLimit(size.CPU) && a.Pod.CPUTrap {
 			progress.CPURaise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.CPU)}
@@ -55,6 +57,8 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 		progress.Phase, progress.Sent = state.Withdrawing, state.Sent{At: now, Generation: generation}
 		if a.UndoesRaise {
 			progress.Raise = state.Raise{}
+		} else if progress.Raise.AfterUnproven && progress.Raise.SeenAt.IsZero() {
+			progress.Raise.Witnesses = "" // They ran through no change.
 		}
 		progress.CPURaise = state.Raise{}
 		scope := state.EveryChange
@@ -71,6 +75,7 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 		last.Stuck = append(slices.DeleteFunc(last.Stuck, func(t time.Time) bool { return !moment.Within(t, time.Hour, now) }), now)
 	case ActionReplace:
 		progress.Phase = state.Evicted
+		countReverted(a.Pod, last)
 		awaitSuccessor(s, last, now)
 	case ActionMove:
 		progress.Phase = state.Evicted

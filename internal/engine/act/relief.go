@@ -28,6 +28,7 @@ func (a *actor) relieve(p *decide.Pod, progress *state.Progress) bool {
 		return false
 	}
 	claim := a.claimOf(p)
+	claim.Unresizable = a.cannotTakeRoom(p, progress, &claim)
 	if hot {
 		claim.Stays, claim.Later = a.whyItStays(p, progress)
 	}
@@ -80,6 +81,25 @@ func (a *actor) claimOf(p *decide.Pod) capacity.Claim {
 		}
 	}
 	return claim
+}
+
+// cannotTakeRoom reports whether a pod would lack its request even if its node had the room.
+func (a *actor) cannotTakeRoom(p *decide.Pod, progress *state.Progress, claim *capacity.Claim) bool {
+	if !slices.ContainsFunc(specs(p), func(s size.Size) bool { return !s.IsZero() }) {
+		return true
+	}
+	if progress.Resize.Code == ResizeDeferred {
+		progress = &state.Progress{}
+	}
+	for i := range p.Containers {
+		for r, to := range a.plan.Containers[i].Size() {
+			have := p.Containers[i].Spec[r]
+			if claim.Starves[r] && have.Request < to.Request && !a.refuseInPlace(p, progress, i, size.Resource(r), to.AtLeast(have), false).IsZero() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func starvedOf(p *decide.Pod, claim *capacity.Claim) (size.Resource, bool) {

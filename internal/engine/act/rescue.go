@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -82,6 +83,20 @@ func (a *actor) distressOf(p *decide.Pod, raise state.Raise) distress {
 	return d
 }
 
+// noteDown tells of a pod that a kill has left down, whatever is done about it. One that lost its readiness while it ran is down for another cause.
+func (a *actor) noteDown(p *decide.Pod) {
+	for i := range p.Containers {
+		if p.Ready || !p.UnreadyAt.IsZero() || !p.Containers[i].KilledLately(a.now) {
+			continue
+		}
+		a.Down = reason.New(decide.OOMKilled, "%s was killed for memory, and is not running again yet.", p.Name)
+		if at := a.plan.Containers[i].Decisions.Rescue.AbandonedAt; p.OtherImage && !at.IsZero() && !moment.Within(at, a.s.Rules.Timing.StuckAfter, a.now) {
+			a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityCritical, Reason: reason.New(decide.RescueBlocked,
+				"%s keeps being killed for memory, and runs an earlier image, for which more did not help. Finish the rollout.", p.Name)})
+		}
+	}
+}
+
 // rescue gives a killed pod its memory by the gentlest way that works. It reports whether the pod needed that.
 func (a *actor) rescue(p *decide.Pod, progress *state.Progress) bool {
 	d := a.distressOf(p, progress.Raise)
@@ -99,8 +114,8 @@ func (a *actor) rescue(p *decide.Pod, progress *state.Progress) bool {
 		a.Soon = a.Soon || moment.Within(progress.Raise.At, 2*state.ProofTime, a.now)
 		return canResize && reaches
 	}
-	if !p.Ready {
-		a.Down = reason.New(decide.OOMKilled, "%s was killed for memory, and is not running again yet.", p.Name)
+	blocked := func(why reason.Reason) {
+		a.behind(p, failing, reason.New(ReplacementBlocked, "%s keeps being killed for memory and should be replaced, but %s", p.Name, why))
 	}
 	switch {
 	case canResize && reaches:
@@ -119,11 +134,15 @@ func (a *actor) rescue(p *decide.Pod, progress *state.Progress) bool {
 		if resize, _ = a.memoryResize(p, progress, d, func(c *decide.PodContainer) bool { return c.Running }); resize.pod.Changes(size.Memory) {
 			send()
 		}
-		a.behind(p, failing, reason.New(ReplacementBlocked, "%s keeps being killed for memory and should be replaced, but %s", p.Name, refusal))
+		blocked(refusal)
 	case canResize:
 		a.behind(p, passing, reason.New(Resizing, "%s gets its memory as soon as it runs again.", p.Name))
 	default:
 		return false
+	}
+	// The alert stays open while the eviction is asked for again.
+	if !p.Ready && moment.Within(progress.Eviction.At, arrivalTime, a.now) {
+		blocked(progress.Eviction.Reason())
 	}
 	a.Soon = true
 	return true
@@ -144,7 +163,7 @@ func (a *actor) memoryResize(p *decide.Pod, progress *state.Progress, d distress
 	sizes := specs(p)
 	for i := range sizes {
 		if wanted, inPlace := a.memoryFor(p, i); d.killed && inPlace && sizes[i][size.Memory].Limit != 0 {
-			sizes[i][size.Memory] = sizes[i][size.Memory].AtLeast(wanted)
+			sizes[i][size.Memory] = sizes[i][size.Memory].AtLeast(a.asLimit(p, i, wanted))
 		}
 	}
 	restartOK := d.killed && a.s.Rules.Disruption != v1alpha1.DisruptionNever
@@ -176,6 +195,14 @@ func (a *actor) memoryResize(p *decide.Pod, progress *state.Progress, d distress
 		}
 	}
 	return plain, false
+}
+
+// asLimit is for a killed container that should have no limit and cannot lose the one that it has. The node's memory is as good as none.
+func (a *actor) asLimit(p *decide.Pod, container int, wanted size.Pair) size.Pair {
+	if wanted.Limit == 0 && p.Containers[container].KilledLately(a.now) && !guaranteed(p) {
+		wanted.Limit = size.Memory.Floor(min(p.Node[size.Memory], cmp.Or(a.s.Rules.Max[size.Memory], p.Node[size.Memory])))
+	}
+	return wanted
 }
 
 func (a *actor) mayNudge(container int, memory size.Pair) bool {

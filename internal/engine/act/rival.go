@@ -38,6 +38,8 @@ func noticeRival(s *decide.Snapshot, w *state.Workload, now time.Time) {
 		return p.Undone > 0 && rounds(&p) >= roundsBeforeGivingWay && moment.Within(p.ResizedAt, givingWay, now)
 	}); i >= 0 {
 		what = reason.New(GaveWay, "%s changed the size of %s back %d times", cmp.Or(s.Pods[i].UndoneBy, s.Maker, "Something else"), s.Pods[i].Name, rounds(&s.Pods[i]))
+	} else if w.Replacements.Reverted >= roundsBeforeGivingWay {
+		what = reason.New(GaveWay, "%s changed the size of %d new pods in a row back", cmp.Or(s.Maker, "Something else"), w.Replacements.Reverted)
 	} else if watchForDeletion(s, w, now); rival.Deleted >= roundsBeforeGivingWay {
 		what = reason.New(GaveWay, "%s deleted %d pods in a row just after they got their size", cmp.Or(s.Maker, "Something else"), rival.Deleted)
 	} else {
@@ -45,7 +47,16 @@ func noticeRival(s *decide.Snapshot, w *state.Workload, now time.Time) {
 	}
 	why := reason.New(GaveWay, "%s, so Trimtab leaves this workload as declared until %s. Set the size where it comes from, or run `trimtab resume` to try again.",
 		what, reason.Moment(now.Add(givingWay)))
+	w.Replacements.Reverted = 0
 	*rival = state.Rival{GaveWay: new(state.Setback).Again(why, givingWay, givingWay, now)}
+}
+
+// countReverted is for pods that got their size at creation only. They have no resize of Trimtab's to count as undone, and are replaced instead.
+func countReverted(evicted *decide.Pod, last *state.Replacements) {
+	last.Reverted++
+	if !evicted.ResizedAt.IsZero() || !slices.ContainsFunc(evicted.Containers, func(c decide.PodContainer) bool { return c.Sized && c.Spec == c.Declared }) {
+		last.Reverted = 0
+	}
 }
 
 // countRounds makes up for the count on the pod, which starts again whenever Trimtab resizes it twice in one round.

@@ -1,11 +1,14 @@
 package act
 
 import (
+	"k8s.io/apimachinery/pkg/types"
+
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/state"
 )
 
 // free is the room on a pod's node that this round has not given away yet.
@@ -37,19 +40,48 @@ func (a *actor) takeRoom(action *Action) {
 // does more harm than one of the declared size. Afterwards the pod gets the part of its raise that still fits.
 func (a *actor) toYield(p *decide.Pod, container int, r size.Resource, to size.Pair) (size.Pair, reason.Reason) {
 	c, waiting := &p.Containers[container], p.Host.OwedTo[r]
-	if waiting == "" || !c.Present || p.Undone > 0 || a.s.Containers[container].Init || a.s.Containers[container].Owner[r].InSizing() {
+	if waiting == "" || !a.mayYield(p, container, r) {
 		return to, reason.Reason{}
 	}
 	yielded := c.Spec[r]
 	if c.Sized {
-		yielded = a.unraised(p, container, r, to, false)
+		yielded = a.unraised(p, container, r, size.Pair{Request: requestIn(p, container, r, to), Limit: to.Limit}, false)
 	}
-	if yielded.Request >= to.Request {
+	if yielded.Request >= requestIn(p, container, r, to) {
 		return to, reason.Reason{}
 	}
 	why := reason.New(YieldsNode, "%s has no node and would fit on %s, so %s goes back to its declared %s request for now.", waiting, p.Host.Name, p.Name, r)
 	a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
 	return yielded, why
+}
+
+func (a *actor) mayYield(p *decide.Pod, container int, r size.Resource) bool {
+	return p.Containers[container].Present && p.Undone == 0 && !a.s.Containers[container].Init && !a.s.Containers[container].Owner[r].InSizing()
+}
+
+// claimFirmRaises keeps the ledger from asking a node in vain, which would take the other pods' raises and then leave the node alone for long.
+func (a *actor) claimFirmRaises(p *decide.Pod, progress *state.Progress) {
+	var firm size.Amounts
+	for i := range p.Containers {
+		for _, r := range size.Resources {
+			c := &p.Containers[i]
+			kept, declared := c.Spec[r], max(c.Declared[r].Request, r.Unit())
+			if !c.Sized || kept.Request <= declared || p.Host.Name == "" {
+				continue
+			}
+			if to := a.unraised(p, i, r, kept, false); a.mayYield(p, i, r) && a.refuseInPlace(p, progress, i, r, to, false).IsZero() {
+				kept = to
+			}
+			firm[r] += max(kept.Request-declared, 0)
+		}
+	}
+	if firm == (size.Amounts{}) {
+		return
+	}
+	if a.Claims.Firm == nil {
+		a.Claims.Firm = map[types.UID]size.Amounts{}
+	}
+	a.Claims.Firm[types.UID(p.UID)] = firm
 }
 
 // unraised takes from a size what Trimtab added to the request, and to the limit if that is asked for or tied to it.

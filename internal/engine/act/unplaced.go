@@ -12,9 +12,14 @@ import (
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
-// unplaced reports whether the pod has waited for a node for longer than a new node takes to arrive.
+// unplaced reports whether the pod has waited for a node for longer than a new node takes to arrive, or a sibling has just done so in vain.
+// Otherwise a rollout would wait that long for each of its pods.
 func (a *actor) unplaced(p *decide.Pod) bool {
-	return p.Unscheduled && !moment.Within(p.CreatedAt, a.s.Rules.Timing.StuckAfter, a.now) && a.s.Acting()
+	timing := &a.s.Rules.Timing
+	waitedInVain := func(other decide.Pod) bool {
+		return other.WaitedForNode >= timing.StuckAfter && !other.ResizedAt.IsZero() && moment.Within(other.CreatedAt.Add(other.WaitedForNode), timing.Hold, a.now)
+	}
+	return p.Unscheduled && (!moment.Within(p.CreatedAt, timing.StuckAfter, a.now) || slices.ContainsFunc(a.s.Pods, waitedInVain))
 }
 
 // unraisedRequest is the request that the container would have if Trimtab had never raised it.
@@ -30,7 +35,7 @@ func (a *actor) unraisedRequest(container int, r size.Resource) int64 {
 // toPlace keeps a raised request from stopping a pod that would run as declared. A Burstable pod keeps its limit.
 // A Guaranteed one cannot, so it keeps the memory that a kill showed it to need. The pod grows again once it has a node.
 func (a *actor) toPlace(p *decide.Pod, container int, r size.Resource, to size.Pair) (size.Pair, reason.Reason) {
-	if !a.unplaced(p) {
+	if !a.unplaced(p) || (!a.s.Acting() && !a.mayTakeBack(p, container, r)) {
 		return to, reason.Reason{}
 	}
 	return a.placement(p, container, r, to)
@@ -49,6 +54,9 @@ func (a *actor) placement(p *decide.Pod, container int, r size.Resource, to size
 		most = 0
 	}
 	placed := size.Pair{Request: max(most, a.unraisedRequest(container, r)), Limit: to.Limit}
+	if p.Containers[container].Spec[r].Request == 0 {
+		placed.Request = 0
+	}
 	if guaranteed(p) {
 		if r == size.Memory {
 			placed.Request = max(placed.Request, a.plan.Containers[container].Decisions.RescuedLimit)
@@ -58,10 +66,18 @@ func (a *actor) placement(p *decide.Pod, container int, r size.Resource, to size
 		}
 		placed.Limit = placed.Request
 	}
-	if to.Request <= placed.Request {
+	if requestIn(p, container, r, to) <= placed.Request {
 		return to, reason.Reason{}
 	}
 	return placed, reason.New(NoNodeRoom, "%s has no node, so it gets its %s request once it has one.", p.Name, r)
+}
+
+// requestIn is what a pod would request at a size. One that is Guaranteed stays so, whatever its successor will be, and none loses a request.
+func requestIn(p *decide.Pod, container int, r size.Resource, to size.Pair) int64 {
+	if guaranteed(p) {
+		return max(to.Request, to.Limit)
+	}
+	return cmp.Or(to.Request, p.Containers[container].Spec[r].Request)
 }
 
 // outgrewTodaysNodes reports whether a container was killed with as much memory as any node has now.
@@ -74,12 +90,17 @@ func (a *actor) outgrewTodaysNodes(container int) bool {
 
 // alertOnRaisedRequest warns of a pod that no node has room for at a request that Trimtab raised.
 func (a *actor) alertOnRaisedRequest(p *decide.Pod) {
-	if !p.Unscheduled || !a.s.Acting() || p.Unsized {
+	if !p.Unscheduled || p.Unsized {
 		return
 	}
 	for i := range p.Containers {
 		for _, r := range size.Resources {
 			c, have, unraised := &a.s.Containers[i], p.Containers[i].Spec[r].Request, a.unraisedRequest(i, r)
+			if p.NoNodeHas[r] && c.Owner[r].InSizing() && have > c.Admitted[r].Request && (have <= unraised || c.Owner[r].Pinned()) {
+				a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: reason.New(NoNodeRoom,
+					"No node has room for %s, whose owner set its %s request to %s. Add a node, or lower that with `trimtab set`.", p.Name, r, r.Text(have))})
+				return
+			}
 			if !p.NoNodeHas[r] || have <= unraised || c.Owner[r].Pinned() {
 				continue
 			}
@@ -93,12 +114,13 @@ func (a *actor) alertOnRaisedRequest(p *decide.Pod) {
 	}
 }
 
-// roomIsScarce reports whether a pod waited long for its node, was resized, and still lacks its CPU. A successor
+// roomIsScarce reports whether a pod waited long for its node, was resized, and still lacks a request. A successor
 // would wait as well, and end up at the same size.
 func (a *actor) roomIsScarce() bool {
 	return slices.ContainsFunc(a.s.Pods, func(p decide.Pod) bool {
 		for i, c := range p.Containers {
-			if c.Present && !p.Finished && c.Actual[size.CPU].Request < a.plan.Containers[i].Resources[size.CPU].To.Request {
+			lacks := func(r size.Resource) bool { return c.Actual[r].Request < a.plan.Containers[i].Resources[r].To.Request }
+			if c.Present && !p.Finished && slices.ContainsFunc(size.Resources[:], lacks) {
 				return p.WaitedForNode >= a.s.Rules.Timing.StuckAfter && !p.ResizedAt.IsZero()
 			}
 		}

@@ -22,7 +22,9 @@ type Ledger struct {
 	claims map[string]Claims
 	// debts are by the pod that has no node.
 	debts map[types.UID]*debt
-	holds []hold
+	// paidAt is when a pod last got a node only because raises were given back. The next one does not wait for room to come by itself.
+	paidAt time.Time
+	holds  []hold
 
 	measuredAt, blindSince time.Time
 	autoscaled             bool

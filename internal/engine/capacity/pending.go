@@ -51,7 +51,7 @@ func (l *Ledger) isKeptOut(pod *Pod, interval time.Duration, now time.Time) bool
 	switch {
 	case !slices.Contains(lacking[:], true) || pod.DeletionTimestamp != nil || ptr.Deref(pod.Spec.Priority, 0) < 0:
 		return false
-	case namesNode(&pod.Spec) && pod.Raised == size.Amounts{}:
+	case pod.Raised == size.Amounts{} && (namesNode(&pod.Spec) || moment.Within(l.paidAt, autoscalerChecks*interval, now)):
 		return true
 	default:
 		return waited >= autoscalerChecks*interval || (waited >= waitChecks*interval && !l.addsNodeFor(&pod.Spec))
@@ -60,6 +60,11 @@ func (l *Ledger) isKeptOut(pod *Pod, interval time.Duration, now time.Time) bool
 
 // settleDebts finds a node for each pod that only Trimtab's raises keep out, and returns the pods that must give way.
 func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod) {
+	for uid, d := range l.debts {
+		if n := l.cluster.pods[uid].node; n != nil && n.Node != nil && n.Name == d.node {
+			l.paidAt = now
+		}
+	}
 	waiting := slices.DeleteFunc(slices.Collect(l.cluster.Unbound()), func(p *Pod) bool { return !l.isKeptOut(p, interval, now) })
 	slices.SortFunc(waiting, func(a, b *Pod) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.UID, b.UID))
@@ -73,6 +78,9 @@ func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod
 		if d := earlier[pod.UID]; d != nil {
 			if d.pod, l.debts[pod.UID] = pod, d; l.cluster.Node(d.node) != nil && moment.Within(d.asked[d.node], debtChecks*interval, now) {
 				l.note(d.node).owed = d
+				if d.noteLacks(l.cluster.Node(d.node)) {
+					news = append(news, l.cluster.Node(d.node).Pods...)
+				}
 			} else {
 				d.node = ""
 			}
@@ -95,9 +103,8 @@ func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod
 		searches++
 		if i := slices.IndexFunc(candidates, l.cluster.Admits(pod)); i >= 0 {
 			n := candidates[i]
-			for r, request := range pod.Requests {
-				d.lacks[r] = request > n.Free()[r]
-			}
+			clear(d.lacks[:])
+			d.noteLacks(n)
 			d.node, d.asked[n.Name], l.debts[pod.UID], l.note(n.Name).owed = n.Name, now, d, d
 			news = append(news, n.Pods...)
 		}
@@ -105,17 +112,31 @@ func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod
 	return news
 }
 
-// raises is what Trimtab has added to the pods of a node.
+// noteLacks reports whether the node has run short of a further resource, as when a raise of memory takes room while CPU is given back.
+func (d *debt) noteLacks(n *Node) (more bool) {
+	for r, request := range d.pod.Requests {
+		if request > n.Free()[r] && !d.lacks[r] {
+			d.lacks[r], more = true, true
+		}
+	}
+	return more
+}
+
+// raises is what Trimtab has added to the pods of a node, and can take back.
 type raises struct {
 	*Node
 	total size.Amounts
 }
 
 func (l *Ledger) raisesByNode() (all []raises) {
+	firm := map[types.UID]size.Amounts{}
+	for _, claims := range l.claims {
+		maps.Copy(firm, claims.Firm)
+	}
 	for _, n := range l.cluster.nodes {
 		each := raises{Node: n}
 		for _, pod := range n.Pods {
-			each.total = each.total.Plus(pod.Raised)
+			each.total = each.total.Plus(pod.Raised.Minus(firm[pod.UID]).Max(size.Amounts{}))
 		}
 		if each.total != (size.Amounts{}) {
 			all = append(all, each)

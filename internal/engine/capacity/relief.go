@@ -26,6 +26,8 @@ const (
 // Claims is what one workload's pods need of their nodes, and what they can offer.
 type Claims struct {
 	Pods []Claim
+	// Firm is the part of each pod's raise that it would not give back, such as an owner's values.
+	Firm map[types.UID]size.Amounts
 	// Stranded is true if the successor of a pod that was moved has found no node. No other move follows meanwhile.
 	Stranded bool
 	// Until is when the claims lapse, unless a later decision renews them.
@@ -39,6 +41,8 @@ type Claim struct {
 	Lacks   size.Amounts
 	Starves [len(size.Resources)]bool
 	Usage   size.Usage
+	// Unresizable is true if room on its node would not help it, so that only its own move does.
+	Unresizable bool
 	// Successor is what a new pod in its place would request.
 	Successor size.Amounts
 	// Stays says why it cannot move, as the end of a sentence. Later is true if that will pass by itself.
@@ -50,7 +54,7 @@ type Claim struct {
 func (l *Ledger) Claim(workload string, claims Claims) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if len(claims.Pods) == 0 && !claims.Stranded {
+	if len(claims.Pods) == 0 && len(claims.Firm) == 0 && !claims.Stranded {
 		delete(l.claims, workload)
 		return
 	}
@@ -140,9 +144,13 @@ func (r *round) settle(n *Node, offers []offer) (news []*Pod) {
 			continue
 		}
 		slices.SortStableFunc(starving, func(a, b offer) int { return cmp.Compare(b.Lacks[each], a.Lacks[each]) })
-		mover, why := r.relieve(n, each, starving, helpers(n, each, starving[0].Lacks[each], offers))
+		helped, neighbours := starving[0], []offer(nil)
+		if i := slices.IndexFunc(starving, func(o offer) bool { return !o.Unresizable }); i >= 0 {
+			helped, neighbours = starving[i], helpers(n, each, starving[i].Lacks[each], offers)
+		}
+		mover, why := r.relieve(n, each, starving, neighbours)
 		if known.unrelieved = why; mover != nil {
-			known.mover, known.awaitedBy[each] = mover.UID, nameOf(starving[0].pod)
+			known.mover, known.awaitedBy[each] = mover.UID, nameOf(helped.pod)
 			return append(slices.Clip(news), mover)
 		}
 	}

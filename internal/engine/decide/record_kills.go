@@ -50,6 +50,8 @@ func recordKills(s *Snapshot, container int, w *state.Workload, past *state.Cont
 		// A node whose clock is ahead must not make a kill outlast the rescue that answers it.
 		at, actual := moment.Earlier(c.Ended.FinishedAt, now), c.Actual[size.Memory]
 		outranked := at.Before(signs.Kill.At) && !signs.Kill.Memory.Below(actual)
+		// A pod of an earlier template, with less memory, must not hide the kills at the present size.
+		outranked = outranked || (p.Outdated && actual.LimitBelow(signs.Kill.Memory) && moment.Within(signs.Kill.At, incidentLife, now))
 		if outranked || !killedAtItsSize(p, container, w.Progress(p.UID)) || abandoned(s, p, past, now) || atOldSize(actual, &past.Decisions) {
 			continue
 		}

@@ -18,7 +18,9 @@ func (c *Constraints) NodeRoom(r size.Resource) int64 {
 func adjustForNode(pod *Pod, constraints *Constraints) {
 	for _, r := range size.Resources {
 		if why := checkNode(pod, constraints, r); !why.IsZero() {
-			pod.Retreat(r, Increases, why, func() bool { return fitsNode(pod, constraints, r) })
+			// Without room for more request, rounding would still let 1Mi more limit through, in every pass.
+			full := pod.Requests(Before)[r] >= constraints.NodeRoom(r)
+			pod.Retreat(r, Increases, why, func() bool { return !full && fitsNode(pod, constraints, r) })
 		}
 	}
 }
@@ -62,7 +64,8 @@ func adjustForRoom(pod *Pod, constraints *Constraints) {
 }
 
 func checkRoom(pod *Pod, constraints *Constraints, r size.Resource) reason.Reason {
-	if constraints.Room == nil || pod.Requests(After)[r] <= max(constraints.Room[r], pod.Requests(Before)[r]) {
+	// A BestEffort pod cannot be resized whatever the room, and that is the reason to show.
+	if constraints.Room == nil || pod.QoS(Before) == corev1.PodQOSBestEffort || pod.Requests(After)[r] <= max(constraints.Room[r], pod.Requests(Before)[r]) {
 		return reason.Reason{}
 	}
 	return reason.New(NodeFull, "The pod should request %s of %s, but its node is full and has room for %s.", r.Text(pod.Requests(After)[r]), r, r.Text(r.Floor(constraints.Room[r])))

@@ -79,6 +79,8 @@ type Replacements struct {
 	UnsizedAt time.Time `json:"unsizedAt,omitzero"`
 	// Restarted is the lone pod that a rolling restart has yet to replace.
 	Restarted string `json:"restarted,omitempty"`
+	// Reverted counts the evictions in a row of pods that were created at their size, and that something then resized back.
+	Reverted int `json:"reverted,omitempty"`
 	// Stuck lists the evictions of stuck pods in the last hour.
 	Stuck []time.Time `json:"stuck,omitempty"`
 }

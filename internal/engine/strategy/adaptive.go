@@ -111,6 +111,9 @@ func (d demandText) String() string {
 	const day = 24 * time.Hour
 	text := d.resource.UsageText
 	window := func(length time.Duration, name string) string {
+		if d.covered == 0 {
+			return "so far"
+		}
 		if d.covered < length {
 			return fmt.Sprintf("in %s of history", reason.Span(d.covered))
 		}

@@ -1,0 +1,78 @@
+package engine_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
+	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// needs is a load that a test can change under running pods.
+func needs(memory *string) load {
+	return func(age time.Duration) size.Usage { return uses("50m", *memory)(age) }
+}
+
+func TestTheAlertOfARefusedEvictionStaysOpenThroughEachRetry(t *testing.T) {
+	w := newWorld(t, 1, declares("100m/1", "128Mi/128Mi"), uses("50m", "200Mi"))
+	w.evictionBlocked = true
+	w.run(5 * time.Minute)
+	w.check = func() {
+		w.expect(slices.ContainsFunc(w.work.Alerts, func(a decide.Alert) bool { return a.Reason.Code == act.ReplacementBlocked }), "an open alert")
+	}
+	w.run(10 * time.Minute)
+}
+
+func TestAPodThatIsDownAfterAKillIsToldOfInEveryMode(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "128Mi/128Mi"), uses("50m", "200Mi"), mode(v1alpha1.ModeRecommend))
+	w.run(2 * time.Minute)
+	w.expectSays(w.work.Down, decide.OOMKilled, "pod-1")
+}
+
+func TestAKilledPodThatCannotLoseItsLimitGetsTheNodesMemory(t *testing.T) {
+	need := "100Mi"
+	w := newWorld(t, 1, declares("100m", "64Mi"), needs(&need))
+	w.trapFixed, w.evictionBlocked = true, true
+	w.own(memory, "128Mi/200Mi")
+	w.run(time.Minute)
+	w.own(memory, "")
+	w.run(time.Minute)
+	need = "300Mi"
+	w.run(5 * time.Minute)
+	w.expect(w.steady() && w.kills == 1, "one kill, and a running pod")
+	w.expectPods(memory, "*/64Gi")
+}
+
+func TestARescueOnASmallNodeDoesNotCreep(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "600Mi/1Gi"), uses("50m", "100Mi").then(30*time.Second, uses("50m", "1800Mi")))
+	w.trapFixed, w.evictionBlocked = true, true
+	w.runNode()
+	w.pods[0].Node = size.Amounts{size.Core, size.Gi}
+	w.run(5 * time.Minute)
+	w.expect(w.count(act.ActionResize) == 1, "one resize")
+}
+
+func TestARivalThatResizesEachNewPodBackIsNoticed(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "128Mi/128Mi"), uses("50m", "200Mi"), mode(v1alpha1.ModeOnCreate))
+	w.check = func() {
+		for _, p := range w.live() {
+			p.Containers[0].Spec, p.Containers[0].Actual = w.app().Declared, w.app().Declared
+		}
+	}
+	w.run(30 * time.Minute)
+	w.expect(w.gaveWay() && w.count(act.ActionReplace) <= 4, "Trimtab gives way")
+}
+
+func TestARolloutWaitsForANewNodeOnlyOnce(t *testing.T) {
+	w, first := withUnplacedPod(t, tooSmall, cpu)
+	w.run(7 * time.Minute)
+	first.Unscheduled, first.NoNodeHas[cpu], first.WaitedForNode, w.Replicas = false, false, 7*time.Minute, 2
+	w.createPod()
+	second := w.pods[1]
+	second.Unscheduled, second.NoNodeHas[cpu] = true, true
+	w.run(10 * time.Second)
+	w.expect(second.Containers[0].Spec[cpu].Request == 100, "the second pod to ask for less at once")
+}
