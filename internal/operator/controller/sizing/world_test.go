@@ -197,6 +197,12 @@ func weekOfHistory(t testing.TB) []byte {
 }
 
 func (w *world) serveMetrics(out http.ResponseWriter, request *http.Request) {
+	out.Header().Set("Content-Type", runtime.ContentTypeProtobuf)
+	if strings.HasSuffix(request.URL.Path, "/nodes") {
+		nodes := &metricsv1beta1.NodeMetricsList{TypeMeta: metav1.TypeMeta{APIVersion: "metrics.k8s.io/v1beta1", Kind: "NodeMetricsList"}}
+		_ = protobuf.NewSerializer(w.scheme, w.scheme).Encode(nodes, out)
+		return
+	}
 	namespace := strings.Split(request.URL.Path, "/")[5]
 	list := &metricsv1beta1.PodMetricsList{TypeMeta: metav1.TypeMeta{APIVersion: "metrics.k8s.io/v1beta1", Kind: "PodMetricsList"}}
 	usage := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("200m"), corev1.ResourceMemory: resource.MustParse("200Mi")}
@@ -206,7 +212,6 @@ func (w *world) serveMetrics(out http.ResponseWriter, request *http.Request) {
 			list.Items = append(list.Items, metricsv1beta1.PodMetrics{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Timestamp: metav1.Now(), Containers: containers})
 		}
 	}
-	out.Header().Set("Content-Type", runtime.ContentTypeProtobuf)
 	_ = protobuf.NewSerializer(w.scheme, w.scheme).Encode(list, out)
 }
 
