@@ -56,7 +56,7 @@ func ownedBy[T client.Object](object T, owner *unstructured.Unstructured) T {
 // runRollout does for an Argo Rollout what its controller would.
 func runRollout(t *testing.T, rollout *unstructured.Unstructured, replicas int32) {
 	t.Helper()
-	const hash = "5f7c"
+	hash := fmt.Sprint("5f7c", rollout.GetGeneration())
 	set := &appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: rollout.GetNamespace(), Name: rollout.GetName() + "-" + hash}}
 	template, _, _ := unstructured.NestedMap(rollout.Object, "spec", "template")
 	kit.Must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(template, &set.Spec.Template))
