@@ -76,3 +76,12 @@ func TestARolloutWaitsForANewNodeOnlyOnce(t *testing.T) {
 	w.run(10 * time.Second)
 	w.expect(second.Containers[0].Spec[cpu].Request == 100, "the second pod to ask for less at once")
 }
+
+func TestAHealthyPodIsNotExchangedForOneThatWouldBePending(t *testing.T) {
+	for _, room := range []bool{false, true} {
+		w := newWorld(t, 2, tooSmall, uses("800m", "100Mi"), disruption(v1alpha1.DisruptionAllowed))
+		w.InPlace.Unsupported, w.Nodes.TakesSuccessor = true, func(string, size.Amounts) bool { return room }
+		w.run(time.Hour)
+		w.expect((w.count(act.ActionReplace) > 0) == room, "a replacement only with room (%t)", room)
+	}
+}

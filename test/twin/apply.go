@@ -174,7 +174,7 @@ func (o *operator) replace(t *tracked, action *act.Action, p *pod) *act.Refusal 
 	if action.Kind != act.ActionRollingRestart && t.budgetRefuses(p) {
 		return &act.Refusal{Reason: reason.New(act.ReplacementBlocked, "its eviction was refused: the disruption budget has %s.", t.budget)}
 	}
-	if action.Kind == act.ActionMove || (!action.Urgent && p.refusals > 0) {
+	if action.Kind == act.ActionMove || !action.Urgent {
 		t.replacedAt = o.now
 	}
 	if o.note(t.workload, "%s", action.Reason); action.Kind == act.ActionRollingRestart {

@@ -105,7 +105,8 @@ func (o *operator) settleNodes() {
 	}
 }
 
-func (o *operator) describeNodes(t *tracked) (nodes decide.Nodes) {
+func (o *operator) describeNodes(t *tracked) decide.Nodes {
+	nodes := decide.Nodes{TakesSuccessor: o.capacity.TakesSuccessor}
 	switch {
 	case o.capacity.Blind(o.now):
 		nodes.Anchor = "the metrics API has no readings of nodes"

@@ -8,6 +8,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -40,6 +41,9 @@ func (w *world) awaitsAutoscaler(p *pod) bool {
 	return p.node == nil && w.autoscaler != "" && w.now.Sub(p.createdAt) <= few*check
 }
 
+// isMeantToWait is a placeholder with no node. Its priority says that every other pod comes first.
+func (t *tracked) isMeantToWait(p *pod) bool { return t.placeholder && p.node == nil }
+
 // changedUnseen is true while a lagging cache may not show what has just happened to a workload.
 func (w *world) changedUnseen(t *tracked) bool {
 	return w.operator.lag > 0 && t.changedAt.After(t.cache.at)
@@ -53,7 +57,7 @@ func (w *world) allowsDisruption() bool {
 func (w *world) wasTrappedByOthers(t *tracked) bool { return t.cgroupTrap && !t.undoneAt.IsZero() }
 
 func (w *world) mayBeDown(t *tracked, p *pod) bool {
-	return w.fitsNowhere(p) || w.awaitsAutoscaler(p) || p.template.leak != "" || t.trappedByRival(p) || w.cannotBeReached(t, p) || w.killedAtOwnersLimit(t, p)
+	return w.fitsNowhere(p) || w.awaitsAutoscaler(p) || t.isMeantToWait(p) || p.template.leak != "" || t.trappedByRival(p) || w.cannotBeReached(t, p) || w.killedAtOwnersLimit(t, p)
 }
 
 // rolloutIsHeldUp is a rollout that waits for a pod which may be down.
@@ -160,7 +164,10 @@ func (w *world) cannotReturn(t *tracked, v value) bool {
 	for i := range t.containers {
 		more[v.r] += max(v.declared[i][v.r].Request-v.spec[i][v.r].Request, 0)
 	}
-	return w.resizeIsRefused(t, v) || (v.node != nil && !w.here.fits(v.node, (*pod).held, more))
+	if refused := w.resizeIsRefused(t, v); refused || v.node == nil {
+		return refused
+	}
+	return !w.here.fits(v.node, (*pod).held, more) || v.held()[v.r].Request+more[v.r] > (&fit.Constraints{Node: v.node.allocatable}).NodeRoom(v.r)
 }
 
 // resizeIsRefused is true where Kubernetes refuses the declared size, or has refused a resize so lately that the growing wait still lasts.
@@ -187,7 +194,7 @@ func (t *tracked) laterWebhookRaised(v value) bool {
 	return t.later == halvesLimit && v.has.Request > v.was.Request
 }
 
-// replacesOnePod is what disruption: Allowed asks for where resizes are refused. Each pod in turn is away for a moment.
+// replacesOnePod is a move, or what disruption: Allowed asks for where no resize gives a pod its size. Each pod in turn is away for a moment.
 func (w *world) replacesOnePod(t *tracked) bool { return w.now.Sub(t.replacedAt) < check }
 
 // trappedByRival is a pod whose cgroup kept a low limit through someone else's resize. Trimtab has given way, and alerts.

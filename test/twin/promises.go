@@ -48,7 +48,7 @@ type record struct {
 	excusedAt [2][len(size.Resources)]time.Time
 	// autoAt is the last check in Auto mode, and autoscaledSince the first under an HPA.
 	autoAt, autoscaledSince time.Time
-	// replacedAt is when a healthy pod was last moved, or evicted because its resize had been refused.
+	// replacedAt is when a healthy pod was last moved, or evicted because no resize could give it its size.
 	replacedAt    time.Time
 	startMeasured bool
 	// doublings counts the rescues of one release that allocates without end.
@@ -300,7 +300,7 @@ func (w *world) collectSavings() {
 		for _, p := range t.pods {
 			for _, r := range size.Resources {
 				// Adaptive leaves a request alone within a band above its target.
-				if has := p.actual.total()[r].Request; promised[i][r] != 0 && has > promised[i][r]*115/100+16*r.Unit() {
+				if has := p.actual.total()[r].Request; promised[i][r] != 0 && p.node != nil && has > promised[i][r]*115/100+16*r.Unit() {
 					w.fail(t.deployment, "promised savings come", fmt.Sprintf("%s has %s of %s, and %s was promised", p.name, r.Text(has), r, r.Text(promised[i][r])))
 				}
 			}

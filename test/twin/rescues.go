@@ -97,7 +97,7 @@ func alertCloses(w *world, t *tracked) string {
 		if !slices.ContainsFunc(t.openAlerts, func(a v1alpha1.OpenAlert) bool {
 			return a.Reason == alert.Reason && a.Container == alert.Container && a.Since.Equal(&alert.Since)
 		}) {
-			return fmt.Sprintf("%s has closed, or has opened anew, while the pod is still down", alert.Reason)
+			return fmt.Sprintf("a pod is still down, and this has closed or opened anew: %s", alert.Message)
 		}
 	}
 	return ""

@@ -118,7 +118,7 @@ func (w *Workload) isNodeBound() bool {
 }
 
 func (o *Observer) describeNodes(ctx context.Context, w *Workload, now time.Time) (decide.Nodes, error) {
-	nodes, pod := decide.Nodes{Bound: w.isNodeBound()}, w.Example()
+	nodes, pod := decide.Nodes{TakesSuccessor: o.capacity.TakesSuccessor, Bound: w.isNodeBound()}, w.Example()
 	if newest := w.Newest(); newest != nil { // Webhooks add volumes, selectors and labels.
 		pod = TemplateOf(newest)
 	}

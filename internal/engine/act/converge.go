@@ -138,7 +138,10 @@ func (a *actor) makesAmends(p *decide.Pod, wanted []size.Size) bool {
 	for i := range wanted {
 		for _, r := range size.Resources {
 			have, to, declared := p.Containers[i].Spec[r], wanted[i][r], a.s.Containers[i].Admitted[r]
-			if (to.Below(have) && (a.s.RefusingCap(r) != nil || p.Host.OwedTo[r] != "" || p.NoNodeHas[r])) || (!p.Outdated && have.LimitBelow(declared) && !to.LimitBelow(declared)) {
+			if p.Outdated {
+				declared = p.Containers[i].Declared[r]
+			}
+			if (to.Below(have) && (a.s.RefusingCap(r) != nil || p.Host.OwedTo[r] != "" || p.NoNodeHas[r])) || (!declared.IsZero() && have.LimitBelow(declared) && !to.LimitBelow(declared)) {
 				return true
 			}
 		}

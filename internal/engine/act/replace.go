@@ -76,7 +76,12 @@ func (a *actor) successorHasMore(p *decide.Pod) bool {
 // That successor is younger than the kill, so it is not replaced for the same cause.
 func (a *actor) outlastsKill(p *decide.Pod, container int, next size.Pair) bool {
 	past := a.w.Find(a.s.Containers[container].Name)
-	return past != nil && mayBeTrapped(p, a.w.Progress(p.UID).Raise) && p.CreatedAt.Before(past.Signs.Kill.At) && past.Signs.Kill.Memory.LimitBelow(next)
+	if past == nil || !mayBeTrapped(p, a.w.Progress(p.UID).Raise) || !p.CreatedAt.Before(past.Signs.Kill.At) {
+		return false
+	}
+	// A container that sizes itself from memory which its cgroup lacks is better off even at the old limit.
+	killedAt := past.Signs.Kill.Memory
+	return killedAt.LimitBelow(next) || (!next.LimitBelow(killedAt) && a.mayHaveRead(container, p.Containers[container].Actual[size.Memory], next))
 }
 
 func (a *actor) replaceFailing(p *decide.Pod, progress *state.Progress) reason.Reason {
@@ -138,7 +143,7 @@ func (a *actor) replaceHealthy(p *decide.Pod, progress *state.Progress, wanted [
 			}
 		}
 	}
-	if grows && a.roomIsScarce() {
+	if grows && (a.roomIsScarce() || !a.successorFindsNode(p)) {
 		return false
 	}
 	action := Action{Kind: ActionReplace, Pod: p, Sizes: a.successor(p), Reason: reason.New(PodReplaced, "%s is replaced to get its size. %s", p.Name, cause)}

@@ -86,11 +86,16 @@ func (a *actor) distressOf(p *decide.Pod, raise state.Raise) distress {
 // noteDown tells of a pod that a kill has left down, whatever is done about it. One that lost its readiness while it ran is down for another cause.
 func (a *actor) noteDown(p *decide.Pod) {
 	for i := range p.Containers {
-		if p.Ready || !p.UnreadyAt.IsZero() || !p.Containers[i].KilledLately(a.now) {
+		c, past := &p.Containers[i], a.w.Find(a.s.Containers[i].Name)
+		if !c.KilledLately(a.now) {
 			continue
 		}
-		a.Down = reason.New(decide.OOMKilled, "%s was killed for memory, and is not running again yet.", p.Name)
-		if at := a.plan.Containers[i].Decisions.Rescue.AbandonedAt; p.OtherImage && !at.IsZero() && !moment.Within(at, a.s.Rules.Timing.StuckAfter, a.now) {
+		if !p.Ready && p.UnreadyAt.IsZero() {
+			a.Down = reason.New(decide.OOMKilled, "%s was killed for memory, and is not running again yet.", p.Name)
+		}
+		// Such kills count for nothing, which does no harm while the rollout soon ends them.
+		if past != nil && decide.Abandoned(a.s, p, past, a.now) && (!p.Ready || c.Ended.FinishedAt.After(past.Decisions.Rescue.AbandonedAt)) &&
+			!moment.Within(past.Decisions.Rescue.AbandonedAt, a.s.Rules.Timing.StuckAfter, a.now) {
 			a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityCritical, Reason: reason.New(decide.RescueBlocked,
 				"%s keeps being killed for memory, and runs an earlier image, for which more did not help. Finish the rollout.", p.Name)})
 		}
@@ -135,7 +140,7 @@ func (a *actor) rescue(p *decide.Pod, progress *state.Progress) bool {
 			send()
 		}
 		blocked(refusal)
-	case canResize:
+	case canResize && (&Action{Sizes: resize.pod.Containers}).RaisesLimit(size.Memory):
 		a.behind(p, passing, reason.New(Resizing, "%s gets its memory as soon as it runs again.", p.Name))
 	default:
 		return false

@@ -127,3 +127,9 @@ func (a *actor) roomIsScarce() bool {
 		return false
 	})
 }
+
+// successorFindsNode keeps a healthy pod from being exchanged for one that would be pending.
+func (a *actor) successorFindsNode(p *decide.Pod) bool {
+	takes := a.s.Nodes.TakesSuccessor
+	return takes == nil || takes(p.UID, a.podToFit(p, func(i int) size.Size { return a.plan.Containers[i].Size() }).Requests(fit.After))
+}

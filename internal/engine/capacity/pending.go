@@ -134,11 +134,12 @@ func (l *Ledger) raisesByNode() (all []raises) {
 		maps.Copy(firm, claims.Firm)
 	}
 	for _, n := range l.cluster.nodes {
-		each := raises{Node: n}
+		each, raised := raises{Node: n}, false
 		for _, pod := range n.Pods {
+			raised = raised || pod.Raised != size.Amounts{}
 			each.total = each.total.Plus(pod.Raised.Minus(firm[pod.UID]).Max(size.Amounts{}))
 		}
-		if each.total != (size.Amounts{}) {
+		if raised {
 			all = append(all, each)
 		}
 	}
@@ -151,7 +152,9 @@ func (l *Ledger) raisesByNode() (all []raises) {
 func (l *Ledger) debtors(d *debt, all []raises) (nodes []*Node) {
 	for _, n := range all {
 		_, asked := d.asked[n.Name]
-		if !asked && !Holds(n.Free(), d.pod.Requests) && Holds(n.Allocatable.Minus(n.Requested).Plus(n.total), d.pod.Requests) && l.note(n.Name).owed == nil {
+		if !Holds(n.Allocatable.Minus(n.Requested).Plus(n.total), d.pod.Requests) {
+			delete(d.asked, n.Name) // That explains why it failed, so it is asked again as soon as it could make the room.
+		} else if !asked && !Holds(n.Free(), d.pod.Requests) && l.note(n.Name).owed == nil {
 			nodes = append(nodes, n.Node)
 		}
 	}

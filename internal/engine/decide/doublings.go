@@ -60,8 +60,8 @@ func countDoubling(d *draft) {
 	rescue.Doublings++
 }
 
-// abandoned reports whether a pod runs a release whose doublings a new image has ended. What it uses no longer counts.
-func abandoned(s *Snapshot, p *Pod, past *state.Container, now time.Time) bool {
+// Abandoned reports whether a pod runs a release whose doublings a new image has ended. What it uses no longer counts.
+func Abandoned(s *Snapshot, p *Pod, past *state.Container, now time.Time) bool {
 	return p.OtherImage && moment.Within(past.Decisions.Rescue.AbandonedAt, max(s.Rules.Timing.Hold, incidentLife), now)
 }
 

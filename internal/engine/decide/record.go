@@ -64,7 +64,7 @@ func recordReadings(s *Snapshot, container int, past *state.Container, now time.
 	for i := range s.Pods {
 		p := &s.Pods[i]
 		usage, ok := s.Reading(p, container, now)
-		if !ok || abandoned(s, p, past, now) {
+		if !ok || Abandoned(s, p, past, now) {
 			continue
 		}
 		c := &p.Containers[container]

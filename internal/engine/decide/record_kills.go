@@ -52,7 +52,7 @@ func recordKills(s *Snapshot, container int, w *state.Workload, past *state.Cont
 		outranked := at.Before(signs.Kill.At) && !signs.Kill.Memory.Below(actual)
 		// A pod of an earlier template, with less memory, must not hide the kills at the present size.
 		outranked = outranked || (p.Outdated && actual.LimitBelow(signs.Kill.Memory) && moment.Within(signs.Kill.At, incidentLife, now))
-		if outranked || !killedAtItsSize(p, container, w.Progress(p.UID)) || abandoned(s, p, past, now) || atOldSize(actual, &past.Decisions) {
+		if outranked || !killedAtItsSize(p, container, w.Progress(p.UID)) || Abandoned(s, p, past, now) || atOldSize(actual, &past.Decisions) {
 			continue
 		}
 		signs.Kill = state.Kill{
