@@ -19,7 +19,7 @@ type Node interface {
 	App(namespace, name string, millicores, mebibytes int) *kit.Workload
 	// AddInit adds an init container that needs this much memory.
 	AddInit(workload *kit.Workload, name string, mebibytes int) *kit.Workload
-	// AddFileCache has the container of an App fill this much file cache, which it does not use again.
+	// AddFileCache has the container of an App keep this much file cache, which it never reads.
 	AddFileCache(workload *kit.Workload, mebibytes int) *kit.Workload
 	// InCgroup checks that the cgroups of the container "app" and of its pod hold what the spec says.
 	InCgroup(t testing.TB) func(*corev1.Pod) error
@@ -75,10 +75,27 @@ func (s scenario) await(checks ...func(*corev1.Pod) error) *corev1.Pod {
 	return &s.cluster.AwaitPods(s.t, s.namespace, subject, 1, checks...)[0]
 }
 
+// withNewPodsUntil plays an attempt again, each time with a new pod, until it reports the outcome.
+func (s scenario) withNewPodsUntil(outcome string, attempt func() bool) {
+	const tries = 6
+	for try := 1; !attempt(); try++ {
+		if try == tries {
+			s.t.Fatalf("none of %d pods %s", tries, outcome)
+		}
+		s.t.Logf("trying a new pod, until one %s", outcome)
+		kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), s.await(), client.GracePeriodSeconds(0)))
+	}
+}
+
 func (s scenario) resize(pod *corev1.Pod, requests, limits corev1.ResourceList) {
 	s.t.Helper()
+	s.resizeContainer(pod, "app", requests, limits)
+}
+
+func (s scenario) resizeContainer(pod *corev1.Pod, name string, requests, limits corev1.ResourceList) {
+	s.t.Helper()
 	patch, err := json.Marshal(map[string]any{"spec": map[string]any{"containers": []corev1.Container{
-		{Name: "app", Resources: corev1.ResourceRequirements{Requests: requests, Limits: limits}},
+		{Name: name, Resources: corev1.ResourceRequirements{Requests: requests, Limits: limits}},
 	}}})
 	kit.Must(s.t, err)
 	kit.Must(s.t, s.cluster.Client.SubResource("resize").Patch(s.t.Context(), pod, client.RawPatch(types.StrategicMergePatchType, patch)))

@@ -68,22 +68,31 @@ func restartContainer(s scenario) {
 	s.await(settled, kit.HasLimits("", "96Mi"), restarted(1), kit.Ready, s.node.InCgroup(s.t))
 }
 
+// On cgroup v1 and v2 alike, the kubelet compares a lower limit with all that the cgroup is charged for.
 func belowFileCache(s scenario) {
-	pod := s.start(s.node.AddFileCache(s.app(0, 16), 100).Limits("", "256Mi"), kit.Ready)
-	s.awaitUsage("the working set is well below 64Mi", func(usage corev1.ResourceList) bool { return usage.Memory().Value() < 48<<20 })
-	s.resize(pod, nil, kit.Resources("", "64Mi"))
-	reclaimed := false
-	s.await(func(pod *corev1.Pod) error {
-		if reclaimed = kit.HasLimits("", "64Mi")(pod) == nil; reclaimed {
-			return nil
-		}
-		return errors.Join(reports(corev1.PodResizeInProgress, corev1.PodReasonError)(pod), kit.HasLimits("", "256Mi")(pod))
+	var pod *corev1.Pod
+	// A host may reclaim the cache just before the kubelet looks, and then there is nothing to block the limit.
+	s.withNewPodsUntil("kept its limit", func() bool {
+		pod = s.start(s.node.AddFileCache(s.app(0, 16), 150).Limits("", "256Mi"), kit.Ready)
+		s.awaitUsage("the working set is well below 64Mi", func(usage corev1.ResourceList) bool { return usage.Memory().Value() < 48<<20 })
+		s.resize(pod, nil, kit.Resources("", "64Mi"))
+		lowered := kit.HasLimits("", "64Mi")
+		pod = s.await(func(pod *corev1.Pod) error {
+			if lowered(pod) == nil {
+				return nil
+			}
+			return errors.Join(refusedAsBelowUse(pod), kit.HasLimits("", "256Mi")(pod))
+		})
+		return lowered(pod) != nil
 	})
-	if reclaimed {
-		s.t.Skip("the limit was lowered, so the kernel had dropped the cache, as it may at any time")
-	}
-	s.resize(pod, nil, kit.Resources("", "192Mi"))
-	s.await(settled, kit.HasLimits("", "192Mi"), s.node.InCgroup(s.t), kit.NeverRestarted)
+	s.resize(pod, nil, kit.Resources("", "224Mi"))
+	s.await(settled, kit.HasLimits("", "224Mi"), s.node.InCgroup(s.t), kit.NeverRestarted)
+}
+
+func refusedAsBelowUse(pod *corev1.Pod) error {
+	message := kit.Condition(pod, corev1.PodResizeInProgress).Message
+	return errors.Join(reports(corev1.PodResizeInProgress, corev1.PodReasonError)(pod),
+		kit.Expect(strings.Contains(message, "below current usage"), "the kubelet says %q", message))
 }
 
 func throttled(s scenario) {

@@ -2,24 +2,16 @@ package conformance
 
 import (
 	"errors"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/test/kit"
 )
 
 // untilTrapped plays an attempt with new pods until one is trapped. A real kubelet now and then restarts the
 // container just before it acts on the resize, and then there is no trap.
-func (s scenario) untilTrapped(attempt func() bool) {
-	const tries = 6
-	for try := 1; !attempt(); try++ {
-		if try == tries {
-			s.t.Fatalf("none of %d pods was trapped", tries)
-		}
-		kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), s.await(), client.GracePeriodSeconds(0)))
-	}
-}
+func (s scenario) untilTrapped(attempt func() bool) { s.withNewPodsUntil("was trapped", attempt) }
 
 // deadForAWhile first holds when a back-off of 20 s begins. A slow kubelet may report CrashLoopBackOff only as it ends.
 func deadForAWhile(pod *corev1.Pod) error {
@@ -58,12 +50,6 @@ func notTrapped(s scenario) {
 }
 
 func cpuTrapped(s scenario) {
-	// On cgroup v1 the kernel refuses a container a higher CPU limit than its pod's.
-	if s.podCgroup(s.start(s.app(0, 0), kit.Ready)).Version == 1 {
-		s.t.Skip("this needs cgroup v2")
-	}
-	kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), s.await(), client.GracePeriodSeconds(0)))
-
 	var pod *corev1.Pod
 	s.untilTrapped(func() bool {
 		// The second container has no memory limit, so that more memory brings the first to life.
@@ -72,8 +58,36 @@ func cpuTrapped(s scenario) {
 		pod = s.start(workload, deadForAWhile)
 		s.needsKubeletBefore(pod, "1.35", "the trap may be fixed")
 		s.resize(pod, nil, kit.Resources("500m", "128Mi"))
-		return s.podCgroup(s.await(settled, kit.Ready, kit.HasLimits("500m", "128Mi"))).CPULimit == 150
+		pod = s.await(settled, kit.HasLimits("500m", "128Mi"), func(pod *corev1.Pod) error {
+			if quotaRefused(pod) == nil {
+				return nil
+			}
+			return kit.Ready(pod)
+		})
+		return s.podCgroup(pod).CPULimit == 150
 	})
+	if s.podCgroup(pod).Version == 1 {
+		s.cannotStart(pod)
+	} else {
+		s.isThrottledByItsPod(pod)
+	}
+	kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), pod)) // other tests need the CPU
+}
+
+// On cgroup v1 the kernel refuses a container a higher CPU limit than its pod's, so a trapped one never starts again.
+func (s scenario) cannotStart(pod *corev1.Pod) {
+	s.await(restarted(kit.Status(pod, "app").RestartCount+1), quotaRefused)
+	// Only a change of CPU in a container that runs heals it.
+	s.resizeContainer(pod, "other", kit.Resources("20m", ""), nil)
+	s.await(settled, kit.Ready, kit.HasLimits("500m", "128Mi"), s.node.InCgroup(s.t))
+}
+
+func quotaRefused(pod *corev1.Pod) error {
+	exit := kit.LastExit(pod, "app")
+	return kit.Expect(exit != nil && exit.Reason == "StartError" && strings.Contains(exit.Message, "cpu.cfs_quota_us"), "its last exit is %v", exit)
+}
+
+func (s scenario) isThrottledByItsPod(pod *corev1.Pod) {
 	s.awaitUsage("the container uses about its pod's limit of 150m", func(usage corev1.ResourceList) bool {
 		return usage.Cpu().MilliValue() >= 130 && usage.Cpu().MilliValue() <= 165
 	})
@@ -85,7 +99,6 @@ func cpuTrapped(s scenario) {
 	// Any change of a running container's CPU heals it, even of the request alone.
 	s.resize(pod, kit.Resources("20m", ""), nil)
 	s.await(settled, kit.HasRequests("20m", ""), s.node.InCgroup(s.t))
-	kit.Must(s.t, s.cluster.Client.Delete(s.t.Context(), pod)) // other tests need the CPU
 }
 
 func (s scenario) podCgroup(pod *corev1.Pod) (cgroup kit.Cgroup) {

@@ -5,7 +5,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"io/fs"
 	"log"
@@ -27,7 +26,7 @@ func main() {
 	cpu := flag.Int64("cpu", 0, "millicores to burn, at most 1000")
 	grow := flag.Float64("grow", 0, "MiB to add each second")
 	until := flag.Int64("until", 1024, "MiB at which growth ends")
-	cache := flag.Int("cache", 0, "MiB of file cache to fill at the start")
+	cache := flag.Int("cache", 0, "MiB of file cache to keep filled")
 	listen := flag.String("listen", "", "address to serve on")
 	flag.Parse()
 	stop := make(chan os.Signal, 1)
@@ -37,7 +36,7 @@ func main() {
 		base, millicores := newSetting(*mem), newSetting(*cpu)
 		start := time.Now()
 		held := hold(nil, *mem) // before serving, so that a container that cannot get it is never ready
-		fillCache(*cache)
+		keepCache(*cache)
 		go burn(millicores)
 		go func() {
 			for range time.Tick(period) {
@@ -107,21 +106,6 @@ func show(w http.ResponseWriter, dir, file string) {
 		return
 	}
 	_, _ = w.Write(content) // the caller may have gone
-}
-
-// fillCache writes a file once. Its pages stay inactive, and so outside the working set.
-func fillCache(mebibytes int) {
-	if mebibytes == 0 {
-		return
-	}
-	file, err := os.CreateTemp("", "cache")
-	block := make([]byte, 1<<20)
-	for i := 0; i < mebibytes && err == nil; i++ {
-		_, err = file.Write(block)
-	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		log.Fatal(err)
-	}
 }
 
 // hold maps or unmaps blocks of 1 MiB, outside Go's heap, until there are as many as wanted.
