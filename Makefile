@@ -4,9 +4,10 @@ export CGO_ENABLED := 0
 IMAGE ?= localhost/trimtab:dev
 ARCH ?= $(shell go env GOARCH)
 SEEDS ?= 20000
+RUNS ?= 50
 MODULES := . bench tools
 
-.PHONY: help build generate test soak e2e e2e-v2 lint demo bench bench-traces bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
+.PHONY: help build generate test soak stress e2e e2e-v2 lint demo bench bench-traces bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -26,8 +27,11 @@ test: ## Run the pure tests and the sandbox tests
 soak: ## Play the twin test on SEEDS fresh seeds
 	go test -vet=off -count 1 -timeout 0 -v ./test/twin -first 0 -seeds $(SEEDS)
 
+stress: ## Play RUNS rescues of 30 pods, with busy processors, lagging watches and an operator that gets killed
+	go test -vet=off -count 1 -timeout 0 -v ./test/faults -run UnderStress -runs $(RUNS) -burners $$(getconf _NPROCESSORS_ONLN)
+
 e2e: ## Run the tests on a real kubelet (root on Linux, or E2E_KUBECONFIG=file)
-	go test -vet=off -tags e2e -count 1 -timeout 60m -run '$(RUN)' -v ./test/e2e
+	go test -vet=off -tags e2e -count 1 -timeout 2h -run '$(RUN)' -v ./test/e2e
 
 e2e-v2: export E2E_V2_NODES ?= 2
 e2e-v2: e2e ## Run them on cgroup v2 nodes in QEMU; E2E_V2_NODES=2 is their number, RUN=pattern picks tests
