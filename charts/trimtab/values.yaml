@@ -141,9 +141,10 @@ console:
 # One replica leads; all answer the webhook. With more than one, a disruption budget keeps one running.
 replicas: 1
 # The requests cover about 10,000 pods; add 10Mi for each further thousand. The limit leaves room for Kubernetes' 150,000.
+# The operator uses far less CPU than it requests. The request is its share of a saturated node, where a rescue must still work.
 resources:
   requests:
-    cpu: 50m
+    cpu: 250m
     memory: 192Mi
   limits:
     memory: 2Gi

@@ -82,12 +82,7 @@ func installAndTest(ctx context.Context, m *testing.M) (err error) {
 }
 
 func install(ctx context.Context, image string) error {
-	args := []string{"install", "--image", image}
-	if cluster.Emulated() {
-		// With the chart's share of an emulated processor, the operator loses its lease while other pods start.
-		args = append(args, "--set", "resources.requests.cpu=300m")
-	}
-	return trimtab(ctx, args...)
+	return trimtab(ctx, "install", "--image", image)
 }
 
 func trimtab(ctx context.Context, args ...string) error {

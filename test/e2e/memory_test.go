@@ -96,7 +96,10 @@ func TestMemoryThatClimbsPastItsFirstLimitIsNeverKilled(t *testing.T) {
 }
 
 func TestAnEndlessLeakEndsInTheBrakeAndOneAlert(t *testing.T) {
-	t.Parallel()
+	// A guest that starts other pods gives no reading for so long that the growth does not count as steady.
+	if !cluster.Emulated() {
+		t.Parallel()
+	}
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns, shortWaits, func(spec *v1alpha1.SizingPolicySpec) {
 		spec.Timing.LeakGrowth = v1alpha1.NewDuration(15 * time.Second)
