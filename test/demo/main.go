@@ -48,7 +48,7 @@ func run(ctx context.Context, file string, stayUp bool) (err error) {
 	options := sandbox.Defaults()
 	for i := range options.Nodes {
 		options.Nodes[i].Size = play.nodeSize(options.Nodes[i].Size)
-		options.Nodes[i].Labels = map[string]string{"karpenter.sh/nodepool": "general"}
+		options.Nodes[i].Labels = map[string]string{"eks.amazonaws.com/nodegroup": "general"}
 	}
 	box, operator, err := sandbox.StartWithOperator(ctx, options)
 	if err != nil {

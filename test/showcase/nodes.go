@@ -24,7 +24,8 @@ const (
 	Encoder   = "encoder"
 
 	videoPool = "video"
-	poolLabel = "karpenter.sh/nodepool"
+	// poolLabel is not Karpenter's, which would tell Trimtab that an autoscaler adds nodes.
+	poolLabel = "eks.amazonaws.com/nodegroup"
 )
 
 // SeedNodes adds two small pools that only its own workloads use: the WebPool, and one with a node that is full and
@@ -46,7 +47,7 @@ func SeedNodes(ctx context.Context, box *sandbox.Sandbox, spare bool) error {
 	if err := create(ctx, box.Client, &corev1.Namespace{ObjectMeta: labelled("", Media)}, kit.ShortPolicy(Media),
 		inPool(WebPool, kit.App(Media, "gallery").Replicas(3).Requests("1500m", "1Gi").Uses("200m", "300Mi")),
 		inPool(videoPool, kit.App(Media, Encoder).Replicas(2).Requests("100m", "256Mi")),
-		inPool(videoPool, kit.App(Media, "archive").Requests("1300m", "1Gi").Limits("1300m", "1Gi").Uses("1100m", "700Mi").Annotate("karpenter.sh/do-not-disrupt", "true")),
+		inPool(videoPool, kit.App(Media, "archive").Requests("1300m", "1Gi").Limits("1300m", "1Gi").Uses("900m", "700Mi").Annotate("karpenter.sh/do-not-disrupt", "true")),
 	); err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func SeedNodes(ctx context.Context, box *sandbox.Sandbox, spare bool) error {
 			return err
 		}
 	}
-	box.Nodes.SetUsage(encoders, simnode.Use("450m", "200Mi"))
+	box.Nodes.SetUsage(encoders, simnode.Use("550m", "200Mi"))
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -76,8 +77,11 @@ func Read(ctx context.Context, c client.Client, prices *v1alpha1.Prices) (*Repor
 	if err != nil {
 		return nil, err
 	}
-	if report.Totals != nil && listing.Forbidden["Sizing"] != nil {
-		report.Missing = append(report.Missing, "You may not list Sizings in every namespace, so pods count at their present requests, without their peaks.")
+	// A pod finds its Sizing through its owners.
+	hidden := slices.DeleteFunc([]string{"Sizing", "Deployment", "ReplicaSet", "CronJob", "Job"}, func(kind string) bool { return listing.Forbidden[kind] == nil })
+	if report.Totals != nil && len(hidden) > 0 {
+		report.Missing = append(report.Missing,
+			"You may not list "+strings.Join(hidden, "s, ")+"s in every namespace, so their pods count at the present requests, without their peaks.")
 	}
 	var readings metricsv1beta1.NodeMetricsList
 	if err := c.List(ctx, &readings); err != nil || len(readings.Items) == 0 {

@@ -62,7 +62,7 @@ func Conclusion(pools []Pool) string {
 		text = "No node can be removed."
 	}
 	if lacking > 0 {
-		text += fmt.Sprintf(" At their peak the pods need about %s more.", nodes(lacking))
+		text += fmt.Sprintf(" Pods that outgrow their pool at their peak need about %s more.", nodes(lacking))
 	}
 	return text
 }
