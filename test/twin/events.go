@@ -192,6 +192,7 @@ func addQuota(w *world, app *workload) {
 func fillNodes(w *world, app *workload) {
 	w.room = w.here.requested(w.here.nodes[0], (*pod).held).Max(w.twin.requested(w.twin.nodes[0], (*pod).held)).Plus(app.declared(app.template).total().Requests().Times(int64(w.IntN(2)))).Plus(size.Amounts{1, 1})
 	w.room = size.Amounts{min(w.room[size.CPU], nodeSize[size.CPU]), min(w.room[size.Memory], nodeSize[size.Memory])}
+	w.wasFull = true
 	w.note(nil, "the first node is full at %s and %s", size.CPU.Text(w.room[size.CPU]), size.Memory.Text(w.room[size.Memory]))
 	w.later(nil, "the first node has room", func() { w.room = size.Amounts{} })
 }

@@ -74,7 +74,9 @@ func (c *cluster) runKubelet(d *deployment, p *pod) {
 	if measurable {
 		p.sampledAt = c.now
 		for i := range d.containers {
-			p.runs[i].usage = c.usage(d, p, i)
+			for r, used := range c.usage(d, p, i) {
+				p.runs[i].usage[r] = min(used, float64(p.node.allocatable[r]))
+			}
 			declared := float64(p.declared[i][size.Memory].Limit)
 			d.outgrown = d.outgrown || (declared != 0 && p.runs[i].usage[size.Memory] > 0.9*declared)
 		}

@@ -25,7 +25,8 @@ const (
 // fleet is what the nodes of both clusters have in common.
 type fleet struct {
 	// room is what others' pods leave of the first node. Zero is all of it.
-	room size.Amounts
+	room    size.Amounts
+	wasFull bool
 	// busy is the share of the first node that others' pods use.
 	busy size.Usage
 	// second is the size of the second node. Zero is none.

@@ -275,7 +275,7 @@ func (w *world) collectSavings() {
 	for _, app := range w.workloads {
 		app.policy, app.kubelet = nil, ""
 	}
-	w.busy = size.Usage{}
+	w.busy, w.eventAt = size.Usage{}, w.now
 	w.note(nil, "quotas, policies and faults go")
 	w.play(check)
 	for _, t := range w.operator.tracked { // A figure that has only drifted is written within the hour, which is skipped.

@@ -180,7 +180,7 @@ func (w *world) fail(d *deployment, promise, complaint string) {
 	for _, c := range shown.Conditions {
 		w.note(d.workload, "%s: %s: %s", c.Type, c.Reason, c.Message)
 	}
-	if w.hard.IsZero() && w.room == (size.Amounts{}) && w.second != smallNode { // Only then are the neighbours no part of it.
+	if w.hard.IsZero() && !w.wasFull && w.second != smallNode { // Only then are the neighbours no part of it.
 		w.story = slices.DeleteFunc(w.story, func(l line) bool { return l.about != nil && l.about != d.workload })
 	}
 }

@@ -169,6 +169,9 @@ func (a *actor) memoryResize(p *decide.Pod, progress *state.Progress, d distress
 	for i := range sizes {
 		if wanted, inPlace := a.memoryFor(p, i); d.killed && inPlace && sizes[i][size.Memory].Limit != 0 {
 			sizes[i][size.Memory] = sizes[i][size.Memory].AtLeast(a.asLimit(p, i, wanted))
+			if p.Containers[i].Sized { // A killed container gives up only its request.
+				sizes[i][size.Memory], _ = a.toYield(p, i, size.Memory, sizes[i][size.Memory])
+			}
 		}
 	}
 	restartOK := d.killed && a.s.Rules.Disruption != v1alpha1.DisruptionNever

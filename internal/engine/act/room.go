@@ -55,6 +55,24 @@ func (a *actor) toYield(p *decide.Pod, container int, r size.Resource, to size.P
 	return yielded, why
 }
 
+// yieldWhileFailing gives raises back from a pod that a rescue may keep from every other resize. It reports whether it did.
+func (a *actor) yieldWhileFailing(p *decide.Pod, progress *state.Progress) bool {
+	if p.Host.OwedTo == [len(size.Resources)]string{} || !a.distressOf(p, progress.Raise).killed {
+		return false
+	}
+	sizes := specs(p)
+	for i := range sizes {
+		for _, r := range size.Resources {
+			sizes[i][r], _ = a.toYield(p, i, r, sizes[i][r])
+		}
+	}
+	resize := a.inPlace(p, progress, sizes, false)
+	if resize.pod.Changed() {
+		a.add(Action{Kind: ActionResize, Pod: p, Sizes: resize.pod.Containers, Urgent: true})
+	}
+	return resize.pod.Changed()
+}
+
 func (a *actor) mayYield(p *decide.Pod, container int, r size.Resource) bool {
 	return p.Containers[container].Present && p.Undone == 0 && !a.s.Containers[container].Init && !a.s.Containers[container].Owner[r].InSizing()
 }

@@ -16,10 +16,15 @@ import (
 // Otherwise a rollout would wait that long for each of its pods.
 func (a *actor) unplaced(p *decide.Pod) bool {
 	timing := &a.s.Rules.Timing
-	waitedInVain := func(other decide.Pod) bool {
-		return other.WaitedForNode >= timing.StuckAfter && !other.ResizedAt.IsZero() && moment.Within(other.CreatedAt.Add(other.WaitedForNode), timing.Hold, a.now)
+	justWaited := func(other decide.Pod) bool {
+		return a.waitedInVain(&other) && moment.Within(other.CreatedAt.Add(other.WaitedForNode), timing.Hold, a.now)
 	}
-	return p.Unscheduled && (!moment.Within(p.CreatedAt, timing.StuckAfter, a.now) || slices.ContainsFunc(a.s.Pods, waitedInVain))
+	return p.Unscheduled && (!moment.Within(p.CreatedAt, timing.StuckAfter, a.now) || slices.ContainsFunc(a.s.Pods, justWaited))
+}
+
+// waitedInVain reports whether a pod got its node only after a long wait and a resize.
+func (a *actor) waitedInVain(p *decide.Pod) bool {
+	return p.WaitedForNode >= a.s.Rules.Timing.StuckAfter && !p.ResizedAt.IsZero()
 }
 
 // unraisedRequest is the request that the container would have if Trimtab had never raised it.
@@ -121,7 +126,7 @@ func (a *actor) roomIsScarce() bool {
 		for i, c := range p.Containers {
 			lacks := func(r size.Resource) bool { return c.Actual[r].Request < a.plan.Containers[i].Resources[r].To.Request }
 			if c.Present && !p.Finished && slices.ContainsFunc(size.Resources[:], lacks) {
-				return p.WaitedForNode >= a.s.Rules.Timing.StuckAfter && !p.ResizedAt.IsZero()
+				return a.waitedInVain(&p)
 			}
 		}
 		return false

@@ -96,6 +96,8 @@ func (l *Ledger) Host(pod types.UID, now time.Time) Host {
 		for r, lacks := range owed.lacks {
 			if lacks {
 				host.OwedTo[r] = nameOf(owed.pod)
+			} else { // A raise of this resource would keep the pod out in its turn.
+				host.Free[r] = max(host.Free[r]-owed.pod.Requests[r], 0)
 			}
 		}
 	}
