@@ -26,8 +26,9 @@ import (
 	"trimtab.dev/trimtab/test/sandbox"
 )
 
+// The default seeds include 9 and 10, on which a tight packing alone names a node that cannot go.
 var (
-	firstSeed = flag.Int("first", 1, "the first seed")
+	firstSeed = flag.Int("first", 7, "the first seed")
 	seeds     = flag.Int("seeds", 4, "how many seeds to play")
 )
 

@@ -3,6 +3,7 @@ package capacity
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,7 +54,7 @@ func apart(app, key string) string {
 
 func TestPackCountsTheNodesThatCanGo(t *testing.T) {
 	all := []string{"a1", "a2", "b1", "b2"}
-	twice := append(all[:4:4], all...)
+	twice := slices.Repeat(all, 2)
 	for name, c := range map[string]struct {
 		allocatable string
 		fill        func(*yard)

@@ -113,7 +113,7 @@ func Count(ctx context.Context, listing *cache.Listing, observer *observe.Observ
 	if err != nil {
 		return nil, err
 	}
-	if listing.Forbidden["Pod"] != nil {
+	if _, hidden := listing.Forbidden["Pod"]; hidden {
 		report := uncounted(&cluster)
 		report.Missing = []string{"You may not list the pods of every namespace, so what the nodes hold, and how many are needed, is unknown."}
 		return report, nil
