@@ -80,7 +80,7 @@ func TestARolloutWaitsForANewNodeOnlyOnce(t *testing.T) {
 func TestAHealthyPodIsNotExchangedForOneThatWouldBePending(t *testing.T) {
 	for _, room := range []bool{false, true} {
 		w := newWorld(t, 2, tooSmall, uses("800m", "100Mi"), disruption(v1alpha1.DisruptionAllowed))
-		w.InPlace.Unsupported, w.Nodes.TakesSuccessor = true, func(string, size.Amounts) bool { return room }
+		w.InPlace.Unsupported, w.Nodes.TakesSuccessor = true, func(string, size.Amounts, time.Time) bool { return room }
 		w.run(time.Hour)
 		w.expect((w.count(act.ActionReplace) > 0) == room, "a replacement only with room (%t)", room)
 	}

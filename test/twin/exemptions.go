@@ -104,7 +104,7 @@ func (w *world) quotaIsSpokenFor(t *tracked) bool {
 		if refused && slices.ContainsFunc(w.operator.tracked, func(other *tracked) bool {
 			return other.ownerAsksForMore(r) || other.first(func(v value) bool {
 				nature := other.containers[v.i].nature
-				needed := r == size.Memory && (nature == readsRequest || ((other.outgrown || nature == jvm) && v.was.LimitBelow(v.has)))
+				needed := r == size.Memory && (nature == readsRequest || ((other.outgrown || nature == jvm || other.followsLimit(v.i)) && v.was.LimitBelow(v.has)))
 				stuck := v.resize.State != decide.StateDone && v.was.Below(v.actual[v.i][r]) && v.has == v.was
 				return v.r == r && (stuck || v.was.Below(v.has) && (needed || w.cannotReturn(other, v)))
 			}) != ""
@@ -113,6 +113,15 @@ func (w *world) quotaIsSpokenFor(t *tracked) bool {
 		}
 	}
 	return false
+}
+
+// followsLimit is a container that was seen to take the same share of two limits. Trimtab treats it as it does a JVM.
+func (t *tracked) followsLimit(i int) bool {
+	if t.state == nil {
+		return false
+	}
+	past := t.state.Find(t.containers[i].name)
+	return past != nil && past.Signs.FollowsLimit
 }
 
 func (app *workload) ownerAsksForMore(r size.Resource) bool {
@@ -202,10 +211,18 @@ func (t *tracked) trappedByRival(p *pod) bool {
 	return t.rival == resizesBack && t.gaveWay() && p.cgroup < t.podLimit(p.actual)
 }
 
-// cannotBeReached is a killed pod that no resize reaches, because of the cgroup trap or a refusal, and that may not be evicted. An alert says so.
+// cannotBeReached is a killed pod that no resize reaches, because of the cgroup trap, a refusal or a full node, and that may not be evicted. An alert says so.
 func (w *world) cannotBeReached(t *tracked, p *pod) bool {
-	return !p.downAt.IsZero() && (t.protects(p, t.newest()) || t.budgetRefuses(p)) &&
-		(p.cgroup < t.podLimit(p.actual) || t.kubelet != "" || (p.refusals > 0 && p.lastRefusal.After(p.downAt)))
+	if p.downAt.IsZero() || (!t.protects(p, t.newest()) && !t.budgetRefuses(p)) {
+		return false
+	}
+	var more size.Amounts // Only a request that must rise with the limit needs room.
+	for i := range t.containers {
+		if owned := t.owned[i][size.Memory]; t.qos(p.spec) == corev1.PodQOSGuaranteed || !owned.IsZero() {
+			more[size.Memory] += max(max(p.declared[i][size.Memory].Request, owned.Request)-p.spec[i][size.Memory].Request, 0)
+		}
+	}
+	return p.cgroup < t.podLimit(p.actual) || t.kubelet != "" || (p.refusals > 0 && p.lastRefusal.After(p.downAt)) || !w.here.fits(p.node, (*pod).held, more)
 }
 
 // overQuotaAsDeclared is true where the quota is full of pods that the twin lacks, because only here a rescue or an owner let them run.

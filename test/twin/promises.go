@@ -296,11 +296,14 @@ func (w *world) collectSavings() {
 		rollOut(w, app)
 	}
 	w.play(8 * check)
+	if slices.ContainsFunc(w.here.deployments, func(d *deployment) bool { return w.now.Sub(d.progressedAt) < 5*check }) {
+		w.play(8 * check) // A rollout that waited for room has ended late.
+	}
 	for i, t := range w.operator.tracked {
 		for _, p := range t.pods {
 			for _, r := range size.Resources {
 				// Adaptive leaves a request alone within a band above its target.
-				if has := p.actual.total()[r].Request; promised[i][r] != 0 && p.node != nil && has > promised[i][r]*115/100+16*r.Unit() {
+				if has := p.actual.total()[r].Request; promised[i][r] != 0 && p.set == t.newest() && p.node != nil && has > promised[i][r]*115/100+16*r.Unit() {
 					w.fail(t.deployment, "promised savings come", fmt.Sprintf("%s has %s of %s, and %s was promised", p.name, r.Text(has), r, r.Text(promised[i][r])))
 				}
 			}

@@ -202,7 +202,7 @@ func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.
 	}
 	if !owner.InSizing() {
 		to = a.tiedInPlace(p, container, r, to)
-		to = a.keepLimitInPlace(p, r, have, to)
+		to = a.keepLimitInPlace(p, container, r, have, to)
 	}
 	if !to.Below(have) {
 		return to, reason.Reason{}
@@ -230,6 +230,11 @@ func (a *actor) yieldsQuota(container int, r size.Resource, to size.Pair) bool {
 	return !to.Below(a.s.Containers[container].Admitted[r]) && a.s.RefusingCap(r) != nil
 }
 
+// yieldsLimit reports whether a limit goes back to no less than the declared one, for a quota that refuses pods.
+func (a *actor) yieldsLimit(container int, r size.Resource, to size.Pair) bool {
+	return !to.LimitBelow(a.s.Containers[container].Admitted[r]) && a.s.RefusingCap(r) != nil
+}
+
 // tiedInPlace is the size for a Guaranteed pod whose successor will be Burstable. Its request is its limit, so where
 // an autoscaler or a quota needs the request back, a raised limit must come down too.
 func (a *actor) tiedInPlace(p *decide.Pod, container int, r size.Resource, to size.Pair) size.Pair {
@@ -242,7 +247,7 @@ func (a *actor) tiedInPlace(p *decide.Pod, container int, r size.Resource, to si
 }
 
 // keepLimitInPlace leaves to the next pod the changes of a limit that a running one does not get.
-func (a *actor) keepLimitInPlace(p *decide.Pod, r size.Resource, have, to size.Pair) size.Pair {
+func (a *actor) keepLimitInPlace(p *decide.Pod, container int, r size.Resource, have, to size.Pair) size.Pair {
 	if have.Limit == 0 {
 		return size.Pair{Request: to.Request}
 	}
@@ -250,7 +255,7 @@ func (a *actor) keepLimitInPlace(p *decide.Pod, r size.Resource, have, to size.P
 		return to
 	}
 	nudged := have.Limit-to.Limit <= decide.NudgeRoom && a.w.Progress(p.UID).Raise.Proof != ""
-	keeps := r == size.Memory && (nudged || a.s.Replicas < 2)
+	keeps := r == size.Memory && (nudged || (a.s.Replicas < 2 && !a.yieldsLimit(container, r, to)))
 	switch guaranteed := guaranteed(p); {
 	case keeps && (guaranteed || (nudged && to.Request == to.Limit)):
 		return have
@@ -301,6 +306,8 @@ func (a *actor) decreaseMustWait(p *decide.Pod, container int, r size.Resource, 
 		return a.s.WindowReason()
 	case !sampled || !p.Ready:
 		return reason.New(decide.MetricsMissing, "%s is not ready or has no fresh reading, so it is not made smaller.", p.Name)
+	case r == size.CPU && a.s.Autoscaler.Tracks(a.s.Containers[container].Name, r) && !to.LimitBelow(a.s.Containers[container].Admitted[r]):
+		// The autoscaler is misled until every pod is back, and a limit that is not below the declared one needs no trial.
 	case to.LimitBelow(have) && track.AwaitsCanary(a.s.Rules.Timing.UndoWindow, a.now):
 		if a.canaryChosen || a.s.HasCanary(container, func(c *decide.PodContainer) bool { return !track.InForce.LimitBelow(c.Spec[r]) }) {
 			return reason.New(decide.CanaryRunning, "The lower %s limit is on trial in one pod for %s.", r, reason.Span(a.s.Rules.Timing.UndoWindow))

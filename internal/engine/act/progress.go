@@ -45,6 +45,9 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 	switch a.Kind {
 	case ActionResize:
 		progress.Phase, progress.Sent = state.Resizing, state.Sent{At: now, Generation: generation, Summary: a.fromActual(s).Summary()}
+		if a.Pod.Unscheduled && a.lowersRequest() && !moment.Within(a.Pod.CreatedAt, s.Rules.Timing.StuckAfter, now) {
+			w.UnplacedAt = now
+		}
 		if a.RaisesLimit(size.Memory) {
 			last := progress.Raise
 			doubt := mayBeTrapped(a.Pod, last) && (!last.SeenAt.IsZero() || last.AfterUnproven)

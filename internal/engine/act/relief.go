@@ -28,7 +28,7 @@ func (a *actor) relieve(p *decide.Pod, progress *state.Progress) bool {
 		return false
 	}
 	claim := a.claimOf(p)
-	claim.Unresizable, claim.WaitedInVain = a.cannotTakeRoom(p, progress, &claim), a.waitedInVain(p)
+	claim.Unresizable, claim.MustNotWait = a.cannotTakeRoom(p, progress, &claim), a.waitedInVain(p) || a.s.HasOwnersValues()
 	if hot {
 		claim.Stays, claim.Later = a.whyItStays(p, progress)
 	}

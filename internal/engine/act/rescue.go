@@ -47,7 +47,7 @@ func (a *actor) awaitsProof(p *decide.Pod) bool {
 
 // memoryFor is the memory that a killed container should have, and whether it may be given that in place.
 func (a *actor) memoryFor(p *decide.Pod, container int) (wanted size.Pair, inPlace bool) {
-	if back, owed := a.owed(p, container, size.Memory); owed {
+	if back, owed := a.owed(p, container, size.Memory); owed && (!a.s.Acting() || p.Containers[container].Actual[size.Memory].LimitBelow(back)) {
 		return back, true
 	}
 	return a.plan.Containers[container].Resources[size.Memory].To,

@@ -54,7 +54,7 @@ func noticeRival(s *decide.Snapshot, w *state.Workload, now time.Time) {
 // countReverted is for pods that got their size at creation only. They have no resize of Trimtab's to count as undone, and are replaced instead.
 func countReverted(evicted *decide.Pod, last *state.Replacements) {
 	last.Reverted++
-	if !evicted.ResizedAt.IsZero() || !slices.ContainsFunc(evicted.Containers, func(c decide.PodContainer) bool { return c.Sized && c.Spec == c.Declared }) {
+	if !evicted.ResizedAt.IsZero() || !slices.ContainsFunc(evicted.Containers, func(c decide.PodContainer) bool { return c.Sized && (c.Spec == c.Declared || evicted.Generation > 1) }) {
 		last.Reverted = 0
 	}
 }

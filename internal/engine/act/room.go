@@ -109,7 +109,7 @@ func (a *actor) unraised(p *decide.Pod, container int, r size.Resource, have siz
 		declared.Request = min(declared.Request, admitted) // A webhook after Trimtab's may have lowered it.
 	}
 	to := size.Pair{Request: min(have.Request, max(declared.Request, r.Unit())), Limit: have.Limit}
-	killed := r == size.Memory && p.Containers[container].KilledLately(a.now) // A rescue would raise it again at once.
+	killed := r == size.Memory && p.Containers[container].KilledLately(a.now) && (!p.Ready || p.Outdated) // A rescue would raise it again at once.
 	if (limitToo || tied) && declared.Limit != 0 && !killed {
 		to.Limit = min(have.Limit, max(declared.Limit, decide.LimitInUse(a.w.Find(a.s.Containers[container].Name), r)))
 	}

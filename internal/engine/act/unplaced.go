@@ -16,10 +16,7 @@ import (
 // Otherwise a rollout would wait that long for each of its pods.
 func (a *actor) unplaced(p *decide.Pod) bool {
 	timing := &a.s.Rules.Timing
-	justWaited := func(other decide.Pod) bool {
-		return a.waitedInVain(&other) && moment.Within(other.CreatedAt.Add(other.WaitedForNode), timing.Hold, a.now)
-	}
-	return p.Unscheduled && (!moment.Within(p.CreatedAt, timing.StuckAfter, a.now) || slices.ContainsFunc(a.s.Pods, justWaited))
+	return p.Unscheduled && (!moment.Within(p.CreatedAt, timing.StuckAfter, a.now) || moment.Within(a.w.UnplacedAt, timing.Hold, a.now))
 }
 
 // waitedInVain reports whether a pod got its node only after a long wait and a resize.
@@ -136,5 +133,5 @@ func (a *actor) roomIsScarce() bool {
 // successorFindsNode keeps a healthy pod from being exchanged for one that would be pending.
 func (a *actor) successorFindsNode(p *decide.Pod) bool {
 	takes := a.s.Nodes.TakesSuccessor
-	return takes == nil || takes(p.UID, a.podToFit(p, func(i int) size.Size { return a.plan.Containers[i].Size() }).Requests(fit.After))
+	return takes == nil || takes(p.UID, a.podToFit(p, func(i int) size.Size { return a.plan.Containers[i].Size() }).Requests(fit.After), a.now)
 }

@@ -195,16 +195,13 @@ func (l *Ledger) reserve(pod *Pod, now time.Time, suits func(*Node) bool) bool {
 	return false
 }
 
-// TakesSuccessor reports whether a pod with these requests would get a node in place of the one with this UID. It reserves nothing.
-func (l *Ledger) TakesSuccessor(uid string, requests size.Amounts) bool {
-	l.mutex.RLock()
-	defer l.mutex.RUnlock()
+// TakesSuccessor reports whether a pod with these requests would get a node in place of the one with this UID. It keeps another node's room for a moment.
+func (l *Ledger) TakesSuccessor(uid string, requests size.Amounts, now time.Time) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
 	known := l.cluster.pods[types.UID(uid)]
-	if known.node == nil || l.addsNodeFor(&known.Spec) || Holds(known.node.Free().Plus(known.Requests), requests) {
-		return true
-	}
-	admits := l.cluster.Admits(known.Pod)
-	return slices.ContainsFunc(l.cluster.nodes, func(n *Node) bool { return Holds(n.Free(), requests) && admits(n) })
+	return known.node == nil || l.reserve(&Pod{Pod: known.Pod.Pod, Requests: requests}, now, func(n *Node) bool { return n != known.node }) ||
+		l.addsNodeFor(&known.Spec) || Holds(known.node.Free().Plus(known.Requests), requests)
 }
 
 // Settle follows each check, once every workload has made its claims. It chooses the pods to move and the nodes on

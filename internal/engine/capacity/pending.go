@@ -48,10 +48,11 @@ func Lacking(pod *corev1.Pod) (lacking [len(size.Resources)]bool) {
 // isKeptOut reports whether a pod has waited for room for long enough. One with a priority below zero is meant to wait.
 func (l *Ledger) isKeptOut(pod *Pod, interval time.Duration, now time.Time) bool {
 	lacking, waited := Lacking(pod.Pod), now.Sub(pod.CreationTimestamp.Time)
+	ownRaise := slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return lacking[r] && pod.Raised[r] > 0 })
 	switch {
 	case !slices.Contains(lacking[:], true) || pod.DeletionTimestamp != nil || ptr.Deref(pod.Spec.Priority, 0) < 0:
 		return false
-	case pod.Raised == size.Amounts{} && (namesNode(&pod.Spec) || moment.Within(l.paidAt, autoscalerChecks*interval, now)):
+	case !ownRaise && (namesNode(&pod.Spec) || moment.Within(l.paidAt, autoscalerChecks*interval, now)):
 		return true
 	default:
 		return waited >= autoscalerChecks*interval || (waited >= waitChecks*interval && !l.addsNodeFor(&pod.Spec))

@@ -43,8 +43,9 @@ type Claim struct {
 	Usage   size.Usage
 	// Unresizable is true if room on its node would not help it, so that only its own move does.
 	Unresizable bool
-	// WaitedInVain is true if no autoscaler added a node for the pod itself, so that none is expected for its successor.
-	WaitedInVain bool
+	// MustNotWait is true if its successor may not be left to an autoscaler: none added a node for
+	// the pod itself, or an owner's values would keep the successor from asking for less.
+	MustNotWait bool
 	// Successor is what a new pod in its place would request.
 	Successor size.Amounts
 	// Stays says why it cannot move, as the end of a sentence. Later is true if that will pass by itself.
@@ -221,7 +222,7 @@ func (r *round) findsNode(from *Node, o offer) bool {
 // getsNode lets one pod at a time wait for an autoscaler, since only its arrival shows that the autoscaler can still add a node.
 func (r *round) getsNode(from *Node, o offer) bool {
 	// A successor that fits in the room which the pod leaves would come straight back, and no node would be added.
-	if r.awaitsNode || o.WaitedInVain || !r.addsNodeFor(&o.pod.Spec) || Holds(from.Free().Plus(o.pod.Requests).Minus(o.leftToOthers), o.Successor) {
+	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(&o.pod.Spec) || Holds(from.Free().Plus(o.pod.Requests).Minus(o.leftToOthers), o.Successor) {
 		return false
 	}
 	r.awaitsNode = true

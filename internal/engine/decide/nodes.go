@@ -32,7 +32,7 @@ type Nodes struct {
 	// HasRoom reports whether some node has room for a new pod with these requests. It is nil where that is unknown.
 	HasRoom func(size.Amounts) bool
 	// TakesSuccessor reports whether a pod with these requests would get a node once the pod with this UID is gone. It is nil where that is unknown.
-	TakesSuccessor func(uid string, requests size.Amounts) bool
+	TakesSuccessor func(uid string, requests size.Amounts, now time.Time) bool
 
 	// largestToday is Constraints.Node as the caller gave it, where Recall has put a larger one in its place.
 	largestToday size.Amounts

@@ -72,6 +72,9 @@ func releaseOwner(d *draft, guaranteed bool) {
 		return
 	}
 	to := d.base.AtLeast(size.Pair{Limit: d.c.Admitted[d.r].Limit})
+	if d.past.Usage.Empty() { // Nothing shows that less than the declared request is enough.
+		to = over(to, size.Pair{Request: d.c.Admitted[d.r].Request})
+	}
 	if guaranteed {
 		both := max(d.base.Request, d.base.Limit)
 		to = size.Pair{Request: both, Limit: both}

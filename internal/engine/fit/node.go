@@ -19,7 +19,8 @@ func adjustForNode(pod *Pod, constraints *Constraints) {
 	for _, r := range size.Resources {
 		if why := checkNode(pod, constraints, r); !why.IsZero() {
 			// Without room for more request, rounding would still let 1Mi more limit through, in every pass.
-			full := pod.Requests(Before)[r] >= constraints.NodeRoom(r)
+			full := pod.Requests(Before)[r] >= constraints.NodeRoom(r) ||
+				(constraints.Room != nil && float64(constraints.Room[r]) < (1+leastGain)*float64(pod.Requests(Before)[r]))
 			pod.Retreat(r, Increases, why, func() bool { return !full && fitsNode(pod, constraints, r) })
 		}
 	}

@@ -36,6 +36,8 @@ type Workload struct {
 	Moves        Moves        `json:"moves,omitzero"`
 	// LargestNode is the most of each resource on any node that the pods could use lately.
 	LargestNode [len(size.Resources)]Sighting `json:"largestNode,omitzero"`
+	// UnplacedAt is when a pod that had waited in vain for a new node was last made to ask for less.
+	UnplacedAt time.Time `json:"unplacedAt,omitzero"`
 	// LowPriority is true if the last pods seen had a priority below zero, which a template does not show.
 	LowPriority bool `json:"lowPriority,omitempty"`
 	// Standing is the mode at the last look, or the reason code that overrode it.
