@@ -325,6 +325,7 @@ type TimeWindow struct {
 	// TimeZone is an IANA name such as Europe/Berlin. The default is UTC.
 	// +optional
 	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self == '' || !self.contains(':') && timestamp('2026-01-01T00:00:00Z').getHours(self) >= 0",message="write a time zone like Europe/Berlin or UTC"
 	TimeZone string `json:"timeZone,omitempty"`
 }
 

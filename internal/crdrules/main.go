@@ -89,6 +89,8 @@ func visit(s schema, at place) error {
 			`self.endsWith('z') ? '%s is not a time; did you mean %s?'.format([self, self.upperAscii()]) : ''`)
 	case s["format"] == "date-time":
 		s["pattern"] = timePattern
+	case byUsers && slices.Equal(at.path[max(len(at.path)-2, 0):], []string{"matchExpressions", "operator"}):
+		s["enum"] = []any{"In", "NotIn", "Exists", "DoesNotExist"}
 	case s["format"] == "int32":
 		for bound, value := range map[string]int{"minimum": math.MinInt32, "maximum": math.MaxInt32} {
 			if s[bound] == nil {

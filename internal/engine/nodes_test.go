@@ -247,3 +247,12 @@ func TestOnAHotNodeARequestCoversABurstAtOnce(t *testing.T) {
 		w.expectInForce(cpu, want)
 	}
 }
+
+func TestAPodThatStarvesWhileItMayNotBeResizedRaisesAnAlert(t *testing.T) {
+	w := newWorld(t, 2, declares("4", "256Mi"), uses("100m", "100Mi"))
+	w.run(2 * time.Hour)
+	w.Freeze, w.loads[0] = paused(), uses("3", "100Mi")
+	w.onNode("300m", "8Gi", picksEveryPod)
+	w.run(5 * time.Minute)
+	w.expectAlert(v1alpha1.SeverityWarning, act.NodeHot, "paused", "trimtab restore")
+}

@@ -85,3 +85,79 @@ func TestAHealthyPodIsNotExchangedForOneThatWouldBePending(t *testing.T) {
 		w.expect((w.count(act.ActionReplace) > 0) == room, "a replacement only with room (%t)", room)
 	}
 }
+
+func TestHealthyReplicasDoNotLiftTheBoundOnDoublings(t *testing.T) {
+	w := newWorld(t, 3, declares("100m", "128Mi/128Mi"), uses("50m", "80Mi"))
+	w.run(10 * time.Minute)
+	for range 720 {
+		if p := w.pods[len(w.pods)-1]; p.Containers[0].Running && w.now.Sub(p.Containers[0].StartedAt) >= 20*time.Second {
+			w.stop(p, 0, true)
+		}
+		w.run(5 * time.Second)
+	}
+	w.expectInForce(memory, "*/2Gi")
+}
+
+func TestAReleaseThatIsMendedByItsSettingsLosesItsDoublings(t *testing.T) {
+	for revision, want := range map[string]string{"2": "*/128Mi", "1": "*/2Gi"} {
+		need := "900Gi"
+		w := newWorld(t, 2, declares("100m", "128Mi/128Mi"), needs(&need))
+		w.Revision = "1"
+		w.run(10 * time.Minute)
+		need, w.Revision = "80Mi", revision
+		w.replacePods()
+		w.run(15 * time.Minute)
+		w.expectInForce(memory, want)
+	}
+}
+
+func TestASlowRunawayIsBoundedToo(t *testing.T) {
+	for name, runaway := range map[string]load{
+		"1Gi a minute":      uses("50m", "60Mi").growing("60Gi", ""),
+		"after six minutes": uses("50m", "60Mi").then(6*time.Minute, uses("50m", "900Gi")),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 2, declares("100m", "128Mi/128Mi"), runaway)
+			w.app().Image = "app:1"
+			w.run(6 * time.Hour)
+			w.expectInForce(memory, "*/2Gi..5Gi")
+			w.app().Image, w.loads[0] = "app:2", uses("50m", "80Mi")
+			w.replacePods()
+			w.run(30 * time.Minute)
+			w.expectInForce(memory, "*/128Mi..256Mi")
+		})
+	}
+}
+
+func TestANewImageKeepsARescueThatIsWorking(t *testing.T) {
+	w := newWorld(t, 2, declares("100m", "128Mi/128Mi"), uses("50m", "200Mi"))
+	w.app().Image = "app:1"
+	w.run(2 * time.Minute)
+	w.app().Image = "app:typo"
+	for _, p := range w.pods {
+		p.OtherImage = true
+	}
+	w.run(10 * time.Minute)
+	w.expectSize(memory, "*/256Mi")
+}
+
+func TestTheAlertOfABlockedRescueEndsWithItsPod(t *testing.T) {
+	need := "300Mi"
+	w := newWorld(t, 1, declares("100m", "128Mi/128Mi"), needs(&need), limits(v1alpha1.LimitsUnchanged))
+	w.run(20 * time.Minute)
+	w.expect(len(w.plan.Alerts) == 1, "an open alert")
+	need = "50Mi"
+	w.replacePods()
+	w.run(6 * time.Minute)
+	w.expect(len(w.plan.Alerts) == 0, "no open alert")
+}
+
+func TestAJobThatIsRestartedInPlaceHasAnOpenAlert(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "128Mi/128Mi"), uses("50m", "100Mi"), mode(v1alpha1.ModeOnCreate))
+	w.Batch = true
+	w.run(time.Minute)
+	w.stop(w.pods[0], 0, true)
+	w.pods[0].Finished = false
+	w.run(time.Minute)
+	w.expectAlert(v1alpha1.SeverityCritical, decide.RescueBlocked, "Delete the pod: its successor gets 256Mi")
+}

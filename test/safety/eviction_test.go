@@ -1,11 +1,17 @@
 package safety
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/test/kit"
@@ -85,4 +91,70 @@ func TestASlowPostStartHookIsNoStuckPod(t *testing.T) {
 	bed.Create(t, idle(ns, "api").PostStart(12).Deployment())
 	first := bed.AwaitPods(t, ns, "api", 1)
 	bed.AwaitPods(t, ns, "api", 1, kit.Ready, among(first))
+}
+
+func TestAPodWithDataInAnEphemeralVolumeIsKept(t *testing.T) {
+	ns, _ := start(t, onlyGrows)
+	api := withEmptyDir(content(ns), "/data")
+	api.Spec.Template.Spec.NodeName = "sim-1" // The sandbox provisions no volumes, so the scheduler would wait.
+	api.Spec.Template.Spec.Volumes[0].VolumeSource = corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{VolumeClaimTemplate: &corev1.PersistentVolumeClaimTemplate{
+		Spec: corev1.PersistentVolumeClaimSpec{
+			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
+		},
+	}}}
+	bed.Create(t, api)
+	isKept(t, ns, "deployment-api", "ephemeral volume scratch")
+}
+
+func TestARescueNeverAppliesTheEditOfABareReplicaSet(t *testing.T) {
+	ns, _ := start(t, onlyGrows)
+	api := content(ns).Image("example.test/app:1", "--schema=1").Deployment()
+	set := &appsv1.ReplicaSet{ObjectMeta: api.ObjectMeta, Spec: appsv1.ReplicaSetSpec{Selector: api.Spec.Selector, Template: api.Spec.Template}}
+	bed.Create(t, set)
+	bed.AwaitPods(t, ns, "api", 1, kit.Ready)
+	bed.Update(t, set, func() { set.Spec.Template.Spec.Containers[0].Args = []string{"--schema=2"} })
+	isKept(t, ns, "replicaset-api", "another command")
+}
+
+func TestOneFailureAfterASlowVolumeIsNoStuckPod(t *testing.T) {
+	ns, _ := start(t, onlyGrows, func(spec *v1alpha1.SizingPolicySpec) { spec.Timing.StuckAfter = seconds(3) })
+	bed.Create(t, idle(ns, "api").Faults(simnode.Mounting).Deployment())
+	pods := bed.AwaitPods(t, ns, "api", 1)
+	stays(t, severalChecks, ns, "api", 1, among(pods))
+	// A failure that is dated ahead stays too young for as long as this watches, however slow the machine.
+	failedAt := metav1.NewTime(time.Now().Add(time.Minute))
+	bed.Create(t, &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Namespace: ns, Name: "once"}, Reason: "FailedCreatePodSandBox", FirstTimestamp: failedAt, LastTimestamp: failedAt,
+		InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: ns, Name: pods[0].Name, UID: pods[0].UID},
+	})
+	stays(t, severalChecks, ns, "api", 1, among(pods))
+}
+
+func TestAMistypedPolicyDoesNotHandItsWorkloadsToALaxerOne(t *testing.T) {
+	ns, _ := start(t, onlyGrows)
+	strict := kit.ShortPolicy(ns)
+	strict.Name, strict.Spec.Priority, strict.Spec.Disruption = ns+"-strict", 1001, v1alpha1.DisruptionNever
+	strict.Spec.DecreaseWindows = []v1alpha1.TimeWindow{{Start: "01:00", End: "02:00", TimeZone: "Europe/Berln"}}
+	kit.Must(t, says(fmt.Sprint(bed.Client.Create(t.Context(), strict)), "write a time zone like"))
+
+	strict.Spec.DecreaseWindows, strict.Spec.ExcludeContainers = nil, []string{"["}
+	bed.Create(t, strict)
+	kit.Eventually(t, "the policy is known to be invalid", func() error {
+		kit.Must(t, bed.Client.Get(t.Context(), client.ObjectKeyFromObject(strict), strict))
+		return kit.Expect(meta.IsStatusConditionFalse(strict.Status.Conditions, v1alpha1.ConditionReady), "it is not")
+	})
+	bed.Create(t, starved(ns, "api").Deployment())
+	pods := bed.AwaitPods(t, ns, "api", 1)
+	bed.AwaitSizing(t, ns, "deployment-api", condition(v1alpha1.ConditionReady, "PolicyInvalid", strict.Name))
+	stays(t, severalChecks, ns, "api", 1, among(pods))
+}
+
+func TestAMistypedUnitIsRefusedInWords(t *testing.T) {
+	ns, _ := start(t, onlyGrows)
+	bed.Create(t, content(ns).Deployment())
+	for _, typo := range []string{"512MB", "512mi", "1,5Gi"} {
+		patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec": {"containers": [{"name": "app", "memory": {"limit": %q}}]}}`, typo))
+		kit.Must(t, says(fmt.Sprint(bed.Client.Patch(t.Context(), bed.AwaitSizing(t, ns, "deployment-api"), patch)), "write it like 512Mi or 2Gi"))
+	}
 }

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -161,4 +163,50 @@ func TestARaiseGivesWayToAnotherWorkloadsPod(t *testing.T) {
 			bed.AwaitPods(t, ns, "api", 1, among(before), hasCPU("2"))
 		})
 	}
+}
+
+func TestAMoveLeavesEachDeploymentOfAGroupItsPod(t *testing.T) {
+	ns, nodes := startPool(t)
+	full := nodes.add("full", "8", "32Gi")
+	for _, name := range []string{"blue", "green"} {
+		nodes.deploy(kit.App(ns, name).Label(v1alpha1.LabelWorkload, "shop").Requests("4", "64Mi").Uses("100m", "10Mi"))
+	}
+	blue := bed.AwaitPods(t, ns, "blue", 1, kit.Ready, requestIn(cpu, "100m", "150m"))
+	bed.AwaitPods(t, ns, "green", 1, kit.Ready, requestIn(cpu, "100m", "150m"))
+	nodes.fill(full, "7500m", "5")
+	nodes.add("empty", "8", "32Gi")
+	bed.Nodes.SetUsage(target(ns, "blue"), simnode.Use("3", "10Mi"))
+	kit.Must(t, says(bed.AwaitEntry(t, ns, "NodeHot").Message, "no second replica"))
+	bed.AwaitPods(t, ns, "blue", 1, among(blue))
+}
+
+func TestARaiseNeverPreemptsAPod(t *testing.T) {
+	ns, nodes := startPool(t, onlyGrows)
+	bed.Create(t, &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: ns}, Value: 1000})
+	only := nodes.add("only", "8", "32Gi")
+	nodes.fill(only, "4", "10m")
+	ballast := bed.Pods(t, ns, "ballast")
+	api := kit.App(ns, "api").Requests("100m", "64Mi").Uses("2500m", "10Mi").Deployment()
+	nodes.admit(&api.Spec.Template.Spec)
+	api.Spec.Template.Spec.PriorityClassName = ns
+	bed.Create(t, api)
+	bed.AwaitPods(t, ns, "api", 1, kit.Ready, requestIn(cpu, "2500m", "3500m"))
+	scale(t, api, 2)
+	bed.AwaitPods(t, ns, "api", 2, kit.Ready)
+	kit.Must(t, kit.CheckPods(bed.Pods(t, ns, "ballast"), 1, among(ballast)))
+}
+
+// A successor with no node stops all moves, so this runs alone.
+func TestAMovedPodComesBackIfNoNodeIsAdded(t *testing.T) {
+	ns := bed.Namespace(t)
+	policy(t, ns, func(spec *v1alpha1.SizingPolicySpec) {
+		spec.ExcludeContainers, spec.Timing.StuckAfter = []string{"ballast"}, seconds(4)
+	})
+	nodes := &pool{t, ns, map[string]string{poolLabel: ns, "karpenter.sh/nodepool": ns}}
+	full, _ := boxIn(t, nodes, "2")
+	loadAPI(ns)
+	bed.AwaitEntry(t, ns, "PodMoved")
+	kit.Must(t, says(bed.AwaitEntry(t, ns, "NoNodeRoom").Message, "waits for a new node"))
+	bed.AwaitPods(t, ns, "api", 2, kit.Ready, runsOn(full))
+	kit.Must(t, bed.Client.DeleteAllOf(t.Context(), &appsv1.Deployment{}, client.InNamespace(ns)))
 }

@@ -110,7 +110,7 @@ func (o *operator) describeNodes(t *tracked) decide.Nodes {
 	switch {
 	case o.capacity.Blind(o.now):
 		nodes.Anchor = "the metrics API has no readings of nodes"
-	case !o.capacity.HasChoice(&anyPod.Spec):
+	case !o.capacity.HasChoice(&corev1.PodTemplateSpec{Spec: anyPod.Spec}, 1):
 		nodes.Anchor = "there is no other node that it may use"
 	case t.budget == allowsNone:
 		nodes.Anchor = "the disruption budget never allows an eviction"

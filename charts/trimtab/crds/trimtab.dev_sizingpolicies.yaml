@@ -365,6 +365,10 @@ spec:
                         The default is UTC.
                       maxLength: 64
                       type: string
+                      x-kubernetes-validations:
+                      - message: write a time zone like Europe/Berlin or UTC
+                        rule: self == '' || !self.contains(':') && timestamp('2026-01-01T00:00:00Z').getHours(self)
+                          >= 0
                   required:
                   - end
                   - start
@@ -472,6 +476,11 @@ spec:
                               description: |-
                                 operator represents a key's relationship to a set of values.
                                 Valid operators are In, NotIn, Exists and DoesNotExist.
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
                               type: string
                             values:
                               description: |-
@@ -523,6 +532,11 @@ spec:
                           description: |-
                             operator represents a key's relationship to a set of values.
                             Valid operators are In, NotIn, Exists and DoesNotExist.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
                           type: string
                         values:
                           description: |-

@@ -421,6 +421,11 @@ spec:
                                             description: |-
                                               operator represents a key's relationship to a set of values.
                                               Valid operators are In, NotIn, Exists and DoesNotExist.
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
                                             type: string
                                           values:
                                             description: |-
@@ -550,6 +555,11 @@ spec:
                                             description: |-
                                               operator represents a key's relationship to a set of values.
                                               Valid operators are In, NotIn, Exists and DoesNotExist.
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
                                             type: string
                                           values:
                                             description: |-
@@ -661,6 +671,11 @@ spec:
                                             description: |-
                                               operator represents a key's relationship to a set of values.
                                               Valid operators are In, NotIn, Exists and DoesNotExist.
+                                            enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
                                             type: string
                                           values:
                                             description: |-

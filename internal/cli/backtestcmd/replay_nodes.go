@@ -92,7 +92,7 @@ func (c *replayCommand) playOnNodes(ctx context.Context, b *backtest, rules []*p
 	for _, warning := range b.warnings {
 		c.env.Warnf("%s", warning)
 	}
-	lead := fmt.Sprintf("%s over %s, from %s, on nodes with %g CPUs and %s of memory.", kit.Count(summary.Workloads, "workload"),
+	lead := fmt.Sprintf("%s over %s, from %s, on nodes of %g CPU and %s.", kit.Count(summary.Workloads, "workload"),
 		reason.Span(summary.To.Sub(summary.From)+nodes.Step), summary.Source, summary.NodeCPU, size.Memory.Text(c.nodes.size[size.Memory]))
 	if settle > 0 {
 		lead += fmt.Sprintf(" The first %s is not scored.", reason.Span(settle))

@@ -126,17 +126,17 @@ func (t trimmer) podSpec(spec *corev1.PodSpec) {
 		case v.PersistentVolumeClaim != nil:
 			volumes = append(volumes, corev1.Volume{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{}}})
 		case v.Ephemeral != nil:
-			volumes = append(volumes, corev1.Volume{VolumeSource: corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{}}})
+			volumes = append(volumes, corev1.Volume{Name: v.Name, VolumeSource: corev1.VolumeSource{Ephemeral: &corev1.EphemeralVolumeSource{}}})
 		case v.HostPath != nil:
 			volumes = append(volumes, corev1.Volume{VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{}}})
 		}
 	}
-	if spec.Priority != nil && *spec.Priority >= 0 {
-		spec.Priority = nil
+	if spec.Priority != nil && *spec.Priority == 0 {
+		spec.Priority, spec.PreemptionPolicy = nil, nil
 	}
 	*spec = corev1.PodSpec{
 		Containers: t.containers(spec.Containers, volumes), InitContainers: t.containers(spec.InitContainers, volumes),
-		Volumes: shareSlice(&t.shared.volumes, volumes), Priority: spec.Priority,
+		Volumes: shareSlice(&t.shared.volumes, volumes), Priority: spec.Priority, PreemptionPolicy: spec.PreemptionPolicy,
 		Overhead: spec.Overhead, Resources: spec.Resources, OS: spec.OS, RestartPolicy: spec.RestartPolicy,
 		NodeName: spec.NodeName, NodeSelector: t.shared.strings(spec.NodeSelector), Affinity: t.shared.affinity(spec.Affinity),
 		TopologySpreadConstraints: shareSlice(&t.shared.spreads, hardSpreads(spec.TopologySpreadConstraints)),

@@ -131,7 +131,7 @@ func (o *Observer) describeNodes(ctx context.Context, w *Workload, now time.Time
 		nodes.Anchor = "it has a persistent or local volume"
 	case o.capacity.Blind(now):
 		nodes.Anchor = "the metrics API has no readings of nodes"
-	case !o.capacity.HasChoice(&pod.Spec):
+	case !o.capacity.HasChoice(pod, w.Replicas()):
 		nodes.Anchor = "there is no other node that it may use"
 	default:
 		return nodes, o.describeBudget(ctx, &nodes, w.Namespace, pod.Labels)
@@ -170,6 +170,7 @@ func (o *Observer) describeRoom(s *decide.Snapshot, w *Workload, pod *corev1.Pod
 	s.Nodes.HasRoom = func(requests size.Amounts) bool {
 		return o.capacity.Reserve(&capacity.Pod{Pod: pod, Requests: requests}, now)
 	}
+	s.Nodes.Preempts = o.capacity.Preempts(&pod.Spec)
 	if w.isNodeBound() || pod.Spec.NodeName != "" {
 		return
 	}

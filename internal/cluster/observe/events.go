@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -40,19 +41,24 @@ func (o *Observer) failedCreate(ctx context.Context, workload client.Object, now
 	return ""
 }
 
-// failsToBeSetUp reports whether the kubelet's latest word on a pod is that it cannot make its sandbox or its cgroup.
+// failingSince is since when the kubelet's only word on a pod has been that it cannot make its sandbox or its cgroup, or the zero time.
 // Time alone shows nothing: a hook, an image pull or a volume's set-up can be slow and silent. A new pod would not mend a volume.
-func (o *Observer) failsToBeSetUp(ctx context.Context, pod *corev1.Pod, now time.Time) bool {
+func (o *Observer) failingSince(ctx context.Context, pod *corev1.Pod, now time.Time) (since time.Time) {
 	events, _ := o.events(ctx, pod) // Without events there is no evidence.
 	for _, event := range slices.Backward(events) {
 		switch event.Reason {
 		case "FailedCreatePodSandBox", "FailedCreatePodContainer", "FailedPodSandBoxStatus":
-			return now.Sub(event.LastTimestamp.Time) < refusalLife
+			if since.IsZero() && now.Sub(event.LastTimestamp.Time) >= refusalLife {
+				return since
+			}
+			if first := cmp.Or(event.FirstTimestamp, event.LastTimestamp).Time; since.IsZero() || first.Before(since) {
+				since = first
+			}
 		case "Pulling", "Pulled", "Created", "Started", "FailedMount", "FailedAttachVolume", "FailedMapVolume", "VolumePermissionChangeInProgress":
-			return false
+			return since
 		}
 	}
-	return false
+	return since
 }
 
 // podsRefused returns what the API server told the workload's controller, while the workload lacks the pods that it refused.

@@ -38,7 +38,7 @@ func (w *Workload) notReplaceable(pod *corev1.Pod) string {
 		return otherRevision
 	}
 	if volume := w.localData(pod); volume != "" {
-		return fmt.Sprintf("it would lose the data in its emptyDir %s; delete the pod yourself, or annotate it %s=true", volume, cache.SafeToEvict)
+		return fmt.Sprintf("it would lose the data in its %s; delete the pod yourself, or annotate it %s=true", volume, cache.SafeToEvict)
 	}
 	return ""
 }
@@ -72,7 +72,7 @@ func (w *Workload) changesRevision(pod *corev1.Pod) bool {
 	}
 }
 
-// localData names an emptyDir whose data an eviction would lose, or returns "". One that a webhook injected holds none of the application's.
+// localData names a volume whose data an eviction would lose, or returns "". One that a webhook injected holds none of the application's.
 func (w *Workload) localData(pod *corev1.Pod) string {
 	ready := condition(pod, corev1.PodReady)
 	neverReady := ready.Status != corev1.ConditionTrue && (pod.Status.StartTime == nil || !ready.LastTransitionTime.After(pod.Status.StartTime.Add(time.Second)))
@@ -81,12 +81,15 @@ func (w *Workload) localData(pod *corev1.Pod) string {
 	}
 	for _, volume := range pod.Spec.Volumes {
 		declared := w.Template == nil || !w.isCurrent(pod) || slices.ContainsFunc(w.Template.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume.Name })
-		if volume.EmptyDir == nil || !declared || slices.Contains(strings.Split(pod.Annotations[cache.SafeVolumes], ","), volume.Name) {
+		if (volume.EmptyDir == nil && volume.Ephemeral == nil) || !declared || slices.Contains(strings.Split(pod.Annotations[cache.SafeVolumes], ","), volume.Name) {
 			continue
 		}
 		for _, c := range sizable(&pod.Spec) {
 			if slices.ContainsFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == volume.Name && path.Clean(m.MountPath) != "/tmp" }) {
-				return volume.Name
+				if volume.Ephemeral != nil {
+					return "ephemeral volume " + volume.Name
+				}
+				return "emptyDir " + volume.Name
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/cache"
@@ -69,6 +70,9 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		CgroupTrap: !host.TrapFixed && allLimited(size.Memory), CPUTrap: !host.TrapFixed && allLimited(size.CPU),
 		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: capacity.Lacking(pod), Host: o.capacity.Host(pod.UID, now),
 	}
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
+		p.Controller = string(owner.UID)
+	}
 	p.OtherRevision = p.NotReplaceable == otherRevision
 	if arrived := pod.Status.StartTime; arrived != nil {
 		p.WaitedForNode = arrived.Sub(p.CreatedAt)
@@ -118,8 +122,8 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 	}
 	p.Resize, p.UnreadyAt = resizeOf(pod, &p), unreadyAt(s, pod, &p)
 	describeEviction(s, pod, &p)
-	if since := creatingSince(pod); !since.IsZero() && now.Sub(since) >= s.Rules.Timing.StuckAfter && s.Mode != v1alpha1.ModeRecommend && o.failsToBeSetUp(ctx, pod, now) {
-		p.CreatingSince = since
+	if since := creatingSince(pod); !since.IsZero() && now.Sub(since) >= s.Rules.Timing.StuckAfter && s.Mode != v1alpha1.ModeRecommend {
+		p.CreatingSince = o.failingSince(ctx, pod, now)
 	}
 	return p
 }

@@ -66,9 +66,16 @@ func (o *Observer) RulesFor(ctx context.Context, config *Config, namespaceName s
 	if namespace == nil {
 		return nil, err
 	}
-	if sizing != nil && config.Policies.Invalid(sizing.Status.Policy) != nil {
-		// Falling back on another policy would drop sizes that rescues put in force.
-		return policy.NewRules(sizing.Status.Policy, &v1alpha1.SizingPolicySpec{Mode: sizing.Status.Mode, Disruption: v1alpha1.DisruptionNever}), nil //nolint:nilerr // The policy's fault is reported in its status.
+	var name string
+	mode := v1alpha1.ModeRecommend
+	if sizing != nil && sizing.Status.Policy != "" {
+		name, mode = sizing.Status.Policy, sizing.Status.Mode
+	} else {
+		name = config.Policies.Meant(namespaceName, namespace.Labels, labels)
+	}
+	if config.Policies.Invalid(name) != nil {
+		// Falling back on another policy would drop sizes that rescues put in force, and allow what this one forbids.
+		return policy.NewRules(name, &v1alpha1.SizingPolicySpec{Mode: mode, Disruption: v1alpha1.DisruptionNever}), nil //nolint:nilerr // The policy's fault is reported in its status.
 	}
 	return config.Policies.Select(namespaceName, namespace.Labels, labels), nil
 }

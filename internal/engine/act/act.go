@@ -75,7 +75,12 @@ func Act(s *decide.Snapshot, w *state.Workload, plan *decide.Plan, now time.Time
 	// A resize that the cache does not show yet may be the canary's.
 	a.canaryChosen = len(w.Pods) > 0 && slices.ContainsFunc(s.Pods, func(p decide.Pod) bool { return a.lags(&p, w.Progress(p.UID).Sent) })
 	for i := range s.Pods {
-		if p := &s.Pods[i]; !p.Finished && !s.Batch && w.Progress(p.UID).Phase != state.Evicted {
+		switch p := &s.Pods[i]; {
+		case p.Finished:
+		case s.Batch:
+			a.noteLoopingRun(p)
+			a.claimFirmRaises(p, &state.Progress{})
+		case w.Progress(p.UID).Phase != state.Evicted:
 			a.actOn(p, w.Progress(p.UID))
 		}
 	}

@@ -17,13 +17,17 @@ import (
 	"trimtab.dev/trimtab/internal/engine/state"
 )
 
-// starvingShare of its request is what a pod uses that the node holds back. It is below 1, since a reading is a mean.
-const starvingShare = 0.9
+// starvingShare of its request is what a pod uses that is held back, and saturatedShare of a node is all that it has.
+// Both are below 1, since a reading is a mean.
+const starvingShare, saturatedShare = 0.9, 0.99
 
 // relieve tells the node's ledger what a pod needs and whether it can move, and moves it if the ledger has chosen it.
 // It reports whether it did.
 func (a *actor) relieve(p *decide.Pod, progress *state.Progress) bool {
 	hot := slices.ContainsFunc(p.Host.HotSince[:], func(since time.Time) bool { return !since.IsZero() })
+	if hot && !a.s.ResizesRunningPods() {
+		a.alertOnHeldStarving(p)
+	}
 	if p.Host.Name == "" || !a.s.ResizesRunningPods() || (!hot && !a.lacksRequest(p)) {
 		return false
 	}
@@ -37,7 +41,7 @@ func (a *actor) relieve(p *decide.Pod, progress *state.Progress) bool {
 		a.add(Action{Kind: ActionMove, Pod: p, Sizes: a.successor(p), Urgent: true, Reason: why})
 		return true
 	}
-	if r, starves := starvedOf(p, &claim); starves && p.Host.Unrelieved != "" {
+	if r, starved := starvedOf(p, &claim); starved && p.Host.Unrelieved != "" {
 		a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: reason.New(NodeHot,
 			"%s No pod is moved: %s. Add a node, or move a pod yourself.", starvingReason(p, &claim, r), p.Host.Unrelieved)})
 	}
@@ -45,6 +49,28 @@ func (a *actor) relieve(p *decide.Pod, progress *state.Progress) bool {
 		a.Claims.Pods = append(a.Claims.Pods, claim)
 	}
 	return false
+}
+
+// alertOnHeldStarving warns of a pod on a hot node that needs back what Trimtab took, while a pause or the mode keeps it as it is.
+func (a *actor) alertOnHeldStarving(p *decide.Pod) {
+	for i := range p.Containers {
+		usage, _ := a.s.Reading(p, i, a.now)
+		for _, r := range size.Resources {
+			c, since := &p.Containers[i], p.Host.HotSince[r]
+			if has := c.Actual[r].Request; c.Sized && has < c.Declared[r].Request && starves(p, r, usage[r], has) && !since.IsZero() && a.now.Sub(since) >= a.s.Rules.Timing.Interval {
+				why := reason.New(NodeHot, "%s uses %s of %s with a request of %s, and its node %s is hot.", p.Name, r.UsageText(usage[r]), r, r.Text(has), p.Host.Name)
+				a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why.Then(a.s.Freeze).Then(reason.New(NodeHot,
+					"Trimtab does not move it now. Run `trimtab restore`, and delete the pod."))})
+				return
+			}
+		}
+	}
+}
+
+// starves reports whether a pod uses all that it is sure of. Just under its request counts where a limit or the node holds it there.
+func starves(p *decide.Pod, r size.Resource, usage float64, request int64) bool {
+	held := guaranteed(p) || p.Host.Used[r] >= saturatedShare*float64(p.Node[r])
+	return usage > float64(request) || (held && usage > starvingShare*float64(request))
 }
 
 func (a *actor) lacksRequest(p *decide.Pod) bool {
@@ -77,7 +103,7 @@ func (a *actor) claimOf(p *decide.Pod) capacity.Claim {
 			has := p.Containers[i].Actual[r].Request
 			claim.Usage[r] += usage[r]
 			claim.Starves[r] = claim.Starves[r] ||
-				(claim.Lacks[r] > 0 && has < a.plan.Containers[i].Resources[r].To.Request && usage[r] > starvingShare*float64(has))
+				(claim.Lacks[r] > 0 && has < a.plan.Containers[i].Resources[r].To.Request && starves(p, r, usage[r], has))
 		}
 	}
 	return claim
@@ -118,7 +144,7 @@ func starvingReason(p *decide.Pod, claim *capacity.Claim, r size.Resource) reaso
 
 // moveReason says whom a move would help. It is the zero Reason if that is nobody, as when the need has passed since the ledger chose.
 func moveReason(p *decide.Pod, claim *capacity.Claim) reason.Reason {
-	if r, starves := starvedOf(p, claim); starves {
+	if r, starved := starvedOf(p, claim); starved {
 		return reason.New(PodMoved, "%s So it is evicted, and its successor starts at the full size.", starvingReason(p, claim, r))
 	}
 	for _, r := range size.Resources {
@@ -159,9 +185,9 @@ func (a *actor) whyItStays(p *decide.Pod, progress *state.Progress) (why string,
 	}
 }
 
-// canSpare reports whether the workload has all of its pods, and keeps a ready one. A pod that is ready goes only if all are.
+// canSpare reports whether the workload has all of its pods, and its controller keeps a ready one. A pod that is ready goes only if all are.
 func (a *actor) canSpare(p *decide.Pod) bool {
-	var live, ready int
+	var live, ready, readySiblings int
 	for i := range a.s.Pods {
 		other := &a.s.Pods[i]
 		if other.Finished || a.w.Progress(other.UID).Phase == state.Evicted {
@@ -171,10 +197,12 @@ func (a *actor) canSpare(p *decide.Pod) bool {
 			return false
 		}
 		if other.Ready && other != p {
-			ready++
+			if ready++; other.Controller == p.Controller {
+				readySiblings++
+			}
 		}
 	}
-	return live >= a.s.Replicas && !a.awaitsSuccessor(live) && ready > 0 && (!p.Ready || ready == live-1)
+	return live >= a.s.Replicas && !a.awaitsSuccessor(live) && readySiblings > 0 && (!p.Ready || ready == live-1)
 }
 
 // paceMoves sets the wait until the workload's next move. It doubles with each pod that may itself be the successor of a recent move.
@@ -188,7 +216,16 @@ func paceMoves(s *decide.Snapshot, moves *state.Moves, moved *decide.Pod, why re
 	if moved.CreatedAt.Before(moves.Since) {
 		moves.Setback = state.Setback{}
 	}
-	moves.Setback = moves.Again(why, first, longest, now)
+	moves.Setback, moves.Had = moves.Again(why, first, longest, now), map[string]size.Amounts{}
+	for i := range moved.Containers {
+		moves.Had[s.Containers[i].Name] = moved.Containers[i].Actual.Requests()
+	}
+}
+
+// followsMove reports whether a pod may be the successor of the one that was last moved.
+func (a *actor) followsMove(p *decide.Pod) bool {
+	after := p.CreatedAt.Sub(a.w.Moves.At)
+	return a.w.Moves.Code == PodMoved && after > -time.Second && after < arrivalTime
 }
 
 // isStranded reports whether the latest move has left a pod without a node: now, or for so long that no autoscaler can have helped.
@@ -201,8 +238,7 @@ func (a *actor) isStranded() bool {
 		return true
 	}
 	return slices.ContainsFunc(a.s.Pods, func(p decide.Pod) bool {
-		successor := p.CreatedAt.Sub(moves.At) > -time.Second && p.CreatedAt.Sub(moves.At) < arrivalTime
 		waitedInVain := p.WaitedForNode >= timing.StuckAfter && moment.Within(moves.At, longestForRoom*timing.RetryAfter, a.now)
-		return successor && !p.Finished && (p.Unscheduled || waitedInVain)
+		return a.followsMove(&p) && !p.Finished && (p.Unscheduled || waitedInVain)
 	})
 }

@@ -102,6 +102,18 @@ func (a *actor) noteDown(p *decide.Pod) {
 	}
 }
 
+// noteLoopingRun alerts on a pod that runs to completion and is restarted in place, where more memory reaches only the next pod.
+func (a *actor) noteLoopingRun(p *decide.Pod) {
+	a.noteDown(p)
+	for i := range p.Containers {
+		if c, next := &p.Containers[i], a.plan.Containers[i].AtCreation[size.Memory]; c.KilledLately(a.now) && c.Actual[size.Memory].LimitBelow(next) {
+			a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityCritical, Reason: reason.New(decide.RescueBlocked,
+				"%s was killed at a memory limit of %s, and a Job's pod is never resized or evicted. Delete the pod: its successor gets %s.",
+				p.Name, size.Memory.Text(c.Actual[size.Memory].Limit), size.Memory.PairText(next))})
+		}
+	}
+}
+
 // rescue gives a killed pod its memory by the gentlest way that works. It reports whether the pod needed that.
 func (a *actor) rescue(p *decide.Pod, progress *state.Progress) bool {
 	d := a.distressOf(p, progress.Raise)

@@ -74,7 +74,7 @@ func (a *actor) yieldWhileFailing(p *decide.Pod, progress *state.Progress) bool 
 }
 
 func (a *actor) mayYield(p *decide.Pod, container int, r size.Resource) bool {
-	return p.Containers[container].Present && p.Undone == 0 && !a.s.Containers[container].Init && !a.s.Containers[container].Owner[r].InSizing()
+	return !a.s.Batch && p.Containers[container].Present && p.Undone == 0 && !a.s.Containers[container].Init && !a.s.Containers[container].Owner[r].InSizing()
 }
 
 // claimFirmRaises keeps the ledger from asking a node in vain, which would take the other pods' raises and then leave the node alone for long.
@@ -84,7 +84,7 @@ func (a *actor) claimFirmRaises(p *decide.Pod, progress *state.Progress) {
 		for _, r := range size.Resources {
 			c := &p.Containers[i]
 			kept, declared := c.Spec[r], max(c.Declared[r].Request, r.Unit())
-			if !c.Sized || kept.Request <= declared || p.Host.Name == "" {
+			if !c.Sized || kept.Request <= declared || (p.Host.Name == "" && !p.Unscheduled) {
 				continue
 			}
 			if to := a.unraised(p, i, r, kept, false); a.mayYield(p, i, r) && a.refuseInPlace(p, progress, i, r, to, false).IsZero() {

@@ -55,7 +55,11 @@ func (a *actor) placement(p *decide.Pod, container int, r size.Resource, to size
 	if p.NoNodeHas[r] {
 		most = 0
 	}
-	placed := size.Pair{Request: max(most, a.unraisedRequest(container, r)), Limit: to.Limit}
+	least := a.unraisedRequest(container, r)
+	if had := a.w.Moves.Had[a.s.Containers[container].Name][r]; had != 0 && a.followsMove(p) && a.s.Containers[container].Owner[r].Automatic() {
+		least = min(least, had) // That fits in the room which the moved pod left.
+	}
+	placed := size.Pair{Request: max(most, least), Limit: to.Limit}
 	if p.Containers[container].Spec[r].Request == 0 {
 		placed.Request = 0
 	}
@@ -92,6 +96,12 @@ func (a *actor) outgrewTodaysNodes(container int) bool {
 
 // alertOnRaisedRequest warns of a pod that no node has room for at a request that Trimtab raised.
 func (a *actor) alertOnRaisedRequest(p *decide.Pod) {
+	if p.Unscheduled && a.followsMove(p) && slices.Contains(p.NoNodeHas[:], true) {
+		a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: reason.New(NoNodeRoom,
+			"%s replaces a pod that was moved off a hot node, and waits for a new node. If it has none at %s, it asks for no more than that pod had.",
+			p.Name, reason.Moment(p.CreatedAt.Add(a.s.Rules.Timing.StuckAfter)))})
+		return
+	}
 	if !p.Unscheduled || p.Unsized {
 		return
 	}

@@ -1,6 +1,7 @@
 package act
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -40,6 +41,11 @@ func (work *Work) Join(other *Work, s *decide.Snapshot, w *state.Workload) {
 	work.Alerts, work.Refusing = append(work.Alerts, other.Alerts...), append(work.Refusing, other.Refusing...)
 	work.Resizing, work.Soon = work.Resizing+other.Resizing, work.Soon || other.Soon
 	work.Claims.Pods, work.Claims.Stranded = append(work.Claims.Pods, other.Claims.Pods...), work.Claims.Stranded || other.Claims.Stranded
+	if work.Claims.Firm == nil {
+		work.Claims.Firm = other.Claims.Firm
+	} else {
+		maps.Copy(work.Claims.Firm, other.Claims.Firm)
+	}
 	if other.obstacleRank > work.obstacleRank {
 		work.Obstacle, work.obstacleRank = other.Obstacle, other.obstacleRank
 	}

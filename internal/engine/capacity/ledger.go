@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"trimtab.dev/trimtab/internal/engine/moment"
@@ -41,6 +40,9 @@ type note struct {
 	mover      types.UID
 	unrelieved string
 	movedAt    time.Time
+	// kept is the room of a pod that was moved, while its successor waits for a new node. It can come back to that if none arrives.
+	// toKeep is the same for the mover, until it has moved.
+	kept, toKeep size.Amounts
 }
 
 func (l *Ledger) note(node string) *note {
@@ -88,6 +90,7 @@ func (l *Ledger) Host(pod types.UID, now time.Time) Host {
 	if known == nil {
 		return host
 	}
+	host.Free = host.Free.Minus(known.kept).Max(size.Amounts{})
 	host.AwaitedBy, host.Move, host.Unrelieved = known.awaitedBy, known.mover == pod, known.unrelieved
 	if known.isFresh(now) {
 		host.Used, host.HotSince = known.reading.Usage, known.hotSince
@@ -105,61 +108,6 @@ func (l *Ledger) Host(pod types.UID, now time.Time) Host {
 }
 
 func nameOf(pod *Pod) string { return pod.Namespace + "/" + pod.Name }
-
-// SetAutoscaled tells the ledger whether something adds nodes for pods that have none.
-func (l *Ledger) SetAutoscaled(autoscaled bool) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	l.autoscaled = autoscaled
-}
-
-// Autoscaled reports whether a node autoscaler may add a node for a pod.
-func (l *Ledger) Autoscaled(spec *corev1.PodSpec) bool {
-	l.mutex.RLock()
-	defer l.mutex.RUnlock()
-	return l.addsNodeFor(spec)
-}
-
-// karpenterLabel is on the nodes that Karpenter made, as EKS Auto Mode and AKS's node provisioning do.
-const karpenterLabel = "karpenter.sh/nodepool"
-
-// addsNodeFor trusts an autoscaler only with a kind of node that the cluster has, and never for a pod that names its node.
-func (l *Ledger) addsNodeFor(spec *corev1.PodSpec) bool {
-	eligible := Eligible(spec)
-	return !namesNode(spec) && slices.ContainsFunc(l.cluster.nodes, func(n *Node) bool {
-		return (l.autoscaled || n.Labels[karpenterLabel] != "") && eligible(n.Node)
-	})
-}
-
-// namesNode reports whether a pod is tied to particular nodes, as a DaemonSet's pods are.
-func namesNode(spec *corev1.PodSpec) bool {
-	if spec.NodeSelector[corev1.LabelHostname] != "" {
-		return true
-	}
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil || spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
-		return false
-	}
-	return slices.ContainsFunc(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
-		return slices.ContainsFunc(slices.Concat(term.MatchFields, term.MatchExpressions), func(r corev1.NodeSelectorRequirement) bool {
-			return r.Operator == corev1.NodeSelectorOpIn && (r.Key == corev1.LabelHostname || r.Key == "metadata.name")
-		})
-	})
-}
-
-// HasChoice reports whether a pod could run on more than one node, now or once an autoscaler has added one.
-func (l *Ledger) HasChoice(spec *corev1.PodSpec) bool {
-	l.mutex.RLock()
-	defer l.mutex.RUnlock()
-	eligible, found := Eligible(spec), 0
-	for _, n := range l.cluster.nodes {
-		if eligible(n.Node) {
-			if found++; found > 1 {
-				return true
-			}
-		}
-	}
-	return l.addsNodeFor(spec)
-}
 
 // hold is room that a pod is about to take, and that the cluster does not show yet.
 type hold struct {

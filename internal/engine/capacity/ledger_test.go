@@ -131,7 +131,7 @@ func TestNobodyMovesOnReadingsThatHaveStopped(t *testing.T) {
 func TestAPodMovesOnlyToANodeThatItWouldNotMakeHot(t *testing.T) {
 	b := newBooks(t, "a", "b")
 	b.heat("a", "api", "")
-	b.used["b"] = 6000
+	b.used["b"] = 5700
 	b.checks(2)
 	b.expectMovers()
 	b.expectUnrelieved("api", "no other node has room")
@@ -246,5 +246,43 @@ func TestNoRaiseIsOwedToAPodThatIsMeantToWait(t *testing.T) {
 				t.Fatalf("%s: a raise is owed", name)
 			}
 		}
+	}
+}
+
+func TestNoPodIsMovedForANodeThatWouldNotBeAdded(t *testing.T) {
+	for name, arrange := range map[string]func(*books){
+		"it would preempt": func(b *books) { b.put("api", "a", 100, 0).Spec.Priority = new(int32(1000)) },
+		"no new node holds it": func(b *books) {
+			b.put("a-ballast", "a", 7900, 0).OwnerReferences = []metav1.OwnerReference{{Kind: "DaemonSet", Controller: new(true)}}
+		},
+		"a busy node has the room": func(b *books) { b.addNode("b"); b.used["b"] = 7000 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBooks(t, "a")
+			b.SetAutoscaled(true)
+			b.heat("a", "api", "")
+			arrange(b)
+			b.checks(3)
+			b.expectMovers()
+		})
+	}
+}
+
+func TestNoRaiseIsTakenForAnother(t *testing.T) {
+	b := newBooks(t, "a")
+	b.put("db", "a", 7000, 5000)
+	b.put("api", "", 4000, 3500)
+	for range 10 {
+		if b.checks(1); b.host("db").OwedTo[size.CPU] != "" {
+			t.Fatal("a raise is owed to a pod that fits as declared")
+		}
+	}
+}
+
+func TestPodsThatRunOnePerNodeHaveNoChoiceUntilThereIsASpareNode(t *testing.T) {
+	b := newBooks(t, "a", "b")
+	pod := &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Ports: []corev1.ContainerPort{{HostPort: 80}}}}}}
+	if b.HasChoice(pod, 2) || !b.HasChoice(pod, 1) || !b.HasChoice(&corev1.PodTemplateSpec{}, 2) {
+		t.Error("two nodes leave a choice to one such pod, and to any number of others")
 	}
 }

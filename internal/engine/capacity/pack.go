@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"trimtab.dev/trimtab/internal/engine/size"
 )
@@ -82,8 +83,15 @@ func (f *floor) recount(removable []*bin) {
 	f.confirm(f.propose(candidates), candidates)
 }
 
+// emptiestFirst puts before all others the nodes that are cordoned or down, since their pods need a place in any case.
 func (f *floor) emptiestFirst() []*bin {
-	return slices.SortedStableFunc(slices.Values(f.bins), func(a, b *bin) int { return cmp.Compare(a.fullness(), b.fullness()) })
+	rank := func(b *bin) float64 {
+		if b.Spec.Unschedulable || slices.ContainsFunc(b.Spec.Taints, func(t corev1.Taint) bool { return isHard(&t) && !isLasting(&t) }) {
+			return -1
+		}
+		return b.fullness()
+	}
+	return slices.SortedStableFunc(slices.Values(f.bins), func(a, b *bin) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 // keepersFirst orders the nodes by how likely they are to stay.
@@ -107,8 +115,8 @@ func largestFirst(items []*item) []*item {
 	return slices.SortedStableFunc(slices.Values(items), func(a, b *item) int { return cmp.Compare(b.bulk, a.bulk) })
 }
 
-// settle finds room for the pods that outgrow their node, and for those that wait for one. It returns, by pool, those
-// of the first sort for which there is none. A waiting pod that fits nowhere now is not harmed by a drain.
+// settle finds room for the pods that outgrow their node, and for those that wait for one. It returns, by pool,
+// those for which there is none, and which another node like one of the pool's would hold.
 func (f *floor) settle() (homeless map[string][]*item) {
 	homeless = map[string][]*item{}
 	keepers := f.keepersFirst()
@@ -131,8 +139,12 @@ func (f *floor) settle() (homeless map[string][]*item) {
 		}
 	}
 	for _, it := range largestFirst(f.waiting) {
+		wouldHold := func(b *bin) bool { return Holds(b.Allocatable.Minus(b.daemons), it.amounts()) && it.kind.allows(b) }
 		if it.home = firstFit(it, keepers); it.home != nil {
 			it.put(it.home)
+		} else if i := slices.IndexFunc(keepers, wouldHold); i >= 0 && ptr.Deref(it.Spec.Priority, 0) >= 0 {
+			it.home = keepers[i]
+			homeless[it.home.pool] = append(homeless[it.home.pool], it)
 		}
 	}
 	for _, b := range f.bins {

@@ -189,3 +189,30 @@ func BenchmarkPack(b *testing.B) {
 		b.ReportMetric(100*(cpu-(nodes-needed)*daemons*50)/(needed*4000), "%full")
 	}
 }
+
+func TestANodeThatIsCordonedOrDownGoesBeforeAnEmptyOne(t *testing.T) {
+	for _, spec := range []string{"unschedulable: true", "taints: [{key: node.kubernetes.io/unreachable, effect: NoExecute}]"} {
+		y := newYard(t)
+		y.node("a-bad", "", spec, "")
+		y.node("a-good", "", "", "")
+		y.node("a-new", "", "", "")
+		y.pods("web", "", cores(3), "a-good", "a-bad")
+		for _, n := range y.pack()[0].Nodes {
+			if n.Removable != (n.Name == "a-bad") {
+				t.Errorf("with %s, %s is removable: %t", spec, n.Name, n.Removable)
+			}
+		}
+	}
+}
+
+func TestPodsThatWaitForANodeAreCounted(t *testing.T) {
+	y := newYard(t)
+	for _, name := range []string{"a1", "a2", "a3", "a4"} {
+		y.node(name, "", "", "")
+		y.pods("web-"+name, "", cores(1.5), name)
+	}
+	y.pods("db", "", cores(3), "-", "-", "-")
+	if pool := y.pack()[0]; pool.Lacking != 3 || slices.ContainsFunc(pool.Nodes, func(n Verdict) bool { return n.Removable }) {
+		t.Errorf("want three nodes more and none removable, got %+v", pool)
+	}
+}

@@ -102,7 +102,13 @@ func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod
 			continue
 		}
 		searches++
-		if i := slices.IndexFunc(candidates, l.cluster.Admits(pod)); i >= 0 {
+		admits := l.cluster.Admits(pod)
+		// A pod that only its own raise keeps out gives that up, and takes nobody else's.
+		fitsAsDeclared := func(n *Node) bool { return Holds(n.Free(), pod.Requests.Minus(pod.Raised)) && admits(n) }
+		if pod.Raised != (size.Amounts{}) && slices.ContainsFunc(l.cluster.nodes, fitsAsDeclared) && !l.isFirm(pod) {
+			continue
+		}
+		if i := slices.IndexFunc(candidates, admits); i >= 0 {
 			n := candidates[i]
 			clear(d.lacks[:])
 			d.noteLacks(n)
@@ -111,6 +117,16 @@ func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod
 		}
 	}
 	return news
+}
+
+// isFirm reports whether a pod with no node would keep its raise however long it waited.
+func (l *Ledger) isFirm(pod *Pod) bool {
+	for _, claims := range l.claims {
+		if _, firm := claims.Firm[pod.UID]; firm {
+			return true
+		}
+	}
+	return false
 }
 
 // noteLacks reports whether the node has run short of a further resource, as when a raise of memory takes room while CPU is given back.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"trimtab.dev/trimtab/internal/engine/moment"
@@ -72,7 +73,7 @@ func (l *Ledger) Moved(node string, now time.Time) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	known := l.note(node)
-	known.mover, known.movedAt = "", now
+	known.mover, known.movedAt, known.kept = "", now, known.toKeep
 }
 
 // offer is a claim with its pod and its workload.
@@ -80,8 +81,6 @@ type offer struct {
 	*Claim
 	pod      *Pod
 	workload string
-	// leftToOthers is what a starving pod will take of the room that this one leaves.
-	leftToOthers size.Amounts
 }
 
 // round is one choice of pods to move.
@@ -113,6 +112,9 @@ func (l *Ledger) settleClaims(interval time.Duration, now time.Time) (news []*Po
 	for _, known := range l.notes {
 		if r.pauses(known) {
 			r.allowance--
+		}
+		if known.toKeep = (size.Amounts{}); !moment.Within(known.movedAt, interval/2, now) && (!r.stranded || len(l.cluster.unbound) == 0) {
+			known.kept = size.Amounts{}
 		}
 	}
 	// Where not all can be relieved at once, the busiest nodes go first.
@@ -164,9 +166,6 @@ func (r *round) settle(n *Node, offers []offer) (news []*Pod) {
 func helpers(n *Node, r size.Resource, lacks int64, offers []offer) []offer {
 	needed := lacks - n.Free()[r]
 	neighbours := slices.DeleteFunc(slices.Clone(offers), func(o offer) bool { return o.Starves[r] || float64(o.pod.Requests[r]) < leastHelp*float64(needed) })
-	for i := range neighbours {
-		neighbours[i].leftToOthers[r] = lacks
-	}
 	slices.SortStableFunc(neighbours, func(a, b offer) int {
 		x, y := a.pod.Requests[r], b.pod.Requests[r]
 		if x >= needed && y >= needed {
@@ -220,11 +219,35 @@ func (r *round) findsNode(from *Node, o offer) bool {
 }
 
 // getsNode lets one pod at a time wait for an autoscaler, since only its arrival shows that the autoscaler can still add a node.
+// No node is added for a pod that the scheduler can place: in the room that it leaves, on another node, or by preempting a pod.
 func (r *round) getsNode(from *Node, o offer) bool {
-	// A successor that fits in the room which the pod leaves would come straight back, and no node would be added.
-	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(&o.pod.Spec) || Holds(from.Free().Plus(o.pod.Requests).Minus(o.leftToOthers), o.Successor) {
+	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(&o.pod.Spec) || Holds(from.Free().Plus(o.pod.Requests), o.Successor) || r.preempts(&o.pod.Spec) {
 		return false
 	}
-	r.awaitsNode = true
-	return true
+	admits, eligible, fitsANewNode := r.cluster.Admits(o.pod), Eligible(&o.pod.Spec), false
+	for _, n := range r.cluster.nodes {
+		if n != from && Holds(n.Free(), o.Successor) && admits(n) && r.note(n.Name).wouldSaturate(n, o.Usage) {
+			return false
+		}
+		fitsANewNode = fitsANewNode || (eligible(n.Node) && Holds(n.roomWhenNew(), o.Successor))
+	}
+	if r.awaitsNode = fitsANewNode; fitsANewNode {
+		r.note(from.Name).toKeep = o.pod.Requests
+	}
+	return fitsANewNode
+}
+
+func (n *note) wouldSaturate(node *Node, more size.Usage) bool {
+	return slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return n.reading.Usage[r]+more[r] > float64(node.Allocatable[r]) })
+}
+
+// roomWhenNew is what another node like this one would have left once its DaemonSets' pods run.
+func (n *Node) roomWhenNew() size.Amounts {
+	room := n.Allocatable
+	for _, pod := range n.Pods {
+		if owner := metav1.GetControllerOfNoCopy(pod.Pod); owner != nil && owner.Kind == "DaemonSet" {
+			room = room.Minus(pod.Requests)
+		}
+	}
+	return room
 }

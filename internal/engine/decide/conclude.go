@@ -2,6 +2,7 @@ package decide
 
 import (
 	"fmt"
+	"slices"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/moment"
@@ -63,15 +64,17 @@ func reportKill(d *draft) {
 	if d.To == d.From {
 		d.Reason = why
 	}
-	// A leak has its own alert.
-	if why.Code != LeakSuspected && moment.Within(kill.At, incidentLife, d.now) {
+	// A leak has its own alert. A kill is over once its pod has been replaced by one that does not share its fate.
+	lasts := moment.Within(kill.At, d.rules.Timing.StuckAfter, d.now) || d.s.Batch ||
+		slices.ContainsFunc(d.s.Pods, func(p Pod) bool { return p.Containers[d.index].KilledLately(d.now) })
+	if why.Code != LeakSuspected && moment.Within(kill.At, incidentLife, d.now) && lasts {
 		d.alert(v1alpha1.SeverityCritical, why)
 	}
 }
 
 func killedAt(memory size.Pair) string {
 	if memory.Limit == 0 {
-		return fmt.Sprintf("on a full node at a memory request of %s", size.Memory.Text(memory.Request))
+		return fmt.Sprintf("with no memory limit of its own and a request of %s", size.Memory.Text(memory.Request))
 	}
 	return fmt.Sprintf("at a memory limit of %s", size.Memory.Text(memory.Limit))
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/capacity"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -72,24 +73,55 @@ func startSize(d *draft) size.Pair {
 }
 
 // NewPod takes each container of a pod that is being created from its admitted size to the one that it gets.
-// That is the published size, or else what the workload's first decision will start from.
+// That is the published size, or else what the workload's first decision will start from. Where no node has room for
+// that, the pod does without its start-up size. One that would preempt others does without its raises too.
 func NewPod(s *Snapshot, now time.Time) []fit.Container {
 	pod := newPod(s, now)
-	boosted := slices.ContainsFunc(s.Containers, func(c Container) bool { return slices.Contains(c.Published.OnlyWithRoom[:], true) })
-	if !boosted || s.Nodes.HasRoom == nil || s.Nodes.HasRoom(pod.Requests(fit.After)) {
-		return pod.Containers
+	lacksRoom := func() bool { return s.Nodes.HasRoom != nil && !s.Nodes.HasRoom(pod.Requests(fit.After)) }
+	if slices.ContainsFunc(s.Containers, func(c Container) bool { return slices.Contains(c.Published.OnlyWithRoom[:], true) }) {
+		if !lacksRoom() {
+			return pod.Containers
+		}
+		s = s.republished(withoutStartUp)
+		pod = newPod(s, now)
 	}
-	lean := *s
-	lean.Containers = slices.Clone(s.Containers)
-	for i := range lean.Containers {
-		published := &lean.Containers[i].Published
-		for r, onlyWithRoom := range published.OnlyWithRoom {
-			if onlyWithRoom {
-				published.AtCreation[r].Request = published.InForce[r].Request
-			}
+	if s.Nodes.Preempts && !capacity.Holds(pod.Requests(fit.Before), pod.Requests(fit.After)) && lacksRoom() {
+		pod = newPod(s.republished(withoutRaise), now)
+	}
+	return pod.Containers
+}
+
+// republished is the snapshot with other sizes for new pods.
+func (s *Snapshot) republished(atCreation func(*Container, size.Resource) size.Pair) *Snapshot {
+	other := *s
+	other.Containers = slices.Clone(s.Containers)
+	for i := range other.Containers {
+		for _, r := range size.Resources {
+			other.Containers[i].Published.AtCreation[r] = atCreation(&s.Containers[i], r)
 		}
 	}
-	return newPod(&lean, now).Containers
+	return &other
+}
+
+func withoutStartUp(c *Container, r size.Resource) size.Pair {
+	to := c.Published.AtCreation[r]
+	if c.Published.OnlyWithRoom[r] {
+		to.Request = c.Published.InForce[r].Request
+	}
+	return to
+}
+
+// withoutRaise keeps a raised limit, which takes no room. A Guaranteed pod cannot, and its memory may be what keeps it alive.
+func withoutRaise(c *Container, r size.Resource) size.Pair {
+	to, declared := c.Published.AtCreation[r], c.Admitted[r]
+	switch {
+	case c.Owner[r].InSizing() || to.Request <= declared.Request:
+	case !c.Admitted.Guaranteed():
+		to.Request = max(declared.Request, r.Unit())
+	case r == size.CPU:
+		to = declared
+	}
+	return to
 }
 
 func newPod(s *Snapshot, now time.Time) *fit.Pod {

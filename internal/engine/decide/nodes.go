@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ type Nodes struct {
 	Bound bool
 	// HasRoom reports whether some node has room for a new pod with these requests. It is nil where that is unknown.
 	HasRoom func(size.Amounts) bool
+	// Preempts is true for a new pod that the scheduler may evict others for.
+	Preempts bool
 	// TakesSuccessor reports whether a pod with these requests would get a node once the pod with this UID is gone. It is nil where that is unknown.
 	TakesSuccessor func(uid string, requests size.Amounts, now time.Time) bool
 
@@ -51,7 +54,7 @@ func (s *Snapshot) Anchor() string {
 		return "this cluster cannot resize running pods"
 	case s.Rules.Disruption == v1alpha1.DisruptionNever:
 		return "its policy has disruption: Never"
-	case s.Replicas < 2:
+	case s.Replicas < 2 || (s.ReplicasUnknown && s.hasLonePod()):
 		return "it has no second replica"
 	}
 	// A pod of another revision is held only until the update ends.
@@ -60,6 +63,17 @@ func (s *Snapshot) Anchor() string {
 		return cause
 	}
 	return ""
+}
+
+// hasLonePod reports whether one of a group's controllers has only one pod.
+func (s *Snapshot) hasLonePod() bool {
+	pods := map[string]int{}
+	for i := range s.Pods {
+		if !s.Pods[i].Finished {
+			pods[s.Pods[i].Controller]++
+		}
+	}
+	return slices.Contains(slices.Collect(maps.Values(pods)), 1)
 }
 
 const (

@@ -14,6 +14,8 @@ import (
 type Pod struct {
 	Name, UID string
 	CreatedAt time.Time
+	// Controller is the UID of what made it. The pods of one workload may have several, as blue and green do.
+	Controller string
 	// Generation counts the changes of its spec.
 	Generation int64
 	// ResizedAt is Trimtab's latest resize of it.
@@ -43,7 +45,7 @@ type Pod struct {
 	UnreadyAt time.Time
 	// EvictedAt is when its node evicted it for lack of memory.
 	EvictedAt time.Time
-	// CreatingSince is when it began to wait in ContainerCreating, if its kubelet reports that it cannot set the pod up.
+	// CreatingSince is since when its kubelet has reported that it cannot set the pod up.
 	CreatingSince time.Time
 	// SampledAt is the time of its containers' readings.
 	SampledAt time.Time

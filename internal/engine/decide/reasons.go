@@ -60,7 +60,7 @@ const (
 	InitContainer reason.Code = "InitContainer"
 	// DoubledInVain means that memory was doubled several times with no pod staying up, so the rescue has stopped.
 	DoubledInVain reason.Code = "DoubledInVain"
-	// ImageChanged means that a new image starts from the memory that the workload had before doublings that did not help.
+	// ImageChanged means that a new release starts from the memory that the workload had before doublings that did not help.
 	ImageChanged reason.Code = "ImageChanged"
 	// DeclaredLimit means that a limit is not lowered below the declared one.
 	DeclaredLimit reason.Code = "DeclaredLimit"

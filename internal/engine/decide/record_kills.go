@@ -56,7 +56,7 @@ func recordKills(s *Snapshot, container int, w *state.Workload, past *state.Cont
 			continue
 		}
 		signs.Kill = state.Kill{
-			At: at, Pod: p.Name, Memory: actual,
+			At: at, Pod: p.Name, Memory: actual, RanFor: c.Ended.Length(),
 			AtStartup:   c.Ended.Length() < s.Rules.Timing.StartupGrace,
 			AfterGrowth: steady(s, &signs.Growth, at),
 		}

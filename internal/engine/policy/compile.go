@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -31,34 +32,44 @@ func Compile(object *v1alpha1.SizingPolicy) (*Policy, error) {
 	if err := object.Faults.Under("spec"); err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(checkBounds(spec.Bounds), checkUnits(spec)); err != nil {
+		return nil, err
+	}
+	p, err := compileSelection(object)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = compilePatterns(spec.ExcludeContainers, v1alpha1.MatchGlob); err != nil {
+		return nil, fmt.Errorf("excludeContainers: %w", err)
+	}
+	if p.DecreaseWindows, err = compileWindows(spec.DecreaseWindows); err != nil {
+		return nil, fmt.Errorf("decreaseWindows: %w", err)
+	}
+	return p, nil
+}
+
+// compileSelection works out which workloads a policy is for, whatever else is wrong with it.
+func compileSelection(object *v1alpha1.SizingPolicy) (*Policy, error) {
+	spec := &object.Spec
+	err := object.Faults.Under("spec.namespaces", "spec.podSelector")
+	if err != nil {
+		return nil, err
+	}
 	if len(spec.Namespaces.Include) == 0 && spec.Namespaces.Selector == nil {
 		return nil, errors.New("namespaces: name namespaces in include, or give a selector")
 	}
-	if err := checkBounds(spec.Bounds); err != nil {
-		return nil, err
-	}
-	if err := checkUnits(spec); err != nil {
-		return nil, err
-	}
 	p := &Policy{Rules: NewRules(object.Name, spec), priority: spec.Priority}
-	var err error
 	if p.include, err = compilePatterns(spec.Namespaces.Include, spec.Namespaces.Match); err != nil {
 		return nil, fmt.Errorf("namespaces.include: %w", err)
 	}
 	if p.exclude, err = compilePatterns(spec.Namespaces.Exclude, spec.Namespaces.Match); err != nil {
 		return nil, fmt.Errorf("namespaces.exclude: %w", err)
 	}
-	if _, err = compilePatterns(spec.ExcludeContainers, v1alpha1.MatchGlob); err != nil {
-		return nil, fmt.Errorf("excludeContainers: %w", err)
-	}
 	if p.namespaces, err = compileSelector(spec.Namespaces.Selector); err != nil {
 		return nil, fmt.Errorf("namespaces.selector: %w", err)
 	}
 	if p.pods, err = compileSelector(spec.PodSelector); err != nil {
 		return nil, fmt.Errorf("podSelector: %w", err)
-	}
-	if p.DecreaseWindows, err = compileWindows(spec.DecreaseWindows); err != nil {
-		return nil, fmt.Errorf("decreaseWindows: %w", err)
 	}
 	return p, nil
 }

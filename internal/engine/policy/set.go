@@ -11,7 +11,9 @@ import (
 
 // Set is the cluster's policies, in order of precedence.
 type Set struct {
-	valid     []*Policy
+	valid []*Policy
+	// meant also has the invalid policies of which it is clear what they select.
+	meant     []*Policy
 	invalid   map[string]error
 	protected []string
 }
@@ -24,22 +26,37 @@ func NewSet(objects []v1alpha1.SizingPolicy, ownNamespace string) *Set {
 		p, err := Compile(&objects[i])
 		if err != nil {
 			set.invalid[objects[i].Name] = err
-			continue
+			p, err = compileSelection(&objects[i])
 		}
-		set.valid = append(set.valid, p)
+		if err == nil {
+			set.meant = append(set.meant, p)
+		}
 	}
-	slices.SortFunc(set.valid, func(a, b *Policy) int {
+	slices.SortFunc(set.meant, func(a, b *Policy) int {
 		return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.Name, b.Name))
 	})
+	set.valid = slices.DeleteFunc(slices.Clone(set.meant), func(p *Policy) bool { return set.invalid[p.Name] != nil })
 	return set
 }
 
 // Select returns the rules for pods with these labels in a namespace, or nil if no policy matches.
 func (s *Set) Select(namespace string, namespaceLabels, podLabels map[string]string) *Rules {
+	return s.first(s.valid, namespace, namespaceLabels, podLabels)
+}
+
+// Meant names the policy that Select would give if the invalid ones were corrected, or returns "".
+func (s *Set) Meant(namespace string, namespaceLabels, podLabels map[string]string) string {
+	if rules := s.first(s.meant, namespace, namespaceLabels, podLabels); rules != nil {
+		return rules.Name
+	}
+	return ""
+}
+
+func (s *Set) first(policies []*Policy, namespace string, namespaceLabels, podLabels map[string]string) *Rules {
 	if s.Protects(namespace) {
 		return nil
 	}
-	for _, p := range s.valid {
+	for _, p := range policies {
 		if p.selects(namespace, namespaceLabels) && p.pods.Matches(labels.Set(podLabels)) {
 			return p.Rules
 		}

@@ -94,6 +94,8 @@ type Kill struct {
 	// Memory is the size at which it happened.
 	Memory    size.Pair `json:"memory"`
 	AtStartup bool      `json:"atStartup,omitempty"`
+	// RanFor is how long the killed run lasted.
+	RanFor time.Duration `json:"ranFor,omitempty"`
 	// AfterGrowth is true if long, steady growth led up to it.
 	AfterGrowth bool `json:"afterGrowth,omitempty"`
 }
@@ -131,7 +133,9 @@ type Rescue struct {
 	Doublings int       `json:"doublings,omitempty"`
 	Before    size.Pair `json:"before,omitzero"`
 	Image     string    `json:"image,omitempty"`
-	// AbandonedAt is when a new image last ended such doublings.
+	// Revision is the template's at the latest of them.
+	Revision string `json:"revision,omitempty"`
+	// AbandonedAt is when a new release last ended such doublings.
 	AbandonedAt time.Time `json:"abandonedAt,omitzero"`
 }
 

@@ -55,6 +55,8 @@ type Moves struct {
 	Setback
 	// Since is when this run of moves began.
 	Since time.Time `json:"since,omitzero"`
+	// Had is what each container of the latest pod requested.
+	Had map[string]size.Amounts `json:"had,omitempty"`
 }
 
 // Sighting is an amount, and when it was last seen.

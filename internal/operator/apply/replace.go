@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
@@ -19,6 +21,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/engine/act"
+	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
@@ -30,8 +33,9 @@ const restartAnnotation = "kubectl.kubernetes.io/restartedAt"
 var webhookLag = wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: 6}
 
 var (
-	errWrongSize  = errors.New("the new pod would not get the size")
-	errOtherImage = errors.New("its successor would run another image")
+	errWrongSize     = errors.New("the new pod would not get the size")
+	errOtherImage    = errors.New("its successor would run another image")
+	errOtherSettings = errors.New("its successor would run with another command or other variables")
 )
 
 // blocked completes the sentence "The pod should be replaced, but".
@@ -73,6 +77,9 @@ func (a Applier) trySuccessor(ctx context.Context, action *act.Action, pod *core
 		if !observe.SameImages(&next.Spec, &pod.Spec) && !observe.SameImages(&successor.Spec, &pod.Spec) {
 			return errOtherImage
 		}
+		if keepsNoRevisions(workload, pod) && !sameSettings(&next.Spec, &pod.Spec) && !sameSettings(&successor.Spec, &pod.Spec) {
+			return errOtherSettings
+		}
 		if action.Kind == act.ActionReplaceStuck {
 			return nil
 		}
@@ -93,7 +100,7 @@ func (a Applier) trySuccessor(ctx context.Context, action *act.Action, pod *core
 		return nil
 	case isGone(err):
 		return ErrPodGone
-	case errors.Is(err, errOtherImage):
+	case errors.Is(err, errOtherImage), errors.Is(err, errOtherSettings):
 		return blocked("%v; finish the update, or delete the pod yourself.", err)
 	case errors.Is(err, errWrongSize):
 		return blocked("%v; check the webhook with `trimtab doctor`.", err)
@@ -102,6 +109,25 @@ func (a Applier) trySuccessor(ctx context.Context, action *act.Action, pod *core
 	default:
 		return fmt.Errorf("trying a successor for %s: %w", pod.Name, err)
 	}
+}
+
+// keepsNoRevisions reports whether a pod comes straight from a template that can be edited with no trace on the pod.
+func keepsNoRevisions(workload client.Object, pod *corev1.Pod) bool {
+	switch workload.(type) {
+	case *appsv1.ReplicaSet, *corev1.ReplicationController, *unstructured.Unstructured:
+		return metav1.IsControlledBy(pod, workload) && observe.TemplateOf(workload) != nil
+	default:
+		return false
+	}
+}
+
+// sameSettings reports whether a pod has each container's command, arguments and plain variables from a template. Webhooks may have added variables.
+func sameSettings(template, pod *corev1.PodSpec) bool {
+	return !slices.ContainsFunc(slices.Concat(template.Containers, template.InitContainers), func(c corev1.Container) bool {
+		own := fit.Find(pod, c.Name)
+		return own == nil || !slices.Equal(own.Command, c.Command) || !slices.Equal(own.Args, c.Args) ||
+			slices.ContainsFunc(c.Env, func(v corev1.EnvVar) bool { return v.ValueFrom == nil && !slices.Contains(own.Env, v) })
+	})
 }
 
 func (a Applier) evict(ctx context.Context, pod *corev1.Pod, failing bool) error {

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"fmt"
 	"net/mail"
 	"net/url"
 	"strings"
@@ -73,7 +74,7 @@ func (a Address) validateMail() error {
 	if _, err := mail.ParseAddress(a.From); err != nil {
 		return &FieldError{"from", "give one mail address, such as trimtab@example.com"}
 	}
-	if _, err := mail.ParseAddressList(a.To); err != nil {
+	if good, _ := a.recipients(); len(good) == 0 {
 		return &FieldError{"to", "give one or more mail addresses, separated by commas"}
 	}
 	if (a.Username == "") != (a.Password == "") {
@@ -83,6 +84,29 @@ func (a Address) validateMail() error {
 		return &FieldError{"url", "a password is sent only over TLS: use smtp:// or smtps://"}
 	}
 	return nil
+}
+
+// checkEveryRecipient is for an address that is being entered, where a slip can still be corrected.
+func (a Address) checkEveryRecipient() error {
+	if _, bad := a.recipients(); a.To != "" && len(bad) > 0 {
+		return &FieldError{"to", fmt.Sprintf("%q is no mail address; separate addresses by commas", bad[0])}
+	}
+	return nil
+}
+
+// recipients tells the addresses in To from the parts that are none, so that one slip silences no other recipient.
+func (a Address) recipients() (good []*mail.Address, bad []string) {
+	if all, err := mail.ParseAddressList(a.To); err == nil {
+		return all, nil
+	}
+	for part := range strings.SplitSeq(a.To, ",") {
+		if address, err := mail.ParseAddress(part); err == nil {
+			good = append(good, address)
+		} else {
+			bad = append(bad, oneLine(strings.TrimSpace(part)))
+		}
+	}
+	return good, bad
 }
 
 const mask = "••••"
@@ -139,7 +163,7 @@ func maskMail(text string) string {
 func (a Address) redact(text string) string {
 	secrets := []string{a.URL, a.Token, a.Password, a.Username}
 	for _, list := range []string{a.From, a.To} {
-		addresses, _ := mail.ParseAddressList(list)
+		addresses, _ := Address{To: list}.recipients()
 		for _, address := range addresses {
 			secrets = append(secrets, address.Address)
 		}

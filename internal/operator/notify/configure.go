@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -70,7 +71,7 @@ func SaveAddress(ctx context.Context, c client.Client, key client.ObjectKey, rec
 				*stored[field] = *value
 			}
 		}
-		if err := address.Validate(receiver.Type); err != nil {
+		if err := cmp.Or(address.Validate(receiver.Type), address.checkEveryRecipient()); err != nil {
 			return err
 		}
 		removeKeys(data, receiver.Name)

@@ -13,6 +13,8 @@ import (
 	"github.com/emersion/go-smtp"
 	"github.com/google/go-cmp/cmp"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/test/kit"
 )
@@ -178,5 +180,21 @@ func TestANewURLDropsTheStoredToken(t *testing.T) {
 		if got, err := r.dispatcher.store.address(t.Context(), route{Receiver: receiver}); err != nil || got != step.want {
 			t.Errorf("after %+v: %+v, %v", step.given, got, err)
 		}
+	}
+}
+
+func TestAMistypedRecipientSilencesNoOther(t *testing.T) {
+	box, server := mailServer(t)
+	r := newRig(t)
+	r.add(v1alpha1.Receiver{Name: "mail", Type: v1alpha1.ReceiverMail}, Address{URL: "smtp+plain://" + server, From: "trimtab@example.com", To: "oncall@example.com"})
+	var secret corev1.Secret
+	kit.Must(t, r.client.Get(t.Context(), SecretKey(r.settings()), &secret))
+	secret.Data["mail.to"] = []byte("oncall@example.com, shop.example.com")
+	kit.Must(t, r.client.Update(t.Context(), &secret))
+	r.record("shop", entry(critical, "Memory doubled."))
+	r.after(0)
+	r.after(0)
+	if len(box.letters) != 1 || !strings.Contains(StatusOf(r.settings(), "mail").Error, "shop.example.com") {
+		t.Errorf("%d letters, %+v", len(box.letters), StatusOf(r.settings(), "mail"))
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	netmail "net/mail"
 	"net/textproto"
 	"net/url"
 	"strconv"
@@ -83,7 +82,12 @@ func submit(session *smtp.Client, address Address, letter *mail.Msg) error {
 			return fmt.Errorf("naming a recipient: %w", err)
 		}
 	}
-	if refused.othersGotIt = len(refused.answers) < len(recipients); !refused.othersGotIt {
+	refused.othersGotIt = len(refused.answers) < len(recipients)
+	_, mistyped := address.recipients()
+	for _, part := range mistyped {
+		refused.answers = append(refused.answers, part+" (it is no mail address)")
+	}
+	if !refused.othersGotIt {
 		return refused
 	}
 	body, err := session.Data()
@@ -146,10 +150,7 @@ func compose(address Address, message Message) (*mail.Msg, error) {
 	if err := letter.From(address.From); err != nil {
 		return nil, err
 	}
-	recipients, err := netmail.ParseAddressList(address.To)
-	if err != nil {
-		return nil, err
-	}
+	recipients, _ := address.recipients()
 	letter.ToMailAddress(recipients...)
 	letter.Subject(truncate(message.Title, 200))
 	letter.SetUserAgent("trimtab")

@@ -40,8 +40,8 @@ func (f *follower) wanted() size.Amounts { return f.requestsOf(f.newPod()) }
 
 func (f *follower) check(measured bool) {
 	for i, each := range f.sizers {
-		if latest := f.reading(f.of, i); measured && latest.measured {
-			f.sweeps[i].Advance([]trace.Row{{Millis: f.now.UnixMilli(), Usage: latest.usage}})
+		if busiest, known := f.usage(f.of.pods[0], i); measured && known {
+			f.sweeps[i].Advance([]trace.Row{{Millis: f.now.UnixMilli(), Usage: busiest}})
 			each.Observe(&f.sweeps[i])
 		}
 	}

@@ -1,7 +1,7 @@
 package nodes
 
 import (
-	"math"
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,8 +11,9 @@ import (
 
 // load is one workload's usage, step by step. All runs share it.
 type load struct {
-	name     string
-	replicas int
+	name string
+	// replicas is the number of pods at each step from the first on.
+	replicas []int
 	// The workload has pods from the step first to the step last.
 	first, last int
 	containers  []containerLoad
@@ -26,8 +27,21 @@ type containerLoad struct {
 
 // reading is a container's usage in one step. Where the trace has a gap, usage stays as it was and nobody measures it.
 type reading struct {
-	usage    size.Usage
-	measured bool
+	// mean is over the pods, and peak is the busiest one's.
+	mean, peak size.Usage
+	pods       int
+	measured   bool
+}
+
+// of is the usage of one of so many pods. The first is the busiest, and the others share the rest.
+func (r *reading) of(pod, pods int) (usage size.Usage) {
+	if pod == 0 {
+		return r.peak
+	}
+	for i, mean := range r.mean {
+		usage[i] = max(mean-(r.peak[i]-mean)/float64(pods-1), 0)
+	}
+	return usage
 }
 
 // lastingShare of a run's length is how near to its start and its end a workload must have readings to last for all of it.
@@ -41,7 +55,7 @@ func loadsOf(t *trace.Trace, from time.Time, steps int, options *Options) (loads
 			count++
 		}
 		series := slices.DeleteFunc(slices.Clone(rest[:count]), func(s *trace.Series) bool { return len(s.Rows) == 0 })
-		l := &load{name: rest[0].Workload, replicas: options.Replicas, first: steps}
+		l := &load{name: rest[0].Workload, first: steps}
 		rest = rest[count:]
 		for _, s := range series {
 			l.first, l.last = min(l.first, stepOf(&s.Rows[0])), max(l.last, min(stepOf(&s.Rows[len(s.Rows)-1]), steps-1))
@@ -52,15 +66,17 @@ func loadsOf(t *trace.Trace, from time.Time, steps int, options *Options) (loads
 		for _, s := range series {
 			l.containers = append(l.containers, containerLoad{s, l.readings(s, stepOf)})
 		}
-		if l.replicas == 0 {
-			l.replicas = usualReplicas(series[0])
+		for _, step := range l.containers[0].steps {
+			if len(series[0].Pods) == 0 {
+				step.pods = DefaultReplicas
+			}
+			l.replicas = append(l.replicas, max(cmp.Or(options.Replicas, step.pods), 1))
 		}
 		loads = append(loads, l)
 	}
 	return loads
 }
 
-// readings takes the mean over the pods, so that the workload as a whole uses what it did.
 func (l *load) readings(s *trace.Series, stepOf func(*trace.Row) int) []reading {
 	steps, sweeps := make([]reading, l.last-l.first+1), 0.0
 	for rows := range s.Sweeps() {
@@ -68,33 +84,24 @@ func (l *load) readings(s *trace.Series, stepOf func(*trace.Row) int) []reading 
 		if i >= len(steps) {
 			break
 		}
-		sample, _ := trace.Sample(rows)
+		sample, pods := trace.Sample(rows)
 		step := &steps[i]
 		if !step.measured {
 			step.measured, sweeps = true, 0
 		}
 		sweeps++
-		step.usage[size.CPU] += (sample.Mean[size.CPU] - step.usage[size.CPU]) / sweeps
-		step.usage[size.Memory] = max(step.usage[size.Memory], sample.Mean[size.Memory])
+		step.pods = max(step.pods, pods)
+		step.mean[size.CPU] += (sample.Mean[size.CPU] - step.mean[size.CPU]) / sweeps
+		step.peak[size.CPU] += (sample.Peak[size.CPU] - step.peak[size.CPU]) / sweeps
+		step.mean[size.Memory], step.peak[size.Memory] = max(step.mean[size.Memory], sample.Mean[size.Memory]), max(step.peak[size.Memory], sample.Peak[size.Memory])
 	}
 	for i := 1; i < len(steps); i++ {
 		if !steps[i].measured {
-			steps[i].usage = steps[i-1].usage
+			steps[i] = steps[i-1]
+			steps[i].measured = false
 		}
 	}
 	return steps
-}
-
-func usualReplicas(s *trace.Series) int {
-	if len(s.Pods) == 0 {
-		return DefaultReplicas
-	}
-	var pods, sweeps float64
-	for rows := range s.Sweeps() {
-		_, count := trace.Sample(rows)
-		pods, sweeps = pods+float64(count), sweeps+1
-	}
-	return int(math.Round(pods / sweeps))
 }
 
 // exceeds reports whether a pod at any time uses more than a node has.
@@ -103,7 +110,7 @@ func (l *load) exceeds(node size.Amounts) bool {
 		for r, most := range node {
 			var used float64
 			for _, c := range l.containers {
-				used += c.steps[step].usage[r]
+				used += c.steps[step].peak[r]
 			}
 			if used > float64(most) {
 				return true

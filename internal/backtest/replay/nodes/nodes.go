@@ -29,7 +29,7 @@ const (
 type Options struct {
 	// Node is each node's allocatable size.
 	Node size.Amounts
-	// Replicas is each workload's number of pods. With zero it has as many as it usually has in the trace.
+	// Replicas is each workload's number of pods. With zero it has as many as the trace shows at each step.
 	Replicas int
 	// Length, if set, ends the run so long after the trace begins, and leaves out the workloads that do not last for all of it.
 	Length time.Duration

@@ -78,3 +78,24 @@ func TestASuddenRiseIsScoredBeforeAnythingCanAnswerIt(t *testing.T) {
 		t.Errorf("all pods starve in one step of the day, which is %.3f%%: got %.3f%%", want, got)
 	}
 }
+
+func TestTheTracesOwnPodsAreReplayed(t *testing.T) {
+	s := &trace.Series{Key: trace.Key{Workload: "api", Container: "main"}, Declared: []trace.Declared{{Requests: size.Amounts{4 * size.Core, size.Gi}}}}
+	for pod := range 20 {
+		s.Pods = append(s.Pods, fmt.Sprint("api-", pod))
+	}
+	// Two pods become twenty for the second half, and one of them outgrows its node all along.
+	for step := range 2 * stepsPerDay {
+		for pod := range 2 + 18*(step/stepsPerDay) {
+			usage := size.Usage{100, float64(size.Mi)}
+			if pod == 0 {
+				usage[size.Memory] = float64(40 * size.Gi)
+			}
+			s.Rows = append(s.Rows, trace.Row{Millis: (1000*day + time.Duration(step)*nodes.Step).Milliseconds(), Pod: uint32(pod), Usage: usage})
+		}
+	}
+	got := play(t, trace.New([]*trace.Series{s}), day, nodes.Follower(replay.Declared()))[0]
+	if math.Round(got.Nodes) != 10 || math.Round(got.OutOfMemoryPercent) != 10 {
+		t.Errorf("twenty pods of 4 CPUs need ten nodes, and one of those is out of memory: got %+v", got)
+	}
+}

@@ -20,7 +20,7 @@ import (
 // Operator is the contender that decides and acts as the operator does in Auto mode, for stateless Burstable workloads with no limits.
 func Operator(rules *policy.Rules) Contender {
 	return Contender{Name: replay.Name(rules.Strategy), new: func(w *world, of *workload) sizer {
-		o := &operator{world: w, of: of, snapshot: decide.Snapshot{Rules: rules, Mode: v1alpha1.ModeAuto, Replicas: of.replicas}}
+		o := &operator{world: w, of: of, snapshot: decide.Snapshot{Rules: rules, Mode: v1alpha1.ModeAuto}}
 		o.snapshot.Constraints.Node = w.Node
 		for _, c := range of.containers {
 			o.templates = append(o.templates, replay.Declared().New(c.series))
@@ -69,6 +69,7 @@ func (o *operator) check(bool) {
 	s := &o.snapshot
 	o.readTemplate()
 	o.describePods()
+	s.Replicas = len(s.Pods)
 	s.Revision, s.Drained, o.of.drained = strconv.Itoa(o.of.revision), o.of.drained, nil
 	d := engine.Step(s, &o.state, o.now)
 	for i := range s.Containers {
@@ -89,8 +90,8 @@ func (o *operator) describePods() {
 		containers := s.Pods[i].Containers[:0]
 		for j, has := range p.sizes {
 			c := decide.PodContainer{Present: true, Running: true, StartedAt: p.createdAt, Spec: has, Actual: has}
-			if latest := o.reading(o.of, j); latest.measured && p.createdAt.Before(o.now) {
-				c.Sampled, c.Usage = true, latest.usage
+			if usage, measured := o.usage(p, j); measured && p.createdAt.Before(o.now) {
+				c.Sampled, c.Usage = true, usage
 			}
 			containers = append(containers, c)
 		}

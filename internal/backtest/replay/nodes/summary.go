@@ -9,8 +9,8 @@ import (
 )
 
 // Legend says what the columns of Table mean.
-const Legend = "Nodes is their mean number. Blocked is the share of pod time with less than the wanted request, and saturated the " +
-	"share on a node that is asked for more CPU than it has. Evictions and resizes are for each pod and day, and evictions include drains."
+const Legend = "Nodes is their mean number. Blocked is the share of pod time with less than the wanted request, saturated the " +
+	"share on a node whose pods use more CPU than it has, and out of memory the same for memory. Evictions and resizes are for each pod and day, and evictions include drains."
 
 // Summary is the result of a replay on nodes, as `trimtab replay --node -o json` prints it.
 type Summary struct {
@@ -34,6 +34,7 @@ type Result struct {
 	Nodes                 float64 `json:"nodes"`
 	BlockedPercent        float64 `json:"blockedPercent"`
 	SaturatedPercent      float64 `json:"saturatedPercent"`
+	OutOfMemoryPercent    float64 `json:"outOfMemoryPercent"`
 	EvictionsPerPodAndDay float64 `json:"evictionsPerPodAndDay"`
 	ResizesPerPodAndDay   float64 `json:"resizesPerPodAndDay"`
 }
@@ -42,6 +43,7 @@ type Result struct {
 type tally struct {
 	steps, nodes             int
 	pods, blocked, saturated int
+	outOfMemory              int
 	evictions, resizes       int
 }
 
@@ -53,6 +55,7 @@ func score(name string, runs []tally) Result {
 		result.Nodes += mean(t.nodes, t.steps)
 		result.BlockedPercent += 100 * mean(t.blocked, t.pods)
 		result.SaturatedPercent += 100 * mean(t.saturated, t.pods)
+		result.OutOfMemoryPercent += 100 * mean(t.outOfMemory, t.pods)
 		result.EvictionsPerPodAndDay += stepsPerDay * mean(t.evictions, t.pods)
 		result.ResizesPerPodAndDay += stepsPerDay * mean(t.resizes, t.pods)
 	}
@@ -61,20 +64,20 @@ func score(name string, runs []tally) Result {
 
 // Table has a row for each strategy.
 func (s *Summary) Table() *document.Table {
-	table := &document.Table{Header: []string{"STRATEGY", "NODES", "BLOCKED", "SATURATED", "EVICTIONS", "RESIZES"}}
+	table := &document.Table{Header: []string{"STRATEGY", "NODES", "BLOCKED", "SATURATED", "OUT OF MEMORY", "EVICTIONS", "RESIZES"}}
 	for _, r := range s.Strategies {
 		table.Add(r.Name, fmt.Sprintf("%.1f", r.Nodes), fmt.Sprintf("%.2f%%", r.BlockedPercent), fmt.Sprintf("%.3f%%", r.SaturatedPercent),
-			fmt.Sprintf("%.2f", r.EvictionsPerPodAndDay), fmt.Sprintf("%.1f", r.ResizesPerPodAndDay))
+			fmt.Sprintf("%.3f%%", r.OutOfMemoryPercent), fmt.Sprintf("%.2f", r.EvictionsPerPodAndDay), fmt.Sprintf("%.1f", r.ResizesPerPodAndDay))
 	}
 	return table
 }
 
 // CSV has a row for each strategy.
 func (s *Summary) CSV() *document.Table {
-	table := &document.Table{Header: []string{"strategy", "nodes", "blocked_percent", "saturated_percent", "evictions_per_pod_and_day", "resizes_per_pod_and_day"}}
+	table := &document.Table{Header: []string{"strategy", "nodes", "blocked_percent", "saturated_percent", "out_of_memory_percent", "evictions_per_pod_and_day", "resizes_per_pod_and_day"}}
 	for _, r := range s.Strategies {
 		row := []string{r.Name}
-		for _, value := range []float64{r.Nodes, r.BlockedPercent, r.SaturatedPercent, r.EvictionsPerPodAndDay, r.ResizesPerPodAndDay} {
+		for _, value := range []float64{r.Nodes, r.BlockedPercent, r.SaturatedPercent, r.OutOfMemoryPercent, r.EvictionsPerPodAndDay, r.ResizesPerPodAndDay} {
 			row = append(row, document.Number(value))
 		}
 		table.Add(row...)

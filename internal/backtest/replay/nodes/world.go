@@ -84,14 +84,9 @@ func (w *world) play(ctx context.Context, to time.Time) (tally, error) {
 func (w *world) runControllers() {
 	for _, each := range w.workloads {
 		switch {
-		case w.step == each.first:
-			for range each.replicas {
-				w.create(each, "")
-			}
+		case w.step < each.first || w.step > each.last+1:
 		case w.step == each.last+1:
-			for len(each.pods) > 0 {
-				w.remove(each.pods[0])
-			}
+			w.scale(each, 0)
 			w.ledger.Claim(each.key(), capacity.Claims{})
 		case w.step%stepsPerWeek == each.rolloutStep:
 			each.revision++
@@ -99,15 +94,28 @@ func (w *world) runControllers() {
 				w.create(each, "")
 				w.remove(p)
 			}
+			fallthrough
+		default:
+			w.scale(each, each.replicas[w.step-each.first])
 		}
+	}
+}
+
+func (w *world) scale(of *workload, replicas int) {
+	for len(of.pods) < replicas {
+		w.create(of, "")
+	}
+	for len(of.pods) > replicas {
+		w.remove(of.pods[len(of.pods)-1])
 	}
 }
 
 func (l *workload) key() string { return l.containers[0].series.String() }
 
-// reading is the latest one of a container.
-func (w *world) reading(of *workload, container int) reading {
-	return of.containers[container].steps[w.step-of.first]
+// usage is what a container uses in this step, and whether the trace has a reading of it.
+func (w *world) usage(p *pod, container int) (size.Usage, bool) {
+	latest := &p.of.containers[container].steps[w.step-p.of.first]
+	return latest.of(slices.Index(p.of.pods, p), len(p.of.pods)), latest.measured
 }
 
 func (w *world) measure() {
@@ -117,9 +125,8 @@ func (w *world) measure() {
 		for _, counted := range n.Pods {
 			p := w.pods[counted.UID]
 			for i := range p.sizes {
-				for r, amount := range w.reading(p.of, i).usage {
-					used[r] += amount
-				}
+				usage, _ := w.usage(p, i)
+				used = size.Usage{used[size.CPU] + usage[size.CPU], used[size.Memory] + usage[size.Memory]}
 			}
 			if !capacity.Holds(p.Requests, w.atMostANode(p.of.sizer.wanted())) {
 				w.tally.blocked++
@@ -127,6 +134,9 @@ func (w *world) measure() {
 		}
 		if w.tally.pods += len(n.Pods); used[size.CPU] > float64(n.Allocatable[size.CPU]) {
 			w.tally.saturated += len(n.Pods)
+		}
+		if used[size.Memory] > float64(n.Allocatable[size.Memory]) {
+			w.tally.outOfMemory += len(n.Pods)
 		}
 		readings[n.Name] = capacity.Reading{Usage: used, At: w.now, Window: Step}
 	}
@@ -232,6 +242,10 @@ func (w *world) remove(p *pod) {
 // evict replaces a pod. Its successor is scheduled while it still holds its own room, as it does until it has shut down.
 func (w *world) evict(p *pod, successorsNode string) {
 	w.create(p.of, successorsNode)
+	// The successor takes over the pod's share of the load.
+	pods := p.of.pods
+	place, last := slices.Index(pods, p), len(pods)-1
+	pods[place], pods[last] = pods[last], p
 	w.remove(p)
 	w.tally.evictions++
 }
