@@ -349,3 +349,18 @@ func TestAPodThatTheCacheShowedWithNoNodeMayStillBeTrapped(t *testing.T) {
 	w.run(10 * time.Minute)
 	w.expectSize(memory, "128Mi/128Mi")
 }
+
+func TestAPodThatCannotStartWithItsRaisedCPULimitIsReplacedOnce(t *testing.T) {
+	w := newWorld(t, 1, declares("100m/200m", "128Mi/128Mi"), uses("10m", "50Mi"))
+	w.run(time.Minute)
+	w.own(cpu, "100m/600m")
+	w.await(5*time.Minute, "the resize", func() bool { return w.count(act.ActionResize) > 0 })
+	w.tamper = func(s *decide.Snapshot) {
+		if p := &s.Pods[0]; p.Name == "pod-1" {
+			p.Ready, p.Containers[0].Running = false, false
+			p.Containers[0].Ended = decide.Run{StartedAt: w.now, FinishedAt: w.now, CPULimitRefused: true}
+		}
+	}
+	w.run(10 * time.Minute)
+	w.expect(w.count(act.ActionReplace) == 1 && w.steady(), "one replacement, which stays up")
+}

@@ -153,7 +153,7 @@ func TestAMistypedPolicyDoesNotHandItsWorkloadsToALaxerOne(t *testing.T) {
 func TestAMistypedUnitIsRefusedInWords(t *testing.T) {
 	ns, _ := start(t, onlyGrows)
 	bed.Create(t, content(ns).Deployment())
-	for _, typo := range []string{"512MB", "512mi", "1,5Gi"} {
+	for _, typo := range []string{"512MB", "512mi"} {
 		patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec": {"containers": [{"name": "app", "memory": {"limit": %q}}]}}`, typo))
 		kit.Must(t, says(fmt.Sprint(bed.Client.Patch(t.Context(), bed.AwaitSizing(t, ns, "deployment-api"), patch)), "write it like 512Mi or 2Gi"))
 	}

@@ -105,7 +105,9 @@ func TestACPULimitRaisedDuringACrashLoopReachesThePodsCgroup(t *testing.T) {
 		return kit.Expect(kit.Status(pod, "app").State.Waiting != nil, "it is not backing off")
 	})
 	setSpec(t, ns, "deployment-api", `{"containers": [{"name": "app", "cpu": {"request": "100m", "limit": "600m"}}]}`)
-	bed.AwaitPods(t, ns, "api", 1, func(pod *corev1.Pod) error { return kit.Expect(pod.Generation > 1, "it has not been resized") })
+	// On cgroup v1 a raise now would keep the container from ever starting again.
+	bed.AwaitSizing(t, ns, "deployment-api", condition(v1alpha1.ConditionApplied, "Resizing", "gets its higher CPU limit as soon as app runs"))
+	bed.AwaitPods(t, ns, "api", 1, kit.HasLimits("200m", ""))
 	bed.Nodes.SetFaults(target(ns, "api"))
 	kit.Eventually(t, "the pod's cgroup has the limit", func() error {
 		cgroups, err := bed.Nodes.Cgroups(target(ns, "api"))

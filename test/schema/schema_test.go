@@ -51,7 +51,7 @@ func leaves(s *schema, path []string, visit func(path []string, leaf *schema)) {
 }
 
 func isTime(s *schema) bool {
-	return s.Format == "date-time" || strings.Contains(fmt.Sprint(s.XValidations), "timestamp(")
+	return s.Format == "date-time" || strings.Contains(fmt.Sprint(s.XValidations), "timestamp(self")
 }
 
 func isDuration(s *schema) bool { return strings.Contains(fmt.Sprint(s.XValidations), "(ms|s|m|h)") }

@@ -197,8 +197,12 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 			s.Resources = t.shared.whole(s.Resources)
 		}
 		for _, ended := range []*corev1.ContainerStateTerminated{s.State.Terminated, s.LastTerminationState.Terminated} {
-			if ended != nil {
-				ended.Message, ended.ContainerID = "", ""
+			if ended == nil {
+				continue
+			}
+			// Only the runtime's message says why a container could not start.
+			if ended.ContainerID = ""; ended.Reason != "StartError" {
+				ended.Message = ""
 			}
 		}
 	}

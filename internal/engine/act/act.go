@@ -106,7 +106,7 @@ func (a *actor) actOn(p *decide.Pod, progress state.Progress) {
 	if p.Resize.State == decide.StateDone && progress.AwaitsKubelet() {
 		a.Confirmed = append(a.Confirmed, Confirmation{p, progress.Sent.Summary})
 	}
-	if a.withdraw(p, &progress) || a.yieldWhileFailing(p, &progress) || a.rescue(p, &progress) || a.replaceStuck(p, &progress) || a.relieve(p, &progress) {
+	if a.withdraw(p, &progress) || a.replaceTrapped(p, &progress) || a.yieldWhileFailing(p, &progress) || a.rescue(p, &progress) || a.replaceStuck(p, &progress) || a.relieve(p, &progress) {
 		return
 	}
 	if !a.converge(p, &progress) && !a.freeCPU(p, &progress) && p.Resize.State != decide.StateDone {

@@ -76,6 +76,9 @@ func (a *actor) wantedSizes(p *decide.Pod) ([]size.Size, reason.Reason) {
 			if yielded, owed := a.toYield(p, i, r, to); !owed.IsZero() {
 				to, why = yielded, owed
 			}
+			if held, trap := a.outOfCPUTrap(p, i, r, to); !trap.IsZero() {
+				to, why = held, trap
+			}
 			if !why.IsZero() {
 				wait = why
 			}

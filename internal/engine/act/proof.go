@@ -93,6 +93,36 @@ func cpuMayBeTrapped(p *decide.Pod, progress *state.Progress) bool {
 	return p.CPUTrap && progress.CPURaise.Proof == state.Unproven
 }
 
+// outOfCPUTrap holds back a higher CPU limit from a container that does not run. The pod's cgroup
+// would keep the old one, and on cgroup v1 a container with more than its pod never starts again.
+func (a *actor) outOfCPUTrap(p *decide.Pod, container int, r size.Resource, to size.Pair) (size.Pair, reason.Reason) {
+	c := &p.Containers[container]
+	if r != size.CPU || !p.CPUTrap || p.Unscheduled || !c.Spec[r].LimitBelow(to) || (c.Running && !diesAtOnce(c, a.now)) {
+		return to, reason.Reason{}
+	}
+	return size.Pair{Request: min(to.Request, c.Spec[r].Limit), Limit: c.Spec[r].Limit},
+		reason.New(Resizing, "%s gets its higher CPU limit as soon as %s runs.", p.Name, a.s.Containers[container].Name)
+}
+
+// cannotStartInCPUTrap reports whether the kernel refuses a container the CPU limit that a resize gave it.
+func cannotStartInCPUTrap(p *decide.Pod) bool {
+	return !p.ResizedAt.IsZero() && slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return !c.Running && c.Ended.CPULimitRefused })
+}
+
+// replaceTrapped replaces a pod that can never start again, unless freeCPU can still mend it. It reports whether the pod is such a one.
+func (a *actor) replaceTrapped(p *decide.Pod, progress *state.Progress) bool {
+	if !cannotStartInCPUTrap(p) || p.Resize.State != decide.StateDone || (cpuMayBeTrapped(p, progress) && slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.Running })) {
+		return false
+	}
+	const cause = "%s cannot start, because it stopped just as its CPU limit was raised and its node kept the old one."
+	if refusal := a.replacementRefusal(p, progress); !refusal.IsZero() {
+		a.behind(p, failing, reason.New(ReplacementBlocked, cause+" It should be replaced, but %s", p.Name, refusal))
+		return true
+	}
+	a.add(Action{Kind: ActionReplace, Pod: p, Sizes: a.successor(p), Urgent: true, Reason: reason.New(PodReplaced, cause+" So it is replaced.", p.Name)})
+	return true
+}
+
 // freeCPU gets a raised CPU limit into the pod's cgroup, by adding 1m to the limit of a running container.
 // The next resize takes that off again. It reports whether the pod waits for this.
 func (a *actor) freeCPU(p *decide.Pod, progress *state.Progress) bool {

@@ -44,7 +44,7 @@ const (
 	WouldRestart reason.Code = "WouldRestart"
 	// OOMLoopReplaced means that a pod in an OOM loop was evicted, so that its successor starts with more memory.
 	OOMLoopReplaced reason.Code = "OOMLoopReplaced"
-	// PodReplaced means that a healthy pod was replaced, because it could not be resized in place.
+	// PodReplaced means that a pod was replaced, because a resize could not give it its size.
 	PodReplaced reason.Code = "PodReplaced"
 	// ReplacementBlocked means that a failing pod needs replacing and may not be; the message names the blocker.
 	ReplacementBlocked reason.Code = "ReplacementBlocked"

@@ -112,6 +112,8 @@ type PodContainer struct {
 type Run struct {
 	StartedAt, FinishedAt time.Time
 	OOMKilled             bool
+	// CPULimitRefused is true if it never began, because its CPU limit is above that of the pod's cgroup.
+	CPULimitRefused bool
 }
 
 // Length is how long the run lasted.
