@@ -33,17 +33,19 @@ func TestAPodThatIsDownAfterAKillIsToldOfInEveryMode(t *testing.T) {
 }
 
 func TestAKilledPodThatCannotLoseItsLimitGetsTheNodesMemory(t *testing.T) {
-	need := "100Mi"
-	w := newWorld(t, 1, declares("100m", "64Mi"), needs(&need))
-	w.trapFixed, w.evictionBlocked = true, true
-	w.own(memory, "128Mi/200Mi")
-	w.run(time.Minute)
-	w.own(memory, "")
-	w.run(time.Minute)
-	need = "300Mi"
-	w.run(5 * time.Minute)
-	w.expect(w.steady() && w.kills == 1, "one kill, and a running pod")
-	w.expectPods(memory, "*/64Gi")
+	for _, m := range []v1alpha1.Mode{v1alpha1.ModeAuto, v1alpha1.ModeRecommend} {
+		need := "100Mi"
+		w := newWorld(t, 1, declares("100m", ""), needs(&need), mode(m))
+		w.trapFixed, w.evictionBlocked = true, true
+		w.own(memory, "128Mi/200Mi")
+		w.run(time.Minute)
+		w.own(memory, "")
+		w.run(time.Minute)
+		need = "300Mi"
+		w.run(5 * time.Minute)
+		w.expect(w.steady() && w.kills == 1, "one kill, and a running pod in %s", m)
+		w.expectPods(memory, "*/64Gi")
+	}
 }
 
 func TestARescueOnASmallNodeDoesNotCreep(t *testing.T) {

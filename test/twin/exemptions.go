@@ -179,6 +179,12 @@ func (w *world) cannotReturn(t *tracked, v value) bool {
 	return !w.here.fits(v.node, (*pod).held, more) || v.held()[v.r].Request+more[v.r] > (&fit.Constraints{Node: v.node.allocatable}).NodeRoom(v.r)
 }
 
+// waitsWithOwnersRange is a Guaranteed pod whose owner has given another container a range. A resource changes in all containers or in none.
+func (t *tracked) waitsWithOwnersRange(v value) bool {
+	other := t.owned[1-v.i][v.r]
+	return t.qos(v.spec) == corev1.PodQOSGuaranteed && other.Request < other.Limit && v.spec[1-v.i][v.r].Limit != other.Limit && t.showsWaiting(v.pod)
+}
+
 // resizeIsRefused is true where Kubernetes refuses the declared size, or has refused a resize so lately that the growing wait still lasts.
 func (w *world) resizeIsRefused(t *tracked, v value) bool {
 	back := v.spec

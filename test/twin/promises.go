@@ -251,7 +251,9 @@ func scalingPointMoved(w *world, t *tracked) string {
 	if !t.autoscaled || !t.inAuto() {
 		return ""
 	}
-	return t.first(func(v value) bool { return v.ready && t.misleads(v) && !w.cannotReturn(t, v) && !t.rollingOut })
+	return t.first(func(v value) bool {
+		return v.ready && t.misleads(v) && !w.cannotReturn(t, v) && !t.rollingOut && !t.waitsWithOwnersRange(v)
+	})
 }
 
 // scalingPointLost looks at the pods that Trimtab has sized since it knew of the HPA, whether that is still there or not.

@@ -51,7 +51,7 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 		if a.RaisesLimit(size.Memory) {
 			last := progress.Raise
 			doubt := mayBeTrapped(a.Pod, last) && (!last.SeenAt.IsZero() || last.AfterUnproven)
-			progress.Raise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.Memory), AfterUnproven: doubt}
+			progress.Raise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.Memory), AfterUnproven: doubt, NeededRoom: a.raisesRequest()}
 		}
 		if a.RaisesLimit(size.CPU) && a.Pod.CPUTrap {
 			progress.CPURaise = state.Raise{Proof: state.Unproven, At: now, Witnesses: a.witnesses(s, size.CPU)}

@@ -48,7 +48,8 @@ func prove(s *decide.Snapshot, p *decide.Pod, raise *state.Raise, now time.Time)
 	if raise.Proof != state.Unproven && raise.Proof != state.Likely {
 		return
 	}
-	if raise.SeenAt.IsZero() {
+	firstSeen := raise.SeenAt.IsZero()
+	if firstSeen {
 		raise.SeenAt = now
 	}
 	// A kubelet that gets the pod after the raise makes its cgroup from the new size. That the pod had no node when
@@ -61,7 +62,10 @@ func prove(s *decide.Snapshot, p *decide.Pod, raise *state.Raise, now time.Time)
 		// A witness that ended before the resize was seen may have ended before the kubelet acted, unless it lasted long.
 		if lasted := c.Ended.FinishedAt.Sub(raise.At); isWitness(raise, s.Containers[i].Name, c.Ended.StartedAt) &&
 			(lasted >= longestLag || (lasted >= state.ProofTime && c.Ended.FinishedAt.After(raise.SeenAt))) {
-			raise.Proof, raise.SeenAt = state.Proven, moment.Earlier(raise.SeenAt, c.Ended.FinishedAt)
+			// On a full node the kubelet may have deferred the raise until after the kill, which then says nothing about the new limit.
+			if raise.Proof = state.Proven; !firstSeen || !raise.NeededRoom {
+				raise.SeenAt = moment.Earlier(raise.SeenAt, c.Ended.FinishedAt)
+			}
 			return
 		}
 	}

@@ -32,7 +32,8 @@ func (a *actor) relieve(p *decide.Pod, progress *state.Progress) bool {
 		return false
 	}
 	claim := a.claimOf(p)
-	claim.Unresizable, claim.MustNotWait = a.cannotTakeRoom(p, progress, &claim), a.waitedInVain(p) || a.s.HasOwnersValues()
+	cameBack := a.w.Moves.Code == PodMoved && p.CreatedAt.Sub(a.w.Moves.At) > -time.Second && p.CreatedAt.Sub(a.w.Moves.At) < arrivalTime
+	claim.Unresizable, claim.MustNotWait = a.cannotTakeRoom(p, progress, &claim), cameBack || a.waitedInVain(p) || a.s.HasOwnersValues()
 	if hot {
 		claim.Stays, claim.Later = a.whyItStays(p, progress)
 	}

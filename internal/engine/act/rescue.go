@@ -179,6 +179,10 @@ func (a *actor) awaitsKubelet(p *decide.Pod, progress *state.Progress) bool {
 func (a *actor) memoryResize(p *decide.Pod, progress *state.Progress, d distress, runs func(*decide.PodContainer) bool) (attempt, bool) {
 	sizes := specs(p)
 	for i := range sizes {
+		if back, owed := a.owed(p, i, size.Memory); d.killed && owed {
+			back.Limit = cmp.Or(back.Limit, sizes[i][size.Memory].Limit)
+			sizes[i][size.Memory], _ = a.toYield(p, i, size.Memory, back)
+		}
 		if wanted, inPlace := a.memoryFor(p, i); d.killed && inPlace && sizes[i][size.Memory].Limit != 0 {
 			sizes[i][size.Memory] = sizes[i][size.Memory].AtLeast(a.asLimit(p, i, wanted))
 			if p.Containers[i].Sized { // A killed container gives up only its request.

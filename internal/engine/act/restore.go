@@ -56,6 +56,9 @@ func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.P
 	if !c.Sized || changedByOthers(p, r) || a.s.Mode == v1alpha1.ModeAuto || a.s.Containers[container].Owner[r].InSizing() || !have.Below(declared) {
 		return have, false
 	}
+	if p.Undone > 0 && a.s.ModeReason.Code == GaveWay {
+		return have, false
+	}
 	// OnCreate answers for the pods that it sized itself, but not for a lowered limit that is no longer in force.
 	lostLimit := have.LimitBelow(declared) && have.LimitBelow(a.plan.Containers[container].Resources[r].To)
 	// A pod that is older than Auto's end, or than an owner's values, got its size in place.

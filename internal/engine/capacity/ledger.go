@@ -36,6 +36,9 @@ type note struct {
 	// awaitedBy names a pod that waits for a raise here.
 	awaitedBy [len(size.Resources)]string
 	owed      *debt
+	// paid is what the last pod requested for which raises were given back here. In a rollout the next is like it, so until paidUntil no raise takes that room from a pod with no node.
+	paid      size.Amounts
+	paidUntil time.Time
 	// mover is the pod that may move now, and unrelieved why none may.
 	mover      types.UID
 	unrelieved string
@@ -95,7 +98,11 @@ func (l *Ledger) Host(pod types.UID, now time.Time) Host {
 	if known.isFresh(now) {
 		host.Used, host.HotSince = known.reading.Usage, known.hotSince
 	}
-	if owed := known.owed; owed != nil && l.cluster.unbound[owed.pod.UID] != nil {
+	if owed := known.owed; owed == nil || l.cluster.unbound[owed.pod.UID] == nil {
+		if len(l.cluster.unbound) > 0 && now.Before(known.paidUntil) {
+			host.Free = host.Free.Minus(known.paid).Max(size.Amounts{})
+		}
+	} else {
 		for r, lacks := range owed.lacks {
 			if lacks {
 				host.OwedTo[r] = nameOf(owed.pod)

@@ -63,7 +63,8 @@ func (l *Ledger) isKeptOut(pod *Pod, interval time.Duration, now time.Time) bool
 func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod) {
 	for uid, d := range l.debts {
 		if n := l.cluster.pods[uid].node; n != nil && n.Node != nil && n.Name == d.node {
-			l.paidAt = now
+			known := l.note(n.Name)
+			l.paidAt, known.paid, known.paidUntil = now, d.pod.Requests, now.Add(autoscalerChecks*interval)
 		}
 	}
 	waiting := slices.DeleteFunc(slices.Collect(l.cluster.Unbound()), func(p *Pod) bool { return !l.isKeptOut(p, interval, now) })

@@ -84,6 +84,8 @@ type Raise struct {
 	SeenAt time.Time `json:"seenAt,omitzero"`
 	// Witnesses lists, as NAME@START with commas between, the running containers whose limit changed.
 	Witnesses string `json:"witnesses,omitempty"`
+	// NeededRoom is true if a request rose with it, so that the kubelet may have deferred it.
+	NeededRoom bool `json:"neededRoom,omitempty"`
 	// AfterUnproven is true if it followed one that the kubelet made and that was never proven. Withdrawing it leaves that doubt.
 	AfterUnproven bool `json:"afterUnproven,omitempty"`
 }
