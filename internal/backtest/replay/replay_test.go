@@ -64,7 +64,7 @@ func requestsOf(s *trace.Series, rules *policy.Rules, before func(*operator)) (r
 	sizer, _ := Operator(rules, 0).New(s).(*operator)
 	sweep := &Sweep{}
 	for rows := range s.Sweeps() {
-		sweep.advance(rows)
+		sweep.Advance(rows)
 		if before != nil {
 			before(sizer)
 		}
