@@ -112,3 +112,18 @@ func TestADecreaseThatALimitRangeStopsNamesTheSizeThatIsGiven(t *testing.T) {
 	i := slices.IndexFunc(w.changes, func(c change) bool { return c.resource == cpu })
 	w.expectSays(w.changes[i].Reason, strategy.DemandFell, "A LimitRange wants at least 300m", "So CPU becomes 300m.")
 }
+
+func TestATemplateThatComesBackIsNotTakenForTheOneBetween(t *testing.T) {
+	first := declares("250m/250m", "128Mi/128Mi")
+	w := newWorld(t, 1, first, uses("50m", "100Mi"))
+	var failure error
+	w.answerDryRuns(func(sizes []size.Size) ([]size.Size, error) { return sizes, failure })
+	w.run(time.Minute)
+	failure = context.DeadlineExceeded
+	w.app().Declared = declares("/100m", "/256Mi")
+	w.app().Admitted = w.app().Declared // Its requests are written as 0.
+	w.run(time.Minute)
+	w.editTemplate(first)
+	w.run(time.Minute)
+	w.expectInForce(cpu, "250m/250m")
+}

@@ -25,7 +25,10 @@ func Recall(seen *Snapshot, w *state.Workload, now time.Time) *Snapshot {
 		if past == nil {
 			continue
 		}
-		if known := &past.Admission; (known.Expected == c.Admitted || s.stillShown(known, s.basis(c), c.Admitted)) && known.Admitted != c.Admitted {
+		// A guess from another template's pods may have replaced what a dry run showed of this one.
+		known := &past.Admission
+		proven := known.Expected == c.Admitted && (known.Basis.IsZero() || known.Basis == s.basis(c))
+		if (proven || s.stillShown(known, s.basis(c), c.Admitted)) && known.Admitted != c.Admitted {
 			edit()
 			s.Containers[i].Admitted, s.Containers[i].expected = known.Admitted, &c.Admitted
 		}
