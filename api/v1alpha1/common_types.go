@@ -30,6 +30,8 @@ const (
 	AnnotationResizeMark = "trimtab.dev/resize-mark"
 	// AnnotationDryRun holds the sizes that a dry run tries. The webhook ignores it on a pod that is really created.
 	AnnotationDryRun = "trimtab.dev/dry-run"
+	// AnnotationDefaultContainer is kubectl's name for the container that is meant where none is named.
+	AnnotationDefaultContainer = "kubectl.kubernetes.io/default-container"
 	// AnnotationDoNotDisrupt, as an annotation or a label with any value but a clear no, forbids replacing the pod.
 	AnnotationDoNotDisrupt = "trimtab.dev/do-not-disrupt"
 )

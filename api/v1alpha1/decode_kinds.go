@@ -1,6 +1,15 @@
 package v1alpha1
 
 // UnmarshalJSON reads what it can, and notes the rest in Faults.
+func (o *Expectation) UnmarshalJSON(data []byte) error {
+	type plain Expectation
+	return decode(data, (*plain)(o), &o.Faults)
+}
+
+// GetFaults returns what is wrong with the stored object.
+func (o *Expectation) GetFaults() Faults { return o.Faults }
+
+// UnmarshalJSON reads what it can, and notes the rest in Faults.
 func (o *Journal) UnmarshalJSON(data []byte) error {
 	type plain Journal
 	return decode(data, (*plain)(o), &o.Faults)

@@ -14,28 +14,32 @@ const DoubtfulCores = 100
 // LeastMemory is the smallest amount of memory that is taken as meant.
 const LeastMemory = 1 << 20
 
-// MarshalJSON keeps a large amount of CPU in millicores, which a Quantity would turn into cores.
-func (c ContainerSpec) MarshalJSON() ([]byte, error) {
-	spell := func(q *resource.Quantity) string {
-		switch {
-		case q == nil:
-			return ""
-		case q.CmpInt64(DoubtfulCores) >= 0:
-			return strconv.FormatInt(q.MilliValue(), 10) + "m"
-		default:
-			return q.String()
-		}
+// spellCPU keeps a large amount of CPU in millicores, which a Quantity would turn into cores.
+func spellCPU(q *resource.Quantity) string {
+	switch {
+	case q == nil:
+		return ""
+	case q.CmpInt64(DoubtfulCores) >= 0:
+		return strconv.FormatInt(q.MilliValue(), 10) + "m"
+	default:
+		return q.String()
 	}
+}
+
+// MarshalJSON keeps a large amount of CPU in millicores.
+func (c ContainerSpec) MarshalJSON() ([]byte, error) {
 	type plain ContainerSpec
 	type spelled struct {
 		Request   string `json:"request,omitempty"`
 		Limit     string `json:"limit,omitempty"`
+		Min       string `json:"min,omitempty"`
+		Max       string `json:"max,omitempty"`
 		Automatic bool   `json:"automatic,omitempty"`
 	}
 	return json.Marshal(struct {
 		plain
 		CPU spelled `json:"cpu,omitzero"`
-	}{plain(c), spelled{spell(c.CPU.Request), spell(c.CPU.Limit), c.CPU.Automatic}})
+	}{plain(c), spelled{spellCPU(c.CPU.Request), spellCPU(c.CPU.Limit), spellCPU(c.CPU.Min), spellCPU(c.CPU.Max), c.CPU.Automatic}})
 }
 
 // unusable lists the owner's values that no pod could run with. Earlier releases stored them.

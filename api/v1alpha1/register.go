@@ -16,6 +16,7 @@ var GroupVersion = schema.GroupVersion{Group: "trimtab.dev", Version: "v1alpha1"
 // AddToScheme registers the kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
+		&Expectation{}, &ExpectationList{},
 		&Journal{}, &JournalList{},
 		&Project{}, &ProjectList{},
 		&Settings{}, &SettingsList{},

@@ -98,8 +98,15 @@ type ContainerSpec struct {
 // OwnerValues fixes or bounds one resource. One value, or a request equal to the limit, is fixed.
 // With a request below the limit, the limit is fixed and the request moves between the two.
 // +kubebuilder:validation:XValidation:rule="!has(self.automatic) || !self.automatic || (!has(self.request) && !has(self.limit))",message="an automatic resource takes no request or limit"
+// +kubebuilder:validation:XValidation:rule="!(has(self.min) || has(self.max)) || !(has(self.request) || has(self.limit))",message="min and max bound automatic sizing, so they go without a request or a limit"
 type OwnerValues struct {
 	Values `json:",inline"`
+	// Min is the least request that automatic sizing gives. A pod below it is raised. It adds no limit.
+	// +optional
+	Min *resource.Quantity `json:"min,omitempty"`
+	// Max is the most request that automatic sizing gives, except to rescue a pod. It adds no limit.
+	// +optional
+	Max *resource.Quantity `json:"max,omitempty"`
 	// Automatic hands the resource to Trimtab even where the policy reads the template's values as bounds.
 	// +optional
 	Automatic bool `json:"automatic,omitempty"`

@@ -49,6 +49,7 @@ func groups() []group {
 		}},
 		{"Steer a workload", []func(*kit.Env) *cobra.Command{
 			ownercmd.NewSet,
+			ownercmd.NewExpect,
 			ownercmd.NewPause,
 			ownercmd.NewRestore,
 			ownercmd.NewResume,

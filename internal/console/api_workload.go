@@ -7,12 +7,14 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/client-go/util/retry"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // decisionWait lets the page that follows a change show its outcome. A slower operator is caught by the next refresh.
@@ -58,6 +60,8 @@ type resourceBody struct {
 	Fixed     *string `json:"fixed"`
 	Request   string  `json:"request"`
 	Limit     string  `json:"limit"`
+	Min       *string `json:"min"`
+	Max       *string `json:"max"`
 	Automatic bool    `json:"automatic"`
 	Keep      bool    `json:"keep"`
 	Version   string  `json:"version"`
@@ -75,10 +79,25 @@ func (r *request) resourceEdit(of size.Resource, body *resourceBody) (edit chang
 	} else if edit.Request, err = quantity(name+".request", size.Parse, of, body.Request); err == nil {
 		edit.Limit, err = quantity(name+".limit", size.Parse, of, body.Limit)
 	}
+	if err == nil {
+		edit.Min, err = bound(name+".min", of, body.Min)
+	}
+	if err == nil {
+		edit.Max, err = bound(name+".max", of, body.Max)
+	}
 	if err == nil && edit == (change.ResourceEdit{}) {
 		err = invalid(name, "give an amount of %s, or choose to size it automatically", of)
 	}
 	return edit, err
+}
+
+// bound reads a minimum or a maximum. An empty one removes it, and an absent one keeps it.
+func bound(field string, of size.Resource, text *string) (*resource.Quantity, error) {
+	if text == nil {
+		return nil, nil
+	}
+	amount, err := quantity(field, size.Parse, of, *text)
+	return cmp.Or(amount, &resource.Quantity{}), err
 }
 
 func patchContainer(ctx context.Context, r *request) (any, error) {
@@ -140,6 +159,8 @@ func memoryUsage(sizing *v1alpha1.Sizing, container string) (usage int64) {
 
 func describeOwner(of size.Resource, values v1alpha1.OwnerValues) string {
 	switch pair := of.FromValues(values.Values); {
+	case values.Min != nil || values.Max != nil:
+		return "automatic, with a request " + summary.DescribeRange(of, &values)
 	case pair.IsZero():
 		return "automatic"
 	case pair.Request != 0 && pair.Request < pair.Limit:

@@ -24,7 +24,8 @@ func (e *exam) checkObjects(ctx context.Context, c *Check) {
 		list client.ObjectList
 	}{
 		{"Settings", &v1alpha1.SettingsList{}}, {"SizingPolicy", &v1alpha1.SizingPolicyList{}}, {"SizeClass", &v1alpha1.SizeClassList{}},
-		{"Project", &v1alpha1.ProjectList{}}, {"Sizing", &v1alpha1.SizingList{}}, {"Journal", &v1alpha1.JournalList{}}, {"UsageHistory", &v1alpha1.UsageHistoryList{}},
+		{"Project", &v1alpha1.ProjectList{}}, {"Sizing", &v1alpha1.SizingList{}}, {"Expectation", &v1alpha1.ExpectationList{}},
+		{"Journal", &v1alpha1.JournalList{}}, {"UsageHistory", &v1alpha1.UsageHistoryList{}},
 	} {
 		visit := func(page client.ObjectList) error {
 			return meta.EachListItem(page, func(item runtime.Object) error {

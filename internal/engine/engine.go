@@ -67,7 +67,7 @@ func Coast(s *decide.Snapshot, w *state.Workload, usage *history.Usage, now time
 		in.Min, in.Max = max(rules.Min[r], s.Containers[0].Profile.Min[r]), rules.Max[r]
 		next := strategy.Next(&rules.Strategy, &in)
 		atMinimum := next.Request < in.Request && in.Request <= in.Min
-		if memos[r] = next.Memo; next.Request != in.Request && !atMinimum {
+		if memos[r] = next.Memo; (next.Request != in.Request && !atMinimum) || in.Request < rules.Min[r] {
 			return false
 		}
 	}

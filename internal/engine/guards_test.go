@@ -307,11 +307,12 @@ func TestMinimums(t *testing.T) {
 		declared, uses, want string
 		profile              string
 	}{
-		"stops a decrease":                        {declared: "1", uses: "10m", want: "300m"},
-		"alone causes no change":                  {declared: "100m", uses: "80m", want: "100m"},
-		"never turns a decrease into an increase": {declared: "100m", uses: "10m", want: "100m"},
-		"lifts an increase":                       {declared: "100m", uses: "150m", want: "300m"},
-		"the profile's holds where it is higher":  {declared: "1", uses: "10m", want: "500m", profile: profile.Database},
+		"stops a decrease":                                    {declared: "1", uses: "10m", want: "300m"},
+		"the policy's raises a pod below it":                  {declared: "100m", uses: "80m", want: "300m"},
+		"a profile's alone causes no change":                  {declared: "400m", uses: "320m", want: "400m", profile: profile.Database},
+		"a profile's never turns a decrease into an increase": {declared: "400m", uses: "10m", want: "400m", profile: profile.Database},
+		"lifts an increase":                                   {declared: "100m", uses: "150m", want: "300m"},
+		"the profile's holds where it is higher":              {declared: "1", uses: "10m", want: "500m", profile: profile.Database},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, 2, declares(c.declared, "128Mi"), uses(c.uses, "100Mi"), atLeast("300m", ""), byStrategy(v1alpha1.StrategyHeadroom))

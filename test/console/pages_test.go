@@ -40,6 +40,7 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 		{name: "held", path: "/workloads/billing-live/deployment-ledger", selector: "#memory", text: "Keep this value"},
 		{name: "bounded", path: "/workloads/billing-live/deployment-invoices", selector: "#cpu", text: "Bounded"},
 		{name: "guaranteed", path: "/workloads/market-live/deployment-sessions", selector: "#summary", text: "Relax would free another"},
+		{name: "expect", path: "/workloads/market-live/deployment-api", selector: "#expect", text: "cron line", click: [2]string{"#announce", ""}},
 		{name: "restore", path: "/workloads/market-live/deployment-thumbnails", selector: "#confirm", text: "may be killed", click: [2]string{"#restore", ""}},
 		{name: "scale", path: "/workloads/market-live/deployment-web/scale", selector: "#autoscaler .steps", text: "%"},
 		{name: "resources", path: "/workloads/market-live/deployment-thumbnails", selector: "#memory .legend", text: "OOM kill"},

@@ -216,3 +216,31 @@ func TestEachVariantHasItsOwnSizesOnThePage(t *testing.T) {
 	}
 	tab.See("#editor", "for all of the workload’s pods")
 }
+
+
+func TestAFloorAndAnExpectedEvent(t *testing.T) {
+	t.Parallel()
+	namespace, path := deployAPI(t)
+	tab, _ := asAdmin(t, path)
+
+	tab.Type("#bounds "+named("cpu.min"), "400m")
+	tab.Click("#bounds button", "Save")
+	tab.See("#cpu", "request of at least 400m")
+	expectOwnerValues(t, namespace, `[{"name":"app","cpu":{"min":"400m"}}]`)
+	expectRefusal(t, tab, "#bounds", "cpu.min", "400", "did you mean 400m")
+
+	tab.Click("#expected button", "Announce an event")
+	tab.Type("#expect "+named("duration"), "4d")
+	expectRefusal(t, tab, "#expect", "from", "2020-01-01", "in the past")
+	tab.Type("#expect "+named("name"), "sale")
+	tab.Type("#expect "+named("timeZone"), "Europe/Berlin")
+	tab.Type("#expect "+named("from"), "2099-11-26 08:00")
+	tab.Click("#expect button", "Announce")
+	tab.See("#expected .badge", "Coming")
+	spec := stored[v1alpha1.Expectation](t, namespace, "sale").Spec
+	expectJSON(t, []any{spec.Workload.Name, spec.From, spec.Duration, spec.AtLeast}, `["api","2099-11-26T07:00:00Z","96h0m0s","declared"]`)
+
+	tab.Click("#expected button", "Cancel it")
+	tab.Click(`#confirm button[value="yes"]`, "")
+	tab.See("#expected", "None is announced.")
+}

@@ -87,6 +87,9 @@ func build(s *schema, name string, path []string, value any) any {
 				wanted = []string{"cpuRequest", "cpuLimit", "memoryRequest", "memoryLimit"}
 			}
 		}
+		if _, isEvent := s.Properties["cron"]; isEvent {
+			wanted = []string{"workload", "from", "duration", "atLeast"}
+		}
 		for _, field := range wanted {
 			built[field] = build(new(s.Properties[field]), field, nil, nil)
 		}
@@ -107,6 +110,10 @@ func build(s *schema, name string, path []string, value any) any {
 		return false
 	case isTime(s):
 		return "2027-01-02T10:00:00Z"
+	case isDuration(s):
+		return "90s"
+	case name == "atLeast":
+		return v1alpha1.AtLeastDeclared
 	}
 	return "abcd"
 }

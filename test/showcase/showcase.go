@@ -55,7 +55,9 @@ func Seed(ctx context.Context, box *sandbox.Sandbox) error {
 			return err
 		}
 	}
-	return nil
+	return create(ctx, box.Client, &v1alpha1.Expectation{ObjectMeta: labelled("market-live", "spring-sale"), Spec: v1alpha1.ExpectationSpec{
+		From: &metav1.Time{Time: start.AddDate(0, 0, 9).Truncate(24 * time.Hour)}, Duration: "96h", AtLeast: v1alpha1.AtLeastDeclared,
+	}})
 }
 
 func create(ctx context.Context, c client.Client, objects ...client.Object) error {

@@ -991,6 +991,72 @@ spec:
                               && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
                               || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
                               && !''%s''.format([self]).startsWith(''0'')))'
+                        max:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Max is the most request that automatic sizing
+                            gives, except to rescue a pod. It adds no limit.
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                              ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                              you do mean cores, write %sm''.format([self, dyn(int(n)),
+                              dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                              too small; write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
+                        min:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Min is the least request that automatic sizing
+                            gives. A pod below it is raised. It adds no limit.
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 250m or 1.5
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of CPU;
+                              write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+12) ? ''"%s" is more than
+                              any machine has''.format([self]) : !(n < 1.000000000000000e-03)
+                              ? ''%s of CPU is %s whole cores; did you mean %sm? If
+                              you do mean cores, write %sm''.format([self, dyn(int(n)),
+                              dyn(int(n)), dyn(int(n * 1000.0 + 0.5))]) : ''"%s" is
+                              too small; write at least 1m''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
+                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
+                              && !''%s''.format([self]).startsWith(''0'')))'
                         request:
                           anyOf:
                           - type: integer
@@ -1028,6 +1094,10 @@ spec:
                       - message: an automatic resource takes no request or limit
                         rule: '!has(self.automatic) || !self.automatic || (!has(self.request)
                           && !has(self.limit))'
+                      - message: min and max bound automatic sizing, so they go without
+                          a request or a limit
+                        rule: '!(has(self.min) || has(self.max)) || !(has(self.request)
+                          || has(self.limit))'
                     exclude:
                       description: Exclude leaves the container as declared, but for
                         the values given here.
@@ -1080,6 +1150,90 @@ spec:
                               > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
                               > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
                               > 10))'
+                        max:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Max is the most request that automatic sizing
+                            gives, except to rescue a pod. It adds no limit.
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
+                        min:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Min is the least request that automatic sizing
+                            gives. A pod below it is raised. It adds no limit.
+                          maxLength: 32
+                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: write it like 512Mi or 2Gi
+                            messageExpression: '!(!(''%s''.format([self]) in [self])
+                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
+                              && isQuantity(self)) ? ''"%s" is not an amount of memory;
+                              write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
+                              in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
+                              n <= 0.0 ? ''"%s": the amount must be above zero''.format([self])
+                              : !(n < 4.503599627370496e+15) ? ''"%s" is more than
+                              any machine has''.format([self]) : ''%s''.format([self]).endsWith(''m'')
+                              ? ''%s of memory is %s thousandths of a byte; did you
+                              mean %sMi?''.format([self, dyn(int(n * 1000.0 + 0.5)),
+                              dyn(int(n * 1000.0 + 0.5))]) : !(''%s''.format([self]).endsWith(''i'')
+                              || ''%s''.format([self]).endsWith(''k'') || ''%s''.format([self]).endsWith(''M'')
+                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''n'')
+                              || ''%s''.format([self]).endsWith(''u'')) ? ''%s of
+                              memory is %s bytes; did you mean %sMi?''.format([self,
+                              self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
+                            optionalOldSelf: true
+                            rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
+                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
+                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
+                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
+                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
+                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
+                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
+                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
+                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
+                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
+                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
+                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
+                              > 10))'
                         request:
                           anyOf:
                           - type: integer
@@ -1126,6 +1280,10 @@ spec:
                       - message: an automatic resource takes no request or limit
                         rule: '!has(self.automatic) || !self.automatic || (!has(self.request)
                           && !has(self.limit))'
+                      - message: min and max bound automatic sizing, so they go without
+                          a request or a limit
+                        rule: '!(has(self.min) || has(self.max)) || !(has(self.request)
+                          || has(self.limit))'
                     name:
                       description: Name is the container's name.
                       maxLength: 63

@@ -166,6 +166,13 @@ rules:
 - apiGroups:
   - trimtab.dev
   resources:
+  - expectations
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - trimtab.dev
+  resources:
   - journals
   verbs:
   - create

@@ -65,6 +65,11 @@ spec:
         !variables.containers.exists(c, {{ $upsideDown }})
       messageExpression: >-
         'container ' + variables.containers.filter(c, {{ $upsideDown }})[0].name + ': the {{ $resource }} request is above the limit'
+    {{- $crossed := printf "c.?%[1]s.?min.hasValue() && has(c.%[1]s.max) && quantity(string(c.%[1]s.min)).isGreaterThan(quantity(string(c.%[1]s.max)))" $resource }}
+    - expression: >-
+        !variables.containers.exists(c, {{ $crossed }})
+      messageExpression: >-
+        'container ' + variables.containers.filter(c, {{ $crossed }})[0].name + ': the {{ $resource }} min is above the max'
     {{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -75,4 +80,34 @@ metadata:
     {{- include "trimtab.labels" . | nindent 4 }}
 spec:
   policyName: trimtab-sizings
+  validationActions: [Deny]
+
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: trimtab-expectations
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [trimtab.dev], apiVersions: ["*"], resources: [expectations], operations: [CREATE, UPDATE]}
+  matchConditions:
+    - name: changes-the-spec
+      expression: request.operation != 'UPDATE' || object.spec != oldObject.spec
+  validations:
+    - expression: authorizer.group('').resource('pods').namespace(request.namespace).check('patch').allowed()
+      reason: Forbidden
+      messageExpression: "'an Expectation resizes pods, so writing it needs permission to patch pods in namespace ' + request.namespace"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: trimtab-expectations
+  labels:
+    {{- include "trimtab.labels" . | nindent 4 }}
+spec:
+  policyName: trimtab-expectations
   validationActions: [Deny]

@@ -69,6 +69,14 @@ webhooks:
         expression: request.userInfo.username != '{{ include "trimtab.operatorUser" . }}'
     rules:
       - {apiGroups: [trimtab.dev], apiVersions: [v1alpha1], resources: [sizings], operations: [CREATE, UPDATE], scope: Namespaced}
+  - name: expectations.trimtab.dev
+    {{- include "trimtab.webhookClient" (list . "/validate-expectations") | nindent 4 }}
+    failurePolicy: Ignore
+    matchConditions:
+      - name: changes-the-spec
+        expression: oldObject == null || object.spec != oldObject.spec
+    rules:
+      - {apiGroups: [trimtab.dev], apiVersions: [v1alpha1], resources: [expectations], operations: [CREATE, UPDATE], scope: Namespaced}
   - name: projects.trimtab.dev
     {{- include "trimtab.webhookClient" (list . "/validate-projects") | nindent 4 }}
     failurePolicy: Ignore

@@ -41,7 +41,7 @@ func newImportVPA(env *kit.Env) *cobra.Command {
 		Use:   "vpa",
 		Short: "Turn VerticalPodAutoscalers into Sizings",
 		Long: `Write a Sizing for each VerticalPodAutoscaler in the cluster, or in files. The update mode becomes
-the mode, minAllowed and maxAllowed become a range where that is safe, and containers and
+the mode, minAllowed and maxAllowed become min and max, and containers and
 resources that VPA left alone are excluded. What an owner has already set stays.
 
 No VPA is changed. Trimtab leaves a workload alone until its VPA is deleted or set to Off.`,

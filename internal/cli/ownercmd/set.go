@@ -19,6 +19,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/status"
 	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // answerTimeout is how long a running operator may take to decide on a change.
@@ -40,6 +41,9 @@ CPU and memory are independent. What you give replaces that resource's earlier v
   --cpu-request 100m --cpu-limit 2  bounded: the limit is 2, and the request moves between the two
   --cpu auto                        automatic again
 
+--cpu-min and --cpu-max keep CPU automatic, and bound its request. They add no limit, and act
+only in the modes Auto and OnCreate. Each keeps the other, and none removes it.
+
 --guaranteed says how pods whose requests equal their limits may be made smaller:
 
   keep    not below the declared size
@@ -50,6 +54,9 @@ CPU and memory are independent. What you give replaces that resource's earlier v
 
   # Bound one container's CPU
   trimtab set deploy/api -c proxy --cpu-request 100m --cpu-limit 2
+
+  # Never less than this, whatever the usage
+  trimtab set deploy/api --cpu-min 250m --memory-min 4Gi
 
   # A new QoS class needs new pods
   trimtab set sts/db --cpu 2 --memory 8Gi --restart
@@ -178,6 +185,7 @@ func (s setter) reportDecision(sizing *v1alpha1.Sizing) {
 		spec := change.ContainerSpec(&sizing.Spec, container.Name)
 		for _, r := range size.Resources {
 			wanted, inForce := r.FromValues(r.Spec(spec).Values).Defaulted(), r.FromValues(r.Status(container).InForce)
+			wanted.Request = max(wanted.Request, r.Amount(r.Spec(spec).Min))
 			// A Burstable request stays one unit under its limit.
 			if inForce.Request < wanted.Request-r.Unit() || (wanted.Limit != 0 && inForce.Limit != wanted.Limit) {
 				s.env.Warnf("container %s has %s %s. %s", status.Name(sizing, container), r, r.PairText(inForce), kit.Plain(r.Status(container).Message))
@@ -216,6 +224,8 @@ func describeValues(r size.Resource, container *v1alpha1.ContainerSpec) string {
 	switch pair := r.FromValues(values.Values); {
 	case pair.IsZero() && container.Exclude && !values.Automatic:
 		return r.String() + " as declared"
+	case values.Min != nil || values.Max != nil:
+		return fmt.Sprintf("a %s request %s", r, summary.DescribeRange(r, values))
 	case pair.IsZero() && values.Automatic:
 		return r.String() + " automatic"
 	case pair.IsZero():

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
@@ -19,13 +19,13 @@ import (
 
 const (
 	automatic    = "auto"
-	noProfile    = "none"
+	none         = "none"
 	followPolicy = "policy"
 )
 
 // editFlags are the flags of set that say what to change.
 type editFlags struct {
-	resources       [len(size.Resources)]struct{ fixed, request, limit string }
+	resources       [len(size.Resources)]struct{ fixed, request, limit, least, most string }
 	container       *string
 	profile, tuning string
 	mode            v1alpha1.Mode
@@ -41,6 +41,8 @@ func addEditFlags(env *kit.Env, cmd *cobra.Command) *editFlags {
 		flags.StringVar(&texts.fixed, name, "", fmt.Sprintf("Fix the %s request and limit at this `amount`; auto hands them back", r))
 		flags.StringVar(&texts.request, name+"-request", "", fmt.Sprintf("The %s request, or with a limit its least `amount`", r))
 		flags.StringVar(&texts.limit, name+"-limit", "", fmt.Sprintf("The %s limit, an `amount`", r))
+		flags.StringVar(&texts.least, name+"-min", "", fmt.Sprintf("The least %s request of automatic sizing, an `amount` or none; it adds no limit", r))
+		flags.StringVar(&texts.most, name+"-max", "", fmt.Sprintf("The most %s request of automatic sizing, an `amount` or none; it adds no limit", r))
 	}
 	f.container = env.ContainerFlag(cmd, "The container, where there are several")
 	kit.ChoiceFlag(cmd, &f.tuning, "tuning", "", "Hand CPU and memory back, of every container unless -c names one", automatic)
@@ -57,21 +59,14 @@ func addEditFlags(env *kit.Env, cmd *cobra.Command) *editFlags {
 				custom = settings.Spec.Profiles
 			}
 		}
-		return append(profile.NewCatalog(custom).Names(), noProfile), nil
+		return append(profile.NewCatalog(custom).Names(), none), nil
 	}))
 	return f
 }
 
 func (f *editFlags) edit(cmd *cobra.Command) (change.Edit, error) {
-	// An unset shell variable must not turn a range into a fixed value.
-	var empty error
-	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && flag.Value.String() == "" {
-			empty = kit.UsageError(cmd, fmt.Errorf("--%s is empty", flag.Name))
-		}
-	})
-	if empty != nil {
-		return change.Edit{}, empty
+	if err := emptyFlag(cmd); err != nil {
+		return change.Edit{}, err
 	}
 	if f.keep && f.tuning != "" {
 		return change.Edit{}, kit.UsageError(cmd, errors.New("--keep and --tuning auto contradict each other"))
@@ -92,7 +87,7 @@ func (f *editFlags) edit(cmd *cobra.Command) (change.Edit, error) {
 		edit.Containers = []change.ContainerEdit{container}
 	}
 	if f.profile != "" {
-		edit.Profile = new(unless(f.profile, noProfile))
+		edit.Profile = new(unless(f.profile, none))
 	}
 	if f.mode != "" {
 		edit.Mode = new(unless(f.mode, followPolicy))
@@ -113,8 +108,14 @@ func unless[T ~string](value, nothing T) T {
 
 func (f *editFlags) resourceEdit(r size.Resource) (edit change.ResourceEdit, err error) {
 	name, texts := string(r.Name()), f.resources[r]
-	ranged := texts.request != "" || texts.limit != ""
+	ranged, bounded := texts.request != "" || texts.limit != "", texts.least != "" || texts.most != ""
 	switch {
+	case bounded && (texts.fixed != "" || ranged || f.tuning != ""):
+		return edit, fmt.Errorf("--%[1]s-min and --%[1]s-max bound automatic sizing, so they go without another %[2]s value and without --tuning", name, r)
+	case bounded:
+		if edit.Min, err = boundOf(name+"-min", r, texts.least); err == nil {
+			edit.Max, err = boundOf(name+"-max", r, texts.most)
+		}
 	case texts.fixed != "" && ranged:
 		return edit, fmt.Errorf("--%[1]s sets both the request and the limit; leave it out to use --%[1]s-request and --%[1]s-limit", name)
 	case f.tuning != "" && (texts.fixed != "" || ranged):
@@ -132,4 +133,11 @@ func (f *editFlags) resourceEdit(r size.Resource) (edit change.ResourceEdit, err
 		edit.Keep = f.keep
 	}
 	return edit, err
+}
+
+func boundOf(flag string, r size.Resource, text string) (*resource.Quantity, error) {
+	if strings.EqualFold(text, none) {
+		return &resource.Quantity{}, nil
+	}
+	return kit.Quantity(flag, size.Parse, r, text)
 }

@@ -26,6 +26,8 @@ type explanation struct {
 	Conditions []metav1.Condition         `json:"conditions,omitempty"`
 	Containers []v1alpha1.ContainerStatus `json:"containers"`
 	Autoscaler *podcount.Explanation      `json:"autoscaler,omitempty"`
+	// Owner holds what the Sizing sets for each container.
+	Owner []v1alpha1.ContainerSpec `json:"-"`
 }
 
 // NewExplain returns the explain command.
@@ -58,6 +60,7 @@ its arithmetic with the live numbers.`,
 		e := explanation{
 			Workload:  summary.New(sizings, settings, env.Now()).Workloads[0],
 			DecidedAt: sizing.Status.DecidedAt, Rollout: sizing.Status.Rollout, Conditions: sizing.Status.Conditions, Containers: containers,
+			Owner: sizing.Spec.Containers,
 		}
 		warnOfCluster(env, settings)
 		if sizing.Status.ObservedGeneration < sizing.Generation {
@@ -100,6 +103,13 @@ func (e explanation) print(env *kit.Env) error {
 	}
 	if e.Guaranteed != "" {
 		facts.Row("Guaranteed:", e.Guaranteed)
+	}
+	for i := range e.Owner {
+		for _, r := range size.Resources {
+			if bounds := summary.DescribeRange(r, r.Spec(&e.Owner[i])); bounds != "" {
+				facts.Row("Bounds:", fmt.Sprintf("%s keeps a %s request %s", e.Owner[i].Name, r, bounds))
+			}
+		}
 	}
 	if e.PausedUntil != nil {
 		facts.Row("Paused:", fmt.Sprintf("until %s; 'trimtab resume %s' ends it", reason.Moment(e.PausedUntil.Time), e.Workload.Workload))

@@ -108,7 +108,7 @@ func keptAnnotations(annotations map[string]string) map[string]string {
 	maps.DeleteFunc(kept, func(key, _ string) bool {
 		protects := key == SafeVolumes || slices.ContainsFunc(DisruptionMarks, func(m DisruptionMark) bool { return m.Key == key })
 		return !protects && !strings.Contains(key, "trimtab.dev/") && !strings.HasPrefix(key, "autopilot.gke.io/") &&
-			!slices.Contains([]string{corev1.MirrorPodAnnotationKey, RevisionAnnotation, appsv1.DeprecatedTemplateGeneration}, key)
+			!slices.Contains([]string{corev1.MirrorPodAnnotationKey, v1alpha1.AnnotationDefaultContainer, RevisionAnnotation, appsv1.DeprecatedTemplateGeneration}, key)
 	})
 	if len(kept) == 0 {
 		return nil

@@ -98,7 +98,7 @@ func (v *View) addContainer(config *Config, spec *corev1.PodSpec, c *corev1.Cont
 	container.Profile = config.Profiles.For(profileName, c.Image, s.Rules.Strategy.Type)
 	for _, r := range size.Resources {
 		container.RestartsOnResize[r] = slices.Contains(c.ResizePolicy, corev1.ContainerResizePolicy{ResourceName: r.Name(), RestartPolicy: corev1.RestartContainer})
-		container.Owner[r] = v.ownerOf(&container, r, templateManagers, injected)
+		container.Owner[r], container.Range[r] = v.ownerOf(&container, r, templateManagers, injected), v.rangeOf(c.Name, r)
 	}
 	s.Stateful, s.Containers = s.Stateful || container.Profile.Stateful, append(s.Containers, container)
 	return &s.Containers[len(s.Containers)-1]
@@ -141,6 +141,16 @@ func (v *View) ownerOf(c *decide.Container, r size.Resource, templateManagers ca
 	default:
 		return templateOwner(c, r, templateManagers, rules.FormerAutoSizers)
 	}
+}
+
+func (v *View) rangeOf(container string, r size.Resource) decide.Range {
+	values := r.Spec(SpecOf(v.Sizing, container))
+	bounds := decide.Range{Min: r.Amount(values.Min), Max: r.Amount(values.Max)}
+	if bounds.Max != 0 && bounds.Min > bounds.Max {
+		v.Snapshot.Problem = reason.New(InvalidOwnerValues, "The %s min of %s is above its max, so only the min applies.", r, container)
+		bounds.Max = 0
+	}
+	return bounds
 }
 
 func fromTemplate(values size.Pair) decide.Owner {

@@ -38,7 +38,7 @@ func (w *Workload) Pinned(pod *corev1.Pod) string {
 	case w.Template != nil && w.Template.Spec.NodeName != "":
 		return "names its node in its template"
 	case volume != "":
-		return "has data in its emptyDir " + volume
+		return "has data in its " + volume
 	case !safe && slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.HostPath != nil }):
 		return "has a hostPath volume"
 	case len(pod.Spec.ResourceClaims) > 0:

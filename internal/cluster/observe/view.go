@@ -32,7 +32,7 @@ const (
 	ManagedByVPA reason.Code = "ManagedByVPA"
 	// UnknownProfile means that the Sizing or the label names a profile that does not exist.
 	UnknownProfile reason.Code = "UnknownProfile"
-	// InvalidOwnerValues means that the Sizing has a request above its limit.
+	// InvalidOwnerValues means that the Sizing has a request above its limit, or a min above its max.
 	InvalidOwnerValues reason.Code = "InvalidOwnerValues"
 )
 
@@ -116,6 +116,9 @@ func (o *Observer) describe(ctx context.Context, config *Config, rules *policy.R
 		return nil, err
 	}
 
+	if err := o.describeEvents(ctx, v, now); err != nil {
+		return nil, err
+	}
 	describeInits(v, config)
 	if !v.LeftAlone.IsZero() {
 		s.Problem = v.LeftAlone

@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -37,6 +39,8 @@ type Workload struct {
 	// Variant names the one of the Variants that Containers is for.
 	Variant    string      `json:"variant,omitempty"`
 	Containers []Container `json:"containers"`
+	// Expected lists the events that are announced for it or for its namespace.
+	Expected []summary.Expected `json:"expected,omitempty"`
 
 	sizing *v1alpha1.Sizing
 }
@@ -74,7 +78,10 @@ func (c *Container) Of(r size.Resource) *Resource {
 // Resource is the decision for one resource, with the version of the owner's values.
 type Resource struct {
 	v1alpha1.ResourceStatus
-	Version string `json:"version"`
+	// Min and Max are the owner's bounds on automatic sizing.
+	Min     *resource.Quantity `json:"min,omitempty"`
+	Max     *resource.Quantity `json:"max,omitempty"`
+	Version string             `json:"version"`
 }
 
 // OwnerValues returns what a Sizing's spec says about one resource.
@@ -122,6 +129,11 @@ func (r *Reader) Workload(ctx context.Context, key client.ObjectKey, variant str
 			return nil, err
 		}
 	}
+	expected, err := summary.Expectations(ctx, r.Viewer.Client, key.Namespace, r.Now)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return nil, err
+	}
+	w.Expected = slices.DeleteFunc(expected, func(e summary.Expected) bool { return !e.Spec.Covers(sizing.Spec.Workload) })
 	w.Editable, err = r.Viewer.Can(ctx, viewer.RightTo("patch", "sizings", key.Namespace, key.Name), patchRight(sizing))
 	return w, err
 }
@@ -133,12 +145,12 @@ func (w *Workload) container(status *v1alpha1.ContainerStatus) Container {
 	c := Container{Name: status.Name, Sidecar: status.Sidecar, Profile: status.Profile}
 	for _, r := range size.Resources {
 		owner := OwnerValues(&w.sizing.Spec, status.Name, r)
-		resource := Resource{*r.Status(status), Version(owner)}
+		shown := Resource{*r.Status(status), owner.Min, owner.Max, Version(owner)}
 		// The fields of a form must show the values that their version stands for, also while the status lags.
 		if owner.Request != nil || owner.Limit != nil {
-			resource.Owner = owner.Values
+			shown.Owner = owner.Values
 		}
-		*c.Of(r) = resource
+		*c.Of(r) = shown
 	}
 	return c
 }

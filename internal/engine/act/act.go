@@ -84,6 +84,7 @@ func Act(s *decide.Snapshot, w *state.Workload, plan *decide.Plan, now time.Time
 			a.actOn(p, w.Progress(p.UID))
 		}
 	}
+	a.alertOnUnansweredKill()
 	a.Claims.Stranded = a.isStranded()
 	return *a.Work
 }

@@ -102,6 +102,28 @@ func (a *actor) noteDown(p *decide.Pod) {
 	}
 }
 
+// alertOnUnansweredKill is the last resort for a pod that loops while nothing is done for it, and no other alert says why.
+func (a *actor) alertOnUnansweredKill() {
+	critical := func(alert decide.Alert) bool { return alert.Severity == v1alpha1.SeverityCritical }
+	if a.Down.IsZero() || a.Soon || a.plan.Changed() || slices.ContainsFunc(a.Alerts, critical) || slices.ContainsFunc(a.plan.Alerts, critical) {
+		return
+	}
+	for i := range a.s.Pods {
+		p := &a.s.Pods[i]
+		lastTry := moment.Later(p.CreatedAt, p.LastResize(a.now))
+		if p.Finished || p.Ready || !p.UnreadyAt.IsZero() || a.w.Progress(p.UID).Phase == state.Evicted || moment.Within(lastTry, a.s.Rules.Timing.StuckAfter, a.now) {
+			continue
+		}
+		for _, c := range p.Containers {
+			if c.KilledLately(a.now) && c.Restarts > 1 && c.Ended.FinishedAt.After(lastTry) {
+				a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityCritical, Reason: reason.New(decide.RescueBlocked,
+					"%s keeps being killed %s, and Trimtab has no further step to take. Give it more memory, or delete the pod.", p.Name, decide.KilledAt(c.Actual[size.Memory]))})
+				return
+			}
+		}
+	}
+}
+
 // noteLoopingRun alerts on a pod that runs to completion and is restarted in place, where more memory reaches only the next pod.
 func (a *actor) noteLoopingRun(p *decide.Pod) {
 	a.noteDown(p)

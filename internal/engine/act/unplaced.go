@@ -31,7 +31,7 @@ func (a *actor) unraisedRequest(container int, r size.Resource) int64 {
 	if c.Owner[r].InSizing() {
 		request = cmp.Or(c.Owner[r].Values.Request, request)
 	}
-	return max(request, a.s.Rules.Min[r], r.Unit())
+	return max(request, a.s.Rules.Min[r], c.Range[r].Min, r.Unit())
 }
 
 // toPlace keeps a raised request from stopping a pod that would run as declared. A Burstable pod keeps its limit.

@@ -150,6 +150,7 @@ func guardCeilings(d *draft) {
 	hold(bound{readMemoryCeiling, followerReason})
 	if !d.Cause.Urgent() {
 		hold(bound{refusedCeiling, refusedReason})
+		hold(bound{ownersCeiling, ownersCeilingReason})
 	}
 }
 

@@ -57,9 +57,9 @@ func reportKill(d *draft) {
 	case why.Code == LeakSuspected:
 	case !d.owner.Automatic() && d.owner.Control != v1alpha1.ControlExcluded:
 		why = reason.New(OOMKilledAtYourLimit, "%s was killed %s, which is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
-			kill.Pod, killedAt(kill.Memory))
+			kill.Pod, KilledAt(kill.Memory))
 	default:
-		why = reason.New(RescueBlocked, "%s was killed %s, and is not rescued.", kill.Pod, killedAt(kill.Memory)).Then(why)
+		why = reason.New(RescueBlocked, "%s was killed %s, and is not rescued.", kill.Pod, KilledAt(kill.Memory)).Then(why)
 	}
 	if d.To == d.From {
 		d.Reason = why
@@ -72,7 +72,8 @@ func reportKill(d *draft) {
 	}
 }
 
-func killedAt(memory size.Pair) string {
+// KilledAt words the memory that a container had when it was killed.
+func KilledAt(memory size.Pair) string {
 	if memory.Limit == 0 {
 		return fmt.Sprintf("with no memory limit of its own and a request of %s", size.Memory.Text(memory.Request))
 	}

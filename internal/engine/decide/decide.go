@@ -24,6 +24,7 @@ var proposers = []guard{
 	{"node-room", proposeForNodeRoom},
 	{"hot-node", proposeForHotNode},
 	{"autoscaler", proposeForAutoscaler},
+	{"bounds", proposeSetBounds},
 	{"saturation", proposeForSaturation},
 	{"prevention", proposePrevention},
 	{"undo", proposeUndo},
@@ -71,6 +72,7 @@ func Decide(s *Snapshot, w *state.Workload, now time.Time) *Plan {
 	plan.DryRun = question
 	publishProven(s, w, plan, now)
 	markStartSizes(s, w, plan, now)
+	alertOnUnmetFloors(s, w, plan, now)
 	return plan
 }
 

@@ -20,6 +20,8 @@ type round struct {
 	guaranteed bool
 	// eventual is true for a recommendation, which skips every wait.
 	eventual bool
+	// rehearsal is true where the events of the next day count as due.
+	rehearsal bool
 	// published is true for sizes from the status. Their decision has weighed the settings and the history, which a webhook lacks.
 	published bool
 	// unproven is why routine changes wait for a dry run, if they do.

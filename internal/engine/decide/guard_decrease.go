@@ -21,7 +21,7 @@ func guardData(d *draft) {
 	}
 }
 
-// guardHold keeps sizes up after a kill, an eviction, an undo or a change of the template.
+// guardHold keeps sizes up after a kill, an eviction, an undo, an expected event or a change of the template.
 func guardHold(d *draft) {
 	if !d.decreases() {
 		return
@@ -38,6 +38,10 @@ func guardHold(d *draft) {
 			return reason.New(HeldAfterKill, "Memory is not lowered until %s, because %s was evicted.", until(signs.Eviction.At), signs.Eviction.Pod)
 		})
 	case d.eventual: // The holds above answer harm, so a recommendation keeps them.
+	case moment.Within(signs.EventEndedAt, afterEventChecks*d.rules.Timing.Interval, d.now):
+		d.noDecrease(func() reason.Reason {
+			return reason.New(ExpectedEvent, "An expected event has just ended, so nothing is lowered until %s.", reason.Moment(signs.EventEndedAt.Add(afterEventChecks*d.rules.Timing.Interval)))
+		})
 	case moment.Within(d.track.DeclaredAt, hold, d.now):
 		d.noDecrease(func() reason.Reason {
 			return reason.New(HeldAfterTemplateChange, "The template's new %s is not lowered until %s.", d.r, until(d.track.DeclaredAt))

@@ -71,7 +71,7 @@ func guardBusyLoop(d *draft) {
 		return
 	}
 	factor, declared := d.rules.Thresholds.BusyLoopFactor, d.declaredLimit()
-	d.capLimit(max(factor*declared, d.rules.Max[d.r]), func() reason.Reason {
+	d.capLimit(max(factor*declared, d.rules.Max[d.r], d.roomAboveFloor()), func() reason.Reason {
 		if d.rules.Max[d.r] > factor*declared {
 			return maximumReason(d)
 		}
@@ -86,7 +86,7 @@ func guardFileCache(d *draft) {
 		return
 	}
 	factor, needed := d.rules.Thresholds.FileCacheFactor, max(d.declaredLimit(), d.decisions.RescuedLimit)
-	d.capLimit(factor*needed, func() reason.Reason {
+	d.capLimit(max(factor*needed, d.roomAboveFloor()), func() reason.Reason {
 		return reason.New(FileCacheBrake, "Without a real kill the memory limit stops at %d times %s, because file cache looks like need; raise the declared limit if the need is real.", factor, d.text(needed))
 	})
 }

@@ -53,8 +53,10 @@ func startSize(d *draft) size.Pair {
 			// A boot takes whatever CPU is idle, and this pod would keep it for good. The declared request is known to be enough.
 			request = min(request, admitted.Request)
 		}
-		if most := s.Rules.Max[r]; most != 0 {
-			request = min(request, most)
+		for _, most := range []int64{s.Rules.Max[r], c.Range[r].Max} {
+			if most != 0 {
+				request = min(request, most)
+			}
 		}
 		to.Request = max(to.Request, request)
 	}

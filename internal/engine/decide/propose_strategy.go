@@ -142,14 +142,17 @@ func (d *draft) withLimit(request int64) size.Pair {
 
 func (d *draft) minimum() int64 {
 	if d.owner.bounded() {
-		return d.rules.Min[d.r] // An owner's range beats the profile.
+		return d.setFloor() // An owner's range beats the profile.
 	}
-	return max(d.rules.Min[d.r], d.c.Profile.Min[d.r])
+	return max(d.setFloor(), d.c.Profile.Min[d.r])
 }
 
 // bounds is the range that the policy, the profile and the owner leave for a request. A most of zero is none.
 func (d *draft) bounds() (least, most int64) {
 	least, most = d.minimum(), d.rules.Max[d.r]
+	if own := d.c.Range[d.r].Max; own != 0 && (most == 0 || own < most) {
+		most = own
+	}
 	if own := d.owner.Values; d.owner.bounded() {
 		if least = max(least, own.Request); most == 0 || own.Limit < most {
 			most = own.Limit
@@ -158,15 +161,13 @@ func (d *draft) bounds() (least, most int64) {
 	return least, most
 }
 
-// applyMinimum bounds a proposal. Alone a minimum causes no change, and it never turns a decrease into an increase.
+// applyMinimum bounds a proposal. It never turns a decrease into an increase, so a profile's minimum alone causes no change.
 func applyMinimum(d *draft) {
 	least := d.minimum()
 	if d.To.Request >= least || d.To.Request == d.base.Request {
 		return
 	}
-	why := func() reason.Reason {
-		return reason.New(Minimum, "The policy or the profile sets a minimum %s of %s.", d.r, d.text(least))
-	}
+	why := func() reason.Reason { return minimumReason(d) }
 	if d.To.Request < d.base.Request {
 		d.floorRequest(least, why)
 		return

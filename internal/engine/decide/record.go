@@ -27,6 +27,7 @@ func Record(s *Snapshot, w *state.Workload, now time.Time) (durable bool) {
 		past := w.Ensure(s.Containers[i].Name)
 		past.SeenAt = now
 		forgetAbandoned(past)
+		durable = recordEvents(&s.Containers[i], past, now) || durable
 		// Kills go first: they are judged by the growth that led up to them.
 		recordKills(s, i, w, past, now)
 		recordEvictions(s, i, past, now)

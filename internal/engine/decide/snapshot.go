@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/expect"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/profile"
@@ -139,9 +140,12 @@ type Container struct {
 	// Admitted is Declared with the cluster's defaults: what a pod gets without Trimtab's sizing.
 	Admitted size.Size
 	Owner    [len(size.Resources)]Owner
-	Profile  profile.Profile
-	Heap     profile.Heap
-	Reads    profile.Reads
+	Range    [len(size.Resources)]Range
+	// Events are those that are under way, or start within expect.Notice.
+	Events  []expect.Event
+	Profile profile.Profile
+	Heap    profile.Heap
+	Reads   profile.Reads
 	// RestartsOnResize is the container's resizePolicy.
 	RestartsOnResize [len(size.Resources)]bool
 	// Published is what the Sizing's status says. It stands in for a lost history.

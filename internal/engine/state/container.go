@@ -18,6 +18,8 @@ type Container struct {
 	// SeenAt is when the workload last had this container.
 	SeenAt time.Time     `json:"seenAt"`
 	Usage  history.Usage `json:"-"`
+	// BeforeEvent is Usage, encoded, as it was when the single event began that is under way.
+	BeforeEvent []byte `json:"beforeEvent,omitempty"`
 	// Signs and Decisions are written by decide.Record and by committing a decide.Plan.
 	Signs     Signs     `json:"signs,omitzero"`
 	Decisions Decisions `json:"decisions,omitzero"`
@@ -37,6 +39,8 @@ type Signs struct {
 	Kill Kill `json:"kill,omitzero"`
 	// Eviction is the latest eviction for using more memory than requested.
 	Eviction Eviction `json:"eviction,omitzero"`
+	// EventEndedAt is when the usage of a single event was last dropped.
+	EventEndedAt time.Time `json:"eventEndedAt,omitzero"`
 	// Tracked is when someone else's autoscaler last held each resource at a percentage of its request.
 	Tracked [len(size.Resources)]time.Time `json:"tracked,omitzero"`
 	// FollowsLimit is true once memory usage has been seen to grow with the limit at a restart.

@@ -109,6 +109,7 @@ func (handlers) checkMaximum(_ context.Context, r *review) (problems field.Error
 			}
 			check("request", was.Request, is.Request)
 			check("limit", was.Limit, is.Limit)
+			check("min", resource.Amount(resource.Spec(observe.SpecOf(r.before, c.Name)).Min), resource.Amount(resource.Spec(c).Min))
 		}
 	}
 	return problems

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,8 +16,6 @@ import (
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
-
-const defaultContainerAnnotation = "kubectl.kubernetes.io/default-container"
 
 // Edit is a change to an owner's values. What it leaves out stays as it is.
 type Edit struct {
@@ -42,6 +41,8 @@ type ContainerEdit struct {
 type ResourceEdit struct {
 	// Request and Limit fix the resource if they are equal or one is nil, and else bound it.
 	Request, Limit *resource.Quantity
+	// Min and Max bound automatic sizing, and end a fixed size or a range. Nil keeps the earlier one, and zero removes it.
+	Min, Max *resource.Quantity
 	// Automatic hands the resource back to Trimtab.
 	Automatic bool
 	// Keep makes a held value the owner's.
@@ -54,6 +55,8 @@ func Fixed(amount resource.Quantity) ResourceEdit {
 }
 
 func (e ResourceEdit) hasValues() bool { return e.Request != nil || e.Limit != nil }
+
+func (e ResourceEdit) hasBounds() bool { return e.Min != nil || e.Max != nil }
 
 // Of picks the edit of one resource.
 func (e *ContainerEdit) Of(r size.Resource) *ResourceEdit {
@@ -137,6 +140,8 @@ func (e ResourceEdit) fault(r size.Resource) (field, message string) {
 	switch {
 	case (e.Automatic && e.Keep) || (e.hasValues() && (e.Automatic || e.Keep)):
 		return "", fmt.Sprintf("%s can be given a value, kept or made automatic, but only one of these", r)
+	case e.hasBounds() && (e.hasValues() || e.Automatic || e.Keep):
+		return "", fmt.Sprintf("a minimum or a maximum bounds automatic sizing, so %s takes no other value with it", r)
 	case tooSmall(e.Request):
 		return ".request", fmt.Sprintf("the %s request %s is less than the least that can be set, %s", r, e.Request, r.Text(r.Unit()))
 	case tooSmall(e.Limit):
@@ -163,6 +168,9 @@ func (e editor) apply(edits []ContainerEdit) error {
 		keeping = keeping || edit.CPU.Keep || edit.Memory.Keep
 		for _, name := range names {
 			kept = e.applyTo(name, edit) || kept
+			if err := checkBounds(ContainerSpec(&e.sizing.Spec, name)); err != nil {
+				return err
+			}
 		}
 	}
 	if keeping && !kept {
@@ -183,6 +191,9 @@ func (e editor) applyTo(name string, edit ContainerEdit) (kept bool) {
 		switch wish := edit.Of(r); {
 		case wish.hasValues():
 			*r.Spec(spec) = v1alpha1.OwnerValues{Values: v1alpha1.Values{Request: wish.Request, Limit: wish.Limit}}
+		case wish.hasBounds():
+			was := r.Spec(spec)
+			*was = v1alpha1.OwnerValues{Min: unlessZero(cmp.Or(wish.Min, was.Min)), Max: unlessZero(cmp.Or(wish.Max, was.Max)), Automatic: was.Automatic}
 		case wish.Automatic:
 			*r.Spec(spec) = v1alpha1.OwnerValues{Automatic: e.declaredMayBind}
 		case wish.Keep:
@@ -193,6 +204,22 @@ func (e editor) applyTo(name string, edit ContainerEdit) (kept bool) {
 		}
 	}
 	return kept
+}
+
+func unlessZero(q *resource.Quantity) *resource.Quantity {
+	if q == nil || q.IsZero() {
+		return nil
+	}
+	return q
+}
+
+func checkBounds(spec *v1alpha1.ContainerSpec) error {
+	for _, r := range size.Resources {
+		if values := r.Spec(spec); values.Min != nil && values.Max != nil && values.Min.Cmp(*values.Max) > 0 {
+			return Invalid{{Container: spec.Name, Field: string(r.Name()) + ".min", Message: fmt.Sprintf("the %s minimum %s is above the maximum %s", r, values.Min, values.Max)}}
+		}
+	}
+	return nil
 }
 
 // ContainerSpec returns a container's entry in a spec, which it adds if there is none.
@@ -240,7 +267,7 @@ func (e editor) pick(edit ContainerEdit) ([]string, error) {
 	refuse := func(format string, args ...any) ([]string, error) {
 		return nil, Invalid{{Field: "container", Message: fmt.Sprintf(format, args...)}}
 	}
-	preferred := e.template.Annotations[defaultContainerAnnotation]
+	preferred := e.template.Annotations[v1alpha1.AnnotationDefaultContainer]
 	switch {
 	case edit.Name != "" && (len(known) == 0 || slices.Contains(known, edit.Name)):
 		return []string{edit.Name}, nil
@@ -248,7 +275,7 @@ func (e editor) pick(edit ContainerEdit) ([]string, error) {
 		return refuse("%s has no container %q that can be sized; it has %s", workload, edit.Name, strings.Join(known, ", "))
 	case len(known) == 0:
 		return refuse("the containers of %s are not known yet; name one", workload)
-	case len(known) == 1 || (!edit.CPU.hasValues() && !edit.Memory.hasValues() && edit.Exclude == nil):
+	case len(known) == 1 || (!edit.CPU.hasValues() && !edit.Memory.hasValues() && !edit.CPU.hasBounds() && !edit.Memory.hasBounds() && edit.Exclude == nil):
 		return known, nil
 	case slices.Contains(known, preferred):
 		return []string{preferred}, nil

@@ -23,9 +23,6 @@ const (
 	anyContainer = "*"
 )
 
-// floors are the lower ends of ranges for which a VPA gives only the upper.
-var floors = size.Amounts{size.CPU: 10, size.Memory: 32 * size.Mi}
-
 // Autoscaler holds the fields of a VerticalPodAutoscaler that are read. Its own module is a peer, not a dependency.
 type Autoscaler struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -40,11 +37,6 @@ type Autoscaler struct {
 			ContainerPolicies []containerPolicy `json:"containerPolicies"`
 		} `json:"resourcePolicy"`
 	} `json:"spec"`
-	Status struct {
-		Recommendation struct {
-			Containers []recommendation `json:"containerRecommendations"`
-		} `json:"recommendation"`
-	} `json:"status"`
 }
 
 type containerPolicy struct {
@@ -54,11 +46,6 @@ type containerPolicy struct {
 	MaxAllowed          corev1.ResourceList    `json:"maxAllowed"`
 	ControlledResources *[]corev1.ResourceName `json:"controlledResources"`
 	ControlledValues    string                 `json:"controlledValues"`
-}
-
-type recommendation struct {
-	ContainerName  string              `json:"containerName"`
-	UncappedTarget corev1.ResourceList `json:"uncappedTarget"`
 }
 
 // Workload is the workload that the autoscaler sizes.
@@ -139,53 +126,23 @@ func (c *Conversion) container(a *Autoscaler, container *corev1.Container) v1alp
 		return policy.Mode != off && (policy.ControlledResources == nil || slices.Contains(*policy.ControlledResources, r.Name()))
 	}
 	spec.Exclude = !controls(size.CPU) || !controls(size.Memory)
-	var needed size.Amounts
-	for _, recommended := range a.Status.Recommendation.Containers {
-		if recommended.ContainerName == container.Name {
-			needed = size.FromList(recommended.UncappedTarget)
-		}
-	}
 	declared := size.FromRequirements(container.Resources)
 	for _, r := range size.Resources {
 		if !controls(r) {
 			continue
 		}
-		bounds := size.Pair{Request: size.FromList(policy.MinAllowed)[r], Limit: size.FromList(policy.MaxAllowed)[r]}
-		r.Spec(&spec).Automatic = spec.Exclude
-		if bounds.IsZero() {
-			continue
-		}
-		if why := whyNoRange(a, &policy, r, bounds, declared[r], needed[r]); why != "" {
-			c.Notes = append(c.Notes, fmt.Sprintf("container %s: the %s bounds are left out, because %s; a policy's bounds can hold them", container.Name, r, why))
-			continue
-		}
-		bounds.Request = cmp.Or(bounds.Request, min(floors[r], bounds.Limit))
-		*r.Spec(&spec) = v1alpha1.OwnerValues{Values: r.Values(bounds)}
-		if declared[r].Limit != bounds.Limit {
-			c.Notes = append(c.Notes, fmt.Sprintf("container %s: maxAllowed %s becomes the %s limit, where VPA only capped the request", container.Name, r.Text(bounds.Limit), r))
+		values, least, most := r.Spec(&spec), size.FromList(policy.MinAllowed)[r], size.FromList(policy.MaxAllowed)[r]
+		switch values.Automatic = spec.Exclude; {
+		case most != 0 && least > most:
+			c.Notes = append(c.Notes, fmt.Sprintf("container %s: the %s bounds are left out, because minAllowed is above maxAllowed", container.Name, r))
+		case r == size.Memory && ((least > 0 && least < v1alpha1.LeastMemory) || (most > 0 && most < v1alpha1.LeastMemory)):
+			c.Notes = append(c.Notes, fmt.Sprintf("container %s: the memory bounds are left out, because one is under 1Mi", container.Name))
+		default:
+			values.Min, values.Max = r.Optional(max(least, 0)), r.Optional(max(most, 0))
 		}
 	}
 	if policy.ControlledValues == "RequestsOnly" && declared.Limits() != (size.Amounts{}) {
 		c.Notes = append(c.Notes, fmt.Sprintf("container %s: for RequestsOnly, give the workload a policy with limits: Unchanged", container.Name))
 	}
 	return spec
-}
-
-// whyNoRange says why VPA's bounds on a request cannot safely become an owner's range, whose top is a real limit.
-func whyNoRange(a *Autoscaler, policy *containerPolicy, r size.Resource, bounds, declared size.Pair, needed int64) string {
-	switch {
-	case !a.Active():
-		return "an owner's values would change pods that this VPA only watches"
-	case bounds.Limit == 0:
-		return "a range needs a maximum"
-	case bounds.Request > bounds.Limit:
-		return "minAllowed is above maxAllowed"
-	case policy.ControlledValues == "RequestsOnly" && declared.Limit != bounds.Limit:
-		return "a range sets the limit, which RequestsOnly forbids"
-	case max(declared.Request, declared.Limit) > bounds.Limit:
-		return fmt.Sprintf("a limit of %s would be below the declared %s", r.Text(bounds.Limit), r.Text(max(declared.Request, declared.Limit)))
-	case needed > bounds.Limit:
-		return fmt.Sprintf("a limit of %s would be below the %s that VPA finds it needs", r.Text(bounds.Limit), r.Text(needed))
-	}
-	return ""
 }

@@ -43,6 +43,9 @@ func (r *reconciler) watch(b *builder.TypedBuilder[key]) *builder.TypedBuilder[k
 		})
 	}
 	everywhere := handler.TypedEnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []key { return r.workloadsIn(ctx, "") })
+	inItsNamespace := handler.TypedEnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []key {
+		return r.workloadsIn(ctx, object.GetNamespace())
+	})
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{}, afterStart)
 	return b.
 		Watches(&v1alpha1.Sizing{}, handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []key {
@@ -53,9 +56,8 @@ func (r *reconciler) watch(b *builder.TypedBuilder[key]) *builder.TypedBuilder[k
 		Watches(&corev1.Namespace{}, handler.TypedEnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []key {
 			return r.workloadsIn(ctx, object.GetName())
 		}), builder.WithPredicates(afterStart)).
-		Watches(&corev1.LimitRange{}, handler.TypedEnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []key {
-			return r.workloadsIn(ctx, object.GetNamespace())
-		}), builder.WithPredicates(afterStart)).
+		Watches(&corev1.LimitRange{}, inItsNamespace, builder.WithPredicates(afterStart)).
+		Watches(&v1alpha1.Expectation{}, inItsNamespace, specChanged).
 		Watches(&corev1.ResourceQuota{}, handler.TypedEnqueueRequestsFromMapFunc(func(ctx context.Context, object client.Object) []key {
 			return r.claimantsIn(ctx, object.GetNamespace())
 		})).
