@@ -19,7 +19,7 @@ import (
 )
 
 // gcPercent trades a little CPU for memory: the heap is mostly caches, which live long.
-const gcPercent = 10
+const gcPercent = 15
 
 // NewOperator returns the operator command.
 func NewOperator(env *kit.Env) *cobra.Command {

@@ -30,6 +30,11 @@ func (a *actor) converge(p *decide.Pod, progress *state.Progress) bool {
 	}
 	restartOK := a.s.Rules.Disruption == v1alpha1.DisruptionAllowed && a.s.Replicas > 1 && a.mayDisrupt(p)
 	attempt := a.inPlace(p, progress, wanted, restartOK)
+	if back := a.onlyTheWayBack(p, wanted); back != nil && !attempt.pod.Changed() {
+		if lesser := a.inPlace(p, progress, back, false); lesser.pod.Changed() {
+			attempt = lesser
+		}
+	}
 	if attempt.pod.Changed() {
 		a.disrupted = a.disrupted || attempt.restarts
 		action := Action{Kind: ActionResize, Pod: p, Sizes: attempt.pod.Containers}

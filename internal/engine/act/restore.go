@@ -69,6 +69,25 @@ func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.P
 	return have.AtLeast(declared), true
 }
 
+// onlyTheWayBack is the part of a change that brings lowered limits back, or nil. It may fit where the whole change does not.
+func (a *actor) onlyTheWayBack(p *decide.Pod, wanted []size.Size) (back []size.Size) {
+	for i := range wanted {
+		for _, r := range size.Resources {
+			have, declared := p.Containers[i].Spec[r], a.declared(p, i, r)
+			if !p.Containers[i].Sized || declared.Limit == 0 || !have.LimitBelow(declared) || wanted[i][r].LimitBelow(declared) {
+				continue
+			}
+			if back == nil {
+				back = specs(p)
+			}
+			if back[i][r].Limit = declared.Limit; guaranteed(p) {
+				back[i][r].Request = declared.Limit
+			}
+		}
+	}
+	return back
+}
+
 // misleadsInPause reports whether a pod lacks the request that an autoscaler's percentage refers to, and only a pause holds it back.
 func (a *actor) misleadsInPause(container int, r size.Resource, have, to size.Pair) bool {
 	return a.s.Mode == v1alpha1.ModeAuto && a.s.MayUndoHarm() && a.s.Autoscaler.Tracks(a.s.Containers[container].Name, r) &&

@@ -72,20 +72,20 @@ func countChanges(decision *status.Decision) {
 	}
 }
 
-func workloadGauge(name, help string, more ...string) *prometheus.Desc {
-	return prometheus.NewDesc("trimtab_workload_"+name, help, append([]string{"namespace", "workload"}, more...), nil)
+func workloadGauge(name, help string, more ...string) *gaugeFamily {
+	return newGaugeFamily("trimtab_workload_"+name, help, more...)
 }
 
 var (
 	podsGauge     = workloadGauge("pods", "Live pods of a workload.", "mode")
 	waitingGauge  = workloadGauge("pods_waiting", "Live pods that lack the size that they should have.")
 	healthyGauge  = workloadGauge("healthy", "1 unless a lasting problem of the workload needs a person.", "reason")
-	alertsGauge   = prometheus.NewDesc("trimtab_open_alerts", "Alerts whose cause lasts.", []string{"namespace", "workload", "severity", "reason"}, nil)
-	requestGauges = [len(size.Resources)]*prometheus.Desc{
+	alertsGauge   = newGaugeFamily("trimtab_open_alerts", "Alerts whose cause lasts.", "severity", "reason")
+	requestGauges = [len(size.Resources)]*gaugeFamily{
 		workloadGauge("cpu_request_cores", "CPU that one pod reserves: declared, in_force, target, recommended or relaxed.", "stage"),
 		workloadGauge("memory_request_bytes", "Memory that one pod reserves: declared, in_force, target, recommended or relaxed.", "stage"),
 	}
-	usageGauges = [len(size.Resources)]*prometheus.Desc{
+	usageGauges = [len(size.Resources)]*gaugeFamily{
 		workloadGauge("cpu_usage_cores", "Mean CPU usage of one pod, as of the Sizing's status."),
 		workloadGauge("memory_usage_bytes", "Mean memory usage of one pod, as of the Sizing's status."),
 	}
@@ -107,10 +107,10 @@ func (c workloadCollector) serve(ctx context.Context) error {
 }
 
 func (workloadCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{
+	for _, family := range []*gaugeFamily{
 		podsGauge, waitingGauge, healthyGauge, alertsGauge, requestGauges[size.CPU], requestGauges[size.Memory], usageGauges[size.CPU], usageGauges[size.Memory],
 	} {
-		out <- desc
+		out <- family.desc
 	}
 }
 
@@ -119,20 +119,21 @@ func (c workloadCollector) Collect(out chan<- prometheus.Metric) {
 	defer cancel()
 	var sizings v1alpha1.SizingList
 	if err := c.cached.List(ctx, &sizings, client.UnsafeDisableDeepCopy); err != nil {
-		out <- prometheus.NewInvalidMetric(podsGauge, err)
+		out <- prometheus.NewInvalidMetric(podsGauge.desc, err)
 		return
 	}
+	pool := labelPool{}
 	for i := range sizings.Items {
 		if sizing := &sizings.Items[i]; sizing.Status.DecidedAt != nil && sizing.Status.GoneSince == nil && sizing.Name == sizing.Spec.Workload.SizingName() {
-			collectWorkload(sizing, out)
+			collectWorkload(sizing, pool, out)
 		}
 	}
 }
 
-func collectWorkload(sizing *v1alpha1.Sizing, out chan<- prometheus.Metric) {
+func collectWorkload(sizing *v1alpha1.Sizing, pool labelPool, out chan<- prometheus.Metric) {
 	workload, stored := sizing.Spec.Workload.String(), &sizing.Status
-	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
-		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{sizing.Namespace, workload}, labels...)...)
+	gauge := func(family *gaugeFamily, value float64, labels ...string) {
+		out <- pool.series(family, value, sizing.Namespace, workload, labels)
 	}
 	gauge(podsGauge, float64(stored.Pods), string(stored.Mode))
 	gauge(waitingGauge, float64(stored.PodsWaiting))
