@@ -130,7 +130,7 @@ func (r *Reader) Workload(ctx context.Context, key client.ObjectKey, variant str
 		}
 	}
 	expected, err := summary.Expectations(ctx, r.Viewer.Client, key.Namespace, r.Now)
-	if err != nil && !apierrors.IsForbidden(err) {
+	if err != nil && !apierrors.IsForbidden(err) && !meta.IsNoMatchError(err) { // The rest of the page is of use without them.
 		return nil, err
 	}
 	w.Expected = slices.DeleteFunc(expected, func(e summary.Expected) bool { return !e.Spec.Covers(sizing.Spec.Workload) })
