@@ -260,3 +260,9 @@ func (p *pod) firstRequestIsPending() bool {
 		return slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return p.actual[i][r].Request == 0 && p.spec[i][r].Request != 0 })
 	})
 }
+
+
+// tookMovedPodsPlace is the successor of a moved pod that found no node, and so asks for what that pod had.
+func (t *tracked) tookMovedPodsPlace(v value) bool {
+	return t.state != nil && !v.createdAt.Before(t.state.Moves.At) && t.state.Moves.Had[t.containers[v.i].name][v.r] == v.has.Request
+}

@@ -262,7 +262,8 @@ func scalingPointLost(_ *world, t *tracked) string {
 		return ""
 	}
 	return t.first(func(v value) bool {
-		return v.set.template == t.template && t.misleads(v) && !t.laterWebhookRaised(v) && v.createdAt.Sub(t.autoscaledSince) > 2*check && !t.excusedAt[v.i][v.r].After(t.autoscaledSince.Add(-check))
+		return v.set.template == t.template && t.misleads(v) && !t.laterWebhookRaised(v) && !t.tookMovedPodsPlace(v) &&
+			v.createdAt.Sub(t.autoscaledSince) > 2*check && !t.excusedAt[v.i][v.r].After(t.autoscaledSince.Add(-check))
 	})
 }
 

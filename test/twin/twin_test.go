@@ -34,3 +34,12 @@ func TestThePromisesHoldBesideATwin(t *testing.T) {
 	}
 	t.Logf("%.0f seeds a second", float64(*seeds)/time.Since(start).Seconds())
 }
+
+// These seeds each found a fault that the first thousand do not reach.
+func TestSeedsThatOnceFailed(t *testing.T) {
+	for _, seed := range []uint64{927854616936, 927854629225, 334242764075, 36731885809, 36731885583} {
+		if err := twin.Run(seed, *lines); err != nil {
+			t.Error(err)
+		}
+	}
+}

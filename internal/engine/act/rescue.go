@@ -105,7 +105,12 @@ func (a *actor) noteDown(p *decide.Pod) {
 // alertOnUnansweredKill is the last resort for a pod that loops while nothing is done for it, and no other alert says why.
 func (a *actor) alertOnUnansweredKill() {
 	critical := func(alert decide.Alert) bool { return alert.Severity == v1alpha1.SeverityCritical }
-	if a.Down.IsZero() || a.Soon || a.plan.Changed() || slices.ContainsFunc(a.Alerts, critical) || slices.ContainsFunc(a.plan.Alerts, critical) {
+	if a.Down.IsZero() || a.Soon || slices.ContainsFunc(a.Alerts, critical) {
+		return
+	}
+	// Once it is open it stays so, whatever other alerts come and go.
+	alert := decide.Alert{Severity: v1alpha1.SeverityCritical, Reason: reason.Reason{Code: decide.RescueBlocked}}
+	if (a.plan.Changed() || slices.ContainsFunc(a.plan.Alerts, critical)) && !moment.Within(alert.LastSeen(a.w), 2*a.s.Rules.Timing.Interval, a.now) {
 		return
 	}
 	for i := range a.s.Pods {
@@ -116,8 +121,9 @@ func (a *actor) alertOnUnansweredKill() {
 		}
 		for _, c := range p.Containers {
 			if c.KilledLately(a.now) && c.Restarts > 1 && c.Ended.FinishedAt.After(lastTry) {
-				a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityCritical, Reason: reason.New(decide.RescueBlocked,
-					"%s keeps being killed %s, and Trimtab has no further step to take. Give it more memory, or delete the pod.", p.Name, decide.KilledAt(c.Actual[size.Memory]))})
+				alert.Reason = reason.New(decide.RescueBlocked,
+					"%s keeps being killed %s, and Trimtab has no further step to take. Give it more memory, or delete the pod.", p.Name, decide.KilledAt(c.Actual[size.Memory]))
+				a.Alerts = append(a.Alerts, alert)
 				return
 			}
 		}

@@ -111,6 +111,10 @@ func remember(d *draft) {
 	if d.Cause == CauseRescue {
 		countDoubling(d)
 		d.decisions.RescuedLimit = d.To.Limit
+		// A kill under a lowered limit does not show that the declared one is too low.
+		if declared := d.c.Admitted[d.r].Limit; d.past.Signs.Kill.Memory.Limit != 0 && d.past.Signs.Kill.Memory.Limit < declared {
+			d.decisions.RescuedLimit = min(d.To.Limit, declared)
+		}
 		if d.past.Signs.Kill.AtStartup {
 			d.decisions.StartupLimit = d.To.Limit
 		}

@@ -167,6 +167,14 @@ func mustSave(previous, next *state.Decisions) bool {
 // episodeGap is how long a condition must be gone for its return to be a new episode.
 const episodeGap = time.Hour
 
+// LastSeen is the latest decision that raised this alert, or the zero time.
+func (a *Alert) LastSeen(w *state.Workload) time.Time {
+	if i := slices.IndexFunc(w.Episodes, func(e state.Episode) bool { return e.Key == a.key() }); i >= 0 {
+		return w.Episodes[i].SeenAt
+	}
+	return time.Time{}
+}
+
 // OpenEpisodes returns the alerts that begin a new episode, and remembers them all.
 func OpenEpisodes(w *state.Workload, alerts []Alert, now time.Time) (opened []Alert) {
 	for _, alert := range alerts {
