@@ -1,6 +1,8 @@
 package act
 
 import (
+	"cmp"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -57,13 +59,17 @@ func (a *actor) toYield(p *decide.Pod, container int, r size.Resource, to size.P
 
 // yieldWhileFailing gives raises back from a pod that a rescue may keep from every other resize. It reports whether it did.
 func (a *actor) yieldWhileFailing(p *decide.Pod, progress *state.Progress) bool {
-	if p.Host.OwedTo == [len(size.Resources)]string{} || !a.distressOf(p, progress.Raise).killed {
+	quotaLacksCPU := a.s.RefusingCap(size.CPU) != nil
+	if (p.Host.OwedTo == [len(size.Resources)]string{} && !quotaLacksCPU) || !a.distressOf(p, progress.Raise).killed {
 		return false
 	}
 	sizes := specs(p)
 	for i := range sizes {
 		for _, r := range size.Resources {
 			sizes[i][r], _ = a.toYield(p, i, r, sizes[i][r])
+		}
+		if quotaLacksCPU && a.mayYield(p, i, size.CPU) && a.mayTakeBack(p, i, size.CPU) {
+			sizes[i][size.CPU] = a.unraised(p, i, size.CPU, sizes[i][size.CPU], a.s.RefusingCap(size.CPU).Dimension.Limit)
 		}
 	}
 	resize := a.inPlace(p, progress, sizes, false)
@@ -83,14 +89,14 @@ func (a *actor) claimFirmRaises(p *decide.Pod, progress *state.Progress) {
 	for i := range p.Containers {
 		for _, r := range size.Resources {
 			c := &p.Containers[i]
-			kept, declared := c.Spec[r], max(c.Declared[r].Request, r.Unit())
-			if !c.Sized || kept.Request <= declared || (p.Host.Name == "" && !p.Unscheduled) {
+			has, recorded := c.Spec[r], max(c.Declared[r].Request, r.Unit())
+			if !c.Sized || has.Request <= min(recorded, cmp.Or(a.s.Containers[i].Admitted[r].Request, recorded)) || (p.Host.Name == "" && !p.Unscheduled) {
 				continue
 			}
-			if to := a.unraised(p, i, r, kept, false); a.mayYield(p, i, r) && a.refuseInPlace(p, progress, i, r, to, false).IsZero() {
-				kept = to
+			firm[r] += max(has.Request-recorded, 0)
+			if to := a.unraised(p, i, r, has, false); a.mayYield(p, i, r) && a.refuseInPlace(p, progress, i, r, to, false).IsZero() {
+				firm[r] -= has.Request - to.Request
 			}
-			firm[r] += max(kept.Request-declared, 0)
 		}
 	}
 	if firm == (size.Amounts{}) {

@@ -123,7 +123,7 @@ func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod
 // isFirm reports whether a pod with no node would keep its raise however long it waited.
 func (l *Ledger) isFirm(pod *Pod) bool {
 	for _, claims := range l.claims {
-		if _, firm := claims.Firm[pod.UID]; firm {
+		if firm := claims.Firm[pod.UID]; max(firm[size.CPU], firm[size.Memory]) > 0 {
 			return true
 		}
 	}
@@ -157,7 +157,7 @@ func (l *Ledger) raisesByNode() (all []raises) {
 			raised = raised || pod.Raised != size.Amounts{}
 			each.total = each.total.Plus(pod.Raised.Minus(firm[pod.UID]).Max(size.Amounts{}))
 		}
-		if raised {
+		if raised || each.total != (size.Amounts{}) {
 			all = append(all, each)
 		}
 	}

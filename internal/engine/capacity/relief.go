@@ -27,7 +27,8 @@ const (
 // Claims is what one workload's pods need of their nodes, and what they can offer.
 type Claims struct {
 	Pods []Claim
-	// Firm is the part of each pod's raise that it would not give back, such as an owner's values.
+	// Firm is the part of each pod's raise that it would not give back, such as an owner's values. It is below zero
+	// for a pod that would give back more than its record shows, because a webhook after Trimtab's lowers the declared request.
 	Firm map[types.UID]size.Amounts
 	// Stranded is true if the successor of a pod that was moved has found no node. No other move follows meanwhile.
 	Stranded bool
