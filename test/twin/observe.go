@@ -189,9 +189,7 @@ func describePod(t *tracked, s *decide.Snapshot, p *pod) decide.Pod {
 		}
 		if own.Sized {
 			own.Declared = p.recorded[i]
-			for r := range own.Declared {
-				own.Declared[r].Limit = cmp.Or(own.Declared[r].Limit, min(c.Admitted[r].Limit, own.Spec[r].Limit))
-			}
+			own.InferAddedLimits(c)
 		}
 		arrived := p.arrived(i)
 		d.Outdated = d.Outdated || (p.set != t.cache.current && arrived.Defaulted() != c.Declared.Defaulted() && arrived != c.Admitted &&

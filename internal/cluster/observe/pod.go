@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -107,9 +106,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		if arrived, ok := v.declaredOf(pod)[c.Name]; ok {
 			own := &p.Containers[i]
 			own.Sized, own.Declared = true, size.Effective(arrived)
-			for _, r := range size.Resources { // A webhook that runs after Trimtab's may have added a limit.
-				own.Declared[r].Limit = cmp.Or(own.Declared[r].Limit, min(s.Containers[i].Admitted[r].Limit, c.From[r].Limit))
-			}
+			own.InferAddedLimits(&s.Containers[i])
 		}
 		if status.State.Running != nil && status.Resources == nil && !c.Init {
 			p.NotResizable = "its node does not support in-place resizes"

@@ -108,6 +108,16 @@ type PodContainer struct {
 	Usage   size.Usage
 }
 
+// InferAddedLimits completes the record of the declared size with the limits that a webhook after Trimtab's adds.
+// A limit that the template itself has came with a later edit, and says nothing of this pod.
+func (c *PodContainer) InferAddedLimits(template *Container) {
+	for _, r := range size.Resources {
+		if c.Declared[r].Limit == 0 && template.Declared[r].Limit == 0 {
+			c.Declared[r].Limit = min(template.Admitted[r].Limit, c.Spec[r].Limit)
+		}
+	}
+}
+
 // Run is a finished run of a container.
 type Run struct {
 	StartedAt, FinishedAt time.Time
