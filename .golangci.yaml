@@ -32,6 +32,7 @@ linters:
           allow:
           - $gostd
           - github.com/go-logr/logr
+          - github.com/robfig/cron/v3
           - gopkg.in/inf.v0
           - k8s.io/api/
           - k8s.io/apimachinery/

@@ -217,7 +217,6 @@ func TestEachVariantHasItsOwnSizesOnThePage(t *testing.T) {
 	tab.See("#editor", "for all of the workload’s pods")
 }
 
-
 func TestAFloorAndAnExpectedEvent(t *testing.T) {
 	t.Parallel()
 	namespace, path := deployAPI(t)

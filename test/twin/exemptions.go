@@ -261,7 +261,6 @@ func (p *pod) firstRequestIsPending() bool {
 	})
 }
 
-
 // tookMovedPodsPlace is the successor of a moved pod that found no node, and so asks for what that pod had.
 func (t *tracked) tookMovedPodsPlace(v value) bool {
 	return t.state != nil && !v.createdAt.Before(t.state.Moves.At) && t.state.Moves.Had[t.containers[v.i].name][v.r] == v.has.Request
