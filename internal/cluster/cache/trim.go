@@ -201,7 +201,7 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 				continue
 			}
 			// Only the runtime's message says why a container could not start.
-			if ended.ContainerID = ""; ended.Reason != "StartError" {
+			if ended.ContainerID = ""; ended.Reason != StartError {
 				ended.Message = ""
 			}
 		}
@@ -252,6 +252,9 @@ type DisruptionMark struct {
 var DisruptionMarks = []DisruptionMark{
 	{v1alpha1.AnnotationDoNotDisrupt, false}, {"karpenter.sh/do-not-disrupt", false}, {"karpenter.sh/do-not-evict", false}, {SafeToEvict, true},
 }
+
+// StartError is the reason of a run that never began. It is the only one whose message the cache keeps.
+const StartError = "StartError"
 
 // RevisionAnnotation numbers the templates of a Deployment, on it and on its ReplicaSets.
 const RevisionAnnotation = "deployment.kubernetes.io/revision"

@@ -147,7 +147,7 @@ func describePodContainer(spec size.Size, status *corev1.ContainerStatus, readin
 		if ended != nil && !ended.FinishedAt.IsZero() {
 			// Exit code 137 alone is no kill: a failed probe gives it too.
 			c.Ended = decide.Run{StartedAt: ended.StartedAt.Time, FinishedAt: ended.FinishedAt.Time, OOMKilled: ended.Reason == OOMKilled}
-			c.Ended.CPULimitRefused = ended.Reason == "StartError" && strings.Contains(ended.Message, "cpu.cfs_quota_us")
+			c.Ended.CPULimitRefused = ended.Reason == cache.StartError && strings.Contains(ended.Message, "cpu.cfs_quota_us")
 			if c.Ended.StartedAt.Unix() <= 0 {
 				c.Ended.StartedAt = c.Ended.FinishedAt // It was killed before it could start.
 			}

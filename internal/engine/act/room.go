@@ -59,8 +59,8 @@ func (a *actor) toYield(p *decide.Pod, container int, r size.Resource, to size.P
 
 // yieldWhileFailing gives raises back from a pod that a rescue may keep from every other resize. It reports whether it did.
 func (a *actor) yieldWhileFailing(p *decide.Pod, progress *state.Progress) bool {
-	quotaLacksCPU := a.s.RefusingCap(size.CPU) != nil
-	if (p.Host.OwedTo == [len(size.Resources)]string{} && !quotaLacksCPU) || !a.distressOf(p, progress.Raise).killed {
+	refusing := a.s.RefusingCap(size.CPU)
+	if (p.Host.OwedTo == [len(size.Resources)]string{} && refusing == nil) || !a.distressOf(p, progress.Raise).killed {
 		return false
 	}
 	sizes := specs(p)
@@ -68,8 +68,8 @@ func (a *actor) yieldWhileFailing(p *decide.Pod, progress *state.Progress) bool 
 		for _, r := range size.Resources {
 			sizes[i][r], _ = a.toYield(p, i, r, sizes[i][r])
 		}
-		if quotaLacksCPU && a.mayYield(p, i, size.CPU) && a.mayTakeBack(p, i, size.CPU) {
-			sizes[i][size.CPU] = a.unraised(p, i, size.CPU, sizes[i][size.CPU], a.s.RefusingCap(size.CPU).Dimension.Limit)
+		if refusing != nil && a.mayYield(p, i, size.CPU) && a.mayTakeBack(p, i, size.CPU) {
+			sizes[i][size.CPU] = a.unraised(p, i, size.CPU, sizes[i][size.CPU], refusing.Dimension.Limit)
 		}
 	}
 	resize := a.inPlace(p, progress, sizes, false)

@@ -167,10 +167,19 @@ func mustSave(previous, next *state.Decisions) bool {
 // episodeGap is how long a condition must be gone for its return to be a new episode.
 const episodeGap = time.Hour
 
+// episode returns the alert's present episode, or nil.
+func (a *Alert) episode(w *state.Workload) *state.Episode {
+	key := a.key()
+	if i := slices.IndexFunc(w.Episodes, func(e state.Episode) bool { return e.Key == key }); i >= 0 {
+		return &w.Episodes[i]
+	}
+	return nil
+}
+
 // LastSeen is the latest decision that raised this alert, or the zero time.
 func (a *Alert) LastSeen(w *state.Workload) time.Time {
-	if i := slices.IndexFunc(w.Episodes, func(e state.Episode) bool { return e.Key == a.key() }); i >= 0 {
-		return w.Episodes[i].SeenAt
+	if episode := a.episode(w); episode != nil {
+		return episode.SeenAt
 	}
 	return time.Time{}
 }
@@ -178,12 +187,11 @@ func (a *Alert) LastSeen(w *state.Workload) time.Time {
 // OpenEpisodes returns the alerts that begin a new episode, and remembers them all.
 func OpenEpisodes(w *state.Workload, alerts []Alert, now time.Time) (opened []Alert) {
 	for _, alert := range alerts {
-		key := alert.key()
-		if i := slices.IndexFunc(w.Episodes, func(e state.Episode) bool { return e.Key == key }); i >= 0 {
-			w.Episodes[i].SeenAt = now
+		if episode := alert.episode(w); episode != nil {
+			episode.SeenAt = now
 			continue
 		}
-		w.Episodes = append(w.Episodes, state.Episode{Key: key, SeenAt: now})
+		w.Episodes = append(w.Episodes, state.Episode{Key: alert.key(), SeenAt: now})
 		opened = append(opened, alert)
 	}
 	w.Episodes = slices.DeleteFunc(w.Episodes, func(e state.Episode) bool { return !moment.Within(e.SeenAt, episodeGap, now) })
