@@ -1,4 +1,4 @@
-// Package promtest runs a real Prometheus, filled by promtool with the metrics of made-up pods.
+// Package promtest runs a real Prometheus or VictoriaMetrics, filled with the metrics of made-up pods.
 package promtest
 
 import (
@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,6 +32,10 @@ type Container struct {
 	Usage func(time.Time) size.Usage
 	// Requests, if set, adds kube-state-metrics' series for them.
 	Requests size.Amounts
+	// MemoryLimit, if set, adds kube-state-metrics' series for it.
+	MemoryLimit int64
+	// Counter, if set, falsifies the CPU seconds that a scrape reads.
+	Counter func(at time.Time, seconds float64) float64
 	// Labels, such as `cluster="prod"`, are added to each series.
 	Labels string
 }
@@ -47,7 +52,14 @@ func (m *Metrics) Add(c Container) {
 	for at := c.From; !at.After(c.To); at = at.Add(scrape) {
 		usage := c.Usage(at)
 		seconds += usage[size.CPU] / 1000 * scrape.Seconds()
-		m.sample("container_cpu_usage_seconds_total", run, seconds, at)
+		read := seconds
+		if c.Counter != nil {
+			read = c.Counter(at, seconds)
+		}
+		m.sample("container_cpu_usage_seconds_total", run, read, at)
+		if c.MemoryLimit != 0 {
+			m.sample("kube_pod_container_resource_limits", labels+`,resource="memory"`, float64(c.MemoryLimit), at)
+		}
 		m.sample("container_memory_working_set_bytes", run, usage[size.Memory], at)
 		if c.Requests != (size.Amounts{}) {
 			m.sample("kube_pod_container_resource_requests", labels+`,resource="cpu"`, float64(c.Requests[size.CPU])/1000, at)
@@ -60,6 +72,12 @@ func (m *Metrics) Add(c Container) {
 func (m *Metrics) Owner(namespace, kind, name, ownerKind, ownerName string, at time.Time) {
 	label := strings.Replace(kind, "job", "job_name", 1)
 	m.sample("kube_"+kind+"_owner", fmt.Sprintf(`namespace=%q,%s=%q,owner_kind=%q,owner_name=%q,owner_is_controller="true"`, namespace, label, name, ownerKind, ownerName), 1, at)
+}
+
+// Node records a node's size at one moment, as cAdvisor would.
+func (m *Metrics) Node(name string, capacity size.Amounts, at time.Time) {
+	m.sample("machine_cpu_cores", fmt.Sprintf("node=%q", name), float64(capacity[size.CPU])/1000, at)
+	m.sample("machine_memory_bytes", fmt.Sprintf("node=%q", name), float64(capacity[size.Memory]), at)
 }
 
 func (m *Metrics) sample(metric, labels string, value float64, at time.Time) {
@@ -89,16 +107,48 @@ func (m *Metrics) Serve(t testing.TB, flags ...string) string {
 	if output, err := fill.CombinedOutput(); err != nil {
 		t.Fatalf("promtool: %v\n%s", err, output)
 	}
+	return start(t, "/-/ready", "prometheus", "--web.listen-address=",
+		append([]string{"--config.file=" + config, "--storage.tsdb.path=" + data, "--storage.tsdb.retention.time=10y"}, flags...)...)
+}
+
+// ServeVictoria is Serve with VictoriaMetrics.
+func (m *Metrics) ServeVictoria(t testing.TB, flags ...string) string {
+	t.Helper()
+	if _, err := exec.LookPath("victoria-metrics"); err != nil {
+		t.Skip("victoria-metrics is not on PATH; Debian's package of that name has it")
+	}
+	url := start(t, "/health", "victoria-metrics", "-httpListenAddr=",
+		append([]string{"-storageDataPath=" + t.TempDir(), "-retentionPeriod=10y", "-memory.allowedBytes=256MiB"}, flags...)...)
+	// What is imported can be found only after a flush.
+	for _, step := range []struct{ path, body string }{{"/api/v1/import/prometheus", m.text.String()}, {"/internal/force_flush", ""}} {
+		response, err := http.Post(url+step.path, "text/plain", strings.NewReader(step.body))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _ = response.Body.Close(); response.StatusCode/100 != 2 {
+			t.Fatalf("%s: %s", step.path, response.Status)
+		}
+	}
+	return url
+}
+
+// start runs a server on a free port until the test ends, and returns its URL once it is ready.
+func start(t testing.TB, readyPath, program, addressFlag string, flags ...string) string {
+	t.Helper()
 	ports, err := process.FreePorts(1)
-	must(err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	address := net.JoinHostPort("127.0.0.1", strconv.Itoa(ports[0]))
-	server, err := process.Start(filepath.Join(dir, "log"), "prometheus", append([]string{
-		"--config.file=" + config, "--storage.tsdb.path=" + data, "--storage.tsdb.retention.time=10y", "--web.listen-address=" + address,
-	}, flags...)...)
-	must(err)
+	server, err := process.Start(filepath.Join(t.TempDir(), "log"), program, append(flags, addressFlag+address)...)
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(server.Kill)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	must(server.AwaitURL(ctx, "http://"+address+"/-/ready"))
+	if err := server.AwaitURL(ctx, "http://"+address+readyPath); err != nil {
+		t.Fatal(err)
+	}
 	return "http://" + address
 }

@@ -149,24 +149,23 @@ func (s *Scanner) Sample(ctx context.Context) error {
 	return nil
 }
 
-// Learn reads history from Prometheus, and returns the warnings of a partial answer. It calls progress after each namespace.
-func (s *Scanner) Learn(ctx context.Context, source *prometheus.Client, window prometheus.Window, progress func()) (partial []string, err error) {
+// Learn reads history from Prometheus. It calls progress after each namespace.
+func (s *Scanner) Learn(ctx context.Context, source *prometheus.Client, window prometheus.Window, progress func()) error {
 	for _, subjects := range s.namespaces {
-		usage, err := source.Usage(ctx, prometheus.Query{Window: window, Namespace: subjects[0].view.Workload.Namespace})
-		if err != nil {
-			return nil, err
-		}
-		partial = append(partial, usage.Partial...)
-		workloads := make([]*observe.Workload, len(subjects))
+		views, workloads := make([]*observe.View, len(subjects)), make([]*observe.Workload, len(subjects))
 		for i, w := range subjects {
-			workloads[i] = w.view.Workload
+			views[i], workloads[i] = w.view, w.view.Workload
+		}
+		usage, err := source.Usage(ctx, backfill.Query(window, views...))
+		if err != nil {
+			return err
 		}
 		for i, series := range backfill.Assign(usage, workloads) {
 			subjects[i].learn(series)
 		}
 		progress()
 	}
-	return partial, nil
+	return nil
 }
 
 // Result concludes the scan. Prices may be nil.

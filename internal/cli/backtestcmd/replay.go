@@ -114,6 +114,11 @@ func (c *replayCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.source.checkUnused(cmd); err != nil {
 		return err
 	}
+	if c.source.namesService() {
+		if err := c.source.search(cmd, c.env, c.env.NamespaceFlag()); err != nil {
+			return err
+		}
+	}
 	rules, err := c.sizing.rules(c.env)
 	if err != nil {
 		return err

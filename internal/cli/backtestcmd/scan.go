@@ -37,14 +37,15 @@ func NewScan(env *kit.Env) *cobra.Command {
 		Long: `Show what each container declares, what Trimtab would give it, what that saves, and what
 can harm it now. A scan only reads, and needs nothing installed in the cluster.
 
-With --prometheus it learns from a week of history, that of pods which are gone too.
-Without, it samples the metrics API, which shows the present and none of the peaks.
+It finds the cluster's Prometheus, or takes the one in --prometheus, and learns from a week
+of history, that of pods which are gone too. Where there is none, or with --sample-for, it
+samples the metrics API, which shows the present and none of the peaks.
 
 With -A it ends with the nodes that each pool needs, and what keeps the others.`,
 		Example: `  # A first look at every namespace
   trimtab scan -A
 
-  # From history, after 'kubectl -n monitoring port-forward svc/prometheus 9090'
+  # From a Prometheus that is not found, after 'kubectl -n monitoring port-forward svc/prometheus 9090'
   trimtab scan -A --prometheus http://localhost:9090
 
   # As a page with charts, and with savings in money
@@ -70,7 +71,7 @@ func (c *scanCommand) run(cmd *cobra.Command, _ []string) error {
 	if core, gib := c.prices.CoreMonth, c.prices.GiBMonth; core+gib != "" && (!price.MatchString(core) || !price.MatchString(gib)) {
 		return kit.UsageError(cmd, errors.New("--core-price and --gib-price go together, as numbers such as 23.5"))
 	}
-	if err := c.source.checkUnused(cmd); err != nil {
+	if err := c.source.find(cmd, c.env); err != nil {
 		return err
 	}
 	scanner, err := c.open(cmd.Context())
@@ -116,7 +117,7 @@ func (c *scanCommand) learn(ctx context.Context, scanner *scan.Scanner) (*scan.R
 		return nil, err
 	}
 	progress := newProgress(c.env, "Reading Prometheus", scanner.Namespaces())
-	partial, err := scanner.Learn(ctx, client, window, func() { progress.add(1) })
+	err = scanner.Learn(ctx, client, window, func() { progress.add(1) })
 	progress.end()
 	if err != nil {
 		return nil, err
@@ -128,7 +129,6 @@ func (c *scanCommand) learn(ctx context.Context, scanner *scan.Scanner) (*scan.R
 	if len(result.Workloads) > 0 && !result.Measured() {
 		return nil, c.source.noUsage(client, scanner.Namespace)
 	}
-	result.Warnings = append(result.Warnings, partialWarning(partial)...)
 	if seen := time.Duration(result.HistorySeconds) * time.Second; result.Measured() && seen < 6*day {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("There is only %s of history, so weekly peaks may be missing.", reason.Span(seen)))
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,16 +26,19 @@ type sourceFlags struct {
 	config      prometheus.Config
 	since, step kit.Duration
 	all         *bool
+	// found is the store that was found among the cluster's Services.
+	found *prometheus.Client
 }
 
 func (f *sourceFlags) add(cmd *cobra.Command, since time.Duration) {
 	f.since, f.step, f.all = kit.Duration(since), kit.Duration(prometheus.DefaultStep), kit.AllNamespacesFlag(cmd)
 	f.config.AddFlags(cmd.Flags())
+	cmd.Flags().Lookup("prometheus").Usage += ", or its Service as service/NAMESPACE/NAME"
 	cmd.Flags().Var(&f.since, "since", "How much history to read from Prometheus")
 	cmd.Flags().Var(&f.step, "step", "The time between two readings from Prometheus")
 }
 
-func (f *sourceFlags) given() bool { return f.config.URL != "" }
+func (f *sourceFlags) given() bool { return f.config.URL != "" || f.found != nil }
 
 // checkUnused refuses flags that would silently do nothing.
 func (f *sourceFlags) checkUnused(cmd *cobra.Command) (err error) {
@@ -48,13 +50,21 @@ func (f *sourceFlags) checkUnused(cmd *cobra.Command) (err error) {
 	return err
 }
 
-func (f *sourceFlags) connect(env *kit.Env) (*prometheus.Client, prometheus.Window, error) {
+func (f *sourceFlags) window(env *kit.Env) (prometheus.Window, error) {
 	window := prometheus.Last(time.Duration(f.since), time.Duration(f.step), env.Now())
 	switch {
 	case window.Step < shortestStep || window.Step > longestStep || window.Step%time.Second != 0:
-		return nil, window, errors.New("--step must be whole seconds, from 15s to 1h")
+		return window, errors.New("--step must be whole seconds, from 15s to 1h")
 	case window.Length < window.Step || window.Length > longestSince:
-		return nil, window, errors.New("--since must be at least one --step, and at most a year")
+		return window, errors.New("--since must be at least one --step, and at most a year")
+	}
+	return window, nil
+}
+
+func (f *sourceFlags) connect(env *kit.Env) (*prometheus.Client, prometheus.Window, error) {
+	window, err := f.window(env)
+	if err != nil || f.found != nil {
+		return f.found, window, err
 	}
 	client, err := prometheus.New(f.config)
 	return client, window, err
@@ -66,9 +76,9 @@ func (f *sourceFlags) load(ctx context.Context, env *kit.Env, b *backtest) error
 	if err != nil {
 		return err
 	}
-	namespaces, partial := []string{env.NamespaceFlag()}, []string(nil)
+	namespaces := []string{env.NamespaceFlag()}
 	if *f.all || env.NamespaceFlag() == "" {
-		if namespaces, partial, err = client.Namespaces(ctx, window); err != nil {
+		if namespaces, err = client.Namespaces(ctx, window); err != nil {
 			return err
 		}
 	}
@@ -80,13 +90,13 @@ func (f *sourceFlags) load(ctx context.Context, env *kit.Env, b *backtest) error
 		if err != nil {
 			return err
 		}
-		series, partial = append(series, usage.Series(usage.WorkloadName)...), append(partial, usage.Partial...)
+		series = append(series, usage.Series(usage.WorkloadNames())...)
 		progress.add(1)
 	}
 	if len(series) == 0 {
 		return f.noUsage(client, env.NamespaceFlag())
 	}
-	b.source, b.trace, b.warnings = client.String(), trace.New(series), partialWarning(partial)
+	b.source, b.trace = client.String(), trace.New(series)
 	return nil
 }
 
@@ -98,12 +108,4 @@ func (f *sourceFlags) noUsage(client *prometheus.Client, namespace string) error
 	return kit.Hint(fmt.Errorf("%s has no usage for %s in the last %s", client, scope, &f.since),
 		"It needs %s and %s with the labels namespace, pod and container. Check --prometheus-tenant and --prometheus-label too.",
 		prometheus.CPUMetric, prometheus.MemoryMetric)
-}
-
-func partialWarning(partial []string) []string {
-	if len(partial) == 0 {
-		return nil
-	}
-	slices.Sort(partial)
-	return []string{fmt.Sprintf("Prometheus answered only in part, so peaks may be missing: %.500s", strings.Join(slices.Compact(partial), "; "))}
 }

@@ -2,30 +2,55 @@ package backfill
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"time"
 
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/cluster/prometheus"
 	"trimtab.dev/trimtab/internal/engine/history"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // length is a day more than the week that a lower limit needs, to make up for gaps.
 const length = history.Span + 24*time.Hour
 
+// Query asks for the history of some workloads of one namespace, with what the cluster knows that helps to check it.
+func Query(window prometheus.Window, views ...*observe.View) prometheus.Query {
+	q := prometheus.Query{Window: window, Namespace: views[0].Workload.Namespace}
+	var requested size.Amounts
+	for _, view := range views {
+		q.Running = append(q.Running, describe(view.Workload).Pods...)
+		for _, variant := range view.Snapshot.All() {
+			q.Largest = q.Largest.Max(variant.LargestNodeToday())
+			for _, c := range variant.Containers {
+				for _, r := range size.Resources {
+					requested[r] = max(requested[r], c.Declared[r].Request, c.Declared[r].Limit)
+				}
+			}
+		}
+	}
+	// A nightly Job may need a larger node than any that exists by day.
+	if q.Largest != (size.Amounts{}) {
+		q.Largest = q.Largest.Max(requested)
+	}
+	return q
+}
+
+// Request is the history of one workload, still to be read. It keeps nothing of the view but the workload.
+type Request struct {
+	workload *observe.Workload
+	query    prometheus.Query
+}
+
+// For returns the request for a workload.
+func For(view *observe.View) Request { return Request{view.Workload, Query(prometheus.Window{}, view)} }
+
 // Read returns a history for each of the workload's containers that Prometheus knows.
-// A partial answer is an error: a missing peak would pass for idleness.
-func Read(ctx context.Context, source *prometheus.Client, w *observe.Workload, now time.Time) (map[string]*history.Usage, error) {
-	described := describe(w)
-	usage, err := source.Usage(ctx, prometheus.Query{
-		Window: prometheus.Last(length, prometheus.DefaultStep, now), Namespace: w.Namespace, Pods: described.PodPattern(),
-	})
+func (r Request) Read(ctx context.Context, source *prometheus.Client, now time.Time) (map[string]*history.Usage, error) {
+	w, described := r.workload, describe(r.workload)
+	r.query.Window, r.query.Pods = prometheus.Last(length, prometheus.DefaultStep, now), described.PodPattern()
+	usage, err := source.Usage(ctx, r.query)
 	if err != nil {
 		return nil, err
-	}
-	if len(usage.Partial) > 0 {
-		return nil, fmt.Errorf("%s answered only in part: %s", source, strings.Join(usage.Partial, "; "))
 	}
 	histories := map[string]*history.Usage{}
 	for _, series := range Assign(usage, []*observe.Workload{w})[0] {

@@ -110,19 +110,38 @@ func testFaults(t *testing.T, prometheus string) {
 		})
 	}
 	const always = 1 << 20
-	partial := `{"status":"success","data":{"resultType":"matrix","result":[]},"warnings":["store eu-2 is down","PromQL info: no counter"]}`
+	partial := `{"status":"success","data":[],"warnings":["store eu-2 is down"]}`
 	for name, config := range map[string]Config{
 		"a busy server": failFirst(2, http.StatusTooManyRequests, "too many outstanding requests"), "a restart": failFirst(1, http.StatusBadGateway, ""),
-		"one partial answer": failFirst(1, http.StatusOK, partial), "a timeout": failFirst(1, http.StatusGatewayTimeout, ""),
+		"remarks on the query": failFirst(1, http.StatusOK, `{"status":"success","isPartial":false,"data":[],"warnings":["PromQL info: no counter"]}`),
+		"one partial answer":   failFirst(1, http.StatusOK, partial), "a timeout": failFirst(1, http.StatusGatewayTimeout, ""),
 	} {
 		usage, err := connect(t, config).Usage(t.Context(), someUsage)
-		if err != nil || len(usage.Partial) > 0 || len(usage.Series(usage.WorkloadName)[0].Rows) != 13 {
+		if err != nil || len(usage.Series(usage.WorkloadNames())[0].Rows) != 13 {
 			t.Errorf("%s was not got over: %v", name, err)
 		}
 	}
-	usage, err := connect(t, failFirst(always, http.StatusOK, partial)).Usage(t.Context(), someUsage)
-	if err != nil || !slices.Equal(usage.Partial, []string{"store eu-2 is down"}) {
-		t.Errorf("a partial answer gave %+v, %v", usage, err)
+	for _, path := range []string{"/labels", "/query_range", "/series"} {
+		for mark, cause := range map[string]string{`"warnings":["store eu-2 is down"]`: "store eu-2 is down", `"isPartial": true`: "a storage node"} {
+			data := map[bool]string{true: `{"resultType":"matrix","result":[]}`, false: "[]"}[path == "/query_range"]
+			wantFailure(t, serve(func(_ int32, w http.ResponseWriter, r *http.Request) bool {
+				if strings.HasSuffix(r.URL.Path, path) {
+					fmt.Fprintf(w, `{"status":"success",%s,"data":%s}`, mark, data)
+				}
+				return strings.HasSuffix(r.URL.Path, path)
+			}), cause, "every part of the store")
+		}
+	}
+	withQuery := serve(func(_ int32, _ http.ResponseWriter, r *http.Request) bool {
+		if got := r.URL.Query(); !slices.Equal(got["tenant"], []string{"a=s3cret", "b"}) || got.Has("g0.expr") {
+			t.Errorf("%s lacks the query of the address, or has that of the page", r.URL)
+		}
+		return false
+	})
+	for _, page := range []string{"", "/graph", "/query", "/vmui/", "/api/v1/query"} {
+		if client := connect(t, Config{URL: withQuery.URL + page + "?tenant=a%3Ds3cret&g0.expr=up&tenant=b"}); len(read(t, client, someUsage)) != 1 || client.String() != withQuery.URL {
+			t.Errorf("nothing was read from %s", client)
+		}
 	}
 	wantFailure(t, failFirst(always, http.StatusOK, "<html>Sign in</html>"), "not that of a query API", "/api/v1/query")
 	wantFailure(t, failFirst(always, http.StatusNotFound, "404 page not found"), "404", "/api/v1/query")

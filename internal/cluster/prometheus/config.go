@@ -67,16 +67,22 @@ func (c *Config) address() (*url.URL, error) {
 		return nil, errors.New("the address of Prometheus is not a URL such as http://prometheus.monitoring:9090")
 	}
 	address.Path, address.RawPath = strings.TrimRight(address.Path, "/"), ""
-	// People copy the address from a browser or from another tool's settings.
-	for _, page := range []string{"/graph", "/api/v1"} {
-		if base, found := strings.CutSuffix(address.Path, page); found {
-			address.Path, address.RawQuery = base, ""
-		}
+	if base, found := strings.CutSuffix(address.Path, "/query"); found && strings.Contains(address.RawQuery, "g0.") {
+		address.Path = base // The page of Prometheus 3.
 	}
+	// People copy the address from a browser or from another tool's settings. The page goes, and the query that it showed.
+	// Other parameters stay: they may pick a tenant or a cluster, as extra_label does for VictoriaMetrics.
+	address.Path = pagePath.ReplaceAllString(address.Path, "")
+	parameters := slices.DeleteFunc(strings.Split(address.RawQuery, "&"), pageParameter.MatchString)
+	address.RawQuery = strings.ReplaceAll(strings.Join(parameters, "&"), " ", "%20")
 	return address, nil
 }
 
-var labelName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]*$`)
+var (
+	labelName     = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]*$`)
+	pagePath      = regexp.MustCompile(`(/api/v1(/query|/query_range)?|/graph|/vmui)$`)
+	pageParameter = regexp.MustCompile(`^((g[0-9]+\.[a-z_]+|query|start|end|step|time)=|$)`)
+)
 
 func (c *Config) matchers() ([]string, error) {
 	var matchers []string
@@ -123,26 +129,19 @@ func secret(file, variable string) (string, error) {
 	return line, nil
 }
 
-// authenticator adds credentials and the tenant to requests for one server.
-type authenticator struct {
-	config *Config
-	// server keeps the user and password that its URL came with.
-	server *url.URL
-	next   http.RoundTripper
-}
-
-func (a *authenticator) header() (http.Header, error) {
-	token, err := secret(a.config.TokenFile, TokenVariable)
+// header has the credentials and the tenant. inURL is the user and password that the address came with.
+func (c *Config) header(inURL *url.Userinfo) (http.Header, error) {
+	token, err := secret(c.TokenFile, TokenVariable)
 	if err != nil {
 		return nil, err
 	}
-	password, err := secret(a.config.PasswordFile, PasswordVariable)
+	password, err := secret(c.PasswordFile, PasswordVariable)
 	if err != nil {
 		return nil, err
 	}
-	passwordInURL, _ := a.server.User.Password()
-	request := http.Request{Header: http.Header{}}
-	switch user := cmp.Or(a.config.Username, a.server.User.Username()); {
+	passwordInURL, _ := inURL.Password()
+	request := http.Request{Header: c.tenantHeader()}
+	switch user := cmp.Or(c.Username, inURL.Username()); {
 	case user != "" && token != "":
 		return nil, errors.New("there is both a bearer token and a user name for Prometheus; give one of them")
 	case user != "":
@@ -152,15 +151,29 @@ func (a *authenticator) header() (http.Header, error) {
 	case password != "":
 		return nil, errors.New("there is a password for Prometheus, but no --prometheus-username")
 	}
-	if a.config.Tenant != "" {
-		request.Header.Set(cmp.Or(a.config.TenantHeader, defaultTenantHeader), a.config.Tenant)
-	}
 	return request.Header, nil
 }
 
-func (a *authenticator) RoundTrip(request *http.Request) (*http.Response, error) {
-	header, err := a.header()
-	if request.URL.Host != a.server.Host || request.URL.Scheme != a.server.Scheme {
+func (c *Config) tenantHeader() http.Header {
+	header := http.Header{}
+	if c.Tenant != "" {
+		header.Set(cmp.Or(c.TenantHeader, defaultTenantHeader), c.Tenant)
+	}
+	return header
+}
+
+// gateway adds a header, and the query of the server's address, to requests for one server.
+type gateway struct {
+	server *url.URL
+	header func() (http.Header, error)
+	next   http.RoundTripper
+}
+
+func (g *gateway) RoundTrip(request *http.Request) (*http.Response, error) {
+	header, err := g.header()
+	// The API server is one host for every Service, so a redirect must not leave the path either.
+	left := strings.Contains(g.server.Path, "/proxy") && !strings.HasPrefix(request.URL.Path, "/"+strings.TrimPrefix(g.server.Path, "/"))
+	if request.URL.Host != g.server.Host || request.URL.Scheme != g.server.Scheme || left {
 		err = errRedirected
 	}
 	if err != nil {
@@ -171,5 +184,8 @@ func (a *authenticator) RoundTrip(request *http.Request) (*http.Response, error)
 	}
 	request = request.Clone(request.Context())
 	maps.Copy(request.Header, header)
-	return a.next.RoundTrip(request)
+	if !strings.Contains("&"+request.URL.RawQuery+"&", "&"+g.server.RawQuery+"&") {
+		request.URL.RawQuery = strings.Trim(request.URL.RawQuery+"&"+g.server.RawQuery, "&")
+	}
+	return g.next.RoundTrip(request)
 }

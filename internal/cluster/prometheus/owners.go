@@ -16,11 +16,11 @@ import (
 type Owner struct{ Kind, Name string }
 
 // owners asks kube-state-metrics for the controller of each pod, and for that of its ReplicaSet or Job.
-func (in *inquiry) owners(ctx context.Context, q *Query) (map[string]Owner, error) {
+func (c *Client) owners(ctx context.Context, q *Query) (map[string]Owner, error) {
 	namespace := fmt.Sprintf("namespace=%q", q.Namespace)
-	selectors := []string{in.selector("kube_pod_owner", q.matchers()...), in.selector("kube_replicaset_owner", namespace), in.selector("kube_job_owner", namespace)}
-	found, err := ask(ctx, in, func(ctx context.Context) ([]model.LabelSet, v1.Warnings, v1.Infos, error) {
-		return in.api.Series(ctx, selectors, q.first(), q.End)
+	selectors := []string{c.selector("kube_pod_owner", q.matchers()...), c.selector("kube_replicaset_owner", namespace), c.selector("kube_job_owner", namespace)}
+	found, err := ask(ctx, c, func(ctx context.Context) ([]model.LabelSet, v1.Warnings, v1.Infos, error) {
+		return c.api.Series(ctx, selectors, q.first(), q.End)
 	})
 	if tooHeavy(err) && ctx.Err() == nil {
 		err = nil // The pods' names will have to do.
@@ -53,39 +53,6 @@ func (in *inquiry) owners(ctx context.Context, q *Query) (map[string]Owner, erro
 		}
 	}
 	return owners, err
-}
-
-// What controllers add to their own name to name a pod.
-const (
-	random       = `[a-z0-9]{5}`
-	templateHash = `(?:[bcdfghjklmnpqrstvwxz0-9]{6,10}|[a-f0-9]{8,10})`
-	schedule     = `[0-9]{8,}`
-	ordinal      = `[0-9]+`
-	// longestPrefix is where the API server cuts a name before it adds five random characters.
-	longestPrefix = 58
-)
-
-var (
-	scheduledJob = regexp.MustCompile(`-` + schedule + `$`)
-	// podNames are tried in order. Where nothing else speaks for it, a random part must have Kubernetes' alphabet, which spells no words.
-	podNames = []*regexp.Regexp{
-		regexp.MustCompile(`^(.+)-(?:` + templateHash + `|` + schedule + `)-` + random + `$`),
-		regexp.MustCompile(`^(.+)-[bcdfghjklmnpqrstvwxz2456789]{5}$`),
-		regexp.MustCompile(`^(.+)-` + ordinal + `$`),
-	}
-)
-
-// WorkloadName is the name of a pod's workload, by kube-state-metrics or else by the pod's name.
-func (u *Usage) WorkloadName(pod string) string {
-	if owner, ok := u.owners[pod]; ok {
-		return owner.Name
-	}
-	for _, shape := range podNames {
-		if parts := shape.FindStringSubmatch(pod); parts != nil {
-			return parts[1]
-		}
-	}
-	return pod
 }
 
 // Workload is a workload that exists now.
@@ -163,13 +130,38 @@ func (u *Usage) Among(workloads []Workload) func(pod string) int {
 			}
 			return -1
 		}
-		best := -1
-		for i := range workloads {
-			name := workloads[i].Name
-			if strings.HasPrefix(pod, name[:min(len(name), longestPrefix)]) && patterns[i].MatchString(pod) && (best < 0 || len(name) > len(workloads[best].Name)) {
-				best = i
-			}
-		}
-		return best
+		return bestNamed(pod, workloads, patterns)
 	}
+}
+
+// bestNamed is the workload with the longest name that fits a pod's, or -1. Two workloads whose names differ only
+// after the cut fit equally well, and neither gets the pod.
+func bestNamed(pod string, workloads []Workload, patterns []*regexp.Regexp) int {
+	best, longest, tied := -1, 0, false
+	for i := range workloads {
+		w := &workloads[i]
+		name := w.Name[:min(len(w.Name), longestPrefix)]
+		if len(name) < longest || !strings.HasPrefix(pod, name) || !patterns[i].MatchString(pod) || !couldMake(w, pod) {
+			continue
+		}
+		if tied = len(name) == longest && len(name) == longestPrefix; len(name) > longest {
+			best, longest = i, len(name)
+		}
+	}
+	if tied {
+		return -1
+	}
+	return best
+}
+
+// couldMake tells a CronJob's pods from those of a Deployment of the same name: a schedule fits the pattern of a template hash.
+func couldMake(w *Workload, pod string) bool {
+	named := ownerByName(pod)
+	switch w.Kind {
+	case "Deployment", "Rollout":
+		return named.Kind != "CronJob"
+	case "CronJob":
+		return named.Kind != "Deployment"
+	}
+	return true
 }

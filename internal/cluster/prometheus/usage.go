@@ -44,6 +44,12 @@ func Last(length, step time.Duration, now time.Time) Window {
 
 func (w Window) first() time.Time { return w.End.Add(-w.Length.Truncate(w.Step)) }
 
+// coarse covers the window in steps of up to an hour, for what needs no finer look.
+func (w Window) coarse() Window {
+	step := max(w.Step, min(time.Hour, (w.Length/24).Truncate(time.Second)))
+	return Window{End: w.End, Length: w.Length + step - 1, Step: step}
+}
+
 // Query picks pods of one namespace.
 type Query struct {
 	Window
@@ -52,6 +58,10 @@ type Query struct {
 	Pods string
 	// Requests also reads what the containers requested, from kube-state-metrics.
 	Requests bool
+	// Largest is the largest node that the pods may use, or their largest request if that is more. Zero is not known.
+	Largest size.Amounts
+	// Running names the pods that exist now, if that is known. They show which cluster is meant.
+	Running []string
 }
 
 func (q *Query) matchers() []string {
@@ -65,8 +75,6 @@ func (q *Query) matchers() []string {
 // Usage is what the pods of a namespace used, those that are gone too.
 type Usage struct {
 	Namespace string
-	// Partial holds the server's warnings if it answered with only a part of the data.
-	Partial []string
 
 	containers map[containerKey]*container
 	// owners holds the workload of each pod that kube-state-metrics knows.
@@ -75,68 +83,77 @@ type Usage struct {
 
 type containerKey struct{ pod, name string }
 
-type container struct {
-	usage, requests [len(size.Resources)][]model.SamplePair
+func keyOf(stream *model.SampleStream) containerKey {
+	return containerKey{string(stream.Metric["pod"]), string(stream.Metric["container"])}
 }
 
-// Namespaces lists the namespaces that have usage in a window, and the warnings of a partial answer.
-func (c *Client) Namespaces(ctx context.Context, w Window) (names, partial []string, err error) {
-	in := &inquiry{Client: c}
-	values, err := ask(ctx, in, func(ctx context.Context) (model.LabelValues, v1.Warnings, v1.Infos, error) {
+type container struct {
+	usage, requests [len(size.Resources)][]model.SamplePair
+	// stepsBack are the steps shortly before which the CPU counter fell, and limits is the memory limit at coarse steps.
+	stepsBack, limits []model.SamplePair
+}
+
+// Namespaces lists the namespaces that have usage in a window.
+func (c *Client) Namespaces(ctx context.Context, w Window) (names []string, err error) {
+	values, err := ask(ctx, c, func(ctx context.Context) (model.LabelValues, v1.Warnings, v1.Infos, error) {
 		return c.api.LabelValues(ctx, "namespace", []string{c.selector(MemoryMetric, realContainers)}, w.first(), w.End)
 	})
 	for _, value := range values {
 		names = append(names, string(value))
 	}
-	return names, in.partial, err
+	return names, err
 }
 
-// Usage reads mean CPU and peak memory for each step.
+// Usage reads mean CPU and peak memory for each step, without the readings that cannot be true.
+// History that is partial, or mixed from several clusters, is an error.
 func (c *Client) Usage(ctx context.Context, q Query) (*Usage, error) {
-	in := &inquiry{Client: c}
 	u := &Usage{Namespace: q.Namespace, containers: map[containerKey]*container{}}
-	read := func(expression string, into func(*container) *[]model.SamplePair) error {
-		return in.over(ctx, expression, q.Window, func(stream *model.SampleStream) {
-			key := containerKey{string(stream.Metric["pod"]), string(stream.Metric["container"])}
-			if u.containers[key] == nil {
-				u.containers[key] = &container{}
-			}
-			points := into(u.containers[key])
-			*points = append(*points, stream.Values...)
-		})
+	if err := c.checkUnmixed(ctx, &q); err != nil {
+		return nil, err
 	}
-	expressions := c.usageExpressions(&q)
+	expressions := [...]string{
+		// A step with a single scrape has no rate, so the last two scrapes stand in.
+		size.CPU:    c.overTime("rate", CPUMetric, &q, q.Step) + " or " + c.overTime("irate", CPUMetric, &q, q.Step+slowestScrape),
+		size.Memory: c.overTime("max_over_time", MemoryMetric, &q, q.Step),
+	}
 	for _, r := range size.Resources {
-		err := read(expressions[r], func(c *container) *[]model.SamplePair { return &c.usage[r] })
+		err := c.collect(ctx, u, expressions[r], q.Window, func(c *container) *[]model.SamplePair { return &c.usage[r] })
 		if err == nil && q.Requests {
 			requests := c.selector("kube_pod_container_resource_requests", append(q.matchers(), fmt.Sprintf("resource=%q", r.Name()))...)
-			err = read(byContainer(requests), func(c *container) *[]model.SamplePair { return &c.requests[r] })
+			err = c.collect(ctx, u, byContainer(requests), q.Window, func(c *container) *[]model.SamplePair { return &c.requests[r] })
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	var err error
-	if len(u.containers) > 0 {
-		u.owners, err = in.owners(ctx, &q)
+	if len(u.containers) == 0 {
+		return u, nil
 	}
-	u.Partial = in.partial
+	err := c.dropImpossible(ctx, &q, u)
+	if err == nil {
+		u.owners, err = c.owners(ctx, &q)
+	}
 	return u, err
+}
+
+// collect adds the points of an expression to each container's list.
+func (c *Client) collect(ctx context.Context, u *Usage, expression string, w Window, list func(*container) *[]model.SamplePair) error {
+	return c.over(ctx, expression, w, func(stream *model.SampleStream) {
+		key := keyOf(stream)
+		if u.containers[key] == nil {
+			u.containers[key] = &container{}
+		}
+		points := list(u.containers[key])
+		*points = append(*points, stream.Values...)
+	})
 }
 
 // byContainer takes the largest of a container's series: a restart, or a second scrape job, makes several.
 func byContainer(expression string) string { return "max by (pod, container) (" + expression + ")" }
 
-func (c *Client) usageExpressions(q *Query) [len(size.Resources)]string {
-	matchers := append(q.matchers(), realContainers)
-	over := func(function, metric string, window time.Duration) string {
-		return byContainer(fmt.Sprintf("%s(%s[%s])", function, c.selector(metric, matchers...), model.Duration(window)))
-	}
-	return [...]string{
-		// A step with a single scrape has no rate, so the last two scrapes stand in.
-		size.CPU:    over("rate", CPUMetric, q.Step) + " or " + over("irate", CPUMetric, q.Step+slowestScrape),
-		size.Memory: over("max_over_time", MemoryMetric, q.Step),
-	}
+// overTime applies a function to a span of each container's metric.
+func (c *Client) overTime(function, metric string, q *Query, span time.Duration) string {
+	return byContainer(fmt.Sprintf("%s(%s[%s])", function, c.selector(metric, append(q.matchers(), realContainers)...), model.Duration(span)))
 }
 
 // Series joins the pods into one series for each container of each workload.
@@ -163,7 +180,7 @@ func (c *container) addTo(series *trace.Series, pod string) bool {
 	for _, cpu := range c.usage[size.CPU] {
 		bytes, found := valueAt(&memory, cpu.Timestamp)
 		usage := size.Usage{float64(cpu.Value) * float64(size.Core), bytes}
-		if !found || !plausible(usage[size.CPU]) || !plausible(bytes) {
+		if !found {
 			continue
 		}
 		series.Rows = append(series.Rows, trace.Row{Millis: int64(cpu.Timestamp), Usage: usage, Pod: uint32(len(series.Pods))})
@@ -190,5 +207,3 @@ func valueAt(points *[]model.SamplePair, at model.Time) (float64, bool) {
 	}
 	return float64((*points)[0].Value), true
 }
-
-func plausible(amount float64) bool { return amount >= 0 && amount < float64(size.Ceiling) }

@@ -36,7 +36,7 @@ func read(t *testing.T, client *Client, q Query) []*trace.Series {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return trace.New(usage.Series(usage.WorkloadName)).Series
+	return trace.New(usage.Series(usage.WorkloadNames())).Series
 }
 
 // outline gives each series' pods, its number of rows, and the range of its usage.
@@ -67,8 +67,8 @@ func fill() *promtest.Metrics {
 	add("gone", "api-7c9f8b5d44-q8zvn", "app", time.Hour+10*time.Minute, 0, 300, 250)
 	add("gone", "api-7c9f8b5d44-q8zvn", "POD", long, 0, 1, 1)
 	add("gone", "api-7c9f8b5d44-q8zvn", "", long, 0, 999, 999)
-	add("twice", "db-0", "db", long, 0, 100, 100, func(c *promtest.Container) { c.Labels = `cluster="a"` })
-	add("twice", "db-0", "db", long, 0, 200, 50, func(c *promtest.Container) { c.Labels = `cluster="b"` })
+	add("twice", "db-0", "db", long, 0, 100, 100, func(c *promtest.Container) { c.Labels = `job="a"` })
+	add("twice", "db-0", "db", long, 0, 200, 50, func(c *promtest.Container) { c.Labels = `job="b"` })
 	add("slow", "db-0", "db", long+time.Minute, 0, 150, 100, func(c *promtest.Container) { c.Scrape = 5 * time.Minute })
 	add("spike", "db-0", "db", long, 0, 0, 0, func(c *promtest.Container) {
 		c.Usage = func(at time.Time) size.Usage {
@@ -85,9 +85,19 @@ func fill() *promtest.Metrics {
 	return &m
 }
 
-func TestRealPrometheus(t *testing.T) {
+// inEachStore runs a test against Prometheus, with the given flags, and against VictoriaMetrics.
+func inEachStore(t *testing.T, m *promtest.Metrics, test func(t *testing.T, url string), flags ...string) {
+	t.Helper()
+	t.Run("Prometheus", func(t *testing.T) { test(t, m.Serve(t, flags...)) })
+	t.Run("VictoriaMetrics", func(t *testing.T) { test(t, m.ServeVictoria(t)) })
+}
+
+func TestRealStores(t *testing.T) {
 	// The limit on samples is low enough that the longest query must be halved.
-	url := fill().Serve(t, "--query.max-samples=3000")
+	inEachStore(t, fill(), testStore, "--query.max-samples=3000")
+}
+
+func testStore(t *testing.T, url string) {
 	client, twoHours := connect(t, Config{URL: url}), Last(2*time.Hour, DefaultStep, now)
 	for name, c := range map[string]struct {
 		query  Query
@@ -104,8 +114,8 @@ func TestRealPrometheus(t *testing.T) {
 		"series that repeat are not added up": {
 			query: Query{Window: twoHours, Namespace: "twice"}, want: "twice/db/db [db-0] rows=25 cpu=200-200 memory=100-100",
 		},
-		"a label picks one cluster": {
-			query: Query{Window: twoHours, Namespace: "twice"}, labels: map[string]string{"cluster": "a"}, want: "twice/db/db [db-0] rows=25 cpu=100-100 memory=100-100",
+		"a label picks series": {
+			query: Query{Window: twoHours, Namespace: "twice"}, labels: map[string]string{"job": "a"}, want: "twice/db/db [db-0] rows=25 cpu=100-100 memory=100-100",
 		},
 		"one scrape in a step is enough": {
 			query: Query{Window: twoHours, Namespace: "slow"}, want: "slow/db/db [db-0] rows=25 cpu=150-150 memory=100-100",
@@ -118,6 +128,10 @@ func TestRealPrometheus(t *testing.T) {
 		},
 		"more samples than the server will load": {
 			query: Query{Window: Last(2*day, time.Minute, now), Namespace: "long"}, want: "long/db/db [db-0] rows=2881 cpu=100-100 memory=100-100",
+		},
+		"a window that ends between round times, and whose last piece is short": {
+			query: Query{Window: Last(2060*time.Minute, time.Minute, now.Add(-7*time.Second)), Namespace: "long"},
+			want:  "long/db/db [db-0] rows=2061 cpu=100-100 memory=100-100",
 		},
 		"a name is text, and no part of the query": {query: Query{Window: twoHours, Namespace: `gone",pod=~".+`}},
 	} {
@@ -137,7 +151,7 @@ func TestRealPrometheus(t *testing.T) {
 		}
 	})
 	t.Run("namespaces", func(t *testing.T) {
-		got, _, err := client.Namespaces(t.Context(), twoHours)
+		got, err := client.Namespaces(t.Context(), twoHours)
 		if diff := cmp.Diff([]string{"gone", "long", "owned", "slow", "spike", "twice"}, got); diff != "" || err != nil {
 			t.Error(err, diff)
 		}
@@ -151,9 +165,58 @@ func TestWorkloadsAreNamedAfterTheirPods(t *testing.T) {
 		"api-6d4cf56db6-x2k4p": "api", "my-api-v2-7c9f8b5d4-abcde": "my-api-v2", "db-0": "db", "redis-cache-12": "redis-cache",
 		"node-exporter-x2k4p": "node-exporter", "backup-29184720-q8zvn": "backup", "debug-shell": "debug-shell",
 	} {
-		if got := new(Usage).WorkloadName(pod); got != want {
+		if got := new(Usage).WorkloadNames()(pod); got != want {
 			t.Errorf("%s belongs to %s, want %s", pod, got, want)
 		}
+	}
+}
+
+// generated is a pod's name as the API server makes it.
+func generated(owner, random string) string {
+	return (owner + "-")[:min(len(owner)+1, longestPrefix)] + random
+}
+
+func TestNamesOfEveryLengthMakeOneWorkload(t *testing.T) {
+	for length := 40; length <= 70; length++ {
+		name := strings.Repeat("payment-gateway-", 5)[:length-1] + "a"
+		for kind, middles := range map[string][]string{"Deployment": {"-6d4cf56db6", "-7c9f8b5d4", "-456789456"}, "CronJob": {"-29184720", "-29284780"}, "DaemonSet": {""}} {
+			if kind == "CronJob" && length > 52 {
+				continue
+			}
+			usage := &Usage{containers: map[containerKey]*container{}}
+			for _, middle := range middles {
+				for _, random := range []string{"x2k4p", "q8zvn"} {
+					usage.containers[containerKey{pod: generated(name+middle, random)}] = nil
+				}
+			}
+			nameOf, find := usage.WorkloadNames(), usage.Among([]Workload{{Owner: Owner{kind, name}}})
+			for key := range usage.containers {
+				if got := nameOf(key.pod); got != name[:min(length, longestPrefix)] || find(key.pod) != 0 {
+					t.Errorf("%s of the %s %s belongs to %s, and is found at %d", key.pod, kind, name, got, find(key.pod))
+				}
+			}
+		}
+	}
+}
+
+func TestWorkloadsThatShareANameStayApart(t *testing.T) {
+	for _, name := range []string{"report", strings.Repeat("a", 51)} {
+		served, scheduled := generated(name+"-6d4cf56db6", "x2k4p"), generated(name+"-29184720", "q8zvn")
+		for _, owners := range []map[string]Owner{nil, {scheduled: {"CronJob", name}}, {served: {"Deployment", name}}} {
+			usage := &Usage{containers: map[containerKey]*container{{pod: served}: nil, {pod: scheduled}: nil}, owners: owners}
+			if nameOf := usage.WorkloadNames(); nameOf(served) != name+" (Deployment)" || nameOf(scheduled) != name+" (CronJob)" {
+				t.Errorf("the workloads are %s and %s", nameOf(served), nameOf(scheduled))
+			}
+			for kind, foreign := range map[string]string{"Deployment": scheduled, "CronJob": served} {
+				if usage.Among([]Workload{{Owner: Owner{kind, name}}})(foreign) >= 0 {
+					t.Errorf("the %s took %s", kind, foreign)
+				}
+			}
+		}
+	}
+	long := strings.Repeat("a", longestPrefix)
+	if got := new(Usage).Among([]Workload{{Owner: Owner{"Deployment", long + "-eu"}}, {Owner: Owner{"Deployment", long + "-asia"}}})(long + "x2k4p"); got >= 0 {
+		t.Errorf("a pod that fits two workloads went to %d", got)
 	}
 }
 

@@ -48,7 +48,7 @@ type backfillState struct {
 type backfillRequest struct {
 	key      key
 	entry    *tracked
-	workload *observe.Workload
+	history  backfill.Request
 	interval time.Duration
 }
 
@@ -66,7 +66,7 @@ func (p *pass) requestBackfill(view *observe.View) {
 		return
 	}
 	select {
-	case p.backfills <- backfillRequest{p.key, p.entry, view.Workload, view.Snapshot.Rules.Timing.Interval}:
+	case p.backfills <- backfillRequest{p.key, p.entry, backfill.For(view), view.Snapshot.Rules.Timing.Interval}:
 		progress.asked = true
 	default:
 	}
@@ -90,7 +90,7 @@ func (r *reconciler) serveBackfills(ctx context.Context) error {
 
 // backfill reports whether the workload's history grew.
 func (r *reconciler) backfill(ctx context.Context, request backfillRequest) (grew bool) {
-	histories, err := backfill.Read(ctx, r.Prometheus, request.workload, time.Now())
+	histories, err := request.history.Read(ctx, r.Prometheus, time.Now())
 	entry, log := request.entry, r.logFor(request.key)
 	entry.Lock()
 	defer entry.Unlock()
