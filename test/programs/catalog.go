@@ -9,6 +9,8 @@ const (
 	etcdVersion = "3.6.5"
 	helmVersion = "4.2.0"
 	lintVersion = "2.12.2"
+
+	kustomizeVersion = "5.8.1"
 )
 
 // source says where a program comes from when it is not on PATH.
@@ -29,6 +31,7 @@ func catalog(goos, arch string) map[string]source {
 	etcd := "https://github.com/etcd-io/etcd/releases/download/v" + etcdVersion + "/"
 	etcdName := "etcd-v" + etcdVersion + "-" + platform
 	helm := "https://get.helm.sh/helm-v" + helmVersion + "-" + platform + ".tar.gz"
+	kustomize := "https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv" + kustomizeVersion + "/"
 	lint := "https://github.com/golangci/golangci-lint/releases/download/v" + lintVersion + "/"
 	lintName := "golangci-lint-" + lintVersion
 
@@ -37,6 +40,10 @@ func catalog(goos, arch string) map[string]source {
 		"helm": {
 			conda: "kubernetes-helm=" + helmVersion,
 			url:   helm, checksum: helm + ".sha256sum", member: platform + "/helm",
+		},
+		"kustomize": {
+			conda: "kustomize=" + kustomizeVersion,
+			url:   kustomize + "kustomize_v" + kustomizeVersion + "_" + goos + "_" + arch + ".tar.gz", checksum: kustomize + "checksums.txt", member: "kustomize",
 		},
 		"golangci-lint": {
 			conda: "golangci-lint=" + lintVersion,

@@ -1,0 +1,81 @@
+package rewrite
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"trimtab.dev/trimtab/internal/rewrite/yamledit"
+)
+
+// MergesByName reports whether Kustomize and kubectl know that a group's lists of containers merge by name.
+func MergesByName(group string) bool { return group == "" || group == "apps" || group == "batch" }
+
+// MergePatch adds a value to a strategic merge patch of an object, whose fields are given.
+// Kustomize moves the containers that a patch names to the front, so the patch also names those before them.
+func MergePatch(patch, fields any, path Path, value string) any {
+	for i, step := range path {
+		if _, named := step.(yamledit.Named); named {
+			list := listAt(fields, path[:i]...)
+			for _, item := range list[:indexOf(list, step)+1] {
+				name := textAt(item, "name")
+				patch = with(patch, path[:i].Then(yamledit.Named(name), "name"), name)
+			}
+		}
+	}
+	return with(patch, path, value)
+}
+
+// patch returns the entry of a kustomization's patches that makes some changes to an object.
+func (o *overlay) patch(rendered *object, changes []*change) ([]yamledit.Field, error) {
+	name := o.nameBefore(rendered)
+	var patch any = map[string]any{"apiVersion": rendered.GroupVersion().String(), "kind": rendered.Kind, "metadata": map[string]any{"name": name}}
+	for _, c := range changes {
+		if slices.Contains(c.path, any(yamledit.Inside)) {
+			return nil, fmt.Errorf("the values of %s are a text in a base, which a patch cannot change in part; use valuesObject", rendered.Reference())
+		}
+		patch = MergePatch(patch, rendered.fields, c.path, c.value.Text)
+	}
+	if !MergesByName(rendered.Group) {
+		patch = jsonPatch(rendered.fields, changes)
+	}
+	text, err := yaml.Marshal(patch)
+	field := func(text string, path ...any) yamledit.Field {
+		return yamledit.Field{Path: path, Value: yamledit.Value{Text: text, String: true}}
+	}
+	fields := []yamledit.Field{field(rendered.Kind, "target", "kind"), field(regexp.QuoteMeta(name), "target", "name")}
+	if o.Namespace == "" && rendered.Namespace != "" {
+		fields = append(fields, field(rendered.Namespace, "target", "namespace"))
+	}
+	return append(fields, field(string(text), "patch")), err
+}
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+// jsonPatch is for a custom kind, whose lists a merge would replace. It tests each container's name, so a base that moves one fails to build.
+func jsonPatch(fields any, changes []*change) (operations []map[string]any) {
+	tested := map[string]bool{}
+	for _, c := range changes {
+		pointer := ""
+		for i, step := range c.path {
+			if key, isKey := step.(string); isKey {
+				pointer += "/" + pointerEscapes.Replace(key)
+			} else {
+				pointer += "/" + strconv.Itoa(indexOf(listAt(fields, c.path[:i]...), step))
+			}
+			if name, named := step.(yamledit.Named); named && !tested[pointer] {
+				tested[pointer], operations = true, append(operations, map[string]any{"op": "test", "path": pointer + "/name", "value": string(name)})
+			}
+			if i == len(c.path)-1 || get(fields, c.path[:i+1]...) == nil {
+				operations = append(operations, map[string]any{"op": "add", "path": pointer, "value": with(nil, c.path[i+1:], c.value.Text)})
+				break
+			}
+		}
+		fields = with(fields, c.path, c.value.Text)
+	}
+	return operations
+}

@@ -1,0 +1,251 @@
+// Package rewrite sets values in the files that workloads are deployed from: plain manifests, Kustomize overlays, Helm
+// values, and the inline values of Flux and Argo CD. It renders every edit again, and keeps it only if nothing else has changed.
+package rewrite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/manifest"
+)
+
+// Options say which files to read.
+type Options struct {
+	// Paths holds files, folders, and - for Stdin.
+	Paths []string
+	Stdin io.Reader
+	// Chart is a chart's folder, archive or reference. Without Paths it is rendered with Values, the last of which is edited.
+	// With Paths it stands in for the chart of that name in a HelmRelease or an Application.
+	Chart  string
+	Values []string
+	// Release gives the name of Chart's release, from the chart's own name.
+	Release func(chart string) string
+	Map     []Mapping
+	// Namespace is that of a release that names none. If OnlyNamespace is set, the releases of others are not rendered.
+	Namespace     string
+	OnlyNamespace bool
+	// Helm is the program. The default is the one on PATH.
+	Helm string
+}
+
+// Problem is something that cannot be read or written.
+type Problem struct {
+	Place   string `json:"place"`
+	Message string `json:"message"`
+	// Untouched is true if the file gets no change at all because of it.
+	Untouched bool `json:"fileUntouched,omitempty"`
+}
+
+func problemOf(err error, untouched bool) Problem {
+	if placed, ok := errors.AsType[*manifest.Error](err); ok {
+		return Problem{placed.Position.String(), placed.Cause, untouched}
+	}
+	return Problem{Message: err.Error(), Untouched: untouched}
+}
+
+// Workload is a workload as the files render it.
+type Workload struct {
+	Place manifest.Position
+	// Namespace is empty if the files name none.
+	Namespace, Group, Kind, Name string
+	// Pod has the template's metadata and spec.
+	Pod         *corev1.Pod
+	Autoscalers []*hpa.Autoscaler
+	// Partial names what the rendering had to do without, if anything. Such a workload may differ from what is deployed.
+	Partial string
+
+	object   *object
+	template Path
+	unit     *unit
+	release  *release
+}
+
+// Reference names the workload as kubectl does.
+func (w *Workload) Reference() string { return w.object.Reference() }
+
+// unit is a source with its rendering. Its files change together or not at all.
+type unit struct {
+	source
+	objects []*object
+	// refused is true once a Problem says why it stays as it is. isBase is a Problem only if it would have changed.
+	refused bool
+	isBase  error
+}
+
+// Tree is the files, rendered.
+type Tree struct {
+	Workloads []*Workload
+	Problems  []Problem
+
+	options Options
+	units   []*unit
+	helm    *helm
+}
+
+// Open reads and renders. A file that cannot be read is a Problem, and stops no other.
+func Open(ctx context.Context, options Options) (_ *Tree, err error) {
+	t := &Tree{options: options, helm: &helm{program: options.Helm, charts: map[chartSource]*chart{}}}
+	defer func() {
+		if err != nil {
+			t.Close()
+		}
+	}()
+	if len(options.Paths) == 0 {
+		err = t.openChart(ctx)
+	} else {
+		err = t.openPaths(ctx)
+	}
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	t.attachAutoscalers()
+	return t, t.checkMap()
+}
+
+// Close removes the charts that were fetched.
+func (t *Tree) Close() {
+	if t.helm.scratch != "" {
+		_ = os.RemoveAll(t.helm.scratch) // The system cleans its temporary folder too.
+	}
+}
+
+func (t *Tree) openPaths(ctx context.Context) error {
+	found, err := find(t.options.Paths, t.options.Stdin)
+	if err != nil {
+		return err
+	}
+	for _, fault := range found.faults {
+		t.Problems = append(t.Problems, problemOf(fault, true))
+	}
+	var overlays []*overlay
+	var broken []string
+	built := map[string]bool{}
+	for _, k := range found.roots() {
+		o := &overlay{kustomization: k, read: map[string]*file{k.path: k.file}}
+		if u := t.add(o); u == nil {
+			broken = append(append(broken, k.dir), k.uses...)
+		} else {
+			u.isBase = found.refuseBase(k)
+		}
+		for path := range o.read {
+			built[path] = true
+		}
+		overlays = append(overlays, o)
+	}
+	claim(overlays, found.folders)
+	for _, f := range found.files {
+		within := func(dir string) bool { return strings.HasPrefix(f.path, dir+string(filepath.Separator)) }
+		// A file that a kustomization beside it does not read is deployed by nothing.
+		if ctx.Err() == nil && !built[f.path] && (!f.found || (found.folders[filepath.Dir(f.path)] == nil && !slices.ContainsFunc(broken, within))) {
+			t.add(f)
+		}
+	}
+	t.openReleases(ctx)
+	for _, dir := range found.charts {
+		if path, _ := realPath(dir); t.helm.charts[chartSource{ref: path}] == nil {
+			t.Problems = append(t.Problems, Problem{Place: dir, Message: "this is a chart, which -f passes over; use --chart with --values"})
+		}
+	}
+	return nil
+}
+
+// add renders a source. It returns nil if that fails.
+func (t *Tree) add(s source) *unit {
+	u := &unit{source: s}
+	var err error
+	if u.objects, err = s.render(nil); err == nil {
+		err = t.list(u, u.objects, nil)
+	}
+	if err != nil {
+		t.Problems = append(t.Problems, problemOf(err, true))
+		return nil
+	}
+	t.units = append(t.units, u)
+	return u
+}
+
+// list adds the workloads among some objects, or none if one of them is faulty.
+func (t *Tree) list(u *unit, objects []*object, r *release) error {
+	var workloads []*Workload
+	for _, o := range objects {
+		if o.Kind == "" {
+			continue
+		}
+		pod, _, err := o.Pod()
+		if err != nil {
+			return err
+		} else if pod == nil {
+			continue
+		}
+		path, _ := o.TemplatePath()
+		w := &Workload{Place: o.Position, Namespace: o.Namespace, Group: o.Group, Kind: o.Kind, Name: o.Name, Pod: pod, object: o, template: PathOf(path...), unit: u, release: r}
+		if r != nil {
+			w.Place, w.Partial = r.holder.Position, r.partial
+			if w.Namespace == "" {
+				w.Namespace = r.namespace
+			}
+		}
+		workloads = append(workloads, w)
+	}
+	t.Workloads = append(t.Workloads, workloads...)
+	return nil
+}
+
+// attachAutoscalers gives each workload the autoscalers that name it, wherever in the files they are.
+func (t *Tree) attachAutoscalers() {
+	scaling, seen := map[string][]*hpa.Autoscaler{}, map[*release]bool{}
+	note := func(objects []*object) {
+		for _, o := range objects {
+			if a := autoscalerOf(o); a != nil {
+				key := a.Spec.ScaleTargetRef.Kind + "/" + a.Spec.ScaleTargetRef.Name
+				scaling[key] = append(scaling[key], a)
+			}
+		}
+	}
+	for _, u := range t.units {
+		note(u.objects)
+	}
+	for _, w := range t.Workloads {
+		if w.release != nil && !seen[w.release] {
+			seen[w.release] = true
+			note(w.release.objects)
+		}
+	}
+	for _, w := range t.Workloads {
+		for _, a := range scaling[w.Kind+"/"+w.Name] {
+			if a.Namespace == "" || w.Namespace == "" || a.Namespace == w.Namespace {
+				w.Autoscalers = append(w.Autoscalers, a)
+			}
+		}
+	}
+}
+
+// autoscalerOf reads a HorizontalPodAutoscaler of any version. One with no metrics, as all of version 1 are, tracks CPU.
+func autoscalerOf(o *object) *hpa.Autoscaler {
+	a := &hpa.Autoscaler{}
+	if o.Group != "autoscaling" || o.Kind != "HorizontalPodAutoscaler" {
+		return nil
+	} else if _, err := o.Decode(a); err != nil {
+		return nil // The cluster would refuse it too.
+	}
+	return a
+}
+
+// checkMap refuses a mapping that would silently do nothing.
+func (t *Tree) checkMap() error {
+	for _, m := range t.options.Map {
+		if !slices.ContainsFunc(t.Workloads, func(w *Workload) bool { return w.release != nil && m.container(w) != nil }) {
+			return fmt.Errorf("--map names the container %s of %s, and no chart renders that", m.Container, m.Workload)
+		}
+	}
+	return nil
+}
