@@ -145,7 +145,7 @@ type SettingsStatus struct {
 	// Notifications is how the delivery of alerts is going.
 	// +optional
 	Notifications *NotificationsStatus `json:"notifications,omitempty"`
-	// Conditions holds Ready, InPlaceResize and MetricsAvailable.
+	// Conditions holds Ready, InPlaceResize, MetricsAvailable and StrainAvailable.
 	// +optional
 	// +listType=map
 	// +listMapKey=type

@@ -345,6 +345,9 @@ type ResourceStatus struct {
 	// Usage is the latest reading of the busiest pod.
 	// +optional
 	Usage *resource.Quantity `json:"usage,omitempty"`
+	// Strain is set while a pod is throttled, waits for the resource, or holds much file cache.
+	// +optional
+	Strain *Strain `json:"strain,omitempty"`
 	// Reason is the stable code of the outcome.
 	Reason string `json:"reason"`
 	// Message is the outcome in one sentence.

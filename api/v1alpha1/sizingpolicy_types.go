@@ -260,6 +260,11 @@ type Thresholds struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
 	SaturationPercent *int32 `json:"saturationPercent,omitempty"`
+	// ThrottlingPercent is the share of its CPU periods from which a container counts as throttled. The default is 25.
+	// +optional
+	// +kubebuilder:validation:Minimum=5
+	// +kubebuilder:validation:Maximum=100
+	ThrottlingPercent *int32 `json:"throttlingPercent,omitempty"`
 	// BusyLoopFactor times the declared CPU limit is where raises stop, unless bounds.max allows more. The default is 4.
 	// +optional
 	// +kubebuilder:validation:Minimum=1

@@ -18,6 +18,8 @@ type steady struct {
 	memory       float64 // mean resident bytes
 	cpuPerMinute float64 // seconds
 	loop         float64 // mean seconds
+	// pagesPerMinute counts the kubelets' /metrics/cadvisor that it read.
+	pagesPerMinute float64
 	// writesPerMinute is by resource.
 	writesPerMinute map[string]float64
 }
@@ -29,7 +31,7 @@ func (t *turn) measureSteady(ctx context.Context, programs *running) (s steady, 
 	if err := errors.Join(loopsErr, usageErr, auditErr); err != nil {
 		return s, err
 	}
-	start, last, samples := time.Now(), first, 0.0
+	start, last, samples, pages := time.Now(), first, 0.0, t.box.Nodes.PagesServed()
 	for time.Since(start) < t.window {
 		if err := pause(ctx, time.Second); err != nil {
 			return s, err
@@ -50,6 +52,10 @@ func (t *turn) measureSteady(ctx context.Context, programs *running) (s steady, 
 		return s, fmt.Errorf("no loop ended within %s: raise -window", t.window)
 	}
 	s.cpuPerMinute = (last.cpu - first.cpu) / minutes
+	s.pagesPerMinute = float64(t.box.Nodes.PagesServed()-pages) / minutes
+	if programs.readsKubelets && s.pagesPerMinute == 0 {
+		return s, errors.New("no kubelet was read, so the figures would leave that cost out")
+	}
 	s.loop = (lastLoops.seconds - firstLoops.seconds) / float64(lastLoops.count-firstLoops.count)
 	s.writesPerMinute = map[string]float64{}
 	for resource, n := range writes {

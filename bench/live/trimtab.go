@@ -120,7 +120,7 @@ func (t *trimtab) start(ctx context.Context) (*running, error) {
 			log, err := os.ReadFile(t.operator.Log)
 			return errors.Join(t.operator.Err(), err, kit.CheckOperatorLog(log))
 		},
-		stop: t.operator.Kill,
+		stop: t.operator.Kill, readsKubelets: true,
 	}, nil
 }
 

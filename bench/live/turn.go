@@ -35,6 +35,8 @@ type running struct {
 	// err says why a program ended by itself.
 	err  func() error
 	stop func()
+	// readsKubelets is true if that is part of the cost to measure.
+	readsKubelets bool
 }
 
 // turn measures contenders one after the other.
@@ -73,8 +75,8 @@ func (t *turn) play(ctx context.Context, c contender) (r result, err error) {
 	if r.steady, err = t.measureSteady(ctx, programs); err != nil {
 		return r, err
 	}
-	log.Printf("%s MiB, %s CPU-seconds a minute, a loop of %s s; writes a minute: %s",
-		figure(r.steady.memory/mebibyte), figure(r.steady.cpuPerMinute), figure(r.steady.loop), r.steady.writesByResource())
+	log.Printf("%s MiB, %s CPU-seconds a minute, a loop of %s s, %s kubelets read a minute; writes a minute: %s",
+		figure(r.steady.memory/mebibyte), figure(r.steady.cpuPerMinute), figure(r.steady.loop), figure(r.steady.pagesPerMinute), r.steady.writesByResource())
 	log.Print("Turning on sizing for the starved workloads")
 	if r.resizes, err = t.measureResizes(ctx, c); err != nil {
 		return r, err

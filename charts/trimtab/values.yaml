@@ -77,7 +77,7 @@ customWorkloads:
     resources: [rollouts]
 
 prometheus:
-  # A Prometheus from which new workloads get their history. Without it, Trimtab learns from metrics-server alone.
+  # A Prometheus from which new workloads get their history, and which is read for throttling. Without it, Trimtab learns from metrics-server alone.
   url: ""
   # A Secret in Trimtab's namespace with the key "token" for a bearer token or, with username, the key "password".
   credentialsSecret: ""
@@ -93,6 +93,12 @@ prometheus:
   tenantHeader: X-Scope-OrgID
   # Reads only series with these labels, such as {cluster: prod}.
   labels: {}
+
+kubelets:
+  # Reads throttling, pressure and file cache from each node's kubelet, unless prometheus.url is set.
+  read: true
+  # A ConfigMap in Trimtab's namespace whose key "ca.crt" holds the authorities of the kubelets' certificates, besides the cluster's own.
+  caConfigMap: ""
 
 webhook:
   port: 9443

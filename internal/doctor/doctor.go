@@ -117,6 +117,7 @@ func (d Doctor) Run(ctx context.Context) (*Report, error) {
 		{"policies", e.checkPolicies, true},
 		{"classes", e.checkClasses, true},
 		{"metrics", e.checkMetrics, false},
+		{"throttling", e.checkStrain, true},
 		{"resize", e.checkResize, false},
 		{"autoscalers", e.checkAutoscalers, false},
 	}

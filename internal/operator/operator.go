@@ -38,6 +38,7 @@ import (
 	"trimtab.dev/trimtab/internal/operator/controller/sizing"
 	"trimtab.dev/trimtab/internal/operator/journal"
 	"trimtab.dev/trimtab/internal/operator/notify"
+	"trimtab.dev/trimtab/internal/operator/signals"
 	"trimtab.dev/trimtab/internal/operator/webhook"
 	"trimtab.dev/trimtab/internal/operator/webhook/classes"
 	"trimtab.dev/trimtab/internal/operator/webhook/projects"
@@ -56,8 +57,9 @@ type Options struct {
 	CertDir            string
 	ManageCertificates bool
 	LeaderElect        bool
-	// Prometheus, if it has a URL, spares new workloads the warm-up.
+	// Prometheus, if it has a URL, spares new workloads the warm-up, and is read for throttling in place of the kubelets.
 	Prometheus prometheus.Config
+	Signals    signals.Config
 }
 
 // Run runs the operator until ctx ends.
@@ -140,11 +142,16 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	}
 	leader := &leadership{lock: lock, log: mgr.GetLogger().WithName("leaderelection"), lead: func(acting, saving context.Context) error {
 		term := newTermManager(mgr)
+		strain := signals.New(signals.Options{
+			Config: options.Signals, Prometheus: past, Cluster: config, Accounts: core.ServiceAccounts(options.Namespace),
+			Ledger: observer.Capacity(), Log: mgr.GetLogger().WithName("signals"),
+		})
 		if err := errors.Join(
-			settings.Setup(term, settings.Options{Observer: observer, Meter: meter, Discovery: kinds, Namespace: options.Namespace}),
+			term.Add(strain),
+			settings.Setup(term, settings.Options{Observer: observer, Meter: meter, Signals: strain, Discovery: kinds, Namespace: options.Namespace}),
 			policy.Setup(term),
 			sizeclass.Setup(term),
-			sizing.Setup(term, sizing.Options{Observer: observer, Meter: meter, Journal: entries, Events: events, Live: live, Prometheus: past, Saving: saving}),
+			sizing.Setup(term, sizing.Options{Observer: observer, Meter: meter, Signals: strain, Journal: entries, Events: events, Live: live, Prometheus: past, Saving: saving}),
 			autoscale.Setup(term, observer, entries),
 			project.Setup(term, options.Namespace),
 			notify.Setup(term, notify.Options{Namespace: options.Namespace}),

@@ -45,11 +45,7 @@ func RegisterAPI(ctx context.Context, cluster *kit.Cluster, api schema.GroupVers
 // ServeAPI puts a handler behind an APIService until the sandbox stops, in place of any earlier one.
 // The handler must answer GET /apis/GROUP/VERSION. ServeAPI returns once the API server passes that on.
 func (s *Sandbox) ServeAPI(ctx context.Context, api schema.GroupVersion, handler http.Handler) error {
-	pair, err := s.plane.Authority.Server("127.0.0.1")
-	if err != nil {
-		return err
-	}
-	cert, err := tls.X509KeyPair(pair.Cert, pair.Key)
+	cert, err := s.loopbackCertificate()
 	if err != nil {
 		return err
 	}
@@ -80,4 +76,13 @@ func (s *Sandbox) ServeAPI(ctx context.Context, api schema.GroupVersion, handler
 		}
 		return kit.Expect(reached.Load(), "%s is still served by an earlier handler", api)
 	})
+}
+
+// loopbackCertificate is signed by the cluster's authority.
+func (s *Sandbox) loopbackCertificate() (tls.Certificate, error) {
+	pair, err := s.plane.Authority.Server("127.0.0.1")
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(pair.Cert, pair.Key)
 }

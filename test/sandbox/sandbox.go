@@ -121,7 +121,11 @@ func (s *Sandbox) startNodes(ctx context.Context, options Options) error {
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	s.stops = append(s.stops, func() { logFile.Close() }, end)
 	s.log = slog.New(slog.NewTextHandler(logFile, nil))
-	if s.Nodes, err = simnode.Start(life, s.Clientset, options.Timing, s.log); err != nil {
+	certificate, err := s.loopbackCertificate()
+	if err != nil {
+		return err
+	}
+	if s.Nodes, err = simnode.Start(life, s.Clientset, options.Timing, certificate, s.log); err != nil {
 		return err
 	}
 	for _, node := range options.Nodes {

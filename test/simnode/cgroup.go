@@ -27,7 +27,8 @@ func (p *pod) confine() {
 			c.usage.MilliCPU = min(c.need.MilliCPU, limit.MilliCPU)
 		}
 		if limit.Memory > 0 {
-			c.usage.FileCache = min(c.need.FileCache, max(0, limit.Memory-c.need.Memory))
+			c.usage.ActiveCache = min(c.need.ActiveCache, max(0, limit.Memory-c.need.Memory))
+			c.usage.FileCache = min(c.need.FileCache, max(0, limit.Memory-c.need.Memory-c.usage.ActiveCache))
 		}
 		total += c.usage.MilliCPU
 	}
@@ -39,7 +40,12 @@ func (p *pod) confine() {
 }
 
 // charged is the cgroup's memory.current, which the kubelet compares a lower limit with.
-func (c *container) charged() int64 { return c.usage.Memory + c.usage.FileCache }
+func (c *container) charged() int64 { return c.usage.Memory + c.usage.ActiveCache + c.usage.FileCache }
+
+// reported is what the metrics API says of a container.
+func (c *container) reported() Usage {
+	return Usage{MilliCPU: c.usage.MilliCPU, Memory: c.usage.Memory + c.usage.ActiveCache}
+}
 
 // outOfMemory checks the container's cgroup, and then the pod's, where the kernel picks the largest.
 func (p *pod) outOfMemory(c *container) bool {

@@ -109,7 +109,7 @@ func (p *pod) sample(now time.Time) (metricsv1beta1.PodMetrics, bool) {
 		if sample.Timestamp.Sub(c.startedAt) < window {
 			return sample, false
 		}
-		sample.Containers = append(sample.Containers, metricsv1beta1.ContainerMetrics{Name: c.name, Usage: c.usage.List()})
+		sample.Containers = append(sample.Containers, metricsv1beta1.ContainerMetrics{Name: c.name, Usage: c.reported().List()})
 	}
 	return sample, len(sample.Containers) > 0 && !p.has(NoMetrics)
 }
@@ -124,7 +124,7 @@ func (s *Simulator) nodeMetrics(*http.Request) (any, *apierrors.StatusError) {
 	for _, p := range s.pods {
 		for _, c := range p.containers {
 			sum := used[p.object.Spec.NodeName]
-			used[p.object.Spec.NodeName] = Usage{MilliCPU: sum.MilliCPU + c.usage.MilliCPU, Memory: sum.Memory + c.usage.Memory}
+			used[p.object.Spec.NodeName] = Usage{MilliCPU: sum.MilliCPU + c.usage.MilliCPU, Memory: sum.Memory + c.reported().Memory}
 		}
 	}
 	list := metricsv1beta1.NodeMetricsList{TypeMeta: metav1.TypeMeta{APIVersion: metricsAPI, Kind: "NodeMetricsList"}}

@@ -3,8 +3,10 @@ package simnode
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"maps"
+	"net/http"
 	"runtime"
 	"slices"
 	"time"
@@ -25,6 +27,9 @@ type Node struct {
 	Taints []corev1.Taint
 	// MaxPods is 5000 if it is not set.
 	MaxPods int64
+	// Certificate and Kubelet, if set, replace those that its kubelet serves with.
+	Certificate *tls.Certificate
+	Kubelet     http.Handler
 }
 
 // AddNode registers a ready node.
@@ -39,6 +44,10 @@ func (s *Simulator) AddNode(ctx context.Context, node Node) error {
 	size[corev1.ResourcePods] = *resource.NewQuantity(cmp.Or(node.MaxPods, 5000), resource.DecimalSI)
 	size[corev1.ResourceEphemeralStorage] = resource.MustParse("10Ti")
 	now := metav1.Now()
+	port, err := s.listen(node)
+	if err != nil {
+		return err
+	}
 
 	s.mu.Lock()
 	s.nodes[node.Name] = node.Size
@@ -48,6 +57,8 @@ func (s *Simulator) AddNode(ctx context.Context, node Node) error {
 		Spec:       corev1.NodeSpec{Taints: node.Taints},
 		Status: corev1.NodeStatus{
 			Capacity: size, Allocatable: size,
+			Addresses:       []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: "127.0.0.1"}},
+			DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: port}},
 			Conditions: []corev1.NodeCondition{{
 				Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", LastHeartbeatTime: now, LastTransitionTime: now,
 			}},
@@ -65,6 +76,10 @@ func (s *Simulator) AddNode(ctx context.Context, node Node) error {
 func (s *Simulator) RemoveNode(ctx context.Context, name string) error {
 	s.mu.Lock()
 	delete(s.nodes, name)
+	if server := s.kubelets[name]; server != nil {
+		server.Close()
+		delete(s.kubelets, name)
+	}
 	s.mu.Unlock()
 	return s.client.CoreV1().Nodes().Delete(ctx, name, metav1.DeleteOptions{})
 }

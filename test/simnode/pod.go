@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/test/cadvisor"
 )
 
 type role int
@@ -36,6 +38,9 @@ type container struct {
 	startedAt time.Time
 	// need is what it asks for, and usage what its cgroups let it have.
 	need, usage Usage
+	// counters are those of its present run, up to countedAt.
+	counters  cadvisor.Counters
+	countedAt time.Time
 	// hookBegan is when its postStart hook began, if it has one.
 	hookBegan time.Time
 	// exit ends the latest run, if that is over; previous ends the one before.
@@ -54,6 +59,7 @@ type pod struct {
 	faults     []Fault
 	// limit is that of the pod's own cgroup, which holds all its containers; 0 is none.
 	limit           Usage
+	throttled       float64 // periods in which that limit was reached
 	pending, failed *resizeProblem
 	eviction        string
 	// changed is set when the status may differ from the one last written.
@@ -176,6 +182,7 @@ func (p *pod) run(c *container, w world) error {
 	})
 	c.need = need
 	p.confine()
+	p.count(c, w.now)
 	length, finite, lengthErr := runTime(p.object, c)
 	switch {
 	case p.outOfMemory(c):
@@ -195,7 +202,7 @@ func (p *pod) start(c *container, now time.Time) {
 		c.startedAt = c.hookBegan
 	}
 	c.previous, c.exit = c.exit, nil
-	c.actuated = c.allocated
+	c.actuated, c.counters, c.countedAt = c.allocated, cadvisor.Counters{}, now
 	p.changed = true
 }
 

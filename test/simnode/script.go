@@ -15,6 +15,7 @@ import (
 // Annotations script a pod. Add ".CONTAINER" to UsageAnnotation or RunForAnnotation for one container.
 const (
 	// UsageAnnotation is what a container needs, such as "cpu=250m,memory=400Mi,cache=1Gi".
+	// It also takes active, burst and wait, for the last three fields of Usage.
 	UsageAnnotation = "sim.trimtab.dev/usage"
 	// FaultAnnotation lists faults, such as "Unready,NoMetrics".
 	FaultAnnotation = "sim.trimtab.dev/fault"
@@ -28,6 +29,12 @@ type Usage struct {
 	Memory   int64 // bytes
 	// FileCache is held beside Memory, as far as the limit leaves room. It never kills, and metrics leave it out.
 	FileCache int64
+	// ActiveCache is file cache that is in use, so metrics count it.
+	ActiveCache int64
+	// BurstCPU is the rate, in millicores, at which the container works when it does. A lower limit throttles it, whatever its mean.
+	BurstCPU int64
+	// WaitPercent is the share of the time in which it waits for a processor, as on a crowded node.
+	WaitPercent int64
 }
 
 // idle is the need of a container that nothing scripts.
@@ -181,8 +188,14 @@ func parseUsage(text string) (Usage, error) {
 			usage.Memory = amount.Value()
 		case err == nil && name == "cache":
 			usage.FileCache = amount.Value()
+		case err == nil && name == "active":
+			usage.ActiveCache = amount.Value()
+		case err == nil && name == "burst":
+			usage.BurstCPU = amount.MilliValue()
+		case err == nil && name == "wait":
+			usage.WaitPercent = amount.Value()
 		default:
-			return idle, fmt.Errorf("%s: %q is not cpu=QUANTITY, memory=QUANTITY or cache=QUANTITY", UsageAnnotation, item)
+			return idle, fmt.Errorf("%s: %q is not NAME=QUANTITY, for one of cpu, memory, cache, active, burst and wait", UsageAnnotation, item)
 		}
 	}
 	return usage, nil

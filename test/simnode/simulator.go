@@ -4,11 +4,14 @@ package simnode
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -40,6 +43,10 @@ type Simulator struct {
 	backOff time.Duration
 	store   cache.Store
 	queue   workqueue.TypedInterface[string]
+	// certificate is the kubelets', allowed has the time at which each token was last let in, and pages counts what they sent.
+	certificate tls.Certificate
+	allowed     sync.Map
+	pages       atomic.Int64
 
 	mu          sync.Mutex
 	nodes       map[string]Usage // allocatable, by name
@@ -47,15 +54,16 @@ type Simulator struct {
 	replicas    map[types.UID]int
 	scripts     map[string]script // by namespace
 	lastAddress netip.Addr
+	kubelets    map[string]*http.Server // by node
 	// Without these, a benchmark of a large cluster would mostly time the simulator.
 	byNamespace, byNode podGroups
 }
 
-// Start runs a simulator until the context ends.
-func Start(ctx context.Context, client kubernetes.Interface, timing Timing, log *slog.Logger) (*Simulator, error) {
+// Start runs a simulator until the context ends. Its kubelets serve with the certificate, which must be for 127.0.0.1.
+func Start(ctx context.Context, client kubernetes.Interface, timing Timing, certificate tls.Certificate, log *slog.Logger) (*Simulator, error) {
 	informer := coreinformers.NewPodInformer(client, metav1.NamespaceAll, 0, nil)
 	s := &Simulator{
-		client: client, log: log, backOff: timing.BackOff,
+		client: client, log: log, backOff: timing.BackOff, certificate: certificate, kubelets: map[string]*http.Server{},
 		store: informer.GetStore(), queue: workqueue.NewTyped[string](),
 		nodes: map[string]Usage{}, pods: map[string]*pod{}, byNamespace: podGroups{}, byNode: podGroups{}, scripts: map[string]script{},
 		lastAddress: netip.MustParseAddr("198.18.0.0"), // a range reserved for tests; nothing listens there
@@ -75,6 +83,7 @@ func Start(ctx context.Context, client kubernetes.Interface, timing Timing, log 
 		return nil, fmt.Errorf("listing pods: %w", ctx.Err())
 	}
 	context.AfterFunc(ctx, s.queue.ShutDown)
+	context.AfterFunc(ctx, s.closeKubelets)
 	for range workers {
 		go s.work(ctx)
 	}

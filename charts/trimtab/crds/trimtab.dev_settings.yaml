@@ -742,7 +742,8 @@ spec:
             description: SettingsStatus is what the operator found out about the cluster.
             properties:
               conditions:
-                description: Conditions holds Ready, InPlaceResize and MetricsAvailable.
+                description: Conditions holds Ready, InPlaceResize, MetricsAvailable
+                  and StrainAvailable.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

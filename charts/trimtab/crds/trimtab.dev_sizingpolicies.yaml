@@ -856,6 +856,13 @@ spec:
                     maximum: 100
                     minimum: 1
                     type: integer
+                  throttlingPercent:
+                    description: ThrottlingPercent is the share of its CPU periods
+                      from which a container counts as throttled. The default is 25.
+                    format: int32
+                    maximum: 100
+                    minimum: 5
+                    type: integer
                 type: object
               timing:
                 description: Timing changes the waits.

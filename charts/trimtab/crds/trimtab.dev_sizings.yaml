@@ -1804,6 +1804,34 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
+                        strain:
+                          description: Strain is set while a pod is throttled, waits
+                            for the resource, or holds much file cache.
+                          properties:
+                            fileCache:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: FileCache is the part of its memory usage
+                                that the kernel can take back.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            pressurePercent:
+                              description: PressurePercent is the share of the time
+                                in which it waited for the resource, with no throttling.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            throttledPercent:
+                              description: ThrottledPercent is the share of its CPU
+                                periods in which the container reached its limit.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                          type: object
                         usage:
                           anyOf:
                           - type: integer
@@ -2066,6 +2094,34 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
+                        strain:
+                          description: Strain is set while a pod is throttled, waits
+                            for the resource, or holds much file cache.
+                          properties:
+                            fileCache:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: FileCache is the part of its memory usage
+                                that the kernel can take back.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            pressurePercent:
+                              description: PressurePercent is the share of the time
+                                in which it waited for the resource, with no throttling.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            throttledPercent:
+                              description: ThrottledPercent is the share of its CPU
+                                periods in which the container reached its limit.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                          type: object
                         usage:
                           anyOf:
                           - type: integer
@@ -2382,6 +2438,34 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
+                        strain:
+                          description: Strain is set while a pod is throttled, waits
+                            for the resource, or holds much file cache.
+                          properties:
+                            fileCache:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: FileCache is the part of its memory usage
+                                that the kernel can take back.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            pressurePercent:
+                              description: PressurePercent is the share of the time
+                                in which it waited for the resource, with no throttling.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            throttledPercent:
+                              description: ThrottledPercent is the share of its CPU
+                                periods in which the container reached its limit.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                          type: object
                         usage:
                           anyOf:
                           - type: integer
@@ -2644,6 +2728,34 @@ spec:
                           maxItems: 32
                           type: array
                           x-kubernetes-list-type: atomic
+                        strain:
+                          description: Strain is set while a pod is throttled, waits
+                            for the resource, or holds much file cache.
+                          properties:
+                            fileCache:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: FileCache is the part of its memory usage
+                                that the kernel can take back.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                            pressurePercent:
+                              description: PressurePercent is the share of the time
+                                in which it waited for the resource, with no throttling.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                            throttledPercent:
+                              description: ThrottledPercent is the share of its CPU
+                                periods in which the container reached its limit.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: -2147483648
+                              type: integer
+                          type: object
                         usage:
                           anyOf:
                           - type: integer

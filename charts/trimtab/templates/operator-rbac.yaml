@@ -68,6 +68,11 @@ rules:
   - apiGroups: ["", events.k8s.io]
     resources: [events]
     verbs: [create, patch]
+  # The token for the kubelets, which reads their metrics and nothing else.
+  - apiGroups: [""]
+    resources: [serviceaccounts/token]
+    resourceNames: [trimtab-kubelet-reader]
+    verbs: [create]
   # What each receiver of alerts has got.
   - apiGroups: [""]
     resources: [configmaps]

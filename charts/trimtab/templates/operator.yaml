@@ -94,6 +94,12 @@ spec:
             {{- end }}
             {{- end }}
             {{- end }}
+            {{- if eq (toString (.Values.kubelets).read) "false" }}
+            - --read-kubelets=false
+            {{- end }}
+            {{- if (.Values.kubelets).caConfigMap }}
+            - --kubelet-ca-file=/var/run/trimtab/kubelet-ca/ca.crt
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ . | quote }}
             {{- end }}
@@ -131,7 +137,14 @@ spec:
             {{- if .Values.prometheus.caConfigMap }}
             - {name: prometheus-ca, mountPath: /var/run/trimtab/prometheus-ca, readOnly: true}
             {{- end }}
+            {{- if (.Values.kubelets).caConfigMap }}
+            - {name: kubelet-ca, mountPath: /var/run/trimtab/kubelet-ca, readOnly: true}
+            {{- end }}
       volumes:
+        {{- with (.Values.kubelets).caConfigMap }}
+        {{- /* Optional, so that a wrong name shows in doctor and keeps no operator from starting. */}}
+        - {name: kubelet-ca, configMap: {name: {{ . | quote }}, optional: true}}
+        {{- end }}
         {{- with .Values.prometheus.credentialsSecret }}
         - {name: prometheus-credentials, secret: {secretName: {{ . | quote }}}}
         {{- end }}

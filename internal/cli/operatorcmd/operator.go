@@ -70,6 +70,7 @@ Give the namespace that Trimtab is installed in with -n. The log goes to stderr 
 	flags.BoolVar(&options.ManageCertificates, "manage-certificates", true, "Make and renew the webhook's certificate; if false, read tls.crt and tls.key from --cert-dir")
 	flags.BoolVar(&options.LeaderElect, "leader-elect", true, "Let only one replica size pods; every replica answers the webhooks")
 	options.Prometheus.AddFlags(flags)
+	options.Signals.AddFlags(flags)
 	flags.StringVar(&level, "log-level", "info", "Least level to log: debug, info, warn or error")
 	return cmd
 }

@@ -42,7 +42,7 @@ func (t trimmer) trim(object any) {
 		o.Spec = corev1.NodeSpec{Taints: o.Spec.Taints, Unschedulable: o.Spec.Unschedulable}
 		o.Status = corev1.NodeStatus{Allocatable: o.Status.Allocatable, NodeInfo: corev1.NodeSystemInfo{
 			KubeletVersion: o.Status.NodeInfo.KubeletVersion, OperatingSystem: o.Status.NodeInfo.OperatingSystem,
-		}}
+		}, Addresses: o.Status.Addresses, DaemonEndpoints: o.Status.DaemonEndpoints}
 	case *appsv1.Deployment:
 		t.workload(&o.ObjectMeta, &o.Spec.Template)
 		o.Spec.Selector, o.Status.Conditions = nil, t.deploymentConditions(o.Status.Conditions)

@@ -70,7 +70,7 @@ func (a *actor) alertOnHeldStarving(p *decide.Pod) {
 
 // starves reports whether a pod uses all that it is sure of. Just under its request counts where a limit or the node holds it there.
 func starves(p *decide.Pod, r size.Resource, usage float64, request int64) bool {
-	held := guaranteed(p) || p.Host.Used[r] >= saturatedShare*float64(p.Node[r])
+	held := guaranteed(p) || p.Host.Used[r] >= saturatedShare*float64(p.Node[r]) || (r == size.CPU && p.Host.Pressure > 0)
 	return usage > float64(request) || (held && usage > starvingShare*float64(request))
 }
 
@@ -140,7 +140,7 @@ func starvedOf(p *decide.Pod, claim *capacity.Claim) (size.Resource, bool) {
 
 func starvingReason(p *decide.Pod, claim *capacity.Claim, r size.Resource) reason.Reason {
 	return reason.New(NodeHot, "%s needs %s more %s, and its node %s is full and uses %s of %s.",
-		p.Name, r.Text(claim.Lacks[r]), r, p.Host.Name, r.UsageText(p.Host.Used[r]), r.Text(p.Node[r]))
+		p.Name, r.Text(claim.Lacks[r]), r, p.Host.Name, r.UsageText(p.Host.Used[r]), r.Text(p.Node[r])).Then(crowdedReason(p, r))
 }
 
 // moveReason says whom a move would help. It is the zero Reason if that is nobody, as when the need has passed since the ledger chose.
@@ -151,7 +151,7 @@ func moveReason(p *decide.Pod, claim *capacity.Claim) reason.Reason {
 	for _, r := range size.Resources {
 		if waiting := p.Host.AwaitedBy[r]; waiting != "" && !p.Host.HotSince[r].IsZero() && !strings.HasSuffix(waiting, "/"+p.Name) {
 			return reason.New(PodMoved, "%s is evicted from the node %s, which is full and uses %s of its %s of %s, to make room for %s.",
-				p.Name, p.Host.Name, r.UsageText(p.Host.Used[r]), r.Text(p.Node[r]), r, waiting)
+				p.Name, p.Host.Name, r.UsageText(p.Host.Used[r]), r.Text(p.Node[r]), r, waiting).Then(crowdedReason(p, r))
 		}
 	}
 	return reason.Reason{}

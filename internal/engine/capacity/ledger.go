@@ -33,6 +33,8 @@ type Ledger struct {
 type note struct {
 	reading  Reading
 	hotSince [len(size.Resources)]time.Time
+	// wait is the longest of its pods' waits for a processor.
+	wait Wait
 	// awaitedBy names a pod that waits for a raise here.
 	awaitedBy [len(size.Resources)]string
 	owed      *debt
@@ -72,6 +74,8 @@ type Host struct {
 	// Used is the latest reading, and HotSince when each resource became hot, if it is.
 	Used     size.Usage
 	HotSince [len(size.Resources)]time.Time
+	// Pressure is the longest share of the time that a pod waits for a processor, if the node is crowded.
+	Pressure float64
 	// AwaitedBy names a pod on the node that has no room for a raise.
 	AwaitedBy [len(size.Resources)]string
 	// OwedTo names a pod with no node, which would fit on this one without Trimtab's raises of a resource.
@@ -96,7 +100,7 @@ func (l *Ledger) Host(pod types.UID, now time.Time) Host {
 	host.Free = host.Free.Minus(known.kept).Max(size.Amounts{})
 	host.AwaitedBy, host.Move, host.Unrelieved = known.awaitedBy, known.mover == pod, known.unrelieved
 	if known.isFresh(now) {
-		host.Used, host.HotSince = known.reading.Usage, known.hotSince
+		host.Used, host.HotSince, host.Pressure = known.reading.Usage, known.hotSince, known.pressure(n, known.reading)
 	}
 	if owed := known.owed; owed == nil || l.cluster.unbound[owed.pod.UID] == nil {
 		if len(l.cluster.unbound) > 0 && now.Before(known.paidUntil) {

@@ -47,7 +47,7 @@ func (l *Ledger) Measure(readings map[string]Reading, now time.Time) {
 		known := l.note(name)
 		for _, r := range size.Resources {
 			switch {
-			case !n.IsHot(r, reading.Usage[r]):
+			case !n.IsHot(r, reading.Usage[r]) && (r != size.CPU || known.pressure(n, reading) == 0):
 				known.hotSince[r] = time.Time{}
 			case known.hotSince[r].IsZero() || !known.isFresh(reading.At):
 				known.hotSince[r] = reading.At.Add(-reading.Window)

@@ -213,7 +213,7 @@ func (r *round) relieve(n *Node, hot size.Resource, starving, neighbours []offer
 func (r *round) findsNode(from *Node, o offer) bool {
 	return r.reserve(&Pod{Pod: o.pod.Pod, Requests: o.Successor}, r.now, func(n *Node) bool {
 		known := r.note(n.Name)
-		return n != from && known.owed == nil && known.isFresh(r.now) && !slices.ContainsFunc(size.Resources[:], func(each size.Resource) bool {
+		return n != from && known.owed == nil && known.isFresh(r.now) && known.pressure(n, known.reading) == 0 && !slices.ContainsFunc(size.Resources[:], func(each size.Resource) bool {
 			return n.IsHot(each, known.reading.Usage[each]+o.Usage[each])
 		})
 	})
@@ -239,7 +239,8 @@ func (r *round) getsNode(from *Node, o offer) bool {
 }
 
 func (n *note) wouldSaturate(node *Node, more size.Usage) bool {
-	return slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return n.reading.Usage[r]+more[r] > float64(node.Allocatable[r]) })
+	return n.pressure(node, n.reading) > 0 ||
+		slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return n.reading.Usage[r]+more[r] > float64(node.Allocatable[r]) })
 }
 
 // roomWhenNew is what another node like this one would have left once its DaemonSets' pods run.

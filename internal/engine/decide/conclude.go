@@ -38,6 +38,7 @@ func conclude(d *draft) {
 	if d.rescue != nil && d.killStands(d.To) {
 		reportKill(d)
 	}
+	reportThrottling(d)
 	if !ownerRefused {
 		d.track.Owner = size.Pair{}
 		if !d.owner.Automatic() {

@@ -26,6 +26,7 @@ var proposers = []guard{
 	{"autoscaler", proposeForAutoscaler},
 	{"bounds", proposeSetBounds},
 	{"saturation", proposeForSaturation},
+	{"throttling", proposeForThrottling},
 	{"prevention", proposePrevention},
 	{"undo", proposeUndo},
 	{"eviction", proposeForEviction},

@@ -140,7 +140,7 @@ func guardAutoscaler(d *draft) {
 	case a.Tracks(d.c.Name, d.r):
 		// A rescue and an undo answer harm to a pod, which more pods would not heal.
 		if d.Cause != CauseRescue && d.Cause != CauseUndo {
-			d.keep(func() reason.Reason { return trackedReason(d) })
+			d.narrow(d.besideAutoscaler(), func() reason.Reason { return trackedReason(d) })
 		}
 	case a.Name == "":
 	case d.s.Replicas > a.MinReplicas && (!a.Joint || point == 0):

@@ -19,6 +19,8 @@ func guardData(d *draft) {
 			return reason.New(Throttled, "A pod is held at its CPU limit of %s, so its readings hide what it needs and CPU does not shrink.", d.text(run.Limit))
 		})
 	}
+	holdForThrottling(d)
+	holdForMemoryPressure(d)
 }
 
 // guardHold keeps sizes up after a kill, an eviction, an undo, an expected event or a change of the template.

@@ -85,6 +85,7 @@ func guardFileCache(d *draft) {
 	if d.r != size.Memory || !d.raisesLimit() || d.Cause == CauseRescue || d.Cause == CauseUndo || d.runsUnlimited() {
 		return
 	}
+	keepLimitOverCache(d)
 	factor, needed := d.rules.Thresholds.FileCacheFactor, max(d.declaredLimit(), d.decisions.RescuedLimit)
 	d.capLimit(max(factor*needed, d.roomAboveFloor()), func() reason.Reason {
 		return reason.New(FileCacheBrake, "Without a real kill the memory limit stops at %d times %s, because file cache looks like need; raise the declared limit if the need is real.", factor, d.text(needed))

@@ -8,6 +8,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/strain"
 )
 
 // Pod is a pod of the workload that is not being deleted.
@@ -106,6 +107,8 @@ type PodContainer struct {
 	Ended   Run
 	Sampled bool
 	Usage   size.Usage
+	// Strain is nil unless the kernel has something to say of it. Read it through Pod.Strain.
+	Strain *strain.Reading
 }
 
 // InferAddedLimits completes the record of the declared size with the limits that a webhook after Trimtab's adds.

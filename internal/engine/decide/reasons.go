@@ -40,7 +40,7 @@ const (
 	StartupGrace reason.Code = "StartupGrace"
 	// MetricsMissing means that readings are missing, stale or impossible, so nothing shrinks.
 	MetricsMissing reason.Code = "MetricsMissing"
-	// Throttled means that a pod is at its CPU limit, so readings understate its need and CPU does not shrink.
+	// Throttled means that a pod is at its CPU limit or was throttled lately, so readings understate its need and CPU does not shrink.
 	Throttled reason.Code = "Throttled"
 	// Minimum means that the policy's or the profile's minimum bounded a proposal.
 	Minimum reason.Code = "Minimum"

@@ -34,6 +34,8 @@ func Record(s *Snapshot, w *state.Workload, now time.Time) (durable bool) {
 		recordReadings(s, i, past, now)
 		durable = recordTracking(s, i, past, now) || durable
 		recordFollowing(s, i, past, now)
+		recordThrottling(s, i, past, now)
+		recordFileCache(s, i, past, now)
 	}
 	return durable
 }

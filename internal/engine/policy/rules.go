@@ -45,9 +45,9 @@ type Timing struct {
 
 // Thresholds holds the points at which guards act. Shares are fractions of 1.
 type Thresholds struct {
-	Saturation, Prevention          float64
-	BusyLoopFactor, FileCacheFactor int64
-	LeakRaises, RescueDoublings     int
+	Saturation, Prevention, Throttling float64
+	BusyLoopFactor, FileCacheFactor    int64
+	LeakRaises, RescueDoublings        int
 	// RescueCap is zero where it follows from the nodes.
 	RescueCap int64
 }
@@ -117,6 +117,7 @@ func newThresholds(t *v1alpha1.Thresholds) Thresholds {
 	return Thresholds{
 		Saturation:      float64(ptr.Deref(t.SaturationPercent, 95)) / 100,
 		Prevention:      float64(ptr.Deref(t.PreventionPercent, 90)) / 100,
+		Throttling:      float64(ptr.Deref(t.ThrottlingPercent, 25)) / 100,
 		BusyLoopFactor:  int64(ptr.Deref(t.BusyLoopFactor, 4)),
 		FileCacheFactor: int64(ptr.Deref(t.FileCacheFactor, 2)),
 		LeakRaises:      int(ptr.Deref(t.LeakRaises, 3)),

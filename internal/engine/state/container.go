@@ -28,6 +28,8 @@ type Container struct {
 	// Timeline and Kills are for charts, oldest first.
 	Timeline Timeline    `json:"timeline,omitzero"`
 	Kills    []time.Time `json:"kills,omitempty"`
+	// Throttled lists the hours of that chart in which a pod was throttled.
+	Throttled []ThrottledHour `json:"throttled,omitempty"`
 }
 
 // Signs is what readings and pod status have shown, apart from routine usage.
@@ -35,6 +37,9 @@ type Signs struct {
 	Startup    Startup    `json:"startup,omitzero"`
 	Saturation Saturation `json:"saturation,omitzero"`
 	Growth     Growth     `json:"growth,omitzero"`
+	// Throttling and FileCache are nil for most containers.
+	Throttling *Throttling `json:"throttling,omitempty"`
+	FileCache  *FileCache  `json:"fileCache,omitempty"`
 	// Kill is the latest OOM kill at the size that was then in force.
 	Kill Kill `json:"kill,omitzero"`
 	// Eviction is the latest eviction for using more memory than requested.

@@ -28,7 +28,7 @@ func (w *Workload) Fork(name string) *Workload {
 	fork := &Workload{Variant: name, Creation: w.Creation, LowPriority: w.LowPriority, LargestNode: w.LargestNode}
 	for _, c := range w.Containers {
 		own := *c
-		own.Kills, own.Timeline = nil, Timeline{}
+		own.Kills, own.Throttled, own.Timeline = nil, nil, Timeline{}
 		own.Signs.SeenKills, own.Signs.SeenEvictions = slices.Clone(c.Signs.SeenKills), slices.Clone(c.Signs.SeenEvictions)
 		fork.Containers = append(fork.Containers, &own)
 	}
@@ -47,6 +47,7 @@ func (w *Workload) Promote(other *Workload) {
 	for _, was := range other.Containers {
 		if is := w.Find(was.Name); is != nil {
 			is.Timeline, is.Kills, was.Timeline, was.Kills = was.Timeline, was.Kills, is.Timeline, is.Kills
+			is.Throttled, was.Throttled = was.Throttled, is.Throttled
 			if was.Usage.Covered() >= is.Usage.Covered() {
 				is.Usage = was.Usage
 			}

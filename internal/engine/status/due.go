@@ -92,7 +92,7 @@ func drifted(stored, next *v1alpha1.SizingStatus) bool {
 	for i := range stored.Containers {
 		for _, r := range size.Resources {
 			was, is := r.Status(&stored.Containers[i]), r.Status(&next.Containers[i])
-			if moved(r, was.Recommended.Request, is.Recommended.Request) || moved(r, was.Reachable.Request, is.Reachable.Request) {
+			if moved(r, was.Recommended.Request, is.Recommended.Request) || moved(r, was.Reachable.Request, is.Reachable.Request) || strainMoved(was.Strain, is.Strain) {
 				return true
 			}
 		}

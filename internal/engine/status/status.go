@@ -55,6 +55,7 @@ func (d *Decision) Chart() {
 	for i := range d.Snapshot.Containers {
 		c := &d.Snapshot.Containers[i]
 		d.State.Ensure(c.Name).Chart(state.Point{At: d.Now, Declared: c.Admitted, InForce: d.present(i), Pods: d.Snapshot.LivePods()})
+		d.chartThrottling(i)
 	}
 	for _, other := range d.Others {
 		other.Chart()
@@ -174,6 +175,7 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 	if peak, _ := d.usage(container); peak[r] > 0 {
 		status.Usage = r.Optional(r.Ceil(peak[r]))
 	}
+	status.Strain = d.strain(container, r)
 	if !worded {
 		return status
 	}

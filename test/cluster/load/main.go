@@ -27,6 +27,7 @@ func main() {
 	grow := flag.Float64("grow", 0, "MiB to add each second")
 	until := flag.Int64("until", 1024, "MiB at which growth ends")
 	cache := flag.Int("cache", 0, "MiB of file cache to keep filled")
+	every := flag.Duration("every", period, "time between two bursts, in which it burns all of its CPU")
 	listen := flag.String("listen", "", "address to serve on")
 	flag.Parse()
 	stop := make(chan os.Signal, 1)
@@ -37,7 +38,7 @@ func main() {
 		start := time.Now()
 		held := hold(nil, *mem) // before serving, so that a container that cannot get it is never ready
 		keepCache(*cache)
-		go burn(millicores)
+		go burn(millicores, *every)
 		go func() {
 			for range time.Tick(period) {
 				if *grow == 0 {
@@ -130,12 +131,12 @@ func hold(blocks [][]byte, want int64) [][]byte {
 }
 
 // burn counts CPU time, not wall time, so that it uses its share on a busy machine too.
-func burn(millicores *setting) {
-	for range time.Tick(period) {
+func burn(millicores *setting, every time.Duration) {
+	for range time.Tick(every) {
 		if millicores.Load() == 0 {
 			<-millicores.changed
 		}
-		for end := cpuTime() + period*time.Duration(millicores.Load())/1000; cpuTime() < end; {
+		for end := cpuTime() + every*time.Duration(millicores.Load())/1000; cpuTime() < end; {
 			continue
 		}
 	}

@@ -25,6 +25,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/status"
+	"trimtab.dev/trimtab/internal/operator/signals"
 )
 
 // +kubebuilder:rbac:groups=trimtab.dev,resources=settings,verbs=create
@@ -58,6 +59,7 @@ func init() { metrics.Registry.MustRegister(inPlaceGauge, metricsGauge, expertGa
 type Options struct {
 	Observer  *observe.Observer
 	Meter     *observe.Meter
+	Signals   *signals.Reader
 	Discovery discovery.DiscoveryInterface
 	// Namespace is the operator's, whose usage is read to see whether the metrics API answers.
 	Namespace string
@@ -126,6 +128,9 @@ func (r reconciler) report(ctx context.Context, stored *v1alpha1.Settings) error
 		reason.New(act.InPlaceUnsupported, "The API server has no pods/resize, which needs Kubernetes 1.33, so pods are sized at creation only."))
 	set(v1alpha1.ConditionMetricsAvailable, metricsErr == nil, reason.New(MetricsAnswer, "The metrics API answers."),
 		reason.New(status.MetricsUnavailable, "Sizes hold, because the metrics API does not answer: %v.", metricsErr))
+	if strain := r.Signals.Standing(); !strain.Reason.IsZero() {
+		set(v1alpha1.ConditionStrainAvailable, strain.Available, strain.Reason, strain.Reason)
+	}
 	setGauge(inPlaceGauge, !inPlace.Unsupported)
 	setGauge(metricsGauge, metricsErr == nil)
 	setGauge(expertGauge, stored.Spec.Tuning == v1alpha1.TuningExpert)

@@ -22,6 +22,7 @@ import (
 	"trimtab.dev/trimtab/internal/cluster/prometheus"
 	"trimtab.dev/trimtab/internal/operator/apply"
 	"trimtab.dev/trimtab/internal/operator/journal"
+	"trimtab.dev/trimtab/internal/operator/signals"
 )
 
 // +kubebuilder:rbac:groups=trimtab.dev,resources=sizings,verbs=get;list;watch;create;delete
@@ -39,6 +40,7 @@ const (
 type Options struct {
 	Observer *observe.Observer
 	Meter    *observe.Meter
+	Signals  *signals.Reader
 	Journal  *journal.Writer
 	Events   record.EventRecorder
 	// Live must not read from a cache.

@@ -119,6 +119,7 @@ func (p *pass) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.Signals.Describe(p.key.Namespace, &view.Snapshot, p.now)
 	p.requestBackfill(view)
 	return p.size(ctx, view)
 }

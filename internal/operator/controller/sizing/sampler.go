@@ -72,6 +72,7 @@ func (r *reconciler) loop(ctx context.Context, interval time.Duration) {
 		r.measureNodes(ctx, interval)
 		r.check(ctx, due)
 		r.settleNodes(ctx, interval)
+		r.Signals.Checked()
 		loopDuration.Observe(time.Since(start).Seconds())
 		for _, k := range r.budgets.settle(interval) {
 			r.enqueue(ctx, k)
