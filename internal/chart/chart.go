@@ -41,7 +41,9 @@ type Mark struct {
 type Spec struct {
 	Resource size.Resource
 	// Counts is true for whole numbers of things, in place of amounts of the resource.
-	Counts   bool
+	Counts bool
+	// Percent is true for shares from 0 to 100.
+	Percent  bool
 	From, To time.Time
 	Zone     *time.Location
 	// Months names a day by its month in place of its weekday, for times that need not be recent.
@@ -100,6 +102,9 @@ func Layout(spec Spec) Chart {
 	top, yTicks := valueTicks(spec.Resource, highest)
 	if spec.Counts {
 		top, yTicks = countTicks(highest)
+	}
+	if spec.Percent {
+		top, yTicks = 100, []Label{{At: "100%", Text: "0"}, {At: "50%", Text: "50%"}, {At: "0%", Text: "100%"}}
 	}
 	chart := Chart{XTicks: spec.timeTicks(), YTicks: yTicks, Columns: spec.columns(series)}
 	for _, s := range series {
@@ -194,6 +199,8 @@ func (spec Spec) text(value float64) string {
 	switch {
 	case math.IsNaN(value):
 		return ""
+	case spec.Percent:
+		return percent(value)
 	case spec.Counts:
 		return number(value)
 	default:

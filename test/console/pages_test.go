@@ -39,6 +39,8 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 		{name: "limit", path: "/workloads/billing-live/deployment-statements", selector: ".notice.critical", text: "OOM killed at your limit"},
 		{name: "held", path: "/workloads/billing-live/deployment-ledger", selector: "#memory", text: "Keep this value"},
 		{name: "bounded", path: "/workloads/billing-live/deployment-invoices", selector: "#cpu", text: "Bounded"},
+		{name: "throttled", path: "/workloads/billing-live/deployment-invoices", selector: "#throttling .legend", text: "Throttled periods"},
+		{name: "cache", path: "/workloads/market-live/statefulset-postgres", selector: "#memory", text: "is file cache"},
 		{name: "guaranteed", path: "/workloads/market-live/deployment-sessions", selector: "#summary", text: "Relax would free another"},
 		{name: "expect", path: "/workloads/market-live/deployment-api", selector: "#expect", text: "cron line", click: [2]string{"#announce", ""}},
 		{name: "restore", path: "/workloads/market-live/deployment-thumbnails", selector: "#confirm", text: "may be killed", click: [2]string{"#restore", ""}},

@@ -40,6 +40,7 @@ type container struct {
 	name        string
 	request     simnode.Usage
 	memoryLimit int64
+	cpuLimit    int64 // millicores
 	// guaranteed makes the limits equal the requests.
 	guaranteed bool
 	peak       simnode.Usage
@@ -55,6 +56,9 @@ func (a app) deployment(namespace string) *appsv1.Deployment {
 		spec.Resources.Requests = c.request.List()
 		if c.memoryLimit > 0 {
 			spec.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(c.memoryLimit, resource.BinarySI)}
+		}
+		if c.cpuLimit > 0 {
+			spec.Resources.Limits = corev1.ResourceList{corev1.ResourceCPU: *resource.NewMilliQuantity(c.cpuLimit, resource.DecimalSI)}
 		}
 		if c.guaranteed {
 			spec.Resources.Limits = c.request.List()
@@ -91,14 +95,19 @@ func shop() scene {
 			return simnode.Usage{
 				MilliCPU: int64(float64(peak.MilliCPU) * (0.85 + 0.15*swell)),
 				Memory:   int64(float64(peak.Memory) * (0.98 + 0.02*swell)),
+				BurstCPU: peak.BurstCPU,
 			}
 		}}}
 	}
 	payments := generated(simnode.Use("500m", "1Gi"), simnode.Use("60m", "200Mi"), 0)
 	payments[0].guaranteed = true
+	bursts := simnode.Use("100m", "100Mi")
+	bursts.BurstCPU = 600
+	gateway := generated(simnode.Use("150m", "128Mi"), bursts, 0)
+	gateway[0].cpuLimit = 300
 	return scene{
 		namespace: "shop", verb: "fixed", length: time.Minute, endsEarly: true, restores: "storefront",
-		about: "a small shop with generated usage: one oversized, one starved, one in an OOM loop, one Guaranteed",
+		about: "a small shop with generated usage: one oversized, one starved, one in an OOM loop, one throttled, one Guaranteed",
 		apps: []app{
 			{
 				name: "storefront", story: "oversized", replicas: 3,
@@ -117,6 +126,12 @@ func shop() scene {
 				containers: generated(simnode.Use("100m", "64Mi"), simnode.Use("80m", "400Mi"), 64<<20),
 				fixed: func(c container, actual *corev1.ResourceRequirements) bool {
 					return actual.Limits.Memory().Value() > c.peak.Memory
+				},
+			},
+			{
+				name: "gateway", story: "throttled", replicas: 2, containers: gateway,
+				fixed: func(c container, actual *corev1.ResourceRequirements) bool {
+					return actual.Limits.Cpu().MilliValue() >= c.peak.BurstCPU
 				},
 			},
 			{name: "payments", story: "Guaranteed", replicas: 2, containers: payments, kept: true, fixed: asDeclared},

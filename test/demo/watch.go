@@ -147,6 +147,8 @@ func describe(r corev1.ResourceRequirements) string {
 	text := fmt.Sprintf("%dm %dMi", r.Requests.Cpu().MilliValue(), r.Requests.Memory().Value()>>20)
 	if limit := r.Limits.Memory().Value(); limit > 0 {
 		text += fmt.Sprintf(", limit %dMi", limit>>20)
+	} else if limit := r.Limits.Cpu().MilliValue(); limit > 0 {
+		text += fmt.Sprintf(", limit %dm", limit)
 	}
 	return text
 }

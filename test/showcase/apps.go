@@ -36,6 +36,10 @@ type container struct {
 	typical size.Amounts
 	// growsAgo, if set, is how long before the start its memory rose by four fifths.
 	growsAgo time.Duration
+	// burst, if set, is how many times its mean CPU it wants while it works.
+	burst float64
+	// cache is the share of its memory that is file cache.
+	cache float64
 }
 
 func sized(cpu, cpuLimit, memory, memoryLimit int64) size.Size {
@@ -49,19 +53,19 @@ func one(name string, declared size.Size, cpu, memory int64) []container {
 var apps = []app{
 	{namespace: "market-live", name: "api", replicas: 3, containers: []container{
 		{name: "api", declared: sized(1500, 2*core, 2*gi, 3*gi), typical: size.Amounts{520, 760 * mi}},
-		{name: "proxy", declared: sized(200, 500, 256*mi, 512*mi), typical: size.Amounts{45, 70 * mi}},
+		{name: "proxy", declared: sized(200, 500, 256*mi, 512*mi), typical: size.Amounts{45, 70 * mi}, burst: 20},
 	}},
 	{namespace: "market-live", name: "web", replicas: 3, cpuTarget: 70, containers: one("web", sized(400, core, gi, 2*gi), 1300, 340*mi)},
 	{namespace: "market-live", name: "thumbnails", replicas: 2, containers: []container{
 		{name: "worker", declared: sized(core, 1500, 640*mi, 768*mi), typical: size.Amounts{380, 500 * mi}, growsAgo: 51 * time.Hour},
 	}},
 	{namespace: "market-live", name: "postgres", replicas: 2, stateful: true, containers: []container{
-		{name: "postgres", declared: sized(core, 2*core, 4*gi, 4*gi), owner: sized(0, 0, 3*gi, 3*gi), typical: size.Amounts{420, 2200 * mi}},
+		{name: "postgres", declared: sized(core, 2*core, 4*gi, 4*gi), owner: sized(0, 0, 3*gi, 3*gi), typical: size.Amounts{420, 2200 * mi}, cache: 0.6},
 	}},
 	{namespace: "market-live", name: "sessions", replicas: 2, containers: one("sessions", sized(800, 800, 2*gi, 2*gi), 140, 600*mi)},
 	{namespace: "market-staging", name: "api", replicas: 2, containers: one("api", sized(core, 2*core, 2*gi, 3*gi), 70, 420*mi)},
 	{namespace: "billing-live", name: "invoices", replicas: 2, containers: []container{
-		{name: "invoices", declared: sized(400, core, gi, 1536*mi), owner: sized(100, core, 0, 0), typical: size.Amounts{160, 410 * mi}},
+		{name: "invoices", declared: sized(400, core, gi, 1536*mi), owner: sized(100, core, 0, 0), typical: size.Amounts{160, 410 * mi}, burst: 13},
 	}},
 	{namespace: "billing-live", name: "ledger", replicas: 2, held: true, containers: one("ledger", sized(250, 500, gi, gi), 90, 520*mi)},
 	{namespace: "billing-live", name: "statements", replicas: 1, killedOnce: true, containers: []container{

@@ -14,6 +14,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/engine/strain"
 )
 
 // step is the time between two generated readings.
@@ -80,6 +81,10 @@ func (p *past) observe(at, start time.Time) {
 			c.Ended = decide.Run{StartedAt: c.StartedAt, FinishedAt: at.Add(-time.Second), OOMKilled: true}
 			c.StartedAt, c.Usage[size.Memory] = at, limit
 			c.Restarts++
+		}
+		c.Strain = nil
+		if burst, limit := p.containers[i].burst*c.Usage[size.CPU], float64(c.Actual[size.CPU].Limit); burst > limit {
+			c.Strain = &strain.Reading{From: at.Add(-step), At: at, Throttled: 1 - limit/burst}
 		}
 	}
 	p.snapshot.Replicas, p.snapshot.Pods = pods, p.snapshot.Pods[:0]

@@ -167,7 +167,10 @@ func (a *app) load(c *container, start time.Time) simnode.Load {
 		if a.killedOnce && at.Restarts == 0 && at.Age > 3*time.Second {
 			usage[size.Memory] *= 2
 		}
-		return simnode.Usage{MilliCPU: int64(usage[size.CPU]), Memory: int64(usage[size.Memory])}
+		cache := c.cache * usage[size.Memory]
+		return simnode.Usage{
+			MilliCPU: int64(usage[size.CPU]), BurstCPU: int64(c.burst * usage[size.CPU]), Memory: int64(usage[size.Memory] - cache), ActiveCache: int64(cache),
+		}
 	}
 }
 

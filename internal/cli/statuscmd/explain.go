@@ -277,6 +277,9 @@ func control(r size.Resource, s *v1alpha1.ResourceStatus) string {
 
 func printSteps(env *kit.Env, r size.Resource, s *v1alpha1.ResourceStatus) error {
 	env.Resultf("\n  %s: %s [%s]", r, kit.Plain(s.Message), kit.Plain(s.Reason))
+	for _, sentence := range summary.DescribeStrain(r, s.Strain) {
+		env.Resultf("    %s", sentence)
+	}
 	note := func(format string, values v1alpha1.Values) {
 		if !r.FromValues(values).IsZero() {
 			env.Resultf("    "+format, kit.Values(r, values))

@@ -14,10 +14,11 @@ import (
 
 // Container is the past of one container, in millicores and bytes.
 type Container struct {
-	Name   string      `json:"name"`
-	CPU    Track       `json:"cpu"`
-	Memory Track       `json:"memory"`
-	Kills  []time.Time `json:"kills"`
+	Name       string       `json:"name"`
+	CPU        Track        `json:"cpu"`
+	Memory     Track        `json:"memory"`
+	Kills      []time.Time  `json:"kills"`
+	Throttling []Throttling `json:"throttling"`
 }
 
 // Of picks one resource.
@@ -113,7 +114,7 @@ func (s Sources) Container(status *v1alpha1.ContainerStatus) Container {
 	if saved == nil {
 		saved = &state.Container{}
 	}
-	c := Container{Name: status.Name, Kills: append([]time.Time{}, saved.Kills...)}
+	c := Container{Name: status.Name, Kills: append([]time.Time{}, saved.Kills...), Throttling: s.throttling(saved, &status.CPU)}
 	var recent []v1alpha1.JournalEntry
 	for _, entry := range slices.Backward(s.Journal) {
 		if entry.Container != status.Name || !entry.Time.After(s.SavedAt) {
