@@ -50,6 +50,7 @@ func TestLastingThrottlingRaisesTheLimitWhateverTheMean(t *testing.T) {
 	}{
 		"in half of the periods":         {declared: declares("300m/500m", "128Mi"), rate: "1", want: "300m/1"},
 		"in a third of them":             {declared: declares("300m/500m", "128Mi"), rate: "750m", want: "300m/750m..800m"},
+		"until it is well under that":    {declared: declares("300m/500m", "128Mi"), rate: "950m", want: "300m/1100m..1250m"},
 		"step by step":                   {declared: declares("300m/500m", "128Mi"), rate: "2", want: "300m/2"},
 		"but not in a tenth of them":     {declared: declares("300m/500m", "128Mi"), rate: "555m", want: "300m/500m"},
 		"with the request of a tied one": {declared: declares("500m/500m", "128Mi/128Mi"), rate: "1", want: "1/1"},
@@ -118,6 +119,11 @@ func TestThrottlingThatCannotBeRelievedIsSaidAndHoldsTheRequest(t *testing.T) {
 			} else {
 				w.expectAlert(v1alpha1.SeverityWarning, c.alert, "is throttled in", c.says)
 			}
+
+			w.restartOperator()
+			w.strained(func(c *decide.PodContainer, _ *strain.Reading) { c.Strain = strain.Unread })
+			w.run(10 * time.Minute)
+			w.expectReason(cpu, c.reason, "is throttled in")
 
 			w.tamper = nil
 			w.run(time.Minute)

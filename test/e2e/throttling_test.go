@@ -54,11 +54,11 @@ func throttledShare(t *testing.T, pod *corev1.Pod) (share float64) {
 	return share
 }
 
-// The container burns 60 ms at once every 600 ms. That is a mean of 100m, under a limit that gives it 25 ms in each period of 100 ms.
+// The container burns 66 ms at once every 600 ms. That is a mean of 110m, under a limit that gives it 25 ms in each period of 100 ms.
 // It needs the processor when it wants it, so it runs alone.
 func TestAContainerThatIsThrottledUnderALowMeanIsRelieved(t *testing.T) {
 	ns := bed.Namespace(t)
-	app := bed.App(ns, "api", "-cpu=100", "-every=600ms").Requests("150m", "32Mi").Limits("250m", "").Deployment()
+	app := bed.App(ns, "api", "-cpu=110", "-every=600ms").Requests("150m", "32Mi").Limits("250m", "").Deployment()
 	bed.Create(t, app)
 	pod := bed.AwaitPods(t, ns, "api", 1, kit.Ready)[0]
 	before := throttledShare(t, &pod)
@@ -79,7 +79,7 @@ func TestAContainerThatIsThrottledUnderALowMeanIsRelieved(t *testing.T) {
 	var after float64
 	// One raise may not be enough, and each takes a few of the kubelet's readings.
 	kit.Must(t, kit.Poll(t.Context(), 3*kit.Patience, func() error {
-		if after = throttledShare(t, &pod); after >= 0.25 {
+		if after = throttledShare(t, &pod); after >= 0.15 {
 			return fmt.Errorf("it is still throttled in %.0f%% of its periods", 100*after)
 		}
 		return nil
@@ -88,6 +88,8 @@ func TestAContainerThatIsThrottledUnderALowMeanIsRelieved(t *testing.T) {
 	pod = bed.AwaitPods(t, ns, "api", 1, kit.NeverRestarted, bed.InCgroup(t))[0]
 	t.Logf("throttled in %.0f%% of its periods at a mean of %s; noticed after %s: %s", 100*before, sizing.Status.Containers[0].CPU.Usage, noticed.Round(time.Second), entry.Message)
 	t.Logf("throttled in %.0f%% after %s, at a limit of %s", 100*after, relieved.Round(time.Second), pod.Spec.Containers[0].Resources.Limits.Cpu())
-	t.Logf("doctor:\n%s", bed.CLI(t, "doctor", "-n", ns, "-o", "wide"))
+	if out := bed.CLI(t, "doctor", "-n", ns, "-o", "wide"); !strings.Contains(out, "are read from the kubelets") {
+		t.Errorf("doctor says:\n%s", out)
+	}
 	kit.Must(t, bed.Client.Delete(t.Context(), app))
 }

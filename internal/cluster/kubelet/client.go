@@ -86,7 +86,7 @@ func (c Client) read(ctx context.Context, address, serverName string) (Page, err
 	if trusted == nil {
 		trusted = x509.NewCertPool() // To crypto/tls, none means the system's.
 	}
-	// A bare transport follows no redirect, and this one uses no proxy. It asks for gzip, which makes a page twenty times smaller.
+	// A bare transport follows no redirect, and this one uses no proxy. It asks for gzip, which makes a page about ten times smaller.
 	transport := &http.Transport{
 		DialContext: (&net.Dialer{Timeout: connectTimeout}).DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10,
 		TLSClientConfig: &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: trusted, ServerName: serverName}, TLSHandshakeTimeout: c.Timeout,

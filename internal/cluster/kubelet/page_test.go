@@ -2,14 +2,18 @@ package kubelet
 
 import (
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/strain"
@@ -118,6 +122,30 @@ func TestLinesAreReadAsPrometheusReadsThem(t *testing.T) {
 		if want := (cgroup{api, 42, [metrics]float64{periods: 1500}}); *got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
+	}
+}
+
+// The page is that of a real kubelet on cgroup v2, with three pods.
+func TestARealPageIsReadAsPrometheusOwnParserReadsIt(t *testing.T) {
+	text := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile("testdata/kubelet-1.34.3.txt.gz")))))))
+	want, parser := map[uint64]*cgroup{}, expfmt.NewTextParser(model.LegacyValidation)
+	for name, family := range must(parser.TextToMetricFamilies(bytes.NewReader(text))) {
+		for _, series := range family.GetMetric() {
+			of := map[string]string{}
+			for _, label := range series.GetLabel() {
+				of[label.GetName()] = label.GetValue()
+			}
+			if which, wanted := metricNamed([]byte(name)); wanted && of["pod"] != "" {
+				id := (&labels{[]byte(of["id"]), []byte(of["namespace"]), []byte(of["pod"]), []byte(of["container"])}).hash()
+				if want[id] == nil {
+					want[id] = &cgroup{key: strain.Key{Pod: strain.Pod{Namespace: of["namespace"], Name: of["pod"]}, Container: of["container"]}, millis: series.GetTimestampMs()}
+				}
+				want[id].values[which] = series.GetCounter().GetValue() + series.GetGauge().GetValue()
+			}
+		}
+	}
+	if diff := cmp.Diff(want, must(parsePage(bytes.NewReader(text), 0)).cgroups, cmp.AllowUnexported(cgroup{})); diff != "" || len(want) != 9 {
+		t.Errorf("of %d cgroups: %s", len(want), diff)
 	}
 }
 

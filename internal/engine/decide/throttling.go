@@ -65,8 +65,9 @@ func mostThrottled(s *Snapshot, container int, run *state.Throttling, now time.T
 			continue
 		}
 		least, continues := s.Rules.Thresholds.Throttling, run != nil && !run.Since.IsZero() && run.Limit == limit
-		if continues && s.lasts(run) {
-			least /= 2 // Otherwise a share near the threshold would open and close the alert all day.
+		// Otherwise raises would end just under the threshold, and a share near it would open and close the alert all day.
+		if run != nil && moment.Within(run.TooLowAt, strain.Life, now) {
+			least /= 2
 		}
 		// A reading that began before a resize may show the earlier limit.
 		if !(reading.Throttled >= least) || (!continues && reading.From.Before(p.LastResize(now))) {
@@ -101,6 +102,8 @@ func recordThrottling(s *Snapshot, container int, past *state.Container, now tim
 		}
 	case run == nil:
 		return
+	case s.lasts(run) && moment.Within(run.At, strain.Life, now) && isUnread(s, container, run):
+		return // A restart of the operator, or a source that fails once, ends no alert.
 	case !run.Since.IsZero():
 		next = *run
 		next.Since = time.Time{}
@@ -111,6 +114,14 @@ func recordThrottling(s *Snapshot, container int, past *state.Container, now tim
 		return
 	}
 	past.Signs.Throttling = new(next)
+}
+
+// isUnread reports whether the pod of a run still has the run's limit, and nothing is known of it now.
+func isUnread(s *Snapshot, container int, run *state.Throttling) bool {
+	return slices.ContainsFunc(s.Pods, func(p Pod) bool {
+		c := &p.Containers[container]
+		return p.Name == run.Pod && c.Running && c.Strain == strain.Unread && c.Actual[size.CPU].Limit == run.Limit
+	})
 }
 
 func (s *Snapshot) tooLowFor() time.Duration { return tooLowWeeks * 7 * s.Rules.Strategy.WarmUp }
@@ -182,7 +193,8 @@ func holdForThrottling(d *draft) {
 	}
 	if !run.Since.IsZero() || moment.Within(run.At, d.rules.Timing.UndoWindow, d.now) {
 		d.noDecrease(func() reason.Reason {
-			return reason.New(Throttled, "CPU does not shrink until no pod has been throttled for %s.", reason.Span(d.rules.Timing.UndoWindow))
+			return reason.New(Throttled, "%s was throttled in %d%% of its CPU periods at %s, so CPU does not shrink until %s have passed without that.",
+				run.Pod, Percent(run.Share), reason.Moment(run.At), reason.Span(d.rules.Timing.UndoWindow))
 		})
 	}
 }

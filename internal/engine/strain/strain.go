@@ -61,6 +61,9 @@ type Reading struct {
 	Memory Memory
 }
 
+// Unread stands in for the reading of a container whose source has yet to answer, or has failed. Nil says that all is well.
+var Unread = &Reading{}
+
 // Memory is what a container holds, in bytes.
 type Memory struct {
 	// WorkingSet is what the metrics API reports, and Cache the part of it that the kernel can take back.

@@ -88,13 +88,14 @@ func (k *kubelets) read(ctx context.Context, r *Reader, asked map[strain.Pod]ask
 		reading.Go(func() error {
 			page, err := client.Read(ctx, site.Node)
 			count(err)
+			compared := err == nil && known.tally.Readings != nil
 			if err != nil {
 				*known = node{turn: k.rounds, failure: err, rest: min(max(2*known.rest, 1), longestRest)}
 			} else {
 				focus := kubelet.Focus{Pressure: site.Busy, Memory: func(pod strain.Pod) bool { return !asked[pod].until.IsZero() }}
 				*known = node{turn: k.rounds, tally: known.tally.Next(page, focus)}
 			}
-			r.keep(site.Name, known.tally.Readings)
+			r.keep(site.Name, result{known.tally.Readings, compared})
 			return nil
 		})
 	}
@@ -120,7 +121,7 @@ func (k *kubelets) follow(r *Reader, sites []capacity.Site) []capacity.Site {
 	}
 	for name := range k.nodes {
 		if present[name] == nil {
-			r.keep(name, nil)
+			r.keep(name, result{})
 		}
 	}
 	k.nodes = present
@@ -154,7 +155,7 @@ func (n *node) weight(site capacity.Site, asked bool) int {
 	strained := n.tally.Suspects || site.Contested
 	for _, reading := range n.tally.Readings {
 		// Slight throttling is everywhere, and must not take the turns of the nodes on which a limit may have to grow.
-		strained = strained || reading.Throttled >= 3*strain.LeastShare || reading.Pressure[size.CPU] > 0
+		strained = strained || reading.Throttled >= 2*strain.LeastShare || reading.Pressure[size.CPU] > 0
 	}
 	switch {
 	case n.failure != nil:

@@ -28,7 +28,7 @@ func (p fromPrometheus) read(ctx context.Context, r *Reader, asked map[strain.Po
 	now := time.Now()
 	found, err := p.client.Strain(ctx, pods, now)
 	count(err)
-	r.keep(everywhere, found.Readings)
+	r.keep(everywhere, result{found.Readings, found.HasThrottling})
 	switch {
 	case err != nil:
 		return Standing{Reason: reason.New(strain.PrometheusUnreadable, "Throttling, pressure and file cache cannot be read: %v.", err)}

@@ -86,6 +86,13 @@ type ask struct {
 	until time.Time
 }
 
+// result is the latest read of one node, or of Prometheus.
+type result struct {
+	readings strain.Readings
+	// complete is true if a container with no reading is known not to be throttled. A kubelet's first page cannot tell.
+	complete bool
+}
+
 // everywhere stands in for the node where the readings come from Prometheus.
 const everywhere = ""
 
@@ -97,14 +104,14 @@ type Reader struct {
 	due    chan struct{}
 
 	mutex    sync.RWMutex
-	byNode   map[string]strain.Readings
+	byNode   map[string]result
 	asked    map[strain.Pod]ask
 	standing Standing
 }
 
 // New returns a Reader that has read nothing yet.
 func New(options Options) *Reader {
-	r := &Reader{ledger: options.Ledger, log: options.Log, due: make(chan struct{}, 1), byNode: map[string]strain.Readings{}, asked: map[strain.Pod]ask{}}
+	r := &Reader{ledger: options.Ledger, log: options.Log, due: make(chan struct{}, 1), byNode: map[string]result{}, asked: map[strain.Pod]ask{}}
 	switch {
 	case options.Prometheus != nil:
 		r.source = fromPrometheus{options.Prometheus}
@@ -168,8 +175,8 @@ func (r *Reader) waits() map[strain.Pod]capacity.Wait {
 	r.mutex.RLock()
 	defer r.mutex.RUnlock()
 	waits := map[strain.Pod]capacity.Wait{}
-	for _, readings := range r.byNode {
-		for key, reading := range readings {
+	for _, latest := range r.byNode {
+		for key, reading := range latest.readings {
 			if share := reading.Pressure[size.CPU]; share > waits[key.Pod].Share {
 				waits[key.Pod] = capacity.Wait{Share: share, At: reading.At}
 			}
@@ -179,10 +186,10 @@ func (r *Reader) waits() map[strain.Pod]capacity.Wait {
 }
 
 // keep replaces a node's readings. After a failure there are none: old ones must not pass for new.
-func (r *Reader) keep(node string, readings strain.Readings) {
+func (r *Reader) keep(node string, latest result) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.byNode[node] = readings; len(readings) == 0 {
+	if r.byNode[node] = latest; latest.readings == nil {
 		delete(r.byNode, node)
 	}
 }
@@ -207,18 +214,21 @@ func (r *Reader) Describe(namespace string, s *decide.Snapshot, now time.Time) {
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	fromPrometheus := r.byNode[everywhere]
 	for i := range s.Pods {
 		p := &s.Pods[i]
-		pod, readings := strain.Pod{Namespace: namespace, Name: p.Name}, fromPrometheus
+		pod := strain.Pod{Namespace: namespace, Name: p.Name}
 		if s.LimitMayChange(p) {
 			r.asked[pod] = ask{p.Host.Name, now.Add(s.Rules.Timing.StaleAfter)}
 		}
-		if readings == nil {
-			readings = r.byNode[p.Host.Name]
+		latest, found := r.byNode[everywhere]
+		if !found {
+			latest = r.byNode[p.Host.Name]
 		}
 		for j := range p.Containers {
-			p.Containers[j].Strain = readings[strain.Key{Pod: pod, Container: s.Containers[j].Name}]
+			c := &p.Containers[j]
+			if c.Strain = latest.readings[strain.Key{Pod: pod, Container: s.Containers[j].Name}]; c.Strain == nil && !latest.complete {
+				c.Strain = strain.Unread
+			}
 		}
 	}
 }
