@@ -7,7 +7,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 const NotificationSecretName = "trimtab-notifications"
 
 // AnnotationTestReceiver on Settings asks the operator for a test message. Its
-// value is NAME/ID: the receiver, and any text that differs from the last request's.
+// value is NAME/ID: the receiver, and any text that differs from the last request's. Commas go between several.
 const AnnotationTestReceiver = "trimtab.dev/test-receiver"
 
 // Notifications says where alerts are sent.
@@ -20,6 +20,12 @@ type Notifications struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	ClusterName string `json:"clusterName,omitempty"`
+	// TroubleshootingURL is where your people read Trimtab's troubleshooting page, such as the console's /troubleshooting.
+	// Each alert links to its section there.
+	// +optional
+	// +kubebuilder:validation:MaxLength=500
+	// +kubebuilder:validation:Pattern=`^https?://[^\s<>|#]+$`
+	TroubleshootingURL string `json:"troubleshootingURL,omitempty"`
 	// Receivers lists the destinations. Their addresses are in the Secret trimtab-notifications.
 	// +optional
 	// +listType=map
@@ -55,6 +61,7 @@ type Receiver struct {
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=253
+	// +kubebuilder:validation:items:Pattern=`^[-a-z0-9*?^\[\]]+$`
 	Namespaces []string `json:"namespaces,omitempty"`
 }
 
@@ -96,4 +103,7 @@ type ReceiverStatus struct {
 	// TestError is why that test failed. It is empty if the message was accepted.
 	// +optional
 	TestError string `json:"testError,omitempty"`
+	// TestedAt is when that test was made.
+	// +optional
+	TestedAt *metav1.Time `json:"testedAt,omitempty"`
 }

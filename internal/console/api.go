@@ -3,8 +3,6 @@ package console
 import (
 	"context"
 	"net/http"
-	"slices"
-	"time"
 )
 
 // apiFunc answers one route with a value to be sent as JSON, or with a table.
@@ -38,21 +36,6 @@ func (key warningRouter) HandleWarningHeaderWithContext(ctx context.Context, _ i
 		r.warn(text)
 	}
 }
-
-func (r *request) warn(texts ...string) {
-	for _, text := range texts {
-		if !slices.Contains(r.warnings, text) {
-			r.warnings = append(r.warnings, text)
-		}
-	}
-}
-
-// saved is the answer to a write that has nothing else to return.
-type saved struct {
-	Warnings []string `json:"warnings,omitempty"`
-}
-
-func (r *request) saved() saved { return saved{r.warnings} }
 
 func getSession(ctx context.Context, r *request) (any, error) {
 	return r.read.Session(ctx, cookie(r.Request, r.readCookie))
@@ -93,6 +76,6 @@ func putAlertsRead(_ context.Context, r *request) (any, error) {
 	if body.LatestID == "" {
 		return nil, invalid("latestID", "give the latestID of GET /api/v1/alerts")
 	}
-	setCookie(r.response, r.Request, r.readCookie, body.LatestID, 365*24*time.Hour)
+	setCookie(r.response, r.Request, r.readCookie, body.LatestID, cookieLife)
 	return r.saved(), nil
 }

@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
-	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/project"
 	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 // projectWait is longer than decisionWait, because only the operator can tell an owner that a namespace is taken.
-const projectWait = 4 * decisionWait
+const projectWait = 2 * decisionWait
 
 func getProjects(ctx context.Context, r *request) (any, error) { return r.projects(ctx) }
 
@@ -59,10 +59,16 @@ func (r *request) applyProject(ctx context.Context, prepared *projectadmin.Chang
 		return nil, err
 	}
 	defer r.read.Viewer.ForgetRights()
+	before := prepared.Project.DeepCopy()
 	if err := prepared.Await(ctx, projectWait); errors.Is(err, projectadmin.ErrNotYet) {
-		r.warn(err.Error())
+		r.reportNoAnswer()
 	} else if err != nil {
 		return nil, err
+	}
+	for _, e := range prepared.Project.Status.Environments {
+		if old, _ := project.StatusOf(before, e.Name); e.Message != "" && e.Message != old.Message {
+			r.warn("environment " + e.Name + ": " + e.Message)
+		}
 	}
 	return r.saved(), nil
 }
@@ -73,15 +79,16 @@ func postProject(ctx context.Context, r *request) (any, error) {
 		DisplayName  string   `json:"displayName"`
 		Tier         string   `json:"tier"`
 		Environments []string `json:"environments"`
+		Owners       []string `json:"owners"`
 		Confirm      bool     `json:"confirm"`
 	}
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	if len(validation.IsDNS1123Label(body.Name)) > 0 {
-		return nil, invalid("name", "use lower-case letters and digits, with hyphens between them")
+	if err := projectadmin.CheckName(body.Name); err != nil {
+		return nil, blaming("name", err)
 	}
-	edits := []projectadmin.Edit{projectadmin.SetTier(body.Tier), projectadmin.EditSpec(func(spec *v1alpha1.ProjectSpec) { spec.DisplayName = body.DisplayName })}
+	edits := []projectadmin.Edit{projectadmin.SetTier(body.Tier), setDetails(model.Details{DisplayName: body.DisplayName, Owners: body.Owners})}
 	for _, name := range body.Environments {
 		add := projectadmin.AddEnvironment(name, false)
 		edits = append(edits, func(c *projectadmin.Change) error { return blaming("environments", add(c)) })
@@ -96,13 +103,91 @@ func postProject(ctx context.Context, r *request) (any, error) {
 	return r.applyProject(ctx, prepared, body.Confirm)
 }
 
-func putTier(ctx context.Context, r *request) (any, error) {
-	var body struct {
-		Tier            string `json:"tier"`
-		MaxEnvironments *int32 `json:"maxEnvironments"`
-		Version         string `json:"version"`
-		Confirm         bool   `json:"confirm"`
+func setDetails(details model.Details) projectadmin.Edit {
+	return func(c *projectadmin.Change) error {
+		owners, ownersErr := subjects("owners", details.Owners)
+		members, membersErr := subjects("members", details.Members)
+		spec := &c.Project.Spec
+		spec.DisplayName, spec.Owners, spec.Members = details.DisplayName, owners, members
+		return cmp.Or(ownersErr, membersErr)
 	}
+}
+
+func subjects(field string, texts []string) (all []v1alpha1.Subject, _ error) {
+	for _, text := range texts {
+		subject, ok := projectadmin.ParseSubject(text)
+		if !ok {
+			return nil, invalid(field, "write each as %s, not %q", projectadmin.SubjectForms, text)
+		}
+		all = append(all, subject)
+	}
+	return all, nil
+}
+
+// projectPart reads the part of a project that a PATCH starts from.
+func projectPart[T any](of func(*v1alpha1.ProjectSpec) T) apiFunc {
+	return func(ctx context.Context, r *request) (any, error) {
+		name, err := r.projectName()
+		if err != nil {
+			return nil, err
+		}
+		object, err := projectadmin.Get(ctx, r.client, name)
+		if err != nil {
+			return nil, err
+		}
+		return of(&object.Spec), nil
+	}
+}
+
+func putDetails(ctx context.Context, r *request) (any, error) {
+	var body struct {
+		model.Details
+		Confirm bool `json:"confirm"`
+	}
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	check := func(c *projectadmin.Change) error {
+		present := model.DetailsOf(&c.Project.Spec)
+		for _, subject := range slices.Concat(present.Owners, present.Members) {
+			if !slices.Contains(body.Owners, subject) && !slices.Contains(body.Members, subject) {
+				c.Confirmations = append(c.Confirmations, "The project's environments are closed to "+subject+".")
+			}
+		}
+		return checkVersion(body.Version, present.Version, "the project's name or its people are no longer those shown")
+	}
+	return r.updateProject(ctx, body.Confirm, check, setDetails(body.Details))
+}
+
+func deleteProject(ctx context.Context, r *request) (any, error) {
+	var body struct {
+		Namespaces projectadmin.Disposal `json:"namespaces"`
+		Confirm    bool                  `json:"confirm"`
+	}
+	name, err := r.projectName()
+	if err := cmp.Or(err, r.decode(&body)); err != nil {
+		return nil, err
+	}
+	prepared, err := projectadmin.Delete(ctx, r.client, name, cmp.Or(body.Namespaces, projectadmin.KeepNamespace))
+	if err != nil {
+		return nil, err
+	}
+	return r.applyProject(ctx, prepared, body.Confirm)
+}
+
+type tierBody struct {
+	Tier            string `json:"tier"`
+	MaxEnvironments *int32 `json:"maxEnvironments"`
+	Version         string `json:"version"`
+	Confirm         bool   `json:"confirm"`
+}
+
+func tierOf(spec *v1alpha1.ProjectSpec) tierBody {
+	return tierBody{Tier: cmp.Or(spec.Tier, v1alpha1.TierNone), MaxEnvironments: spec.MaxEnvironments, Version: model.TierVersion(spec)}
+}
+
+func putTier(ctx context.Context, r *request) (any, error) {
+	var body tierBody
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
@@ -143,55 +228,4 @@ func deleteEnvironment(ctx context.Context, r *request) (any, error) {
 		return nil, err
 	}
 	return r.updateProject(ctx, body.Confirm, projectadmin.RemoveEnvironment(r.PathValue("environment"), cmp.Or(body.Namespace, projectadmin.KeepNamespace)))
-}
-
-func quotaUnchanged(environment, version string) projectadmin.Edit {
-	return func(c *projectadmin.Change) error {
-		return checkVersion(version, model.QuotaVersion(&c.Project.Spec, environment), "the quota of %s is no longer the one shown", environment)
-	}
-}
-
-func putQuota(ctx context.Context, r *request) (any, error) {
-	var body struct {
-		CPURequest    string `json:"cpuRequest"`
-		CPULimit      string `json:"cpuLimit"`
-		MemoryRequest string `json:"memoryRequest"`
-		MemoryLimit   string `json:"memoryLimit"`
-		Version       string `json:"version"`
-		Confirm       bool   `json:"confirm"`
-	}
-	err := r.decode(&body)
-	pair := func(of size.Resource, requestText, limitText string) (request, limit *resource.Quantity) {
-		name := string(of.Name())
-		if err == nil {
-			request, err = quantity(name+"Request", size.ParseTotal, of, requestText)
-		}
-		if err == nil {
-			limit, err = quantity(name+"Limit", size.ParseTotal, of, limitText)
-		}
-		if request != nil && limit != nil && request.Cmp(*limit) > 0 {
-			err = invalid(name+"Request", "the cap on requests, %s, is above the cap on limits, %s", request, limit)
-		}
-		return request, limit
-	}
-	var override v1alpha1.QuotaOverride
-	override.CPURequest, override.CPULimit = pair(size.CPU, body.CPURequest, body.CPULimit)
-	override.MemoryRequest, override.MemoryLimit = pair(size.Memory, body.MemoryRequest, body.MemoryLimit)
-	if err != nil {
-		return nil, err
-	}
-	environment := r.PathValue("environment")
-	return r.updateProject(ctx, body.Confirm, quotaUnchanged(environment, body.Version), projectadmin.SetOverride(environment, override))
-}
-
-func deleteQuota(ctx context.Context, r *request) (any, error) {
-	var body struct {
-		Version string `json:"version"`
-		Confirm bool   `json:"confirm"`
-	}
-	if err := r.decode(&body); err != nil {
-		return nil, err
-	}
-	environment := r.PathValue("environment")
-	return r.updateProject(ctx, body.Confirm, quotaUnchanged(environment, body.Version), projectadmin.ResetOverride(environment))
 }

@@ -2,6 +2,8 @@ package console
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"slices"
 	"time"
 
@@ -33,6 +35,19 @@ func postReceiver(ctx context.Context, r *request) (any, error) {
 		spec.Notifications.Receivers = append(spec.Notifications.Receivers, body.Receiver)
 		return nil
 	})
+}
+
+// presentReceiver leaves out the address, of which an empty field keeps the stored value anyway.
+func presentReceiver(ctx context.Context, r *request) (any, error) {
+	spec, err := r.read.SettingsSpec(ctx)
+	var body receiverBody
+	if i := indexOfReceiver(&spec, r.PathValue("receiver")); i >= 0 {
+		body.Receiver = spec.Notifications.Receivers[i]
+		body.Version = model.Version(body.Receiver)
+	} else if err == nil {
+		err = notFound("there is no receiver %q", r.PathValue("receiver"))
+	}
+	return body, err
 }
 
 func putReceiver(ctx context.Context, r *request) (any, error) {
@@ -90,5 +105,9 @@ func deleteReceiver(ctx context.Context, r *request) (any, error) {
 func postReceiverTest(ctx context.Context, r *request) (any, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout-2*time.Second)
 	defer cancel()
-	return r.saved(), notify.Test(ctx, r.client, r.PathValue("receiver"))
+	err := notify.Test(ctx, r.client, r.PathValue("receiver"))
+	if errors.Is(err, notify.ErrTestWaiting) {
+		return nil, &problem{status: http.StatusBadGateway, Code: "NotDelivered", Message: r.PathValue("receiver") + ": " + err.Error()}
+	}
+	return r.saved(), err
 }

@@ -3,8 +3,10 @@ package console
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/user/change"
@@ -39,6 +41,16 @@ func (r *request) scoped(ctx context.Context) (s scopedRequest, err error) {
 	return s, err
 }
 
+// restoreWait is short, since a wide restore takes minutes and the overview shows how far it has got.
+const restoreWait = 1500 * time.Millisecond
+
+// reportScoped says what the operator made of the change, where that was to one workload.
+func (r *request) reportScoped(ctx context.Context, s scopedRequest) {
+	if s.sizing != nil && r.client.Get(ctx, client.ObjectKeyFromObject(s.sizing), s.sizing) == nil {
+		r.reportDecision(ctx, s.sizing)
+	}
+}
+
 // ask is needsConfirmation with a question of its own.
 func ask(question string, consequences []string) *problem {
 	p := needsConfirmation(consequences...)
@@ -66,7 +78,8 @@ func postRestore(ctx context.Context, r *request) (any, error) {
 		}, plan.Warnings...))
 	}
 	// The hold is saved whether or not the wait works.
-	_, _ = plan.Await(ctx, r.client, decisionWait)
+	_, _ = plan.Await(ctx, r.client, restoreWait)
+	r.reportScoped(ctx, s)
 	return r.saved(), nil
 }
 
@@ -89,10 +102,8 @@ func postResume(ctx context.Context, r *request) (any, error) {
 	if err := plan.Apply(ctx, r.client, change.Options{}); err != nil {
 		return nil, err
 	}
-	if key, err := r.sizingKey(); s.sizing != nil && err == nil && r.client.Get(ctx, key, s.sizing) == nil {
-		_, _ = change.AwaitDecision(ctx, r.client, s.sizing, decisionWait)
-	}
-	hold, err := plan.WiderHold(ctx, r.client, decisionWait)
+	r.reportScoped(ctx, s)
+	hold, err := plan.WiderHold(ctx, r.client, restoreWait)
 	if hold != nil {
 		r.warn(change.StillHeld(*hold))
 	}

@@ -3,11 +3,15 @@ package console
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
 	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
 func getScale(ctx context.Context, r *request) (any, error) {
@@ -20,7 +24,7 @@ func getScale(ctx context.Context, r *request) (any, error) {
 
 type scaleBody struct {
 	Mode      string `json:"mode"`
-	Replicas  *int32 `json:"replicas"`
+	Replicas  count  `json:"replicas"`
 	Autoscale struct {
 		MinReplicas  *int32 `json:"minReplicas"`
 		MaxReplicas  *int32 `json:"maxReplicas"`
@@ -32,11 +36,32 @@ type scaleBody struct {
 	Confirm bool   `json:"confirm"`
 }
 
-func (b *scaleBody) validate() error {
+// count tells a number of pods that was left out from one that was emptied.
+type count struct {
+	given bool
+	value *int32
+}
+
+func (c *count) UnmarshalJSON(data []byte) error {
+	c.given = true
+	return json.Unmarshal(data, &c.value)
+}
+
+// presentScale is what a PATCH starts from. It has no count, since an autoscaler may move that at any moment.
+func presentScale(ctx context.Context, r *request) (any, error) {
+	w, err := r.workload(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scale, err := r.read.Scale(ctx, w)
+	return map[string]any{"mode": scale.Mode, "autoscale": scale.Autoscale, "version": scale.Version}, err
+}
+
+func (b *scaleBody) validate(partial bool) error {
 	switch {
 	case b.Mode != model.ScaleFixed && b.Mode != model.ScaleTracking:
 		return invalid("mode", "the mode is fixed or tracking")
-	case b.Mode == model.ScaleFixed && b.Replicas == nil:
+	case b.Mode == model.ScaleFixed && b.Replicas.value == nil && (b.Replicas.given || !partial):
 		return invalid("replicas", "give the number of pods")
 	case b.Mode == model.ScaleTracking && b.Autoscale.MaxReplicas == nil:
 		return invalid("autoscale.maxReplicas", "autoscaling needs a maximum")
@@ -45,17 +70,22 @@ func (b *scaleBody) validate() error {
 }
 
 // autoscaling replaces every setting: a target that is left out is off.
-func (b *scaleBody) autoscaling() change.Autoscaling {
+func (b *scaleBody) autoscaling(present *model.Scale) change.Autoscaling {
 	a := &b.Autoscale
-	return change.Autoscaling{
+	settings := change.Autoscaling{
 		Enabled: true, MinReplicas: cmp.Or(a.MinReplicas, new(int32(v1alpha1.DefaultMinReplicas))), MaxReplicas: a.MaxReplicas,
-		CPUTarget: cmp.Or(a.CPUTarget, new(int32)), MemoryTarget: cmp.Or(a.MemoryTarget, new(int32)), Joint: &a.Joint,
+		CPUTarget: cmp.Or(a.CPUTarget, new(int32)), MemoryTarget: cmp.Or(a.MemoryTarget, new(int32)),
 	}
+	// Only someone who has not just chosen for or against joint mode is told what it would do.
+	if a.Joint != present.Autoscale.Joint {
+		settings.Joint = &a.Joint
+	}
+	return settings
 }
 
 func putScale(ctx context.Context, r *request) (any, error) {
 	var body scaleBody
-	if err := cmp.Or(r.decode(&body), body.validate()); err != nil {
+	if err := cmp.Or(r.decode(&body), body.validate(r.isPatch())); err != nil {
 		return nil, err
 	}
 	return r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
@@ -66,20 +96,64 @@ func putScale(ctx context.Context, r *request) (any, error) {
 		if err != nil {
 			return change.Result{}, err
 		}
-		var advised change.Advised
+		// These report by themselves, since the outcome is a number of pods and not a size.
 		switch {
 		case body.Mode == model.ScaleTracking:
-			advised, err = change.Autoscale(ctx, r.client, target, body.autoscaling(), options)
-		case *body.Replicas == 0 && !body.Confirm:
+			err = r.setAutoscaling(ctx, target, body.autoscaling(&present), options, r.isPatch() && !body.Confirm)
+		case !body.Replicas.given:
+			err = r.setAutoscaling(ctx, target, change.Autoscaling{}, options, false)
+		case *body.Replicas.value == 0 && !body.Confirm:
 			err = needsConfirmation(fmt.Sprintf("Every pod of %s is stopped.", target.Workload))
 		default:
-			var scaled change.Scaled
-			scaled, err = change.Scale(ctx, r.client, target, change.Count{Replicas: body.Replicas, SwitchOff: true}, options)
-			advised = scaled.Advised
+			err = r.setCount(ctx, target, body.Replicas.value, options)
 		}
-		r.warn(advised.Warnings...)
-		return advised.Result, err
+		return change.Result{}, err
 	})
+}
+
+func (r *request) setAutoscaling(ctx context.Context, target change.Target, settings change.Autoscaling, options change.Options, ask bool) error {
+	if ask {
+		tried, err := change.Autoscale(ctx, r.client, target, settings, change.Options{DryRun: true})
+		if err := cmp.Or(err, askFirst(tried.Warnings)); err != nil {
+			return err
+		}
+	}
+	advised, err := change.Autoscale(ctx, r.client, target, settings, options)
+	if err != nil {
+		return err
+	}
+	// A PATCH has asked about them.
+	if !r.isPatch() {
+		r.warn(advised.Warnings...)
+	}
+	if advised.Sizing.Spec.Autoscale == nil {
+		return nil
+	}
+	// The change is saved whether or not the wait works.
+	switch condition, err := change.AwaitAutoscaling(ctx, r.client, advised.Sizing, decisionWait); {
+	case err != nil || condition == nil:
+		r.reportNoAnswer()
+	case settings.Enabled:
+		r.report(condition.Message, condition.Status == metav1.ConditionTrue)
+	default:
+		r.reportPods(ctx, target)
+	}
+	return nil
+}
+
+func (r *request) setCount(ctx context.Context, target change.Target, replicas *int32, options change.Options) error {
+	scaled, err := change.Scale(ctx, r.client, target, change.Count{Replicas: replicas, SwitchOff: true}, options)
+	if err == nil {
+		r.warn(scaled.Warnings...)
+		r.reportPods(ctx, target)
+	}
+	return err
+}
+
+func (r *request) reportPods(ctx context.Context, target change.Target) {
+	if progress, err := podcount.AwaitProgress(ctx, r.client, target.Namespace, target.Workload); err == nil {
+		r.report(progress.String(), progress.Obstacle == "")
+	}
 }
 
 func describeScale(s *model.Scale) string {

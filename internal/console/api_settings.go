@@ -18,6 +18,25 @@ import (
 
 func getSettings(ctx context.Context, r *request) (any, error) { return r.read.Settings(ctx) }
 
+// settingsPart reads the part of the settings that a PATCH starts from.
+func settingsPart[T any](of func(*v1alpha1.SettingsSpec) T) apiFunc {
+	return func(ctx context.Context, r *request) (any, error) {
+		spec, err := r.read.SettingsSpec(ctx)
+		return of(&spec), err
+	}
+}
+
+// storedRatios leaves a default empty, so that editing one ratio does not fix the others.
+func storedRatios(spec *v1alpha1.SettingsSpec) model.Ratios {
+	ratios, stored := model.RatiosOf(spec), &spec.AllocationRatios
+	for text, value := range map[*string]*resource.Quantity{&ratios.CPU: stored.CPU, &ratios.Memory: stored.Memory, &ratios.EphemeralStorage: stored.EphemeralStorage} {
+		if value == nil {
+			*text = ""
+		}
+	}
+	return ratios
+}
+
 func getMode(ctx context.Context, r *request) (any, error) {
 	settings, err := r.read.Settings(ctx)
 	return settings.Mode, err

@@ -3,22 +3,24 @@ package console
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
+	"trimtab.dev/trimtab/internal/console/ui"
+	"trimtab.dev/trimtab/internal/engine/act"
+	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/user/change"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
-
-// decisionWait lets the page that follows a change show its outcome. A slower operator is caught by the next refresh.
-const decisionWait = 1500 * time.Millisecond
 
 func getWorkload(ctx context.Context, r *request) (any, error) { return r.workload(ctx) }
 
@@ -49,10 +51,26 @@ func (r *request) writeSizing(ctx context.Context, write sizingWrite) (any, erro
 		return err
 	})
 	if err == nil && result.Changed && result.Sizing != nil {
-		// The change is saved whether or not the wait works.
-		_, _ = change.AwaitDecision(ctx, r.client, result.Sizing, decisionWait)
+		r.reportDecision(ctx, result.Sizing)
 	}
 	return r.saved(), err
+}
+
+// reportDecision waits for the operator, and says what keeps the change from the pods.
+func (r *request) reportDecision(ctx context.Context, sizing *v1alpha1.Sizing) {
+	// The change is saved whether or not the wait works.
+	decided, _ := change.AwaitDecision(ctx, r.client, sizing, decisionWait)
+	if decided == nil {
+		r.reportNoAnswer()
+		return
+	}
+	applied := meta.FindStatusCondition(decided.Status.Conditions, v1alpha1.ConditionApplied)
+	if unmet := change.Unmet(decided); len(unmet) > 0 {
+		r.report(ui.Sentence(unmet[0]), false)
+		r.warn(unmet[1:]...)
+	} else if applied != nil && applied.Status == metav1.ConditionFalse {
+		r.report(applied.Message, applied.Reason == string(act.Resizing))
+	}
 }
 
 // resourceBody replaces what the owner says about one resource.
@@ -135,26 +153,20 @@ func patchContainer(ctx context.Context, r *request) (any, error) {
 				}
 			}
 		}
-		if usage := memoryUsage(sizing, edit.Name); !body.Confirm && edit.Memory.Limit != nil && size.Memory.Amount(edit.Memory.Limit) <= usage {
-			// The dry run lets a wrong value be refused before anything is asked.
-			options.DryRun = true
-			_, err := change.Set(ctx, r.client, target, change.Edit{Containers: []change.ContainerEdit{edit}}, options)
-			return change.Result{}, cmp.Or[error](err, needsConfirmation(fmt.Sprintf(
-				"%s uses %s of memory now. With a limit of %s it may be killed, and your limit is never raised for it.", edit.Name, size.Memory.Text(usage), edit.Memory.Limit)))
+		if !body.Confirm {
+			// The dry run also lets a wrong value be refused before anything is asked.
+			tried, err := change.Set(ctx, r.client, target, change.Edit{Containers: []change.ContainerEdit{edit}}, change.Options{DryRun: true})
+			if err != nil {
+				return change.Result{}, err
+			}
+			known := change.Risks(sizing)
+			if err := askFirst(slices.DeleteFunc(change.Risks(tried.Sizing), func(risk string) bool { return slices.Contains(known, risk) })); err != nil {
+				return change.Result{}, err
+			}
 		}
 		return change.Set(ctx, r.client, target, change.Edit{Containers: []change.ContainerEdit{edit}}, options)
 	})
 	return result, blaming(blamed, err)
-}
-
-// memoryUsage is the busiest pod's, or zero if it is unknown.
-func memoryUsage(sizing *v1alpha1.Sizing, container string) (usage int64) {
-	for i := range sizing.Status.Containers {
-		if status := &sizing.Status.Containers[i]; status.Name == container {
-			usage = max(usage, size.Memory.Amount(status.Memory.Usage))
-		}
-	}
-	return usage
 }
 
 func describeOwner(of size.Resource, values v1alpha1.OwnerValues) string {
@@ -192,7 +204,8 @@ func patchOptions(ctx context.Context, r *request) (any, error) {
 
 func putPause(ctx context.Context, r *request) (any, error) {
 	var body struct {
-		For string `json:"for"`
+		For     string `json:"for"`
+		Version string `json:"version"`
 	}
 	if err := r.decode(&body); err != nil {
 		return nil, err
@@ -201,15 +214,36 @@ func putPause(ctx context.Context, r *request) (any, error) {
 	if err != nil || length <= 0 {
 		return nil, invalid("for", "give a length of time, such as 30m or 24h")
 	}
-	return r.writeSizing(ctx, func(_ *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+	return r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+		if err := r.checkPause(body.Version, sizing); err != nil {
+			return change.Result{}, err
+		}
 		return change.Pause(ctx, r.client, target, r.read.Now, r.read.Now.Add(length), options)
 	})
 }
 
 func deletePause(ctx context.Context, r *request) (any, error) {
-	return r.writeSizing(ctx, func(_ *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+	var body struct {
+		Version string `json:"version"`
+	}
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
+	return r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+		if err := r.checkPause(body.Version, sizing); err != nil {
+			return change.Result{}, err
+		}
 		return change.EndPause(ctx, r.client, target, options)
 	})
+}
+
+// checkPause keeps a pause that someone else has set meanwhile from being cut short unseen.
+func (r *request) checkPause(version string, sizing *v1alpha1.Sizing) error {
+	until := sizing.Spec.PausedUntil
+	if until == nil || !until.After(r.read.Now) {
+		return nil
+	}
+	return checkVersion(version, model.Version(until), "it is now paused until %s, for another %s", reason.Moment(until.Time), reason.Span(until.Sub(r.read.Now)))
 }
 
 func postRestart(ctx context.Context, r *request) (any, error) {

@@ -45,17 +45,19 @@ func workloadTable(rows []*model.Row) table {
 	for _, stage := range []string{"waiting", "possible", "relax_would_add"} {
 		header = append(header, stage+"_cpu_millicores", stage+"_memory_bytes")
 	}
+	header = append(header, "possible_per_month", "needs_attention")
 	t := table{"trimtab-workloads.csv", [][]string{header}}
 	for _, row := range rows {
 		ref := row.Workload.Workload
 		record := cells(row.Namespace, ref.Kind, ref.Name, string(row.Mode), row.Reason, row.Message, strconv.Itoa(int(row.Pods)))
 		record = appendAmounts(record, row.PerPod.Declared, row.PerPod.InForce, row.PerPod.Recommended, row.PerPod.Used, row.Saved)
-		amount, currency := "", ""
+		amount, possible, currency := "", "", ""
 		if money := row.SavedPerMonth; money != nil {
-			amount, currency = strconv.FormatFloat(money.Amount, 'f', 2, 64), money.Currency
+			amount, possible, currency = strconv.FormatFloat(money.Amount, 'f', 2, 64), strconv.FormatFloat(row.PossiblePerMonth.Amount, 'f', 2, 64), money.Currency
 		}
 		record = append(record, amount, cells(currency)[0], strconv.Itoa(int(row.PodsWaiting)))
-		t.rows = append(t.rows, appendAmounts(record, row.Waiting, row.Possible, row.Relax))
+		record = appendAmounts(record, row.Waiting, row.Possible, row.Relax)
+		t.rows = append(t.rows, append(record, possible, strconv.FormatBool(row.Attention)))
 	}
 	return t
 }

@@ -57,7 +57,7 @@ func asProblem(err error) *problem {
 	if p, ok := errors.AsType[*problem](err); ok {
 		return p
 	}
-	if fields, ok := errors.AsType[change.Invalid](err); ok && len(fields) > 0 {
+	if fields, ok := errors.AsType[change.Invalid](change.Refusal(err)); ok && len(fields) > 0 {
 		return invalid(fields[0].Field, "%s", fields[0].Message)
 	}
 	if field, ok := errors.AsType[*notify.FieldError](err); ok {

@@ -23,6 +23,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
 	"trimtab.dev/trimtab/internal/console/ui"
+	"trimtab.dev/trimtab/internal/console/viewer"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/text"
 )
@@ -35,7 +36,9 @@ type request struct {
 	client   client.Client
 	// readCookie names the cookie that holds the ID of the last alert that this user has read in this cluster.
 	readCookie string
-	warnings   []string
+	// present is the JSON that a PATCH is laid over.
+	present []byte
+	answer  saved
 }
 
 func (s *Server) newRequest(w http.ResponseWriter, r *http.Request) (*request, error) {
@@ -44,14 +47,33 @@ func (s *Server) newRequest(w http.ResponseWriter, r *http.Request) (*request, e
 		return nil, err
 	}
 	user, err := v.Name(r.Context())
-	return &request{
-		Request: r, response: w, read: &model.Reader{Viewer: v, Now: time.Now()}, client: v.Client,
-		readCookie: cookieName("read", s.options.Cluster+"\n"+user),
-	}, err
+	if err != nil {
+		return nil, err
+	}
+	owner := s.options.Cluster + "\n" + user
+	signedIn := &request{Request: r, response: w, read: &model.Reader{Viewer: v, Now: time.Now()}, client: v.Client, readCookie: cookieName("read", owner)}
+	return signedIn, signedIn.rememberNamespaces(cookieName("namespaces", owner))
 }
 
-// decode reads the body. An empty one is an empty object.
+// rememberNamespaces keeps those that the user has opened in a cookie, so that they are still in view at the next visit.
+func (r *request) rememberNamespaces(name string) error {
+	before := cookie(r.Request, name)
+	namespaces := slices.DeleteFunc(append(strings.SplitN(before, ".", viewer.MaxNamed), r.PathValue("namespace"), r.URL.Query().Get("namespace")),
+		func(namespace string) bool { return len(validation.IsDNS1123Label(namespace)) > 0 })
+	kept, err := r.read.Viewer.Remember(r.Context(), namespaces...)
+	if after := strings.Join(kept, "."); after != before && after != "" {
+		setCookie(r.response, r.Request, name, after, cookieLife)
+	}
+	return err
+}
+
+// decode reads the body. An empty one is an empty object. What a PATCH leaves out has its present value.
 func (r *request) decode(body any) error {
+	if r.present != nil {
+		if err := json.Unmarshal(r.present, body); err != nil {
+			return err
+		}
+	}
 	data, err := io.ReadAll(r.Body)
 	if err != nil {
 		return &problem{status: http.StatusRequestEntityTooLarge, Code: "TooLarge", Message: "the body could not be read, or is over 256 KiB"}
@@ -192,7 +214,7 @@ func (r *request) log(ctx context.Context) (model.Log, error) {
 	q := query{request: r}
 	wanted := model.LogQuery{
 		Search: q.text("q"), Namespace: q.namespace(), Workload: q.text("workload"),
-		Severity: v1alpha1.Severity(q.choice("severity", "info", "warning", "critical")), Paging: q.paging(50),
+		Severity: v1alpha1.Severity(q.choice("severity", "info", "warning", "critical")), Shown: ui.SizeChange, Paging: q.paging(50),
 	}
 	if q.err != nil {
 		return model.Log{}, q.err

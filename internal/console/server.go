@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"trimtab.dev/trimtab/internal/console/model"
 	"trimtab.dev/trimtab/internal/console/ui"
 	"trimtab.dev/trimtab/internal/console/viewer"
 )
@@ -120,6 +121,7 @@ var apiRoutes = map[string]apiFunc{
 	"POST " + workloadRoute + "/restart":                               postRestart,
 	"GET " + workloadRoute + "/scale":                                  getScale,
 	"PUT " + workloadRoute + "/scale":                                  putScale,
+	"PATCH " + workloadRoute + "/scale":                                patching(presentScale, putScale),
 
 	"POST /api/v1/namespaces/{namespace}/restore": postRestore,
 	"POST /api/v1/namespaces/{namespace}/resume":  postResume,
@@ -129,10 +131,14 @@ var apiRoutes = map[string]apiFunc{
 	"GET /api/v1/projects":                                               getProjects,
 	"POST /api/v1/projects":                                              postProject,
 	"GET /api/v1/projects/{project}":                                     getProject,
+	"PATCH /api/v1/projects/{project}":                                   patching(projectPart(model.DetailsOf), putDetails),
+	"DELETE /api/v1/projects/{project}":                                  deleteProject,
+	"PATCH /api/v1/projects/{project}/tier":                              patching(projectPart(tierOf), putTier),
 	"PUT /api/v1/projects/{project}/tier":                                putTier,
 	"POST /api/v1/projects/{project}/environments":                       postEnvironment,
 	"DELETE /api/v1/projects/{project}/environments/{environment}":       deleteEnvironment,
-	"PUT /api/v1/projects/{project}/environments/{environment}/quota":    putQuota,
+	"PUT /api/v1/projects/{project}/environments/{environment}/quota":    setQuota,
+	"PATCH /api/v1/projects/{project}/environments/{environment}/quota":  setQuota,
 	"DELETE /api/v1/projects/{project}/environments/{environment}/quota": deleteQuota,
 
 	"GET /api/v1/log":         getLog,
@@ -145,6 +151,10 @@ var apiRoutes = map[string]apiFunc{
 	"PUT /api/v1/settings/prices":                     putPrices,
 	"PUT /api/v1/settings/ratios":                     putRatios,
 	"PUT /api/v1/settings/notifications":              putNotifications,
+	"PATCH /api/v1/settings/prices":                   patching(settingsPart(model.PricesOf), putPrices),
+	"PATCH /api/v1/settings/ratios":                   patching(settingsPart(storedRatios), putRatios),
+	"PATCH /api/v1/settings/notifications":            patching(settingsPart(model.NotificationsOf), putNotifications),
+	"PATCH /api/v1/settings/receivers/{receiver}":     patching(presentReceiver, putReceiver),
 	"POST /api/v1/settings/receivers":                 postReceiver,
 	"PUT /api/v1/settings/receivers/{receiver}":       putReceiver,
 	"DELETE /api/v1/settings/receivers/{receiver}":    deleteReceiver,
@@ -159,6 +169,9 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 		return nil, notFound("the API has no %s %s", r.Method, r.URL.Path)
 	}))
 }
+
+// cookieLife is for what a browser remembers of its user's choices.
+const cookieLife = 365 * 24 * time.Hour
 
 // cookieName keeps apart the cookies of two consoles on one machine, since browsers ignore the port.
 func cookieName(kind, owner string) string {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -206,6 +207,14 @@ func (tab *Tab) Type(selector, text string) {
 	tab.t.Helper()
 	tab.Focus(selector)
 	tab.Press(kb.Backspace, text)
+}
+
+// Paste replaces the text of a field at once, which for a long text is much quicker than typing.
+func (tab *Tab) Paste(selector, text string) {
+	tab.t.Helper()
+	tab.Focus(selector)
+	_, err := chromedp.Call(tab.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	kit.Must(tab.t, err)
 }
 
 // Choose picks an option of a select by the start of its text.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -45,6 +46,7 @@ var chromium = sync.OnceValues(func() (*browser.Browser, error) {
 })
 
 func TestMain(m *testing.M) {
+	flag.DurationVar(&kit.Patience, "patience", kit.Patience, "how long a test waits for anything before it fails")
 	kit.Parallel(4)
 	var err error
 	if bed, operator, err = sandbox.StartWithOperator(context.Background(), sandbox.Defaults()); err != nil {

@@ -75,7 +75,7 @@ func signIn(t *testing.T, s site, token, path string) *browser.Tab {
 	t.Helper()
 	tab := newTab(t)
 	tab.Open(s.url + path)
-	tab.Type("#token", token)
+	tab.Paste("#token", token)
 	tab.Click("button", "Sign in")
 	tab.See("html[data-ready] .who", "system:serviceaccount:")
 	return tab

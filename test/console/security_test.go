@@ -130,7 +130,7 @@ func TestTheAPINamesWhatIsWrongWithARequest(t *testing.T) {
 		{container, `{"cpu":{"fixed":"-1"}}`, 422, `"field":"cpu.fixed"`},
 		{container, `{"cpu":{"fixed":"1","limit":"2"}}`, 422, "not both"},
 		{container, `{"cpu":{"fixed":"1","version":"old"}}`, 409, "CPU is now automatic"},
-		{container, `{"memory":{"fixed":"64Mi"}}`, 428, "may be killed"},
+		{container, `{"memory":{"fixed":"64Mi"}}`, 428, "likely to be killed"},
 		{container, strings.Repeat(" ", 300<<10), 413, "256 KiB"},
 		{container + "x", `{"cpu":{"fixed":"1"}}`, 422, "appx"},
 		{"PATCH /api/v1" + path + "/options", `{"profile":"none-such"}`, 422, "none-such"},

@@ -69,16 +69,20 @@ func (r *receiver) setDown(down bool) {
 	r.down = down
 }
 
+func (r *receiver) text() string {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.received.String()
+}
+
 func (r *receiver) await(t *testing.T, text string) {
 	t.Helper()
 	kit.Eventually(t, "the receiver has "+text, func() error {
-		r.mutex.Lock()
-		defer r.mutex.Unlock()
-		return kit.Expect(strings.Contains(r.received.String(), text), "it has %s", r.received.String())
+		return kit.Expect(strings.Contains(r.text(), text), "it has %s", r.text())
 	})
 }
 
-// It is the only test that touches the receivers, and so may run beside others.
+// It is the only parallel test that touches the receivers.
 func TestARescueRingsTheBellAndReachesAReceiverThatWasDown(t *testing.T) {
 	t.Parallel()
 	namespace, hook := bed.Namespace(t), &receiver{}

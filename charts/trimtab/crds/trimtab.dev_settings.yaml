@@ -212,6 +212,7 @@ spec:
                             by name or glob.
                           items:
                             maxLength: 253
+                            pattern: ^[-a-z0-9*?^\[\]]+$
                             type: string
                           maxItems: 64
                           type: array
@@ -232,6 +233,13 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  troubleshootingURL:
+                    description: |-
+                      TroubleshootingURL is where your people read Trimtab's troubleshooting page, such as the console's /troubleshooting.
+                      Each alert links to its section there.
+                    maxLength: 500
+                    pattern: ^https?://[^\s<>|#]+$
+                    type: string
                 type: object
               prices:
                 description: Prices turn savings into money.
@@ -851,6 +859,11 @@ spec:
                         testID:
                           description: TestID is the ID of the latest test request
                             that was answered.
+                          type: string
+                        testedAt:
+                          description: TestedAt is when that test was made.
+                          format: date-time
+                          pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
                           type: string
                       required:
                       - name

@@ -143,7 +143,7 @@ func (a *autoscale) set(ctx context.Context, c client.Client, target change.Targ
 
 // confirm waits for the operator, so that success means that the autoscaler is there, or is gone.
 func (a *autoscale) confirm(ctx context.Context, c client.Client, result change.Result) error {
-	condition, err := change.AwaitAutoscaling(ctx, c, result.Sizing)
+	condition, err := change.AwaitAutoscaling(ctx, c, result.Sizing, change.OperatorPatience)
 	switch {
 	case err != nil:
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
 // NewScale returns the scale command.
@@ -52,6 +53,12 @@ Scaling to 0 stores the count that the workload had. Without a count, a stopped 
 			env.Resultf("%s stopped; `trimtab scale %[1]s` starts it again with %s%s", target.Workload, kit.Count(int(scaled.From), "replica"), note)
 		default:
 			env.Resultf("%s scaled from %d to %s%s", target.Workload, scaled.From, kit.Count(int(scaled.To), "replica"), note)
+		}
+		if !*dryRun {
+			// The count is set whether or not its pods can be read.
+			if progress, err := podcount.AwaitProgress(cmd.Context(), c, target.Namespace, target.Workload); err == nil && progress.Obstacle != "" {
+				env.Warnf("%s", kit.Plain(progress.String()))
+			}
 		}
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +16,6 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/size"
-	"trimtab.dev/trimtab/internal/engine/status"
 	"trimtab.dev/trimtab/internal/user/change"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
@@ -113,7 +111,9 @@ func (s setter) run(ctx context.Context, edit change.Edit) error {
 	} else if err != nil {
 		return err
 	}
-	s.warnOfLowLimits(result.Sizing)
+	for _, risk := range change.Risks(result.Sizing) {
+		s.env.Warnf("%s.", risk)
+	}
 	if err := s.print(result); err != nil || s.dryRun || (!result.Changed && !s.restart) {
 		return err
 	}
@@ -153,23 +153,6 @@ func (s setter) print(result change.Result) error {
 	return nil
 }
 
-// warnOfLowLimits says where an owner's limit is below the latest reading.
-func (s setter) warnOfLowLimits(sizing *v1alpha1.Sizing) {
-	harm := [...]string{size.CPU: "it will be throttled", size.Memory: "it is likely to be killed"}
-	for _, entry := range sizing.Status.Containers {
-		i := slices.IndexFunc(sizing.Spec.Containers, func(c v1alpha1.ContainerSpec) bool { return c.Name == entry.Name })
-		if i < 0 {
-			continue
-		}
-		for _, r := range size.Resources {
-			limit, used := r.Amount(r.Spec(&sizing.Spec.Containers[i]).Limit), r.Amount(r.Status(&entry).Usage)
-			if limit != 0 && used > limit {
-				s.env.Warnf("container %s last used %s of %s, which is above the limit of %s; %s.", status.Name(sizing, &entry), r.Text(used), r, r.Text(limit), harm[r])
-			}
-		}
-	}
-}
-
 // reportDecision passes on whatever keeps the owner's values from the pods.
 func (s setter) reportDecision(sizing *v1alpha1.Sizing) {
 	for _, kind := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionApplied} {
@@ -180,17 +163,8 @@ func (s setter) reportDecision(sizing *v1alpha1.Sizing) {
 			break
 		}
 	}
-	for i := range sizing.Status.Containers {
-		container := &sizing.Status.Containers[i]
-		spec := change.ContainerSpec(&sizing.Spec, container.Name)
-		for _, r := range size.Resources {
-			wanted, inForce := r.FromValues(r.Spec(spec).Values).Defaulted(), r.FromValues(r.Status(container).InForce)
-			wanted.Request = max(wanted.Request, r.Amount(r.Spec(spec).Min))
-			// A Burstable request stays one unit under its limit.
-			if inForce.Request < wanted.Request-r.Unit() || (wanted.Limit != 0 && inForce.Limit != wanted.Limit) {
-				s.env.Warnf("container %s has %s %s. %s", status.Name(sizing, container), r, r.PairText(inForce), kit.Plain(r.Status(container).Message))
-			}
-		}
+	for _, unmet := range change.Unmet(sizing) {
+		s.env.Warnf("%s", kit.Plain(unmet))
 	}
 }
 

@@ -14,8 +14,6 @@ import (
 	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
-const subjectForms = "user:NAME, group:NAME or serviceaccount:NAMESPACE/NAME"
-
 // specFlags are the flags that create and set share.
 type specFlags struct {
 	tier, displayName, maxEnvironments string
@@ -28,7 +26,7 @@ func addSpecFlags(env *kit.Env, cmd *cobra.Command) *specFlags {
 	flags.StringVar(&f.tier, "tier", "", "The tier: none, small, medium, large, or a tier in Settings")
 	flags.StringVar(&f.displayName, "display-name", "", "The project's name for people")
 	flags.StringVar(&f.maxEnvironments, "max-environments", "", `The cap on environments, or "tier" for the tier's`)
-	flags.StringArrayVar(&f.owners, "owner", nil, "An owner, as "+subjectForms+"; can be repeated")
+	flags.StringArrayVar(&f.owners, "owner", nil, "An owner, as "+projectadmin.SubjectForms+"; can be repeated")
 	flags.StringArrayVar(&f.members, "member", nil, "A member, who only reads, in the same form")
 	kit.CompleteFlag(cmd, "tier", completeTier(env))
 	return &f
@@ -71,32 +69,17 @@ func parseCount(text string) (*int32, error) {
 func parseSubjects(flag string, texts []string) ([]v1alpha1.Subject, error) {
 	var subjects []v1alpha1.Subject
 	for _, text := range texts {
-		kind, name, _ := strings.Cut(text, ":")
-		namespace, account, _ := strings.Cut(name, "/")
-		switch kind = strings.ToLower(kind); {
-		case text == "":
-		case kind == "user" && name != "":
-			subjects = append(subjects, v1alpha1.Subject{Kind: "User", Name: name})
-		case kind == "group" && name != "":
-			subjects = append(subjects, v1alpha1.Subject{Kind: "Group", Name: name})
-		case kind == "serviceaccount" && namespace != "" && account != "":
-			subjects = append(subjects, v1alpha1.Subject{Kind: "ServiceAccount", Namespace: namespace, Name: account})
-		default:
-			return nil, fmt.Errorf("%s takes %s, not %q", flag, subjectForms, text)
+		if subject, ok := projectadmin.ParseSubject(text); ok {
+			subjects = append(subjects, subject)
+		} else if text != "" {
+			return nil, fmt.Errorf("%s takes %s, not %q", flag, projectadmin.SubjectForms, text)
 		}
 	}
 	return subjects, nil
 }
 
 func formatSubjects(subjects []v1alpha1.Subject) string {
-	texts := make([]string, len(subjects))
-	for i, s := range subjects {
-		if s.Namespace != "" {
-			s.Name = s.Namespace + "/" + s.Name
-		}
-		texts[i] = strings.ToLower(s.Kind) + ":" + s.Name
-	}
-	return strings.Join(texts, ", ")
+	return strings.Join(projectadmin.FormatSubjects(subjects), ", ")
 }
 
 func newCreate(env *kit.Env) *cobra.Command {

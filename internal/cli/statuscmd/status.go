@@ -156,17 +156,23 @@ func statusRow(w *summary.Workload, all, wide bool) []any {
 		}
 	}
 	state := kit.Cell{Text: w.Reason}
-	if w.Attention {
-		state.Style = kit.Red
+	message := w.Message
+	if c := w.Concern; c != nil {
+		state, message = kit.Cell{Text: c.Reason, Style: kit.Yellow}, c.Message
+		if c.Severity == v1alpha1.SeverityCritical {
+			state.Style = kit.Red
+		}
 	}
 	if row = append(row, state); wide {
-		row = append(row, w.Policy, w.Message)
+		row = append(row, w.Policy, message)
 	}
 	return row
 }
 
 func mode(w *summary.Workload) string {
 	switch {
+	case w.Gone:
+		return "Deleted"
 	case w.Standing != "":
 		return string(w.Standing)
 	case w.PausedUntil != nil:
@@ -206,14 +212,26 @@ func waiting(pods int, s summary.Savings) string {
 func savings(saved, declared summary.Amounts, money *summary.Money) string {
 	var parts []string
 	for _, r := range size.Resources {
-		part := fmt.Sprintf("%s %s", r, r.Text(saved.Size()[r]))
-		if whole := declared.Size()[r]; whole > 0 && saved.Size()[r] != 0 {
-			part += fmt.Sprintf(" (%d%%)", 100*saved.Size()[r]/whole)
-		}
-		parts = append(parts, part)
+		parts = append(parts, saving(r, saved.Size()[r], declared.Size()[r]))
 	}
-	if money != nil {
+	if money != nil && money.Amount < 0 {
+		parts = append(parts, summary.Money{Amount: -money.Amount, Currency: money.Currency}.String()+" a month more")
+	} else if money != nil {
 		parts = append(parts, money.String()+" a month")
 	}
 	return strings.Join(parts, ", ")
+}
+
+// saving words a negative one as the growth that it is.
+func saving(r size.Resource, saved, declared int64) string {
+	switch {
+	case saved < 0 && declared > 0:
+		return fmt.Sprintf("%s none (%s more, +%d%%)", r, r.Text(-saved), summary.Percent(saved, declared))
+	case saved < 0:
+		return fmt.Sprintf("%s none (%s more)", r, r.Text(-saved))
+	case saved > 0 && declared > 0:
+		return fmt.Sprintf("%s %s (%d%%)", r, r.Text(saved), summary.Percent(saved, declared))
+	default:
+		return fmt.Sprintf("%s %s", r, r.Text(saved))
+	}
 }

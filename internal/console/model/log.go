@@ -17,6 +17,8 @@ type LogQuery struct {
 	Workload string
 	// Severity is the least severity wanted.
 	Severity v1alpha1.Severity
+	// Shown, if set, is what a page adds to an entry's own text, so that a search finds that too.
+	Shown func(*v1alpha1.JournalEntry) string
 	Paging
 }
 
@@ -63,12 +65,18 @@ func (r *Reader) Log(ctx context.Context, query LogQuery) (Log, error) {
 		return Log{}, err
 	}
 	words, least := newSearch(query.Search), cmp.Or(query.Severity, v1alpha1.SeverityInfo)
+	matches := func(namespace string, e *v1alpha1.JournalEntry) bool {
+		var shown string
+		if len(words) > 0 && query.Shown != nil {
+			shown = query.Shown(e)
+		}
+		return words.matches(namespace, e.Workload.Kind, e.Workload.Name, e.Container, e.Pod, string(e.Action), e.Reason, e.Message, shown)
+	}
 	var found []located
 	for _, journal := range journals {
 		for i := range journal.Entries {
 			e := &journal.Entries[i]
-			if e.Severity.AtLeast(least) && (query.Workload == "" || query.Workload == e.Workload.SizingName()) &&
-				words.matches(journal.Namespace, e.Workload.Kind, e.Workload.Name, e.Container, e.Pod, string(e.Action), e.Reason, e.Message) {
+			if e.Severity.AtLeast(least) && (query.Workload == "" || query.Workload == e.Workload.SizingName()) && matches(journal.Namespace, e) {
 				found = append(found, located{journal.Namespace, e})
 			}
 		}
@@ -83,7 +91,7 @@ type Alerts struct {
 	Warning  int `json:"warning"`
 	// Newest holds a few of them, the critical ones first.
 	Newest []summary.Entry `json:"newest"`
-	// LatestID is what to mark as read to clear the bell.
+	// LatestID is what to mark as read to clear the bell. It stands for the newest alert of each namespace.
 	LatestID string `json:"latestID,omitempty"`
 	// Open holds the first 20 alerts whose cause lasts, read or not, and OpenTotal counts them all.
 	Open      []summary.OpenAlert `json:"open"`
@@ -112,7 +120,7 @@ func (a *Alerts) addOpen(open []summary.OpenAlert, unread map[v1alpha1.Severity]
 	}
 }
 
-// Alerts returns the open alerts, and those after the entry with the ID lastRead.
+// Alerts returns the open alerts, and those that came after the LatestID that was last read.
 func (r *Reader) Alerts(ctx context.Context, lastRead string) (Alerts, error) {
 	const shown = 8
 	journals, err := r.Viewer.Journals(ctx, "")
@@ -124,14 +132,20 @@ func (r *Reader) Alerts(ctx context.Context, lastRead string) (Alerts, error) {
 		return Alerts{}, err
 	}
 	var alerts Alerts
-	unread := map[v1alpha1.Severity][]located{}
+	unread, read, newestIDs := map[v1alpha1.Severity][]located{}, parseReadMark(lastRead), map[string]string{}
 	for _, journal := range journals {
+		readUpTo, newestID := read.of(journal.Namespace), ""
 		for i := range journal.Entries {
-			if e := &journal.Entries[i]; e.Severity != v1alpha1.SeverityInfo && !e.Quiet && e.ID > lastRead {
-				unread[e.Severity] = append(unread[e.Severity], located{journal.Namespace, e})
-				alerts.LatestID = max(alerts.LatestID, e.ID)
+			if e := &journal.Entries[i]; e.Severity != v1alpha1.SeverityInfo && !e.Quiet {
+				if newestID = max(newestID, e.ID); e.ID > readUpTo {
+					unread[e.Severity] = append(unread[e.Severity], located{journal.Namespace, e})
+				}
 			}
 		}
+		newestIDs[journal.Namespace] = newestID
+	}
+	if len(unread) > 0 {
+		alerts.LatestID = formatReadMark(newestIDs)
 	}
 	alerts.addOpen(summary.OpenAlerts(sizings), unread)
 	critical, warning := unread[v1alpha1.SeverityCritical], unread[v1alpha1.SeverityWarning]

@@ -43,7 +43,7 @@ type Nodes struct {
 }
 
 func (r *Reader) count(ctx context.Context, wait time.Duration) (Pools, []nodecount.Node, error) {
-	spec, err := r.settingsSpec(ctx)
+	spec, err := r.SettingsSpec(ctx)
 	if err != nil {
 		return Pools{}, nil, err
 	}

@@ -32,7 +32,7 @@ type Overview struct {
 
 // Issue is a Concern with its place.
 type Issue struct {
-	Concern
+	summary.Concern
 	Subject   string `json:"subject"`
 	Namespace string `json:"namespace,omitempty"`
 	// Path is the page that has the details.
@@ -46,7 +46,7 @@ func (r *Reader) Overview(ctx context.Context, namespace string, window time.Dur
 	if err != nil {
 		return Overview{}, err
 	}
-	spec, err := r.settingsSpec(ctx)
+	spec, err := r.SettingsSpec(ctx)
 	if err != nil {
 		return Overview{}, err
 	}
@@ -99,12 +99,12 @@ func (r *Reader) issues(ctx context.Context, namespace string, rows []*Row) ([]I
 	for i := range projects {
 		for _, e := range projects[i].Status.Environments {
 			if e.OverQuota != nil && *e.OverQuota && (namespace == "" || namespace == e.Namespace) {
-				concern := Concern{v1alpha1.SeverityWarning, "OverQuota", "Its pods reserve more than its quota, so new ones are refused."}
+				concern := warning("OverQuota", "Its pods reserve more than its quota, so new ones are refused.")
 				issues = append(issues, Issue{Concern: concern, Subject: e.Namespace, Path: "/projects?q=" + projects[i].Name})
 			}
 		}
 	}
-	slices.SortStableFunc(issues, func(a, b Issue) int { return b.urgency() - a.urgency() })
+	slices.SortStableFunc(issues, func(a, b Issue) int { return urgency(&b.Concern) - urgency(&a.Concern) })
 	return issues, err
 }
 
@@ -115,19 +115,23 @@ func clusterIssues(settings *v1alpha1.Settings) []Issue {
 	}
 	for _, c := range settings.Status.Conditions {
 		if c.Status == metav1.ConditionFalse {
-			issues = append(issues, Issue{Concern: Concern{v1alpha1.SeverityWarning, c.Reason, c.Message}, Subject: "This cluster", Path: "/settings"})
+			issues = append(issues, Issue{Concern: warning(c.Reason, c.Message), Subject: "This cluster", Path: "/settings"})
 		}
 	}
 	if delivery := settings.Status.Notifications; delivery != nil {
 		for _, receiver := range delivery.Receivers {
 			if receiver.Error != "" && receiver.Pending > 0 {
-				concern := Concern{v1alpha1.SeverityWarning, "DeliveryFailing", fmt.Sprintf("Alerts are waiting: %s.", receiver.Error)}
+				concern := warning("DeliveryFailing", fmt.Sprintf("Alerts are waiting: %s.", receiver.Error))
 				issues = append(issues, Issue{Concern: concern, Subject: "Receiver " + receiver.Name, Path: "/settings"})
 			} else if receiver.Error != "" {
-				concern := Concern{v1alpha1.SeverityWarning, "DeliveryFailing", fmt.Sprintf("The last delivery had an error: %s.", receiver.Error)}
+				concern := warning("DeliveryFailing", fmt.Sprintf("The last delivery had an error: %s.", receiver.Error))
 				issues = append(issues, Issue{Concern: concern, Subject: "Receiver " + receiver.Name, Path: "/settings"})
 			}
 		}
 	}
 	return issues
+}
+
+func warning(reason, message string) summary.Concern {
+	return summary.Concern{Severity: v1alpha1.SeverityWarning, Reason: reason, Message: message}
 }

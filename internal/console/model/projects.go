@@ -34,8 +34,23 @@ type Project struct {
 	UsedEnvironments        int32  `json:"usedEnvironments"`
 	// Version covers the tier and the cap.
 	Version      string             `json:"version"`
+	Details      Details            `json:"details"`
 	Environments []Environment      `json:"environments"`
 	Conditions   []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// Details is a project's name for people, and who has access to it.
+type Details struct {
+	DisplayName string   `json:"displayName"`
+	Owners      []string `json:"owners"`
+	Members     []string `json:"members"`
+	Version     string   `json:"version"`
+}
+
+// DetailsOf reads them from a project.
+func DetailsOf(spec *v1alpha1.ProjectSpec) Details {
+	owners, members := projectadmin.FormatSubjects(spec.Owners), projectadmin.FormatSubjects(spec.Members)
+	return Details{spec.DisplayName, owners, members, Version(spec.DisplayName, owners, members)}
 }
 
 // Environment is one environment, with the version of its override.
@@ -67,7 +82,7 @@ func (r *Reader) Projects(ctx context.Context, text string, paging Paging) (Proj
 	if err != nil {
 		return Projects{}, err
 	}
-	spec, err := r.settingsSpec(ctx)
+	spec, err := r.SettingsSpec(ctx)
 	if err != nil {
 		return Projects{}, err
 	}
@@ -93,7 +108,7 @@ func (r *Reader) Project(ctx context.Context, object *v1alpha1.Project) (Project
 	p := Project{
 		Name: object.Name, DisplayName: spec.DisplayName, Tier: cmp.Or(spec.Tier, v1alpha1.TierNone), Version: TierVersion(spec),
 		MaxEnvironments: status.MaxEnvironments, MaxEnvironmentsOverride: spec.MaxEnvironments, UsedEnvironments: status.UsedEnvironments,
-		Environments: []Environment{}, Conditions: status.Conditions,
+		Details: DetailsOf(spec), Environments: []Environment{}, Conditions: status.Conditions,
 	}
 	for _, e := range status.Environments {
 		p.Environments = append(p.Environments, Environment{e, QuotaVersion(spec, e.Name)})

@@ -30,8 +30,8 @@ func (r *Reader) clusterSettings(ctx context.Context) (*v1alpha1.Settings, error
 	return r.settings, nil
 }
 
-// settingsSpec is empty for a user who may not read Settings.
-func (r *Reader) settingsSpec(ctx context.Context) (v1alpha1.SettingsSpec, error) {
+// SettingsSpec is empty for a user who may not read Settings.
+func (r *Reader) SettingsSpec(ctx context.Context) (v1alpha1.SettingsSpec, error) {
 	settings, err := r.clusterSettings(ctx)
 	if settings == nil {
 		return v1alpha1.SettingsSpec{}, err
@@ -49,19 +49,33 @@ type Session struct {
 	// Restored is true while the whole cluster is held at its declared sizes.
 	Restored bool   `json:"restored,omitempty"`
 	Alerts   Alerts `json:"alerts"`
+	// Confined is set for a user who may not list namespaces. They must name one to see it.
+	Confined *Confinement `json:"confined,omitempty"`
 }
 
-// Session counts as unread the alerts after the entry with the ID lastRead.
+// Confinement lists the namespaces that a confined user sees so far.
+type Confinement struct {
+	Namespaces []string `json:"namespaces"`
+}
+
+// Session counts as unread the alerts that came after the LatestID that was last read.
 func (r *Reader) Session(ctx context.Context, lastRead string) (session Session, err error) {
 	if session.User, err = r.Viewer.Name(ctx); err != nil {
 		return session, err
 	}
-	spec, err := r.settingsSpec(ctx)
+	spec, err := r.SettingsSpec(ctx)
 	if err != nil {
 		return session, err
 	}
 	session.Mode, session.Cluster = ModeOf(&spec).Mode, NotificationsOf(&spec).ClusterName
 	session.Restored = spec.Restored
+	namespaces, confined, err := r.Viewer.Confinement(ctx)
+	if err != nil {
+		return session, err
+	}
+	if confined {
+		session.Confined = &Confinement{append([]string{}, namespaces...)}
+	}
 	session.Alerts, err = r.Alerts(ctx, lastRead)
 	return session, err
 }

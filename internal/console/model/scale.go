@@ -24,6 +24,8 @@ type Scale struct {
 	Mode string `json:"mode"`
 	// Replicas is null for a workload that has no count, or whose count the user may not read.
 	Replicas *int32 `json:"replicas"`
+	// Progress is how many of those pods there are. It is left out for a user who may not list them.
+	Progress *podcount.Progress `json:"progress,omitempty"`
 	// Autoscale holds the stored settings, or else the suggested ones.
 	Autoscale  Tracking              `json:"autoscale"`
 	Version    string                `json:"version"`
@@ -70,6 +72,11 @@ func (r *Reader) Scale(ctx context.Context, w *Workload) (Scale, error) {
 	s, err := r.ScaleOf(ctx, w.sizing)
 	if err != nil {
 		return s, err
+	}
+	if s.Replicas != nil {
+		if progress, err := podcount.ReadProgress(ctx, r.Viewer.Client, w.Namespace, w.sizing.Spec.Workload); err == nil {
+			s.Progress = &progress
+		}
 	}
 	s.Autoscaler, err = podcount.Explain(ctx, r.Viewer.Client, w.Namespace, w.sizing.Spec.Workload, r.Now)
 	if apierrors.IsForbidden(err) {

@@ -83,7 +83,9 @@ type Receiver struct {
 	// Address is masked, and empty for a user who may not read the Secret.
 	Address notify.Address          `json:"address"`
 	Status  v1alpha1.ReceiverStatus `json:"status"`
-	Version string                  `json:"version"`
+	// TestWaiting is true until the latest test has its result in Status.
+	TestWaiting bool   `json:"testWaiting,omitempty"`
+	Version     string `json:"version"`
 }
 
 // Settings reads the settings, or fails as Forbidden.
@@ -130,7 +132,8 @@ func (r *Reader) receivers(ctx context.Context, settings *v1alpha1.Settings) ([]
 	}
 	for _, receiver := range settings.Spec.Notifications.Receivers {
 		receivers = append(receivers, Receiver{
-			receiver, notify.AddressOf(secret.Data, receiver.Name).Masked(), notify.StatusOf(settings, receiver.Name), Version(receiver),
+			receiver, notify.AddressOf(secret.Data, receiver.Name).Masked(), notify.StatusOf(settings, receiver.Name),
+			notify.TestIsWaiting(settings, receiver.Name), Version(receiver),
 		})
 	}
 	return receivers, nil

@@ -32,6 +32,8 @@ type Workload struct {
 	Rollout    v1alpha1.RolloutState `json:"rollout,omitempty"`
 	Conditions []metav1.Condition    `json:"conditions,omitempty"`
 	Options    Options               `json:"options"`
+	// PauseVersion covers the end of its pause, or that it has none.
+	PauseVersion string `json:"pauseVersion"`
 	// HeldBy is the restore of its namespace or of the cluster, if one holds it.
 	HeldBy *change.Scope `json:"heldBy,omitempty"`
 	// Profiles lists what Options.Profile may name.
@@ -101,7 +103,7 @@ func (r *Reader) Workload(ctx context.Context, key client.ObjectKey, variant str
 	if err := r.Viewer.Client.Get(ctx, key, sizing); err != nil {
 		return nil, err
 	}
-	spec, err := r.settingsSpec(ctx)
+	spec, err := r.SettingsSpec(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +116,8 @@ func (r *Reader) Workload(ctx context.Context, key client.ObjectKey, variant str
 	w := &Workload{
 		Row: newRow(sizing, spec.Prices, r.Now), Pending: status.ObservedGeneration < sizing.Generation,
 		DecidedAt: status.DecidedAt, GoneSince: status.GoneSince, Rollout: status.Rollout, Conditions: status.Conditions,
-		Options: OptionsOf(&sizing.Spec), Profiles: profile.NewCatalog(spec.Profiles).Names(), Variant: variant, Containers: []Container{}, sizing: sizing,
+		PauseVersion: Version(sizing.Spec.PausedUntil), Options: OptionsOf(&sizing.Spec),
+		Profiles: profile.NewCatalog(spec.Profiles).Names(), Variant: variant, Containers: []Container{}, sizing: sizing,
 	}
 	if named := sizing.Spec.Profile; named != "" && !slices.Contains(w.Profiles, named) {
 		w.Profiles = append(w.Profiles, named)

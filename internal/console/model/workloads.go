@@ -3,12 +3,9 @@ package model
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/api/meta"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -21,15 +18,6 @@ type Row struct {
 	Name string `json:"name"`
 	summary.Workload
 	Autoscaled bool `json:"autoscaled"`
-	// Concern is what a person should look at, if anything.
-	Concern *Concern `json:"concern,omitempty"`
-}
-
-// Concern is something that needs a person.
-type Concern struct {
-	Severity v1alpha1.Severity `json:"severity"`
-	Reason   string            `json:"reason"`
-	Message  string            `json:"message"`
 }
 
 // WorkloadPath is where a workload is found, below both / and /api/v1.
@@ -40,34 +28,12 @@ func WorkloadPath(namespace, sizingName string) string {
 // Path is the row's WorkloadPath.
 func (r *Row) Path() string { return WorkloadPath(r.Namespace, r.Name) }
 
-// Settled reports whether the row is sized automatically and has nothing more to save.
-// Its recommendation may still be a little above its size, within the strategy's band.
-func (r *Row) Settled() bool {
-	return r.Mode == v1alpha1.ModeAuto && worth(r.Possible, r.PossiblePerMonth) <= 0
-}
-
 func newRow(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time) *Row {
-	row := &Row{Name: sizing.Name, Workload: summary.NewWorkload(sizing, prices, now)}
-	autoscale := cmp.Or(sizing.Status.Autoscale, &v1alpha1.AutoscaleStatus{})
-	row.Autoscaled = autoscale.Name != ""
-	scaling := meta.FindStatusCondition(sizing.Status.Conditions, v1alpha1.ConditionAutoscalingReady)
-	switch rollout := sizing.Status.Rollout; {
-	case sizing.Status.GoneSince != nil:
-	case row.Attention:
-		row.Concern = &Concern{v1alpha1.SeverityCritical, row.Reason, row.Message}
-	case rollout != "" && rollout != v1alpha1.RolloutInProgress:
-		row.Concern = &Concern{v1alpha1.SeverityWarning, string(rollout), "The rollout is not making progress."}
-	case autoscale.AtMaximumSince != nil:
-		row.Concern = &Concern{v1alpha1.SeverityWarning, "AtMaximum", fmt.Sprintf("The autoscaler wants more pods than its maximum of %d.", autoscale.MaxReplicas)}
-	case scaling != nil && scaling.Status == "False" && sizing.Spec.Autoscale != nil && sizing.Spec.Autoscale.Enabled:
-		row.Concern = &Concern{v1alpha1.SeverityWarning, scaling.Reason, scaling.Message}
-	case row.Held:
-		row.Concern = &Concern{v1alpha1.SeverityInfo, "Held", "Nobody is known to have set its declared size. Keep it, or have it sized automatically."}
-	}
-	return row
+	autoscale := sizing.Status.Autoscale
+	return &Row{Name: sizing.Name, Workload: summary.NewWorkload(sizing, prices, now), Autoscaled: autoscale != nil && autoscale.Name != ""}
 }
 
-func (c *Concern) urgency() int {
+func urgency(c *summary.Concern) int {
 	if c == nil {
 		return 0
 	}
@@ -84,7 +50,7 @@ func worth(saving summary.Amounts, money *summary.Money) float64 {
 
 // States are the filters of the list, by name.
 var States = map[string]func(*Row) bool{
-	"attention":  func(r *Row) bool { return r.Concern != nil },
+	"attention":  func(r *Row) bool { return r.Attention },
 	"paused":     func(r *Row) bool { return r.PausedUntil != nil },
 	"held":       func(r *Row) bool { return r.Held },
 	"restored":   func(r *Row) bool { return r.Standing == summary.Restored },
@@ -96,7 +62,7 @@ var States = map[string]func(*Row) bool{
 // Orders are the sort keys of the list, by name. Rows that tie go by name.
 var Orders = map[string]func(*Row) float64{
 	"name":     func(*Row) float64 { return 0 },
-	"status":   func(r *Row) float64 { return float64(r.Concern.urgency()) },
+	"status":   func(r *Row) float64 { return float64(urgency(r.Concern)) },
 	"pods":     func(r *Row) float64 { return float64(r.Pods) },
 	"cpu":      func(r *Row) float64 { return float64(r.PerPod.InForce.CPU) },
 	"memory":   func(r *Row) float64 { return float64(r.PerPod.InForce.Memory) },
@@ -160,7 +126,7 @@ func (r *Reader) Workloads(ctx context.Context, query WorkloadQuery) (Workloads,
 }
 
 func (r *Reader) rows(ctx context.Context, namespace string) (rows []*Row, namespaces []string, err error) {
-	spec, err := r.settingsSpec(ctx)
+	spec, err := r.SettingsSpec(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -55,7 +55,7 @@ func faults(w *model.Workload) []metav1.Condition {
 	var found []metav1.Condition
 	for _, kind := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionApplied, v1alpha1.ConditionUsageAvailable} {
 		c := meta.FindStatusCondition(w.Conditions, kind)
-		if c != nil && c.Status == metav1.ConditionFalse && (w.Concern == nil || w.Concern.Message != c.Message) {
+		if c != nil && c.Status == metav1.ConditionFalse && !w.Gone && (w.Concern == nil || w.Concern.Message != c.Message) {
 			found = append(found, *c)
 		}
 	}

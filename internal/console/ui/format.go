@@ -164,8 +164,8 @@ func resourceOf(name v1alpha1.ResourceName) size.Resource {
 	return size.Memory
 }
 
-// sizeChange is an entry's move in brief: "CPU 500m → 200m", or of the limit if only that moved.
-func sizeChange(e *v1alpha1.JournalEntry) string {
+// SizeChange is an entry's move in brief: "CPU 500m → 200m", or of the limit if only that moved.
+func SizeChange(e *v1alpha1.JournalEntry) string {
 	r := resourceOf(e.Resource)
 	from, to := r.FromValues(e.From), r.FromValues(e.To)
 	if e.Resource == "" || to.IsZero() || from == to {

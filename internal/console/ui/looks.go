@@ -36,10 +36,12 @@ func modeLook(mode v1alpha1.Mode) look {
 
 // workloadLook is a workload's mode, or what overrules it.
 func workloadLook(row *model.Row) look {
-	switch row.Standing {
-	case summary.Restored:
+	switch {
+	case row.Gone:
+		return look{"neutral", "minus", "Deleted"}
+	case row.Standing == summary.Restored:
 		return look{"violet", "restore", "Restored"}
-	case summary.GaveWay:
+	case row.Standing == summary.GaveWay:
 		return look{"warning", "warning", "Gave way"}
 	default:
 		return modeLook(row.Mode)
@@ -49,7 +51,7 @@ func workloadLook(row *model.Row) look {
 // statusLook is the one thing to know about a row.
 func statusLook(row *model.Row) look {
 	switch {
-	case row.Standing == summary.GaveWay:
+	case row.Gone || row.Standing == summary.GaveWay:
 		return workloadLook(row)
 	case row.Concern != nil && row.Concern.Severity != v1alpha1.SeverityInfo:
 		return look{string(row.Concern.Severity), severityIcons[row.Concern.Severity], "Attention"}

@@ -9,15 +9,12 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/scheme"
-	"trimtab.dev/trimtab/internal/user/projectadmin"
 )
 
 // Viewer is one user's client, with watched copies of what the pages list.
@@ -31,6 +28,7 @@ type Viewer struct {
 	identity   memo[struct{}, string]
 	rights     memo[Right, bool]
 	candidates memo[struct{}, []string]
+	named      named
 	sizings    mirrors[*v1alpha1.Sizing]
 	journals   mirrors[*v1alpha1.Journal]
 	trends     trends
@@ -124,49 +122,4 @@ func visible[T client.Object](ctx context.Context, v *Viewer, source *mirrors[T]
 	}
 	objects, err := source.list(v, scope)
 	return slices.DeleteFunc(objects, func(o T) bool { return namespace != "" && o.GetNamespace() != namespace }), err
-}
-
-// scope lists the namespaces in which the user may list a resource; "" stands for all.
-// A watch outlives the right that opened it, so this is asked anew for every request.
-func (v *Viewer) scope(ctx context.Context, resource, wanted string) ([]string, error) {
-	if all, err := v.Can(ctx, RightTo("list", resource, "", "")); all || err != nil {
-		return []string{metav1.NamespaceAll}, err
-	}
-	candidates, err := v.candidates.get(struct{}{}, v.options.Recheck, func() ([]string, error) { return v.findNamespaces(ctx) })
-	if err != nil {
-		return nil, err
-	}
-	var scope []string
-	for _, namespace := range slices.Concat(candidates, []string{v.options.Namespace, wanted}) {
-		if namespace == "" || slices.Contains(scope, namespace) {
-			continue
-		}
-		allowed, err := v.Can(ctx, RightTo("list", resource, namespace, ""))
-		if err != nil {
-			return nil, err
-		}
-		if allowed {
-			scope = append(scope, namespace)
-		}
-	}
-	return scope, nil
-}
-
-// findNamespaces lists where the user may have rights: every namespace if they may list those, else those of their projects.
-func (v *Viewer) findNamespaces(ctx context.Context) ([]string, error) {
-	var names []string
-	var namespaces corev1.NamespaceList
-	if err := v.Client.List(ctx, &namespaces); !apierrors.IsForbidden(err) {
-		for i := range namespaces.Items {
-			names = append(names, namespaces.Items[i].Name)
-		}
-		return names, err
-	}
-	projects, err := projectadmin.List(ctx, v.Client)
-	for i := range projects {
-		for _, environment := range projects[i].Status.Environments {
-			names = append(names, environment.Namespace)
-		}
-	}
-	return names, err
 }

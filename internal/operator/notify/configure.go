@@ -3,20 +3,16 @@ package notify
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -35,7 +31,10 @@ func SecretKey(settings *v1alpha1.Settings) client.ObjectKey {
 	return key
 }
 
-var receiverName = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,38}[a-z0-9])?$`)
+var (
+	receiverName     = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]{0,38}[a-z0-9])?$`)
+	namespacePattern = regexp.MustCompile(`^[-a-z0-9*?^\[\]]+$`)
+)
 
 // ValidateReceiver reports, as a *FieldError, what the API server would refuse or delivery would never match.
 func ValidateReceiver(receiver v1alpha1.Receiver) error {
@@ -49,8 +48,8 @@ func ValidateReceiver(receiver v1alpha1.Receiver) error {
 		return &FieldError{"minSeverity", "choose info, warning or critical"}
 	}
 	for _, pattern := range receiver.Namespaces {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return &FieldError{"namespaces", fmt.Sprintf("%q is neither a name nor a pattern such as shop-*", pattern)}
+		if _, err := path.Match(pattern, ""); err != nil || !namespacePattern.MatchString(pattern) {
+			return &FieldError{"namespaces", fmt.Sprintf("%q can match no namespace: give a lower-case name, or a pattern such as shop-*", pattern)}
 		}
 	}
 	return nil
@@ -114,47 +113,4 @@ func editSecret(ctx context.Context, c client.Client, key client.ObjectKey, edit
 		}
 		return c.Update(ctx, secret)
 	})
-}
-
-// ErrUnknownReceiver is returned for a receiver that Settings does not list.
-var ErrUnknownReceiver = errors.New("no such receiver")
-
-// TestError is a test message that did not arrive.
-type TestError struct{ Cause string }
-
-func (e *TestError) Error() string { return "the test message was not delivered: " + e.Cause }
-
-// Test has the operator send a test message, so that the test takes the path
-// that alerts take, and waits for the outcome until ctx ends.
-func Test(ctx context.Context, c client.Client, receiver string) error {
-	var settings v1alpha1.Settings
-	key := client.ObjectKey{Name: v1alpha1.SettingsName}
-	if err := c.Get(ctx, key, &settings); client.IgnoreNotFound(err) != nil {
-		return err
-	}
-	named := func(r v1alpha1.Receiver) bool { return r.Name == receiver }
-	if spec := settings.Spec.Notifications; spec == nil || !slices.ContainsFunc(spec.Receivers, named) {
-		return fmt.Errorf("%w: Settings lists none named %q", ErrUnknownReceiver, receiver)
-	}
-	id, before := rand.Text(), settings.DeepCopy()
-	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationTestReceiver, receiver+"/"+id)
-	if err := c.Patch(ctx, &settings, client.MergeFrom(before)); err != nil {
-		return err
-	}
-	var status v1alpha1.ReceiverStatus
-	err := wait.PollUntilContextCancel(ctx, 250*time.Millisecond, false, func(ctx context.Context) (bool, error) {
-		var latest v1alpha1.Settings
-		err := c.Get(ctx, key, &latest)
-		status = StatusOf(&latest, receiver)
-		return status.TestID == id, err
-	})
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return &TestError{"the operator did not answer; check that it is running with `trimtab doctor`"}
-	case err != nil:
-		return err
-	case status.TestError != "":
-		return &TestError{status.TestError}
-	}
-	return nil
 }

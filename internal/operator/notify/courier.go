@@ -32,25 +32,33 @@ type courier struct {
 	retryAt time.Time
 	// askedUntil is the receiver's own Retry-After, which a successful test does not lift.
 	askedUntil time.Time
+	// tried is the address of the latest attempt, to which both waits belong.
+	tried     Address
+	lastRound time.Time
 }
 
 // round answers a new test request, and sends at most one batch.
 func (c *courier) round(ctx context.Context, r route, testID string, now time.Time) error {
 	if testID != "" && testID != c.status.TestID {
-		c.test(ctx, r, testID)
+		c.test(ctx, r, testID, now)
 	}
 	journals, err := c.store.journals(ctx)
 	if err != nil {
 		return err
 	}
 	c.unsaved = c.cursor.rewind(now) || c.unsaved
+	if !c.cursor.Filter.isOf(r) {
+		c.cursor.refilter(journals, r, c.store.changedAt(ctx, c.lastRound, now))
+		c.unsaved = true
+	}
+	c.lastRound = now
 	alerts := c.cursor.pending(journals, r, func(namespace string, entry *v1alpha1.JournalEntry) bool {
 		return journal.IsOpen(ctx, c.store.cached, namespace, entry)
 	}, now)
 	c.lose(r, c.ledger.audit(journals, r, alerts), now)
 	c.pending = len(alerts)
 	var failure error
-	if len(alerts) > 0 && !now.Before(c.retryAt) && !now.Before(c.askedUntil) {
+	if len(alerts) > 0 && c.mayTry(ctx, r, now) {
 		failure = c.deliver(ctx, r, alerts[:min(len(alerts), batchSize(r.Type))], now)
 	}
 	c.status.Pending = 0
@@ -69,6 +77,24 @@ func (c *courier) round(ctx context.Context, r route, testID string, now time.Ti
 	return failure
 }
 
+// mayTry reports whether the waits are over, or the address has been corrected since they began.
+func (c *courier) mayTry(ctx context.Context, r route, now time.Time) bool {
+	if !now.Before(c.retryAt) && !now.Before(c.askedUntil) {
+		return true
+	}
+	address, err := c.store.address(ctx, r)
+	return err == nil && c.use(address)
+}
+
+// use notes the address, and reports whether it is a new one, which starts without the old one's waits.
+func (c *courier) use(address Address) bool {
+	if address == c.tried {
+		return false
+	}
+	c.tried, c.backOff, c.retryAt, c.askedUntil = address, 0, time.Time{}, time.Time{}
+	return true
+}
+
 func (c *courier) lose(r route, count int64, now time.Time) {
 	if count > 0 {
 		lostAlerts.WithLabelValues(r.Name).Add(float64(count))
@@ -76,8 +102,8 @@ func (c *courier) lose(r route, count int64, now time.Time) {
 	}
 }
 
-func (c *courier) test(ctx context.Context, r route, id string) {
-	c.status.TestID, c.status.TestError = id, ""
+func (c *courier) test(ctx context.Context, r route, id string, now time.Time) {
+	c.status.TestID, c.status.TestError, c.status.TestedAt = id, "", new(metav1.NewTime(now).Rfc3339Copy())
 	if _, err := c.attempt(ctx, r, testMessage(r.cluster)); err != nil {
 		c.status.TestError = err.Error()
 		return
@@ -117,8 +143,10 @@ func (c *courier) attempt(ctx context.Context, r route, message Message) (wait t
 	defer cancel()
 	address, err := c.store.address(ctx, r)
 	if err != nil {
+		c.tried = Address{}
 		return 0, err
 	}
+	c.use(address)
 	err = send(ctx, r.Type, address, message)
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return refused.retryAfter, refused

@@ -38,6 +38,34 @@ type cursor struct {
 	// Delivered holds the newest delivered ID by NAMESPACE/SEVERITY. Each severity
 	// has its own mark so that critical alerts can go ahead of older warnings.
 	Delivered map[string]string `json:"delivered,omitempty"`
+	// Filter is what the receiver took when the cursor last moved. It is nil in a cursor that has just been made.
+	Filter *filter `json:"filter,omitempty"`
+}
+
+// filter is the part of a route that picks alerts.
+type filter struct {
+	MinSeverity v1alpha1.Severity `json:"minSeverity"`
+	Namespaces  []string          `json:"namespaces,omitempty"`
+}
+
+func (f *filter) isOf(r route) bool {
+	return f != nil && f.MinSeverity == r.MinSeverity && slices.Equal(f.Namespaces, r.Namespaces)
+}
+
+// refilter passes over the entries from before a change of filter that only the new filter takes.
+func (c *cursor) refilter(journals []v1alpha1.Journal, r route, changedAt time.Time) {
+	old := c.Filter
+	if c.Filter = (&filter{r.MinSeverity, r.Namespaces}); old == nil {
+		return
+	}
+	before := route{Receiver: v1alpha1.Receiver{MinSeverity: old.MinSeverity, Namespaces: old.Namespaces}}
+	var passed []Alert
+	for _, alert := range c.pending(journals, r, func(string, *v1alpha1.JournalEntry) bool { return true }, changedAt) {
+		if alert.Time.Time.Before(changedAt) && (!before.covers(alert.Namespace) || !alert.Severity.AtLeast(before.MinSeverity)) {
+			passed = append(passed, alert)
+		}
+	}
+	c.advance(passed)
 }
 
 func markKey(namespace string, severity v1alpha1.Severity) string {

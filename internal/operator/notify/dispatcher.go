@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -40,7 +39,7 @@ func Setup(mgr ctrl.Manager, options Options) error {
 }
 
 const (
-	// newReceiverLookBack covers the time between adding a receiver and the operator's seeing it.
+	// newReceiverLookBack is how long before the operator's first look at Settings a change to a receiver is taken to have come.
 	newReceiverLookBack = time.Minute
 	// removedGrace is how long an unlisted receiver keeps its place. A Settings that is deleted
 	// and applied again is empty in between, because the operator makes a default one.
@@ -58,6 +57,7 @@ type dispatcher struct {
 	unlisted map[string]time.Time
 	slots    map[string]*slot
 	rounds   sync.WaitGroup
+	lastTick time.Time
 }
 
 // slot is a courier, and its status as of its last finished round.
@@ -103,16 +103,13 @@ func (d *dispatcher) tick(ctx context.Context, now time.Time) (err error) {
 		}
 	}
 	spec := cmp.Or(settings.Spec.Notifications, &v1alpha1.Notifications{})
-	testReceiver, testID, _ := strings.Cut(settings.Annotations[v1alpha1.AnnotationTestReceiver], "/")
 	status := &v1alpha1.NotificationsStatus{SecretNamespace: d.store.namespace}
 	for _, receiver := range spec.Receivers {
-		s, id := d.slotFor(&settings, receiver.Name, now), ""
-		if receiver.Name == testReceiver {
-			id = testID
-		}
-		d.startRound(ctx, s, routeOf(spec, receiver), id, now)
+		s := d.slotFor(ctx, &settings, receiver.Name, now)
+		d.startRound(ctx, s, routeOf(spec, receiver), requestedTest(&settings, receiver.Name), now)
 		status.Receivers = append(status.Receivers, s.status)
 	}
+	d.lastTick = now
 	err = d.retire(ctx, spec.Receivers, now)
 	if !equality.Semantic.DeepEqual(status, settings.Status.Notifications) {
 		err = errors.Join(err, d.store.saveStatus(ctx, &settings, status))
@@ -120,14 +117,14 @@ func (d *dispatcher) tick(ctx context.Context, now time.Time) (err error) {
 	return err
 }
 
-func (d *dispatcher) slotFor(settings *v1alpha1.Settings, name string, now time.Time) *slot {
+func (d *dispatcher) slotFor(ctx context.Context, settings *v1alpha1.Settings, name string, now time.Time) *slot {
 	if s, ok := d.slots[name]; ok {
 		return s
 	}
 	c := &courier{store: d.store, timeout: d.timeout, status: StatusOf(settings, name)}
 	var known bool
 	if c.cursor, known = d.saved[name]; !known {
-		c.cursor, c.unsaved = cursor{Since: now.Add(-newReceiverLookBack)}, true
+		c.cursor, c.unsaved = cursor{Since: d.store.changedAt(ctx, d.lastTick, now)}, true
 	}
 	delete(d.saved, name)
 	delete(d.unlisted, name)
@@ -165,7 +162,8 @@ func (d *dispatcher) retire(ctx context.Context, receivers []v1alpha1.Receiver, 
 		if d.unlisted[name].IsZero() {
 			d.unlisted[name] = now
 		}
-		if now.Sub(d.unlisted[name]) < removedGrace {
+		// One whose address is gone too was removed on purpose, and another of its name would be new.
+		if now.Sub(d.unlisted[name]) < removedGrace && !d.store.lacksAddress(ctx, name) {
 			continue
 		}
 		if err := d.store.saveCursor(ctx, name, nil); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -34,17 +35,49 @@ func (s store) journals(ctx context.Context) ([]v1alpha1.Journal, error) {
 	return list.Items, nil
 }
 
-func (s store) address(ctx context.Context, r route) (Address, error) {
-	var secret corev1.Secret
+func (s store) secret(ctx context.Context) (*corev1.Secret, error) {
+	secret := &corev1.Secret{}
 	key := client.ObjectKey{Namespace: s.namespace, Name: v1alpha1.NotificationSecretName}
-	if err := s.live.Get(ctx, key, &secret); err != nil {
-		return Address{}, fmt.Errorf("read the Secret %s: %w", key, err)
+	if err := s.live.Get(ctx, key, secret); err != nil {
+		return nil, fmt.Errorf("read the Secret %s: %w", key, err)
+	}
+	return secret, nil
+}
+
+func (s store) address(ctx context.Context, r route) (Address, error) {
+	secret, err := s.secret(ctx)
+	if err != nil {
+		return Address{}, err
 	}
 	address := AddressOf(secret.Data, r.Name)
 	if err := address.Validate(r.Type); err != nil {
-		return Address{}, fmt.Errorf("the Secret %s, key %s.%w", key, r.Name, err)
+		return Address{}, fmt.Errorf("the Secret %s, key %s.%w", client.ObjectKeyFromObject(secret), r.Name, err)
 	}
 	return address, nil
+}
+
+// lacksAddress is false where the Secret cannot be read.
+func (s store) lacksAddress(ctx context.Context, receiver string) bool {
+	secret, err := s.secret(ctx)
+	return err == nil && AddressOf(secret.Data, receiver) == Address{}
+}
+
+// changedAt is when a change to Settings was made that was not there at the last look, which may be zero.
+// It is to the second, as the times of entries are. Where the API server's record does not tell, it errs on the early side.
+func (s store) changedAt(ctx context.Context, lastLook, now time.Time) time.Time {
+	if lastLook.IsZero() || lastLook.After(now) {
+		return now.Add(-newReceiverLookBack)
+	}
+	at := lastLook
+	var settings v1alpha1.Settings
+	if s.live.Get(ctx, client.ObjectKey{Name: v1alpha1.SettingsName}, &settings) == nil {
+		for _, write := range settings.ManagedFields {
+			if write.Subresource == "" && write.Time != nil && write.Time.After(at) && !write.Time.After(now) {
+				at = write.Time.Time
+			}
+		}
+	}
+	return at.Truncate(time.Second)
 }
 
 // cursors returns the saved cursors by receiver. One that cannot be read is left out.

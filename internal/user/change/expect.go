@@ -80,6 +80,8 @@ func (a *Announcement) object(now time.Time) (*v1alpha1.Expectation, expect.Even
 		return refuse("atLeast", "give a floor: the declared size, a multiple of it, or an amount of CPU or memory")
 	case a.Workload == nil && (hasAmounts || a.Container != ""):
 		return refuse("atLeast", "an amount or a container needs a workload; a whole namespace takes the declared size, or a multiple of it")
+	case len(a.Name) > validation.DNS1123SubdomainMaxLength:
+		return refuse("name", "the name is too long: use at most %d characters", validation.DNS1123SubdomainMaxLength)
 	case a.Name != "" && len(validation.IsDNS1123Subdomain(a.Name)) > 0:
 		return refuse("name", "%q is not a name; use lower-case letters, digits and hyphens", a.Name)
 	case a.Cron != "":

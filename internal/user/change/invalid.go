@@ -37,9 +37,15 @@ func (v Invalid) Error() string {
 }
 
 var (
-	denial        = regexp.MustCompile(`(?s)^.*?(admission webhook "[^"]*" denied the request|with binding '[^']*' denied request): `)
+	denial = regexp.MustCompile(`(?s)^.*?(admission webhook "[^"]*" denied the request|with binding '[^']*' denied request): `)
+	// valuePrefix is what the API server puts before a rule's own message.
+	valuePrefix   = regexp.MustCompile(`^Invalid value(: ("[^"]*"|null))?: `)
+	tooLong       = regexp.MustCompile(`^Too long: may not be (?:more|longer) than (\d+)`)
 	containerPath = regexp.MustCompile(`^containers\[([^\]]+)\]\.?(.*)$`)
 )
+
+// Refusal turns the cluster's refusal of any object into Invalid. Other errors pass.
+func Refusal(err error) error { return asInvalid(err, nil) }
 
 // asInvalid turns the cluster's refusal of a change into Invalid. Other errors, a missing permission among them, pass.
 func asInvalid(err error, sizing *v1alpha1.Sizing) error {
@@ -56,13 +62,18 @@ func asInvalid(err error, sizing *v1alpha1.Sizing) error {
 	if status.Details != nil {
 		for _, cause := range status.Details.Causes {
 			if cause.Field == "" || cause.Field == "<nil>" {
+				if valuePrefix.MatchString(cause.Message) && !strings.Contains(cause.Message, "rules were not checked") {
+					invalid = append(invalid, FieldError{Message: valuePrefix.ReplaceAllString(cause.Message, "")})
+				}
 				continue
 			}
 			e := FieldError{Field: strings.TrimPrefix(cause.Field, "spec."), Message: cause.Message}
 			if parts := containerPath.FindStringSubmatch(e.Field); parts != nil {
 				e.Container, e.Field = containerAt(sizing, parts[1]), parts[2]
 			}
-			if !byWebhook {
+			if most := tooLong.FindStringSubmatch(cause.Message); most != nil {
+				e.Message = e.Field + " is too long: use at most " + most[1] + " characters"
+			} else if !byWebhook {
 				e.Message = e.Field + ": " + e.Message
 			}
 			e.Message = strings.TrimPrefix(e.Message, "Forbidden: ")

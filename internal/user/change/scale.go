@@ -16,8 +16,8 @@ import (
 	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
-// operatorPatience is how long a change waits for the operator to act on it.
-const operatorPatience = 20 * time.Second
+// OperatorPatience is how long a change waits for the operator to act on it.
+const OperatorPatience = 20 * time.Second
 
 // Count is a fixed number of replicas.
 type Count struct {
@@ -65,7 +65,7 @@ func Scale(ctx context.Context, c client.Client, target Target, count Count, opt
 		}
 	}
 	if !opts.DryRun {
-		if err := awaitRelease(ctx, c, target); err != nil {
+		if err := awaitRelease(ctx, c, target, scaled.Result); err != nil {
 			return scaled, err
 		}
 	}
@@ -127,22 +127,34 @@ func refuseOrphan(ctx context.Context, c client.Reader, target Target) error {
 }
 
 // awaitRelease waits until the operator has deleted its autoscaler, which is the last step of switching off.
-func awaitRelease(ctx context.Context, c client.Reader, target Target) error {
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, operatorPatience, true, func(context.Context) (bool, error) {
+// If it does not, a switch that this change has just thrown is put back, so that the change is not half made.
+func awaitRelease(ctx context.Context, c client.Client, target Target, switched Result) error {
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, OperatorPatience, true, func(context.Context) (bool, error) {
 		autoscalers, err := podcount.Autoscalers(ctx, c, target.Namespace, target.Workload)
 		return len(autoscalers) == 0, err
 	})
-	if wait.Interrupted(err) && ctx.Err() == nil {
-		return fmt.Errorf("autoscaling is off, but the operator has not deleted the autoscaler of %s, so the count was not set; run `trimtab doctor`", target.Workload)
+	if !wait.Interrupted(err) || ctx.Err() != nil {
+		return err
 	}
-	return err
+	state := "autoscaling is off in the Sizing, but the autoscaler still runs"
+	if switched.Changed {
+		_, err := EditSizing(ctx, c, target, Options{Generation: switched.Sizing.Generation}, func(sizing *v1alpha1.Sizing) error {
+			sizing.Spec.Autoscale.Enabled = true
+			return nil
+		})
+		if err == nil {
+			state = "autoscaling stays on"
+		}
+	}
+	return fmt.Errorf("the operator did not delete the autoscaler of %s within %s, so the count was not set and %s; run `trimtab doctor`",
+		target.Workload, OperatorPatience, state)
 }
 
 // AwaitAutoscaling waits until the operator has acted on a Sizing's present autoscale settings, and returns
-// its AutoscalingReady condition. It returns nil if the operator does not answer in time.
-func AwaitAutoscaling(ctx context.Context, c client.Reader, sizing *v1alpha1.Sizing) (*metav1.Condition, error) {
+// its AutoscalingReady condition. It returns nil if the timeout passes first.
+func AwaitAutoscaling(ctx context.Context, c client.Reader, sizing *v1alpha1.Sizing, timeout time.Duration) (*metav1.Condition, error) {
 	var condition *metav1.Condition
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, operatorPatience, true, func(context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, timeout, true, func(context.Context) (bool, error) {
 		var latest v1alpha1.Sizing
 		err := c.Get(ctx, client.ObjectKeyFromObject(sizing), &latest)
 		condition = meta.FindStatusCondition(latest.Status.Conditions, v1alpha1.ConditionAutoscalingReady)

@@ -78,6 +78,8 @@ func (e *Explanation) work(view *View) {
 // summary gives a decision's result in a sentence.
 func summary(d *hpa.Decision) string {
 	switch {
+	case d.Current == 0 && d.Replicas == 0:
+		return "The workload is stopped, and an autoscaler does not start it."
 	case d.Replicas == d.Current:
 		return fmt.Sprintf("The count stays at %d.", d.Current)
 	case d.Window > 0:

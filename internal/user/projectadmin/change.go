@@ -16,6 +16,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/project"
+	"trimtab.dev/trimtab/internal/user/change"
 )
 
 // Change is a change to a project that the API server has accepted in a dry run. Nothing is written until Apply.
@@ -33,16 +34,27 @@ type Change struct {
 	disposals []namespaceDisposal
 }
 
+// maxName leaves room in a namespace's name for a hyphen and an environment.
+const maxName = validation.DNS1123LabelMaxLength - 2
+
+// CheckName refuses what cannot name a project.
+func CheckName(name string) error {
+	if len(name) > maxName || len(validation.IsDNS1123Label(name)) > 0 {
+		return refuse("%q cannot name a project: use at most %d lower-case letters and digits, with hyphens between them", name, maxName)
+	}
+	return nil
+}
+
 // Create prepares a new project.
 func Create(ctx context.Context, c client.Client, name string, edits ...Edit) (*Change, error) {
-	if len(validation.IsDNS1123Label(name)) > 0 {
-		return nil, refuse("%q cannot name a project: use at most 61 lower-case letters and digits, with hyphens between them", name)
+	if err := CheckName(name); err != nil {
+		return nil, err
 	}
 	if _, err := Get(ctx, c, name); err == nil {
 		return nil, refuse("the project %s already exists", name)
 	}
-	change := &Change{client: c, Project: &v1alpha1.Project{ObjectMeta: metav1.ObjectMeta{Name: name}}}
-	if err := change.prepare(ctx, edits); err != nil {
+	prepared := &Change{client: c, Project: &v1alpha1.Project{ObjectMeta: metav1.ObjectMeta{Name: name}}}
+	if err := prepared.prepare(ctx, edits); err != nil {
 		return nil, err
 	}
 	inherited, err := namespacesOf(ctx, c, name)
@@ -50,9 +62,9 @@ func Create(ctx context.Context, c client.Client, name string, edits ...Edit) (*
 		return nil, err
 	}
 	for i := range inherited {
-		change.confirm("The namespace %s, left by an earlier project of this name, joins this one.", inherited[i].Name)
+		prepared.confirm("The namespace %s, left by an earlier project of this name, joins this one.", inherited[i].Name)
 	}
-	return change, nil
+	return prepared, nil
 }
 
 // Update prepares changes to a project.
@@ -61,12 +73,12 @@ func Update(ctx context.Context, c client.Client, name string, edits ...Edit) (*
 	if err != nil {
 		return nil, err
 	}
-	change := &Change{client: c, before: before, Project: before.DeepCopy()}
-	if err := change.prepare(ctx, edits); err != nil {
+	prepared := &Change{client: c, before: before, Project: before.DeepCopy()}
+	if err := prepared.prepare(ctx, edits); err != nil {
 		return nil, err
 	}
-	change.Confirmations = append(change.Confirmations, change.rules.Consequences(before, &change.Project.Spec)...)
-	return change, nil
+	prepared.Confirmations = append(prepared.Confirmations, prepared.rules.Consequences(before, &prepared.Project.Spec)...)
+	return prepared, nil
 }
 
 // Delete prepares the deletion of a project. If the project is gone, it disposes of the namespaces that it left.
@@ -75,8 +87,8 @@ func Delete(ctx context.Context, c client.Client, name string, disposal Disposal
 	if client.IgnoreNotFound(getErr) != nil {
 		return nil, getErr
 	}
-	change := &Change{client: c, before: before, deletes: true, Project: &v1alpha1.Project{ObjectMeta: metav1.ObjectMeta{Name: name}}}
-	if err := change.write(ctx, client.NewDryRunClient(c)); err != nil {
+	prepared := &Change{client: c, before: before, deletes: true, Project: &v1alpha1.Project{ObjectMeta: metav1.ObjectMeta{Name: name}}}
+	if err := prepared.write(ctx, client.NewDryRunClient(c)); err != nil {
 		return nil, err
 	}
 	namespaces, err := namespacesOf(ctx, c, name)
@@ -87,20 +99,20 @@ func Delete(ctx context.Context, c client.Client, name string, disposal Disposal
 		return nil, getErr
 	}
 	if before != nil {
-		change.confirm("The project %s is deleted, and its owners and members lose their access.", name)
+		prepared.confirm("The project %s is deleted, and its owners and members lose their access.", name)
 	}
 	for i := range namespaces {
 		if disposal == KeepNamespace {
-			change.confirm("The namespace %s stays as it is, with its quota.", namespaces[i].Name)
+			prepared.confirm("The namespace %s stays as it is, with its quota.", namespaces[i].Name)
 			continue
 		}
 		environment, _ := project.EnvironmentOf(&namespaces[i], name)
-		change.disposals = append(change.disposals, namespaceDisposal{environment: environment, disposal: disposal})
+		prepared.disposals = append(prepared.disposals, namespaceDisposal{environment: environment, disposal: disposal})
 	}
-	if err := change.prepareDisposals(ctx); err != nil {
+	if err := prepared.prepareDisposals(ctx); err != nil {
 		return nil, err
 	}
-	return change, nil
+	return prepared, nil
 }
 
 func (c *Change) prepare(ctx context.Context, edits []Edit) error {
@@ -125,7 +137,21 @@ func (c *Change) prepare(ctx context.Context, edits []Edit) error {
 	if err := c.write(ctx, client.NewDryRunClient(c.client)); err != nil {
 		return err
 	}
+	c.keepOverrides()
 	return c.prepareDisposals(ctx)
+}
+
+// keepOverrides gives an environment that is added again the override that its namespace has kept.
+// It follows the dry run, in which anyone but an admin is refused such an environment with the reason.
+func (c *Change) keepOverrides() {
+	for _, name := range c.added {
+		e := &c.Project.Spec.Environments[project.Index(&c.Project.Spec, name)]
+		status, _ := project.StatusOf(c.Project, name)
+		kept := status.Quota
+		if e.Quota == nil && status.State == v1alpha1.EnvironmentLeftBehind && status.Overridden && kept != nil && !equality.Semantic.DeepEqual(kept, c.Caps(name)) {
+			e.Quota = &v1alpha1.QuotaOverride{CPURequest: &kept.CPURequest, CPULimit: &kept.CPULimit, MemoryRequest: &kept.MemoryRequest, MemoryLimit: &kept.MemoryLimit}
+		}
+	}
 }
 
 // checkNamespace refuses up front what the operator would refuse, as far as the user may see it.
@@ -210,7 +236,7 @@ func plain(err error) error {
 	if head, sentence, found := strings.Cut(err.Error(), " denied request: "); found && strings.Contains(head, "'trimtab-") {
 		return deniedError{err, sentence}
 	}
-	return err
+	return change.Refusal(err)
 }
 
 func namespacesOf(ctx context.Context, c client.Reader, name string) ([]corev1.Namespace, error) {

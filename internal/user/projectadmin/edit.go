@@ -99,6 +99,17 @@ func RemoveEnvironment(name string, disposal Disposal) Edit {
 	}
 }
 
+// Caps is the quota that the spec gives a listed environment so far. It is nil if there is none.
+func (c *Change) Caps(environment string) *v1alpha1.QuotaAmounts {
+	spec := &c.Project.Spec
+	if i := project.Index(spec, environment); i >= 0 {
+		if q, err := c.rules.Quota(spec, spec.Environments[i]); err == nil && q != nil {
+			return quota.Amounts(q.Caps)
+		}
+	}
+	return nil
+}
+
 // SetOverride replaces the tier's quota in one environment. Of four caps, or of a flat size, what is
 // left out keeps its present value.
 func SetOverride(environment string, override v1alpha1.QuotaOverride) Edit {
@@ -109,10 +120,7 @@ func SetOverride(environment string, override v1alpha1.QuotaOverride) Edit {
 		}
 		e := &c.Project.Spec.Environments[i]
 		status, _ := project.StatusOf(c.Project, environment)
-		present := status.Quota
-		if q, err := c.rules.Quota(&c.Project.Spec, *e); err == nil && q != nil {
-			present = quota.Amounts(q.Caps)
-		}
+		present := cmp.Or(c.Caps(environment), status.Quota)
 		flat := override.CPU != nil || override.Memory != nil || override.DedicatedCPU != nil
 		switch {
 		case flat && e.Quota != nil:

@@ -31,3 +31,8 @@ func Price(a size.Amounts, prices *v1alpha1.Prices) *Money {
 	// Whole hundredths have no negative zero.
 	return &Money{Amount: float64(int64(math.Round(cost*100))) / 100, Currency: cmp.Or(prices.Currency, "USD")}
 }
+
+// Percent is a saving's share of what is declared, rounded, and without its sign. The whole must not be zero.
+func Percent(saving, declared int64) int64 {
+	return int64(math.Round(math.Abs(100 * float64(saving) / float64(declared))))
+}

@@ -101,8 +101,11 @@ type Workload struct {
 	Savings
 	// Pending is true while running pods lack the target.
 	Pending bool `json:"pending,omitempty"`
-	// Attention is true while a problem needs a person.
-	Attention bool `json:"attention"`
+	// Gone is true once the workload is deleted. Its sizes are kept for a time.
+	Gone bool `json:"gone,omitempty"`
+	// Attention is true while something needs a person, and Concern then says what.
+	Attention bool     `json:"attention"`
+	Concern   *Concern `json:"concern,omitempty"`
 	// Reason and Message are the most pressing thing to know.
 	Reason  string `json:"reason"`
 	Message string `json:"message"`
@@ -138,8 +141,9 @@ func NewWorkload(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time
 		row.Held = row.Held || container.CPU.Control == v1alpha1.ControlHeld || container.Memory.Control == v1alpha1.ControlHeld
 	}
 	row.Pending = meta.IsStatusConditionFalse(stored.Conditions, v1alpha1.ConditionApplied)
-	row.Attention = meta.IsStatusConditionFalse(stored.Conditions, v1alpha1.ConditionHealthy)
 	row.Reason, row.Message = headline(stored.Conditions)
+	row.Gone, row.Concern = stored.GoneSince != nil, concernOf(sizing, row.Held)
+	row.Attention = row.Concern != nil
 	return row
 }
 

@@ -31,7 +31,7 @@ document.addEventListener("keydown", (event) => {
     bell.querySelector("summary").focus();
   }
   const search = document.querySelector("input[type=search]");
-  if (event.key === "/" && search && !event.target.matches("input, select")) {
+  if (event.key === "/" && search && !event.target.matches("input, select, textarea")) {
     event.preventDefault();
     search.select();
   }

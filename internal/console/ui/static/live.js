@@ -1,4 +1,6 @@
 // Keeps the page current: fetches it again, and swaps the regions marked data-live that changed.
+import { rebase, sameVersions, twinOf } from "./edits.js";
+
 const INTERVAL = 5000;
 const served = new WeakMap();
 const outdated = new WeakMap();
@@ -35,44 +37,64 @@ function filter(form) {
   refresh();
 }
 
+// fetchPage returns the page as it is now, or nothing after saying why not.
+export async function fetchPage() {
+  try {
+    const response = await fetch(location.href, { signal: AbortSignal.timeout(30000) });
+    showSignedOut(response.status === 401);
+    if (response.status === 401) return showPulse("critical", "Signed out");
+    if (!response.ok) return showPulse("warning", "Not updating");
+    return new DOMParser().parseFromString(await response.text(), "text/html");
+  } catch {
+    return showPulse("warning", "Offline");
+  }
+}
+
+// Loading the page again leads to the sign-in and back. Unsaved edits would be lost, so they get a link to another tab.
+function showSignedOut(is) {
+  const notice = document.getElementById("signed-out");
+  if (!notice) return;
+  notice.hidden = !is;
+  if (is && !document.querySelector("form[data-dirty], dialog[open]")) location.reload();
+}
+
 // refresh leaves alone what the user is working in, but for the region around `finished`.
 export async function refresh(finished) {
   const request = ++latestRequest;
   // The mark outlives a fetch that fails, or a saved form would keep its old version and conflict with itself.
   if (finished) outdated.set(finished.closest("[data-live]") ?? finished, request);
   const address = location.href;
-  let page;
-  try {
-    const response = await fetch(address, { signal: AbortSignal.timeout(30000) });
-    if (response.status === 401 && !document.querySelector(".gate")) return showPulse("critical", "Signed out");
-    if (!response.ok) return showPulse("warning", "Not updating");
-    page = new DOMParser().parseFromString(await response.text(), "text/html");
-  } catch {
-    return showPulse("warning", "Offline");
-  }
-  if (request < latestShown || location.href !== address) return;
+  const page = await fetchPage();
+  if (!page || request < latestShown || location.href !== address) return;
   latestShown = request;
   showPulse("good", "Live");
   const ids = (root) => [...root.querySelectorAll("[data-live]")].map((region) => region.id).join();
   if (ids(page) !== ids(document) && !inUse(document.body)) return location.reload();
   for (const region of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(region.id);
-    // What the user has typed since then is never thrown away.
-    const forced = outdated.get(region) <= request && !region.querySelector("form[data-dirty]");
-    if (fresh && (forced || (served.get(region) !== fresh.outerHTML && !inUse(region)))) swap(region, fresh);
+    // What the user has begun since then is never thrown away.
+    const forced = outdated.get(region) <= request && !region.querySelector("form[data-dirty], form[aria-busy], dialog[open]");
+    if (!fresh || (!forced && served.get(region) === fresh.outerHTML)) continue;
+    if (forced || !inUse(region)) swap(region, fresh);
+    else for (const form of region.querySelectorAll("form[data-api]")) follow(form, twinOf(form, page));
   }
   announce();
+}
+
+// follow keeps the untouched fields of a form in use current. Someone else's edit is left to show as a conflict.
+function follow(form, twin) {
+  if (twin && !form.ariaBusy && sameVersions(form, twin)) rebase(form, twin, document.activeElement);
 }
 
 function inUse(region) {
   const selection = getSelection();
   return (
-    region.querySelector("form[data-dirty], form[aria-busy], dialog[open], .tooltip, [data-problem], :is(input, select):focus") ||
+    region.querySelector("form[data-dirty], form[aria-busy], dialog[open], .tooltip, [data-problem], :is(input:not([type=radio], [type=checkbox]), select, textarea):focus") ||
     (!selection.isCollapsed && region.contains(selection.anchorNode))
   );
 }
 
-const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
+const FOCUSABLE = "a, button, input, select, textarea, summary, [tabindex]";
 
 // swap carries over what the server cannot know: the focus, the caret, open sections and chosen views.
 function swap(region, fresh) {
@@ -91,7 +113,7 @@ function swap(region, fresh) {
   if (selectionStart != null && field?.selectionStart != null) field.setSelectionRange(selectionStart, selectionEnd);
 }
 
-function announce() {
+export function announce() {
   document.dispatchEvent(new Event("drawn"));
 }
 

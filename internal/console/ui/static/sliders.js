@@ -23,10 +23,13 @@ function follow(slider) {
 export function startSliders() {
   document.addEventListener("drawn", () => document.querySelectorAll(".slider").forEach(follow));
   document.addEventListener("input", ({ target }) => {
-    const slider = target.closest(".slider");
-    if (!slider) return;
-    const { range, field, stops } = parts(slider);
-    if (target === range) field.value = stops[range.value];
-    follow(slider);
+    if (target.type === "range") {
+      const { range, field, stops } = parts(target.closest(".slider"));
+      field.value = stops[range.value];
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+    } else {
+      // One field may have set others.
+      target.form?.querySelectorAll(".slider").forEach(follow);
+    }
   });
 }

@@ -1,0 +1,40 @@
+package summary
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+)
+
+// Concern is something that needs a person.
+type Concern struct {
+	Severity v1alpha1.Severity `json:"severity"`
+	Reason   string            `json:"reason"`
+	Message  string            `json:"message"`
+}
+
+// concernOf is the most pressing thing that a person should look at, or nil.
+func concernOf(sizing *v1alpha1.Sizing, held bool) *Concern {
+	status := &sizing.Status
+	health := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionHealthy)
+	scaling := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionAutoscalingReady)
+	switch {
+	case status.GoneSince != nil:
+		return nil
+	case health != nil && health.Status == metav1.ConditionFalse:
+		return &Concern{v1alpha1.SeverityCritical, health.Reason, health.Message}
+	case status.Rollout != "" && status.Rollout != v1alpha1.RolloutInProgress:
+		return &Concern{v1alpha1.SeverityWarning, string(status.Rollout), "The rollout is not making progress."}
+	case status.Autoscale != nil && status.Autoscale.AtMaximumSince != nil:
+		return &Concern{v1alpha1.SeverityWarning, "AtMaximum", fmt.Sprintf("The autoscaler wants more pods than its maximum of %d.", status.Autoscale.MaxReplicas)}
+	case scaling != nil && scaling.Status == metav1.ConditionFalse && sizing.Spec.Autoscale != nil && sizing.Spec.Autoscale.Enabled:
+		return &Concern{v1alpha1.SeverityWarning, scaling.Reason, scaling.Message}
+	case held:
+		return &Concern{v1alpha1.SeverityInfo, "Held", "Nobody is known to have set its declared size. Keep it, or have it sized automatically."}
+	default:
+		return nil
+	}
+}
