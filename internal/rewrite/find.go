@@ -21,9 +21,8 @@ import (
 // kustomization is a folder's kustomization file.
 type kustomization struct {
 	*file
-	dir                               string
-	NamePrefix, NameSuffix, Namespace string
-	component                         bool
+	dir    string
+	fields map[string]any
 	// uses holds the folders that it builds on. gathers is true if it does nothing but list several of them.
 	uses    []string
 	gathers bool
@@ -43,10 +42,8 @@ func readKustomization(name string) (*kustomization, error) {
 	if k.dir, err = realPath(filepath.Dir(name)); err != nil {
 		return nil, f.fault(err)
 	}
-	var fields map[string]any
-	_ = yaml.Unmarshal(text.Decode(f.data), &fields)
-	k.NamePrefix, k.NameSuffix, k.Namespace = textAt(fields, "namePrefix"), textAt(fields, "nameSuffix"), textAt(fields, "namespace")
-	k.component = textAt(fields, "kind") == "Component"
+	_ = yaml.Unmarshal(text.Decode(f.data), &k.fields)
+	fields := maps.Clone(k.fields)
 	entries := slices.Concat(listAt(fields, "resources"), listAt(fields, "bases"), listAt(fields, "components"))
 	for _, entry := range entries {
 		if dir, err := realPath(filepath.Join(k.dir, textAt(entry))); err == nil && isFolder(dir) {
@@ -161,7 +158,7 @@ func (found *findings) roots() (roots []*kustomization) {
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(found.folders)) {
-		if k := found.folders[dir]; users[dir] == 0 && !k.component {
+		if k := found.folders[dir]; users[dir] == 0 && textAt(k.fields, "kind") != "Component" {
 			add(k)
 		}
 	}

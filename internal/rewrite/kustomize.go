@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
@@ -73,7 +74,7 @@ func (o *overlay) render(edited map[*file][]byte) ([]*object, error) {
 
 // nameBefore is the name by which the overlay's patches know an object.
 func (o *overlay) nameBefore(rendered *object) string {
-	return strings.TrimSuffix(strings.TrimPrefix(rendered.Name, o.NamePrefix), o.NameSuffix)
+	return strings.TrimSuffix(strings.TrimPrefix(rendered.Name, textAt(o.fields, "namePrefix")), textAt(o.fields, "nameSuffix"))
 }
 
 // spot is a place in one of the overlay's own files that may feed a value.
@@ -167,11 +168,12 @@ func (o *overlay) place(objects []*object, changes []*change) (edits, error) {
 			return nil, err
 		}
 	}
+	namespaces := sync.OnceValue(func() map[string][]string { return o.namespacesBefore(objects) })
 	for _, rendered := range objects {
 		if len(rest[rendered]) == 0 {
 			continue
 		}
-		fields, err := o.patch(rendered, rest[rendered])
+		fields, err := o.patch(rendered, namespaces()[rendered.Kind+"/"+rendered.Name], rest[rendered])
 		if err != nil {
 			return nil, o.fault(err)
 		}

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -30,28 +31,59 @@ func MergePatch(patch, fields any, path Path, value string) any {
 	return with(patch, path, value)
 }
 
+// namespacesBefore tells in which namespaces the overlay's patches find each kind and name. They run before
+// the overlay's own namespace and transformers, so it builds once without those. It is empty if that fails.
+func (o *overlay) namespacesBefore(objects []*object) map[string][]string {
+	fields := maps.Clone(o.fields)
+	for _, later := range []string{"namespace", "transformers", "replacements", "vars"} {
+		delete(fields, later)
+	}
+	if len(fields) < len(o.fields) {
+		data, _ := yaml.Marshal(fields) // It was read from YAML.
+		objects, _ = o.render(map[*file][]byte{o.file: data})
+	}
+	namespaces := map[string][]string{}
+	for _, each := range objects {
+		namespaces[each.Kind+"/"+each.Name] = append(namespaces[each.Kind+"/"+each.Name], each.Namespace)
+	}
+	return namespaces
+}
+
 // patch returns the entry of a kustomization's patches that makes some changes to an object.
-func (o *overlay) patch(rendered *object, changes []*change) ([]yamledit.Field, error) {
+// It has a target only if it must: 300 patches with one take Kustomize several times as long to build.
+func (o *overlay) patch(rendered *object, namespaces []string, changes []*change) ([]yamledit.Field, error) {
 	name := o.nameBefore(rendered)
-	var patch any = map[string]any{"apiVersion": rendered.GroupVersion().String(), "kind": rendered.Kind, "metadata": map[string]any{"name": name}}
+	if slices.Contains(namespaces, rendered.Namespace) {
+		namespaces = []string{rendered.Namespace}
+	}
+	metadata := map[string]any{"name": name}
+	if len(namespaces) == 1 && namespaces[0] != "" {
+		metadata["namespace"] = namespaces[0]
+	}
+	var patch any = map[string]any{"apiVersion": rendered.GroupVersion().String(), "kind": rendered.Kind, "metadata": metadata}
 	for _, c := range changes {
 		if slices.Contains(c.path, any(yamledit.Inside)) {
 			return nil, fmt.Errorf("the values of %s are a text in a base, which a patch cannot change in part; use valuesObject", rendered.Reference())
 		}
 		patch = MergePatch(patch, rendered.fields, c.path, c.value.Text)
 	}
+	var fields []yamledit.Field
+	add := func(text string, path ...any) {
+		fields = append(fields, yamledit.Field{Path: path, Value: yamledit.Value{Text: text, String: true}})
+	}
+	if len(namespaces) != 1 || !MergesByName(rendered.Group) {
+		add(rendered.Kind, "target", "kind")
+		add(regexp.QuoteMeta(name), "target", "name")
+		if namespace := textAt(metadata, "namespace"); namespace != "" {
+			add(namespace, "target", "namespace")
+		}
+	}
 	if !MergesByName(rendered.Group) {
 		patch = jsonPatch(rendered.fields, changes)
 	}
 	text, err := yaml.Marshal(patch)
-	field := func(text string, path ...any) yamledit.Field {
-		return yamledit.Field{Path: path, Value: yamledit.Value{Text: text, String: true}}
-	}
-	fields := []yamledit.Field{field(rendered.Kind, "target", "kind"), field(regexp.QuoteMeta(name), "target", "name")}
-	if o.Namespace == "" && rendered.Namespace != "" {
-		fields = append(fields, field(rendered.Namespace, "target", "namespace"))
-	}
-	return append(fields, field(string(text), "patch")), err
+	add(string(text), "patch")
+	return fields, err
 }
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")

@@ -57,7 +57,7 @@ var twoOverlays = `
 == k/base/kustomization.yaml
 resources: [api.yaml, worker.yaml, canary.yaml]
 == k/base/api.yaml
-` + deployment("api", "{requests: {cpu: 1, memory: 1Gi}}") + `      - {name: log}
+` + deployment("api, namespace: base", "{requests: {cpu: 1, memory: 1Gi}}") + `      - {name: log}
       initContainers: [{name: first}, {name: second}]
 == k/base/worker.yaml
 ` + deployment("worker", "{requests: {cpu: 1, memory: 1Gi}}") + `== k/base/canary.yaml
@@ -111,7 +111,7 @@ requests.memory of container log in rollout/canary-s: 32Mi
 
 	// A week later, the patches that were added are edited and not added again.
 	later := applyOnce(t, options, "k/staging/kustomization.yaml", "api-s app requests.cpu 300m", "api-s app requests.memory 640Mi", "canary-s log requests.cpu 40m")
-	if got := later["k/staging/kustomization.yaml"]; strings.Count(got, "target:") != 2 {
+	if got := later["k/staging/kustomization.yaml"]; strings.Count(got, "patch: |-") != 2 {
 		t.Errorf("it has become:\n%s", got)
 	}
 	if changed, problems := apply(t, Options{Paths: []string{"k/base"}}, "api app requests.cpu 2"); len(changed) > 0 || !strings.Contains(problems, "it is a base of k/prod") {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Write stores edited files. Each is written in full beside its original and then renamed over it, so whatever
@@ -19,11 +21,18 @@ func Write(ctx context.Context, files []Edited) error {
 			_ = os.Remove(name) // Those that were renamed are gone already.
 		}
 	}()
+	var staging errgroup.Group
+	staging.SetLimit(16) // Most of the time goes to waiting for the disk.
 	for i, f := range files {
-		var err error
-		if staged[i], err = stage(f.path, f.After); err != nil || ctx.Err() != nil {
-			return errors.Join(ctx.Err(), unwritten(f, err))
-		}
+		staging.Go(func() (err error) {
+			if ctx.Err() == nil {
+				staged[i], err = stage(f.path, f.After)
+			}
+			return unwritten(f, err)
+		})
+	}
+	if err := errors.Join(staging.Wait(), ctx.Err()); err != nil {
+		return err
 	}
 	for _, f := range files {
 		if present, err := os.ReadFile(f.path); err != nil {
