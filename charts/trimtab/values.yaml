@@ -101,6 +101,8 @@ kubelets:
   caConfigMap: ""
 
 webhook:
+  # False installs no webhook. Trimtab then only recommends: no mode, owner's value or size class reaches a pod.
+  enabled: true
   port: 9443
   # How long a new pod waits for its size. After that it is created as declared.
   timeoutSeconds: 3

@@ -34,6 +34,7 @@ const leaseSilence = 2 * time.Minute
 // installation is what the checks of Trimtab itself start from.
 type installation struct {
 	namespace string
+	noWebhook bool
 	// shipped is what this version installs.
 	shipped    []*unstructured.Unstructured
 	shippedErr error
@@ -55,13 +56,17 @@ func (e *exam) findInstallation(ctx context.Context) installation {
 	}
 	in.mutatingErr = e.Client.Get(ctx, client.ObjectKey{Name: name}, &in.mutating)
 	in.validatingErr = e.Client.Get(ctx, client.ObjectKey{Name: name}, &in.validating)
+	// What keeps it from being found is reported by the check that needs it.
+	if existing, _ := install.Find(ctx, e.Client, ""); existing.NoWebhook {
+		in.namespace, in.noWebhook = existing.Namespace, true
+	}
 	for _, hook := range in.hooks() {
 		if hook.Service != nil {
 			in.namespace = hook.Service.Namespace
 		}
 	}
 	in.operatorErr = e.Client.Get(ctx, client.ObjectKey{Namespace: in.namespace, Name: name}, &in.operator)
-	in.shipped, in.shippedErr = install.Release{Namespace: in.namespace}.Render()
+	in.shipped, in.shippedErr = install.Release{Namespace: in.namespace, Values: install.Values{"webhook": map[string]any{"enabled": !in.noWebhook}}}.Render()
 	in.answer = e.askWebhook(ctx, in.namespace)
 	return in
 }

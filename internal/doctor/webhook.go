@@ -58,6 +58,10 @@ func (e *exam) askWebhook(ctx context.Context, namespace string) answer {
 }
 
 func (e *exam) checkWebhook(_ context.Context, c *Check) {
+	if e.noWebhook {
+		c.passed("it is turned off, so Trimtab only recommends")
+		return
+	}
 	if apierrors.IsNotFound(e.mutatingErr) {
 		c.add(found(Problem, WebhookMissing, "The MutatingWebhookConfiguration %s is missing, so new pods are not sized.", name).fix(reinstall))
 	}
@@ -75,6 +79,10 @@ func (e *exam) checkWebhook(_ context.Context, c *Check) {
 }
 
 func (e *exam) checkCertificate(ctx context.Context, c *Check) {
+	if e.noWebhook {
+		c.passed("none is needed")
+		return
+	}
 	if err := cmp.Or(client.IgnoreNotFound(e.mutatingErr), client.IgnoreNotFound(e.validatingErr)); err != nil {
 		c.add(unchecked("the webhook's certificate", err))
 		return

@@ -1,14 +1,18 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,6 +35,8 @@ type Existing struct {
 	Ready   bool   `json:"ready"`
 	// HelmRelease is set if Helm manages it.
 	HelmRelease string `json:"helmRelease,omitempty"`
+	// NoWebhook is true for an operator that only recommends.
+	NoWebhook bool `json:"noWebhook,omitempty"`
 
 	record record
 }
@@ -51,13 +57,21 @@ type reference struct {
 
 // Find looks for an installation. The namespace may be empty; if it is given, Trimtab must not be in another.
 func Find(ctx context.Context, c client.Reader, namespace string) (Existing, error) {
+	// Every installation binds this role, and not every one has a webhook.
+	var binding rbacv1.ClusterRoleBinding
+	if err := c.Get(ctx, client.ObjectKey{Name: name + "-operator"}, &binding); client.IgnoreNotFound(err) != nil && !apierrors.IsForbidden(err) {
+		return Existing{}, fmt.Errorf("looking for an installation: %w", err)
+	}
 	var webhooks admissionv1.MutatingWebhookConfiguration
 	if err := c.Get(ctx, client.ObjectKey{Name: name}, &webhooks); client.IgnoreNotFound(err) != nil {
 		return Existing{}, fmt.Errorf("looking for an installation: %w", err)
 	}
-	existing := Existing{Namespace: namespace, HelmRelease: webhooks.Annotations["meta.helm.sh/release-name"]}
+	const helmRelease = "meta.helm.sh/release-name"
+	existing := Existing{Namespace: namespace, HelmRelease: cmp.Or(webhooks.Annotations[helmRelease], binding.Annotations[helmRelease])}
 	if len(webhooks.Webhooks) > 0 && webhooks.Webhooks[0].ClientConfig.Service != nil {
 		existing.Namespace = webhooks.Webhooks[0].ClientConfig.Service.Namespace
+	} else if len(binding.Subjects) > 0 {
+		existing.Namespace = binding.Subjects[0].Namespace
 	}
 	if namespace != "" && namespace != existing.Namespace {
 		return Existing{}, fmt.Errorf("this cluster's Trimtab is in namespace %s, and a cluster has only one; leave out -n", existing.Namespace)
@@ -72,6 +86,7 @@ func Find(ctx context.Context, c client.Reader, namespace string) (Existing, err
 	}
 	if containers := operator.Spec.Template.Spec.Containers; len(containers) > 0 {
 		existing.Version, existing.Image, existing.Ready = operator.Labels[versionLabel], containers[0].Image, operator.Status.AvailableReplicas > 0
+		existing.NoWebhook = slices.Contains(containers[0].Args, "--webhook-address=0")
 	}
 
 	var stored corev1.ConfigMap

@@ -157,6 +157,12 @@ func (v Values) SizesAllNamespaces() bool {
 	return all && (enabled || !stated)
 }
 
+// NoWebhook reports whether the values leave the webhook out, so that Trimtab only recommends.
+func (v Values) NoWebhook() bool {
+	enabled, stated, _ := unstructured.NestedBool(v, "webhook", "enabled")
+	return stated && !enabled
+}
+
 // complete lays v over the chart's defaults, and checks the result against the chart's schema.
 func (v Values) complete() (map[string]any, error) {
 	defaults, err := ParseValues([]byte(chartFiles{}.Get("values.yaml")))

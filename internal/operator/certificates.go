@@ -35,6 +35,9 @@ type certificates struct {
 }
 
 func (c *certificates) webhookServer() (webhook.Server, error) {
+	if c.options.noWebhook() {
+		return webhook.NewServer(webhook.Options{}), nil // It is never started.
+	}
 	host, portText, err := net.SplitHostPort(c.options.WebhookAddress)
 	port, portErr := strconv.ParseUint(portText, 10, 16)
 	if err != nil || portErr != nil || port == 0 {

@@ -51,7 +51,7 @@ const name = "trimtab"
 type Options struct {
 	// Namespace is the operator's own.
 	Namespace string
-	// The addresses are HOST:PORT. "0" turns the metrics, the probes or the profiler off.
+	// The addresses are HOST:PORT. "0" turns one off. With no webhook, the operator only recommends.
 	WebhookAddress, MetricsAddress, HealthAddress, ProfilerAddress string
 	// CertDir holds tls.crt and tls.key. With ManageCertificates, the operator makes and renews them.
 	CertDir            string
@@ -62,8 +62,11 @@ type Options struct {
 	Signals    signals.Config
 }
 
+func (o *Options) noWebhook() bool { return o.WebhookAddress == "0" }
+
 // Run runs the operator until ctx ends.
 func Run(ctx context.Context, config *rest.Config, options Options, log logr.Logger) error {
+	options.ManageCertificates = options.ManageCertificates && !options.noWebhook()
 	certificates := &certificates{options: options}
 	webhookServer, err := certificates.webhookServer()
 	if err != nil {
@@ -109,7 +112,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 			return err
 		}
 	}
-	observer, err := observe.New(ctx, observe.Options{Cache: mgr.GetCache(), Live: live, Meter: meter, OwnNamespace: options.Namespace})
+	observer, err := observe.New(ctx, observe.Options{Cache: mgr.GetCache(), Live: live, Meter: meter, OwnNamespace: options.Namespace, NoWebhook: options.noWebhook()})
 	if err != nil {
 		return err
 	}
@@ -120,8 +123,14 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		}
 	}
 	refusals := webhook.NewRefusals(live, mgr.GetCache())
-	webhook.Register(mgr.GetWebhookServer(), observer, refusals)
-	projects.Setup(mgr)
+	// The manager starts its webhook server only once something has asked for it.
+	if !options.noWebhook() {
+		webhook.Register(mgr.GetWebhookServer(), observer, refusals)
+		projects.Setup(mgr)
+		if err := classes.Setup(ctx, mgr, observer); err != nil {
+			return err
+		}
+	}
 
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 256}))
 	broadcaster.StartRecordingToSink(&corev1client.EventSinkImpl{Interface: core.Events("")})
@@ -161,8 +170,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		return term.Start(acting)
 	}}
 	// The journal's writer outlasts a term, so that the entries of its last moments are still stored.
-	return errors.Join(classes.Setup(ctx, mgr, observer), mgr.Add(onEveryReplica(entries.Start)), mgr.Add(onEveryReplica(refusals.Start)),
-		mgr.Add(onEveryReplica(leader.run)))
+	return errors.Join(mgr.Add(onEveryReplica(entries.Start)), mgr.Add(onEveryReplica(refusals.Start)), mgr.Add(onEveryReplica(leader.run)))
 }
 
 // onEveryReplica runs once the caches are filled, whether or not the replica leads.
@@ -188,7 +196,7 @@ func addProbes(mgr ctrl.Manager, certificates *certificates) error {
 			return nil
 		}),
 		mgr.AddReadyzCheck("webhook", func(request *http.Request) error {
-			if err := certificates.check(); err != nil {
+			if err := certificates.check(); err != nil || certificates.options.noWebhook() {
 				return err
 			}
 			return mgr.GetWebhookServer().StartedChecker()(request)

@@ -1,4 +1,5 @@
-{{- if .Values.webhook.certManager.enabled }}
+{{- if not .Values.webhook.enabled }}
+{{- else if .Values.webhook.certManager.enabled }}
 apiVersion: cert-manager.io/v1
 kind: Certificate
 metadata:

@@ -28,7 +28,7 @@ rules:
     resources: {{ toJson .resources }}
     verbs: [get, list, watch]
   {{- end }}
-  {{- if not .Values.webhook.certManager.enabled }}
+  {{- if and .Values.webhook.enabled (not .Values.webhook.certManager.enabled) }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     verbs: [list, watch]
@@ -85,7 +85,7 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch]
-  {{- if not .Values.webhook.certManager.enabled }}
+  {{- if and .Values.webhook.enabled (not .Values.webhook.certManager.enabled) }}
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [trimtab-webhook-cert]

@@ -60,7 +60,7 @@ spec:
           args:
             - operator
             - --namespace={{ .Release.Namespace }}
-            - --webhook-address=:{{ .Values.webhook.port }}
+            - --webhook-address={{ if .Values.webhook.enabled }}:{{ .Values.webhook.port }}{{ else }}0{{ end }}
             - --metrics-address=:{{ .Values.metrics.port }}
             - --health-address=:{{ .Values.health.port }}
             - --cert-dir=/var/run/trimtab/certs
@@ -108,7 +108,9 @@ spec:
             {{- toYaml . | nindent 12 }}
           {{- end }}
           ports:
+            {{- if .Values.webhook.enabled }}
             - {name: webhook, containerPort: {{ .Values.webhook.port }}, protocol: TCP}
+            {{- end }}
             - {name: metrics, containerPort: {{ .Values.metrics.port }}, protocol: TCP}
             - {name: health, containerPort: {{ .Values.health.port }}, protocol: TCP}
           startupProbe:
@@ -152,7 +154,7 @@ spec:
         - {name: prometheus-ca, configMap: {name: {{ . | quote }}}}
         {{- end }}
         - name: certs
-          {{- if .Values.webhook.certManager.enabled }}
+          {{- if and .Values.webhook.enabled .Values.webhook.certManager.enabled }}
           secret:
             secretName: trimtab-webhook-cert
           {{- else }}

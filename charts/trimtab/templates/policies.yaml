@@ -13,7 +13,9 @@ spec:
 {{- end }}
 {{- end }}
 {{- with .Values.policies.auto }}
-{{- if .enabled }}
+{{- if and .enabled .allNamespaces (not $.Values.webhook.enabled) }}
+{{- fail "with webhook.enabled=false Trimtab only recommends, which rules out policies.auto.allNamespaces (--auto)" }}
+{{- else if and .enabled $.Values.webhook.enabled }}
 {{- $namespaces := dict "selector" (dict "matchLabels" (dict "trimtab.dev/mode" "auto")) }}
 {{- if .allNamespaces }}
 {{- $notDisabled := dict "key" "trimtab.dev/mode" "operator" "NotIn" "values" (list "recommend") }}

@@ -25,6 +25,7 @@ clientConfig:
   operator: NotIn
   values: {{ list "kube-system" .Release.Namespace | uniq | toJson }}
 {{- end }}
+{{- if .Values.webhook.enabled }}
 apiVersion: v1
 kind: Service
 metadata:
@@ -86,3 +87,4 @@ webhooks:
     rules:
       - {apiGroups: [trimtab.dev], apiVersions: [v1alpha1], resources: [projects], operations: [CREATE, UPDATE], scope: Cluster}
   {{- include "trimtab.validatingClassWebhooks" . | nindent 2 }}
+{{- end }}

@@ -120,9 +120,12 @@ func (o installOptions) run(ctx context.Context, env *kit.Env) error {
 		}
 	}
 	env.Resultf("Trimtab %s is installed in namespace %s%s.", version.Version, existing.Namespace, kit.DryRunNote(*o.dryRun))
-	if values.SizesAllNamespaces() {
+	switch {
+	case values.NoWebhook():
+		env.Progressf("It has no webhook, so it only recommends. See that with 'trimtab status -A', and put it into your files with 'trimtab scan -f'.")
+	case values.SizesAllNamespaces():
 		env.Progressf("It sizes every namespace but the system's. Watch with 'trimtab status -A'; leave one out with 'trimtab disable NAMESPACE'.")
-	} else {
+	default:
 		env.Progressf("See its recommendations with 'trimtab status -A', and have them applied with 'trimtab enable NAMESPACE'.")
 	}
 	return nil

@@ -62,7 +62,7 @@ Give the namespace that Trimtab is installed in with -n. The log goes to stderr 
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.WebhookAddress, "webhook-address", ":9443", "Where the webhooks listen")
+	flags.StringVar(&options.WebhookAddress, "webhook-address", ":9443", "Where the webhooks listen; 0 turns them off, and the operator then only recommends")
 	flags.StringVar(&options.MetricsAddress, "metrics-address", ":8080", "Where /metrics listens; 0 turns it off")
 	flags.StringVar(&options.HealthAddress, "health-address", ":8081", "Where /healthz and /readyz listen; 0 turns them off")
 	flags.StringVar(&options.ProfilerAddress, "pprof-address", "0", "Where Go's profiler listens; 0 turns it off")

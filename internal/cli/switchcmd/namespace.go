@@ -4,6 +4,7 @@ package switchcmd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -153,6 +154,10 @@ func prepare(ctx context.Context, env *kit.Env, wish change.NamespaceWish) (clie
 	}
 	// Someone who may label namespaces need not be allowed to see the installation.
 	existing, _ := install.Find(ctx, c, "")
+	if wish.Auto && existing.NoWebhook {
+		return nil, change.Switch{}, nil, kit.Hint(errors.New("this cluster's Trimtab has no webhook, so it only recommends"),
+			"Put its sizes into your files with 'trimtab scan -f', or install it with webhook.enabled=true.")
+	}
 	wish.OperatorNamespace = cmp.Or(existing.Namespace, install.DefaultNamespace)
 	plan, err := change.PlanSwitch(ctx, c, wish)
 	if err != nil {

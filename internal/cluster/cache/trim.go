@@ -103,12 +103,22 @@ func (t trimmer) meta(meta *metav1.ObjectMeta) {
 	shareWord(t.shared, &meta.Namespace)
 }
 
+// The annotations by which Helm knows a release's objects.
+const (
+	HelmRelease   = "meta.helm.sh/release-name"
+	HelmNamespace = "meta.helm.sh/release-namespace"
+)
+
 func keptAnnotations(annotations map[string]string) map[string]string {
 	kept := maps.Clone(annotations)
+	if _, applied := kept[corev1.LastAppliedConfigAnnotation]; applied {
+		kept[corev1.LastAppliedConfigAnnotation] = "" // Only that it is there matters.
+	}
 	maps.DeleteFunc(kept, func(key, _ string) bool {
 		protects := key == SafeVolumes || slices.ContainsFunc(DisruptionMarks, func(m DisruptionMark) bool { return m.Key == key })
 		return !protects && !strings.Contains(key, "trimtab.dev/") && !strings.HasPrefix(key, "autopilot.gke.io/") &&
-			!slices.Contains([]string{corev1.MirrorPodAnnotationKey, v1alpha1.AnnotationDefaultContainer, RevisionAnnotation, appsv1.DeprecatedTemplateGeneration}, key)
+			!slices.Contains([]string{corev1.MirrorPodAnnotationKey, v1alpha1.AnnotationDefaultContainer, RevisionAnnotation, appsv1.DeprecatedTemplateGeneration}, key) &&
+			key != HelmRelease && key != HelmNamespace && key != corev1.LastAppliedConfigAnnotation
 	})
 	if len(kept) == 0 {
 		return nil

@@ -129,6 +129,8 @@ func (v *View) ownerOf(c *decide.Container, r size.Resource, templateManagers ca
 	switch released := r.Spec(spec).Automatic; {
 	case !v.LeftAlone.IsZero():
 		return decide.Owner{}
+	case !values.IsZero() && v.Snapshot.ModeReason.Code == NoWebhook:
+		return decide.Owner{Control: v1alpha1.ControlExcluded} // Pods that were replaced to get them would come back without.
 	case !values.IsZero():
 		return decide.OwnerOf(values)
 	case !rules.Sizes[r] || rules.Excludes(c.Name) || (spec.Exclude && !released):

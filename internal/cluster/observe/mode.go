@@ -43,6 +43,8 @@ func (o *Observer) describeMode(ctx context.Context, v *View, config *Config, no
 		s.Mode, s.ModeReason = v1alpha1.ModeRecommend, restored
 	case !v.LeftAlone.IsZero():
 		s.Mode, s.ModeReason = v1alpha1.ModeRecommend, v.LeftAlone
+	case o.noWebhook:
+		s.Mode, s.ModeReason = v1alpha1.ModeRecommend, reason.New(NoWebhook, "Trimtab is installed with no webhook, so it only recommends; `trimtab scan -f` puts sizes into your files.")
 	case s.Batch && spec.Mode == "" && s.Mode != v1alpha1.ModeRecommend:
 		s.Mode = v1alpha1.ModeRecommend
 		s.ModeReason = reason.New(BatchWorkload, "Pods that run to completion get recommendations only; set mode: OnCreate in the Sizing to size each new run.")

@@ -50,6 +50,7 @@ type Observer struct {
 	pods, replicaSets, jobs, deployments, statefulSets, daemonSets, horizontals cache.Index
 
 	ownNamespace string
+	noWebhook    bool
 	inPlace      atomic.Pointer[decide.InPlace]
 }
 
@@ -62,6 +63,8 @@ type Options struct {
 	Meter *Meter
 	// OwnNamespace is the operator's, which no policy selects.
 	OwnNamespace string
+	// NoWebhook is true where new pods cannot be given a size, so that no pod may be.
+	NoWebhook bool
 }
 
 // WorkloadKinds returns one object of each of Kubernetes' own kinds that have a pod template.
@@ -82,7 +85,7 @@ func WorkloadLists() []client.ObjectList {
 
 // New registers the informers and indexes for Kubernetes' own kinds.
 func New(ctx context.Context, options Options) (*Observer, error) {
-	o := &Observer{cache: options.Cache, live: options.Live, meter: options.Meter, ownNamespace: options.OwnNamespace}
+	o := &Observer{cache: options.Cache, live: options.Live, meter: options.Meter, ownNamespace: options.OwnNamespace, noWebhook: options.NoWebhook}
 	o.custom = cache.NewCustomKinds(options.Cache, options.Live)
 	o.inPlace.Store(&decide.InPlace{})
 	for _, wanted := range []struct {

@@ -30,6 +30,8 @@ const (
 	PodLevelResources reason.Code = "PodLevelResources"
 	// ManagedByVPA means that an active VerticalPodAutoscaler sizes the workload, so it is left alone.
 	ManagedByVPA reason.Code = "ManagedByVPA"
+	// NoWebhook means that Trimtab is installed without its webhook, so it only recommends.
+	NoWebhook reason.Code = "NoWebhook"
 	// UnknownProfile means that the Sizing or the label names a profile that does not exist.
 	UnknownProfile reason.Code = "UnknownProfile"
 	// InvalidOwnerValues means that the Sizing has a request above its limit, or a min above its max.

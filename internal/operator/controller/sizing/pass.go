@@ -105,13 +105,17 @@ func (p *pass) look(ctx context.Context) error {
 		}
 		p.lookAgainIn(retirementRecheck)
 	}
+	if wait := headStart(workload, p.now); p.sizing == nil && wait > 0 {
+		p.lookAgainIn(wait)
+		return nil
+	}
 	p.tracker.schedule(p.entry, schedule{p.key, rules.Timing.Interval}).firstReading.Do(func() {
 		ctx, cancel := context.WithTimeout(ctx, firstReadingTimeout)
 		defer cancel()
 		// The status tells of a failure.
 		_, _ = p.Meter.Refresh(ctx, p.key.Namespace), p.Observer.MeasureNodes(ctx, rules.Timing.Interval, p.now)
 	})
-	if err := errors.Join(p.ensureSizing(ctx), p.ensureHistory(ctx, rules)); err != nil {
+	if err := errors.Join(p.ensureSizing(ctx, workload), p.ensureHistory(ctx, rules)); err != nil {
 		return err
 	}
 	p.now = time.Now().Round(0)

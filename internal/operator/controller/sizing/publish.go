@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/observe"
 )
 
 // cacheLag is the longest that the cache is given to show a write.
@@ -50,14 +51,16 @@ func (p *pass) wrote(sizing *v1alpha1.Sizing) {
 	p.sizing, p.entry.written, p.entry.writtenAt = sizing, sizing.ResourceVersion, time.Now()
 }
 
-func (p *pass) ensureSizing(ctx context.Context) error {
+func (p *pass) ensureSizing(ctx context.Context, w *observe.Workload) error {
 	if p.sizing != nil {
+		p.offerToHelm(ctx, w)
 		return nil
 	}
 	sizing := &v1alpha1.Sizing{
 		ObjectMeta: metav1.ObjectMeta{Namespace: p.entry.name.Namespace, Name: p.entry.name.Name},
 		Spec:       v1alpha1.SizingSpec{Workload: p.key.Workload},
 	}
+	markForHelm(sizing, w)
 	if err := p.Live.Create(ctx, sizing); apierrors.IsAlreadyExists(err) {
 		return errSizingChanged
 	} else if err != nil {

@@ -61,7 +61,7 @@ func (p *pass) retire(ctx context.Context, config *observe.Config, describe func
 func hasOwnersWord(sizing *v1alpha1.Sizing) bool {
 	spec := &sizing.Spec
 	return len(spec.Containers) > 0 || spec.Autoscale != nil || spec.Profile != "" || spec.Mode != "" ||
-		spec.Guaranteed != "" || spec.Restored || len(sizing.Annotations) > 0
+		spec.Guaranteed != "" || spec.Restored || hasOwnAnnotations(sizing)
 }
 
 func retention(config *observe.Config, sizing *v1alpha1.Sizing) time.Duration {
