@@ -74,7 +74,7 @@ func TestEveryExampleParses(t *testing.T) {
 
 func TestFlagsMeanTheSameEverywhere(t *testing.T) {
 	shorthands := map[string][]string{
-		"A": {"all-namespaces"}, "c": {"container"}, "o": {"output"}, "y": {"yes"}, "n": {"namespace"}, "s": {"server"},
+		"A": {"all-namespaces"}, "c": {"container"}, "o": {"output"}, "y": {"yes"}, "n": {"namespace"}, "s": {"server"}, "l": {"selector"},
 		// As in kubectl and Helm.
 		"f": {"filename", "follow", "values"},
 	}
@@ -85,7 +85,7 @@ func TestFlagsMeanTheSameEverywhere(t *testing.T) {
 				t.Errorf("%s: -%s stands for --%s", cmd.CommandPath(), flag.Shorthand, flag.Name)
 			}
 			for short, names := range shorthands {
-				if slices.Contains(names, flag.Name) && flag.Shorthand != short && cmd.Name() != "operator" {
+				if slices.Contains(names, flag.Name) && flag.Shorthand != short && cmd.LocalFlags().ShorthandLookup(short) == nil && cmd.Name() != "operator" {
 					t.Errorf("%s: --%s lacks -%s", cmd.CommandPath(), flag.Name, short)
 				}
 			}

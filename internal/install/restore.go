@@ -18,9 +18,6 @@ import (
 
 // SizedPod is a live pod whose size is not the declared one.
 type SizedPod struct {
-	// Raised is true if a memory limit is above the declared one, at which the pod's successor may be killed.
-	Raised bool
-
 	pod *corev1.Pod
 	// restored is the pod as near to its declared size as it can safely get while it runs, and partial
 	// is true if that is not all the way.
@@ -64,7 +61,6 @@ func planRestore(pod *corev1.Pod) (plan SizedPod, differs bool) {
 			safe := safeRestore(container, present, wanted)
 			safe.WriteTo(&container.Resources)
 			differs, plan.partial = true, plan.partial || safe != wanted
-			plan.Raised = plan.Raised || wanted[size.Memory].LimitBelow(present[size.Memory])
 		}
 	}
 	return plan, differs

@@ -18,10 +18,10 @@ func TestRestoringNeverEndangersARunningContainer(t *testing.T) {
 	for name, test := range map[string]struct {
 		declared, present, want size.Size
 		restarts                corev1.ResourceName
-		partial, raised         bool
+		partial                 bool
 	}{
 		"a shrunken container grows back":     {declared: sized(400, 512, 1024), present: sized(20, 64, 1024), want: sized(400, 512, 1024)},
-		"a rescued container keeps its limit": {declared: sized(400, 64, 64), present: sized(20, 512, 512), want: sized(400, 512, 512), partial: true, raised: true},
+		"a rescued container keeps its limit": {declared: sized(400, 64, 64), present: sized(20, 512, 512), want: sized(400, 512, 512), partial: true},
 		"nothing is restarted":                {declared: sized(400, 512, 0), present: sized(20, 64, 0), restarts: "memory", want: sized(400, 64, 0), partial: true},
 		"values cannot be removed":            {present: sized(20, 64, 0), want: sized(20, 64, 0), partial: true},
 		"a request stays under its limit":     {declared: sized(400, 512, 0), present: sized(400, 64, 128), want: sized(400, 64, 128), partial: true},
@@ -39,8 +39,8 @@ func TestRestoringNeverEndangersARunningContainer(t *testing.T) {
 			if !differs {
 				t.Fatal("the pod counts as unsized")
 			}
-			if got := size.FromRequirements(plan.restored.Spec.Containers[0].Resources); got != test.want || plan.partial != test.partial || plan.Raised != test.raised {
-				t.Errorf("got %s, partial %v, raised %v; want %s, %v, %v", got, plan.partial, plan.Raised, test.want, test.partial, test.raised)
+			if got := size.FromRequirements(plan.restored.Spec.Containers[0].Resources); got != test.want || plan.partial != test.partial {
+				t.Errorf("got %s, partial %v; want %s, %v", got, plan.partial, test.want, test.partial)
 			}
 		})
 	}

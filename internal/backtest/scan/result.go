@@ -7,6 +7,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/history"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/group"
 	"trimtab.dev/trimtab/internal/user/nodecount"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
@@ -25,6 +26,7 @@ type Result struct {
 	Relax         summary.Amounts `json:"relaxWouldAdd,omitzero"`
 	RelaxPerMonth *summary.Money  `json:"relaxWouldAddPerMonth,omitempty"`
 	Workloads     []Workload      `json:"workloads"`
+	Groups        []group.Group   `json:"groups,omitzero"`
 	// Pools and Nodes are there for a scan of every namespace.
 	Pools    []nodecount.Pool  `json:"pools,omitzero"`
 	Nodes    *nodecount.Totals `json:"nodeTotals,omitempty"`

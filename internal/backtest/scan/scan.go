@@ -23,6 +23,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/user/group"
 	"trimtab.dev/trimtab/internal/user/nodecount"
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	Namespace string
 	Rules     *policy.Rules
 	Now       func() time.Time
+	Selector  group.Selector
+	GroupBy   group.By
 }
 
 // Scanner holds the workloads of a cluster, and what is known of their usage.
@@ -171,14 +174,27 @@ func (s *Scanner) Learn(ctx context.Context, source *prometheus.Client, window p
 // Result concludes the scan. Prices may be nil.
 func (s *Scanner) Result(ctx context.Context, source string, prices *v1alpha1.Prices) (*Result, error) {
 	result := &Result{Source: source, Workloads: []Workload{}, Warnings: slices.Clone(s.warnings)}
+	var members []group.Member
+	namespaces := &group.Namespaces{Client: s.Client}
 	for _, w := range slices.Concat(s.namespaces...) {
+		member := group.Member{Namespace: w.view.Workload.Namespace}
+		if s.Selector.Given() || s.GroupBy.Label() != "" {
+			var err error
+			if member.Labels, err = labelsOf(ctx, w.view.Workload, namespaces); err != nil {
+				return nil, err
+			}
+		}
 		// With neither pods nor history there is nothing to say, as of a Job that finished long ago.
-		if row := w.conclude(s.Now()); row.Pods > 0 || row.measured() {
+		if row := w.conclude(s.Now()); s.Selector.Matches(member.Labels) && (row.Pods > 0 || row.measured()) {
 			result.add(row)
+			member.Pods, member.Now, member.After = row.Pods, row.Declared.Size(), row.Declared.Size().Minus(row.Savings.Size())
+			members = append(members, member)
 		}
 	}
 	result.price(prices)
-	if s.Namespace != metav1.NamespaceAll {
+	result.Groups = s.GroupBy.Sum(members, prices)
+	// Nodes are freed by all of their pods together.
+	if s.Namespace != metav1.NamespaceAll || s.Selector.Given() {
 		return result, nil
 	}
 	sizes := nodecount.Sizes{}

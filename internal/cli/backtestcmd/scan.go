@@ -14,6 +14,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/user/group"
 )
 
 // sampleEvery is how often metrics-server has a new reading, with its usual settings.
@@ -27,6 +28,9 @@ type scanCommand struct {
 	sampleFor kit.Duration
 	prices    v1alpha1.Prices
 	order     string
+	files     fileFlags
+	selector  *group.Selector
+	groupBy   *group.By
 }
 
 // NewScan returns the scan command.
@@ -41,7 +45,12 @@ It finds the cluster's Prometheus, or takes the one in --prometheus, and learns 
 of history, that of pods which are gone too. Where there is none, or with --sample-for, it
 samples the metrics API, which shows the present and none of the peaks.
 
-With -A it ends with the nodes that each pool needs, and what keeps the others.`,
+With -A it ends with the nodes that each pool needs, and what keeps the others.
+
+With -f or --chart it shows the diff that gives your templates a size for the whole week, and
+--write makes it: in plain manifests, Kustomize overlays, Helm values, and the inline values of
+Flux and Argo CD. The history then comes from Prometheus, or from Trimtab's operator. It exits
+with 2 if --fail-over is passed, and with 3 if something could not be read or written.`,
 		Example: `  # A first look at every namespace
   trimtab scan -A
 
@@ -49,11 +58,23 @@ With -A it ends with the nodes that each pool needs, and what keeps the others.`
   trimtab scan -A --prometheus http://localhost:9090
 
   # As a page with charts, and with savings in money
-  trimtab scan -n shop --prometheus http://localhost:9090 --core-price 23 --gib-price 3 -o html > scan.html`,
+  trimtab scan -n shop --prometheus http://localhost:9090 --core-price 23 --gib-price 3 -o html > scan.html
+
+  # Cost now and after, for each team
+  trimtab scan -A --core-price 23 --gib-price 3 --group-by label:team -o csv
+
+  # Put sizes into manifests and overlays, or into a chart's values
+  trimtab scan -A -f k8s/ --write
+  trimtab scan -n shop --chart ./shop --values prod.yaml --write
+
+  # As a check in CI
+  helm template shop . | trimtab scan -n shop -f - -o markdown --fail-over 2x`,
 		Args: kit.Args(),
 	}
 	c := &scanCommand{env: env, sampleFor: kit.Duration(sampleEvery), order: "name"}
-	c.format = outputFlag(cmd)
+	c.format = kit.OutputFlag(cmd, kit.FormatTable, kit.FormatWide, kit.FormatJSON, kit.FormatYAML, kit.FormatCSV, kit.FormatHTML, formatMarkdown)
+	c.selector, c.groupBy = kit.GroupFlags(cmd)
+	c.files.add(cmd)
 	c.sizing.add(cmd)
 	c.source.add(cmd, 7*day)
 	kit.ChoiceFlag(cmd, &c.order, "sort-by", "", "Order by name, or by savings", "name", "cpu", "memory")
@@ -70,6 +91,11 @@ var price = regexp.MustCompile(`^[0-9]{1,9}(\.[0-9]+)?$`)
 func (c *scanCommand) run(cmd *cobra.Command, _ []string) error {
 	if core, gib := c.prices.CoreMonth, c.prices.GiBMonth; core+gib != "" && (!price.MatchString(core) || !price.MatchString(gib)) {
 		return kit.UsageError(cmd, errors.New("--core-price and --gib-price go together, as numbers such as 23.5"))
+	}
+	if err := c.files.check(cmd); err != nil {
+		return kit.UsageError(cmd, err)
+	} else if c.files.given() {
+		return c.propose(cmd)
 	}
 	if err := c.source.find(cmd, c.env); err != nil {
 		return err
@@ -97,7 +123,7 @@ func (c *scanCommand) open(ctx context.Context) (*scan.Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := scan.Options{Namespace: c.env.Scope(*c.source.all), Rules: rules[0], Now: c.env.Now}
+	options := scan.Options{Namespace: c.env.Scope(*c.source.all), Rules: rules[0], Now: c.env.Now, Selector: *c.selector, GroupBy: *c.groupBy}
 	config, err := c.env.RESTConfig()
 	if err != nil {
 		return nil, err

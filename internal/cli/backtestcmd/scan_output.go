@@ -9,11 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/backtest/document"
 	"trimtab.dev/trimtab/internal/backtest/scan"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/group"
 	"trimtab.dev/trimtab/internal/user/nodecount"
 )
 
@@ -46,11 +48,13 @@ func (l line) container() string {
 	return l.Name + " (" + l.Variant.Name + ")"
 }
 
-func (l line) pods() string {
+func (l line) pods() string { return strconv.Itoa(l.podCount()) }
+
+func (l line) podCount() int {
 	if l.Variant == nil {
-		return strconv.Itoa(l.Pods)
+		return l.Pods
 	}
-	return strconv.Itoa(l.Variant.Pods)
+	return l.Variant.Pods
 }
 
 func (l line) codes() string {
@@ -80,10 +84,17 @@ func (c *scanCommand) print(result *scan.Result) error {
 	switch {
 	case format.IsData():
 		return c.env.PrintData(format, result)
+	case format == kit.FormatCSV && *c.groupBy != "":
+		return group.CSV(result.Groups).WriteCSV(c.env.Out)
 	case format == kit.FormatCSV:
-		return scanCSV(lines).WriteCSV(c.env.Out)
+		return scanCSV(lines, &c.prices).WriteCSV(c.env.Out)
 	case format == kit.FormatHTML:
-		return scanPage(result, lines).WriteHTML(c.env.Out)
+		return scanPage(result, lines, *c.groupBy).WriteHTML(c.env.Out)
+	case format == formatMarkdown:
+		return scanPage(result, lines, *c.groupBy).WriteMarkdown(c.env.Out, longestBody)
+	case len(lines) == 0 && c.selector.Given():
+		c.env.Progressf("No workload here has the labels %s.", c.selector)
+		return nil
 	case len(lines) == 0 && *c.source.all:
 		c.env.Progressf("No workload was found outside kube-system.")
 		return c.printPools(result)
@@ -97,6 +108,12 @@ func (c *scanCommand) print(result *scan.Result) error {
 	if findings := findingsTable(lines); format == kit.FormatWide && len(findings.Rows) > 0 {
 		c.env.Heading("Findings")
 		if err := printTable(c.env, findings); err != nil {
+			return err
+		}
+	}
+	if len(result.Groups) > 0 {
+		c.env.Resultf("")
+		if err := printTable(c.env, c.groupBy.Table(result.Groups)); err != nil {
 			return err
 		}
 	}
@@ -212,33 +229,40 @@ func findingsTable(lines []line) *document.Table {
 	return table
 }
 
-func scanCSV(lines []line) *document.Table {
+var csvUnits = [...]struct {
+	name string
+	per  int64
+}{size.CPU: {"cores", size.Core}, size.Memory: {"bytes", 1}}
+
+func scanCSV(lines []line, prices *v1alpha1.Prices) *document.Table {
 	table := &document.Table{Header: []string{"namespace", "kind", "workload", "container", "pods", "history_seconds"}}
-	units := [...]struct {
-		name string
-		per  int64
-	}{size.CPU: {"cores", size.Core}, size.Memory: {"bytes", 1}}
 	for _, r := range size.Resources {
 		for _, column := range []string{"request", "limit", "recommended_request", "recommended_limit", "typical_request", "mean", "peak", "savings"} {
-			table.Header = append(table.Header, fmt.Sprintf("%s_%s_%s", r.Name(), column, units[r].name))
+			table.Header = append(table.Header, fmt.Sprintf("%s_%s_%s", r.Name(), column, csvUnits[r].name))
 		}
 	}
-	table.Header = append(table.Header, "findings")
+	table.Header = slices.Concat(table.Header, []string{"findings"}, group.CostColumns)
 	for _, l := range lines {
 		row := []string{l.Namespace, l.Workload.Workload.Kind, l.Workload.Workload.Name, l.Name, l.pods(), strconv.FormatInt(l.HistorySeconds, 10)}
+		var cost group.Member
 		for _, r := range size.Resources {
 			p := l.Of(r)
 			for _, amount := range []int64{p.Declared.Request, p.Declared.Limit, p.Recommended.Request, p.Recommended.Limit, p.Typical, p.Mean, p.Peak, p.Savings} {
-				row = append(row, document.Number(float64(amount)/float64(units[r].per)))
+				row = append(row, document.Number(float64(amount)/float64(csvUnits[r].per)))
 			}
+			cost.Now[r] = p.Declared.Request * int64(l.podCount())
+			cost.After[r] = cost.Now[r] - p.Savings
 		}
-		table.Add(append(row, l.codes())...)
+		table.Add(slices.Concat(row, []string{l.codes()}, group.Total([]group.Member{cost}, prices).CostCells())...)
 	}
 	return table
 }
 
-func scanPage(result *scan.Result, lines []line) *document.Page {
+func scanPage(result *scan.Result, lines []line, by group.By) *document.Page {
 	page := &document.Page{Title: "Trimtab scan", Lead: scanLead(result), Warnings: result.Warnings, Figures: scanFigures(result, lines)}
+	if len(result.Groups) > 0 {
+		page.Sections = append(page.Sections, document.Section{Heading: "Groups", Text: "Now is as declared, and after is typical under Trimtab.", Table: by.Table(result.Groups)})
+	}
 	if len(result.Pools) > 0 {
 		page.Sections = append(page.Sections, document.Section{Heading: "Savings in nodes", Text: poolsText(result), Table: poolsTable(result)})
 	}

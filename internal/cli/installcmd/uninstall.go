@@ -2,17 +2,19 @@ package installcmd
 
 import (
 	"context"
-	"slices"
+	"fmt"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/install"
+	"trimtab.dev/trimtab/internal/user/proposal"
 )
 
-// namesShown keeps a warning about thousands of pods to one line.
+// namesShown keeps a warning about thousands of workloads to one line.
 const namesShown = 5
 
 type uninstallOptions struct {
@@ -32,6 +34,10 @@ func NewUninstall(env *kit.Env) *cobra.Command {
 Running pods keep their size, unless you have them restored; new pods get the declared size.
 Restoring restarts nothing and lowers no memory limit. To give pods their size back and keep
 Trimtab installed, use 'trimtab restore -A'.
+
+A container that Trimtab has rescued is killed again at its declared limit. This command names
+those workloads before it asks, and 'trimtab export --rescues -A' writes patches for their
+templates, before or afterwards. With --purge, which deletes that knowledge, it prints them itself.
 
 Owners' values, history, policies, projects and settings stay for a later install, unless
 you pass --purge. Your namespaces, quotas and autoscalers always stay.`,
@@ -65,6 +71,11 @@ func (o uninstallOptions) run(ctx context.Context, env *kit.Env) error {
 	if err != nil {
 		return err
 	}
+	rescues, err := proposal.Export{Rescues: true}.Patches(ctx, c, env.Now)
+	if err != nil {
+		return fmt.Errorf("looking for workloads that Trimtab has rescued: %w", err)
+	}
+	warnOfRescues(env, rescues)
 	if existing.HelmRelease != "" {
 		return kit.Hint(managedByHelm(existing), "Run 'helm uninstall %s -n %s'. After that, this command can still --restore and --purge.",
 			existing.HelmRelease, existing.Namespace)
@@ -85,6 +96,9 @@ func (o uninstallOptions) run(ctx context.Context, env *kit.Env) error {
 		return err
 	}
 	if o.purge {
+		if err := printRescues(ctx, env, c); err != nil {
+			return err
+		}
 		if err := installer.Purge(ctx, existing.Namespace); err != nil {
 			return err
 		}
@@ -98,11 +112,6 @@ func (o uninstallOptions) run(ctx context.Context, env *kit.Env) error {
 
 // confirm asks its questions before anything is changed.
 func (o uninstallOptions) confirm(ctx context.Context, env *kit.Env, sized []install.SizedPod) (restore bool, err error) {
-	if raised := slices.DeleteFunc(slices.Clone(sized), func(pod install.SizedPod) bool { return !pod.Raised }); len(raised) > 0 {
-		env.Warnf("Trimtab raised the memory limit of %s: %s.\n"+
-			"New pods will get the declared limit, and may be killed. 'trimtab export --recommendations -A' writes patches for the templates.",
-			kit.Count(len(raised), "pod"), someOf(raised))
-	}
 	question := "Remove Trimtab from this cluster?"
 	if o.purge {
 		question = "Remove Trimtab from this cluster, and delete all owners' values, history, policies and projects?"
@@ -134,13 +143,36 @@ func (o uninstallOptions) restorePods(ctx context.Context, env *kit.Env, install
 	return err
 }
 
-func someOf(pods []install.SizedPod) string {
-	var names []string
-	for _, pod := range pods[:min(len(pods), namesShown)] {
-		names = append(names, pod.String())
+func warnOfRescues(env *kit.Env, rescues *proposal.Patches) {
+	if len(rescues.Workloads) == 0 {
+		return
 	}
-	if len(pods) > namesShown {
-		names = append(names, "...")
+	names := rescues.Workloads
+	if len(names) > namesShown {
+		names = append(names[:namesShown:namesShown], "...")
 	}
-	return strings.Join(names, ", ")
+	env.Warnf("Trimtab has added memory to %s: %s.\n"+
+		"Without it, new pods get the declared memory and may be killed. 'trimtab export --rescues -A' writes patches for the templates.",
+		kit.Count(len(rescues.Workloads), "workload"), strings.Join(names, ", "))
+}
+
+// printRescues comes before a purge, after which a workload with no pod has no record of its rescue.
+// It reads the cluster again, since the operator may have rescued more before it stopped.
+func printRescues(ctx context.Context, env *kit.Env, c client.Client) error {
+	rescues, err := proposal.Export{Rescues: true}.Patches(ctx, c, env.Now)
+	if err != nil || len(rescues.Workloads) == 0 {
+		return err
+	}
+	env.Resultf("# Keep these patches: they give the templates the memory that Trimtab had added.")
+	for _, note := range rescues.Notes {
+		env.Resultf("# %s", kit.Plain(note))
+	}
+	for _, patch := range rescues.Documents {
+		env.Resultf("---")
+		if err := env.PrintData(kit.FormatYAML, patch); err != nil {
+			return err
+		}
+	}
+	env.Resultf("---")
+	return nil
 }

@@ -2,6 +2,7 @@ package ownercmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -12,60 +13,102 @@ import (
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/proposal"
 )
 
 // NewExport returns the export command.
 func NewExport(env *kit.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [WORKLOAD...]",
-		Short: "Write owners' values as manifests, or recommendations as patches",
+		Short: "Write owners' values as manifests, or sizes as patches",
 		Long: `Write what owners have set, as Sizing manifests for 'kubectl apply'. Held values are written too,
 and applying them confirms them. Automatic sizes never are, so that a copy of an environment
 sizes itself. The manifests name their namespace only with -A.
 
-With --recommendations, write the recommended sizes as strategic merge patches of the
-workloads, for Kustomize or 'kubectl patch'.`,
+With --recommendations, write the size that fits each template, as strategic merge patches for
+Kustomize or 'kubectl patch'. It is what Auto mode would hold at the week's busiest time, and
+nothing is lowered on less than a week of history. 'trimtab scan -f' edits your files instead.
+
+With --rescues, write only the memory that Trimtab has added to keep containers from being
+killed. Put those patches into your templates before you remove Trimtab.`,
 		Example: `  # Copy owners' values to another environment
   trimtab export -n shop-prod | kubectl apply -n shop-staging -f -
 
   # Keep them all in Git
   trimtab export -A > sizings.yaml
 
-  # Put today's recommendations into the templates
-  trimtab export --recommendations -n shop > overlays/prod/sizes.yaml`,
+  # Sizes for the templates, as patches
+  trimtab export --recommendations -n shop > overlays/prod/sizes.yaml
+
+  # What must be in the templates before Trimtab goes
+  trimtab export --rescues -A > rescues.yaml`,
 		ValidArgsFunction: env.CompleteWorkload(),
 	}
-	recommendations := cmd.Flags().Bool("recommendations", false, "Write recommended sizes as patches of the workloads")
+	var patches proposal.Export
+	recommendations := cmd.Flags().Bool("recommendations", false, "Write the sizes that fit the templates, as patches of the workloads")
+	cmd.Flags().BoolVar(&patches.Rescues, "rescues", false, "Write the memory that Trimtab has added after kills, as patches of the workloads")
+	cmd.Flags().BoolVar(&patches.OmitNamespace, "omit-namespace", false, "Name no namespace in the patches, for Kustomize on manifests that name none")
 	all, format := kit.AllNamespacesFlag(cmd), kit.OutputFlag(cmd, kit.FormatYAML, kit.FormatJSON)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *recommendations && patches.Rescues:
+			return kit.UsageError(cmd, errors.New("--recommendations has the rescues in it; pass one of the two"))
+		case patches.OmitNamespace && (*all || !(*recommendations || patches.Rescues)):
+			return kit.UsageError(cmd, errors.New("--omit-namespace is for the patches of one namespace"))
+		case *recommendations || patches.Rescues:
+			return exportPatches(cmd.Context(), env, patches, *all, args, *format)
+		}
 		sizings, err := env.Sizings(cmd.Context(), *all, args)
 		if err != nil {
 			return err
 		}
-		export, nothing := exportValues, "No owner has set anything here."
-		if *recommendations {
-			export, nothing = exportPatch, "There is no recommendation here that a template lacks."
-		}
 		var documents []any
 		for i := range sizings {
-			document, err := export(cmd.Context(), env, &sizings[i], *all)
-			if err != nil {
-				return err
-			}
-			if document != nil {
-				documents = append(documents, document)
+			if manifest := exportValues(env, &sizings[i], *all); manifest != nil {
+				documents = append(documents, manifest)
 			}
 		}
 		if len(documents) == 0 {
-			env.Progressf("%s", nothing)
+			env.Progressf("No owner has set anything here.")
 		}
 		return printDocuments(env, *format, documents)
 	}
 	return cmd
 }
 
+func exportPatches(ctx context.Context, env *kit.Env, export proposal.Export, all bool, args []string, format kit.Format) error {
+	c, err := env.Client()
+	if err != nil {
+		return err
+	}
+	// Rescues can be read from the pods, so they need no Sizing and can be exported after Trimtab is gone.
+	if len(args) > 0 || !export.Rescues {
+		sizings, err := env.Sizings(ctx, all, args)
+		if err != nil {
+			return err
+		}
+		for i := 0; i < len(sizings) && len(args) > 0; i++ {
+			export.Workloads = append(export.Workloads, sizings[i].Spec.Workload)
+		}
+	}
+	export.Namespace = env.Scope(all)
+	patches, err := export.Patches(ctx, c, env.Now)
+	if err != nil {
+		return err
+	}
+	for _, note := range patches.Notes {
+		env.Warnf("%s", note)
+	}
+	if len(patches.Workloads) == 0 && export.Rescues {
+		env.Progressf("No workload here depends on memory that Trimtab has added.")
+	} else if len(patches.Workloads) == 0 {
+		env.Progressf("No template here needs another size.")
+	}
+	return printDocuments(env, format, patches.Documents)
+}
+
 // exportValues returns a Sizing with what its owner has set, or nil if that is nothing.
-func exportValues(_ context.Context, env *kit.Env, sizing *v1alpha1.Sizing, namespaced bool) (any, error) {
+func exportValues(env *kit.Env, sizing *v1alpha1.Sizing, namespaced bool) *v1alpha1.Sizing {
 	manifest := manifestOf(sizing, namespaced)
 	manifest.Spec.PausedUntil, manifest.Spec.ResumedAt, manifest.Spec.RestoredAt = nil, nil, nil
 	for i := range sizing.Status.Containers {
@@ -91,9 +134,9 @@ func exportValues(_ context.Context, env *kit.Env, sizing *v1alpha1.Sizing, name
 		}
 	}
 	if equality.Semantic.DeepEqual(manifest.Spec, v1alpha1.SizingSpec{Workload: sizing.Spec.Workload}) {
-		return nil, nil
+		return nil
 	}
-	return manifest, nil
+	return manifest
 }
 
 func nameOf(sizing *v1alpha1.Sizing, namespaced bool) string {

@@ -41,8 +41,9 @@ func newImportVPA(env *kit.Env) *cobra.Command {
 		Use:   "vpa",
 		Short: "Turn VerticalPodAutoscalers into Sizings",
 		Long: `Write a Sizing for each VerticalPodAutoscaler in the cluster, or in files. The update mode becomes
-the mode, minAllowed and maxAllowed become min and max, and containers and
-resources that VPA left alone are excluded. What an owner has already set stays.
+the mode, but for Off, which leaves the mode to the policy. minAllowed and maxAllowed become
+min and max, and containers and resources that VPA left alone are excluded. What an owner has
+already set stays.
 
 No VPA is changed. Trimtab leaves a workload alone until its VPA is deleted or set to Off.`,
 		Example: `  # See what a namespace's VPAs come to
@@ -218,7 +219,7 @@ func (in *importer) store(ctx context.Context, target change.Target, conversion 
 	}
 	result, err := change.EditSizing(ctx, c, target, change.Options{DryRun: in.dryRun}, func(sizing *v1alpha1.Sizing) error {
 		kept = nil
-		if sizing.Spec.Mode = cmp.Or(sizing.Spec.Mode, conversion.Mode); sizing.Spec.Mode != conversion.Mode {
+		if sizing.Spec.Mode = cmp.Or(sizing.Spec.Mode, conversion.Mode); sizing.Spec.Mode != conversion.Mode && conversion.Mode != "" {
 			kept = append(kept, fmt.Sprintf("the Sizing keeps its mode %s", sizing.Spec.Mode))
 		}
 		for _, imported := range conversion.Containers {

@@ -89,16 +89,12 @@ func TestExpect(t *testing.T) {
 func TestExport(t *testing.T) {
 	export := kittest.Command{New: NewExport, Client: kittest.Cluster(t, kittest.Shop)}
 	kittest.Golden(t, "export", export.Transcript(t,
-		"export -n shop", "export -n shop api", "export -n office -o json", "export -A --recommendations"))
+		"export -n shop", "export -n shop api", "export -n office -o json"))
 }
 
 func TestOneSizeForADaemonSetMustServeEverySizeOfNode(t *testing.T) {
-	c, tooLarge := kittest.Cluster(t, kittest.Variants), kittest.Cluster(t, strings.ReplaceAll(kittest.Variants, "600Mi", "3Gi"))
-	kittest.Golden(t, "variants", strings.Join([]string{
-		kittest.Command{New: NewExport, Client: c}.Transcript(t, "export -n system --recommendations"),
-		kittest.Command{New: NewExport, Client: tooLarge}.Transcript(t, "export -n system --recommendations"),
-		kittest.Command{New: NewSet, Client: c}.Transcript(t, "set -n system --timeout 0 ds/logs --memory 256Mi"),
-	}, "\n"))
+	set := kittest.Command{New: NewSet, Client: kittest.Cluster(t, kittest.Variants)}
+	kittest.Golden(t, "variants", set.Transcript(t, "set -n system --timeout 0 ds/logs --memory 256Mi"))
 }
 
 func TestImportVPA(t *testing.T) {

@@ -35,14 +35,23 @@ only when nodes are removed, which 'trimtab nodes' counts.`,
   trimtab status -A --sort-by cpu
 
   # With usage, freed requests, policies and messages
-  trimtab status -o wide`,
+  trimtab status -o wide
+
+  # Cost now and under Auto mode, for each team
+  trimtab status -A --group-by label:team -o csv`,
 		ValidArgsFunction: env.CompleteWorkload(),
 	}
-	all, format, order := kit.AllNamespacesFlag(cmd), kit.OutputFlag(cmd), "name"
+	all, order := kit.AllNamespacesFlag(cmd), "name"
+	format := kit.OutputFlag(cmd, kit.FormatTable, kit.FormatWide, kit.FormatJSON, kit.FormatYAML, kit.FormatCSV)
+	var groups grouping
+	groups.selector, groups.by = kit.GroupFlags(cmd)
 	kit.ChoiceFlag(cmd, &order, "sort-by", "", "Order by name, or by what could still be freed", "name", "cpu", "memory")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		sizings, settings, err := load(cmd.Context(), env, *all, args)
 		if err != nil {
+			return err
+		}
+		if sizings, err = groups.pick(cmd.Context(), env, *all, sizings, settings); err != nil {
 			return err
 		}
 		view := summary.New(sizings, settings, env.Now())
@@ -54,13 +63,20 @@ only when nodes are removed, which 'trimtab nodes' counts.`,
 		warnOfCluster(env, settings)
 		switch {
 		case format.IsData():
-			return env.PrintData(*format, view)
+			return env.PrintData(*format, grouped{view, groups.groups(view)})
+		case *format == kit.FormatCSV:
+			return groups.csv(view).WriteCSV(env.Out)
+		case len(view.Workloads) == 0 && groups.selector.Given():
+			env.Progressf("No workload here has the labels %s.", groups.selector)
 		case len(view.Workloads) == 0 && *all:
 			env.Progressf("No workload is known yet. 'trimtab doctor' checks the installation.")
 		case len(view.Workloads) == 0:
 			env.NoteEmpty(cmd.Context(), "No workload is known")
 		default:
-			return printStatus(env, view, *all, *format == kit.FormatWide)
+			if err := printStatus(env, view, *all, *format == kit.FormatWide); err != nil {
+				return err
+			}
+			return groups.print(env, view)
 		}
 		return nil
 	}

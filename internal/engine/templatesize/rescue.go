@@ -11,7 +11,7 @@ import (
 
 // sharers lists the variants that the present template makes: a DaemonSet's on every size of node, or else the default one.
 func (w *Workload) sharers() ([]*decide.Snapshot, []*state.Workload) {
-	if variant.ByNode(w.Snapshot.Variant.Name) {
+	if variant.ByNode(w.State.Variant) {
 		return w.Snapshot.All(), w.State.All()
 	}
 	return []*decide.Snapshot{w.Snapshot}, []*state.Workload{w.State}

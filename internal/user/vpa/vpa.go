@@ -70,6 +70,7 @@ func (a *Autoscaler) Active() bool { return a.Spec.UpdatePolicy.UpdateMode != of
 
 // Conversion is what an autoscaler comes to.
 type Conversion struct {
+	// Mode is empty where the policy is to decide.
 	Mode       v1alpha1.Mode
 	Containers []v1alpha1.ContainerSpec
 	// Notes say what was left out, or will behave differently.
@@ -81,7 +82,7 @@ func (a *Autoscaler) Convert(containers []corev1.Container) (Conversion, error) 
 	var c Conversion
 	switch mode := a.Spec.UpdatePolicy.UpdateMode; mode {
 	case off:
-		c.Mode = v1alpha1.ModeRecommend
+		// Goldilocks makes such a VPA for every workload. It says how to watch, and not that nothing may be sized.
 	case "Initial":
 		c.Mode = v1alpha1.ModeOnCreate
 	case "", "Auto", "Recreate", "InPlaceOrRecreate", "InPlace":
