@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -15,6 +16,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/pki"
+	"trimtab.dev/trimtab/test/promtest"
 	"trimtab.dev/trimtab/test/simnode"
 )
 
@@ -157,4 +159,28 @@ func expectOnlyMetrics(t *testing.T, token string) {
 			t.Errorf("%s may %+v: %t", who.Status.User.Username, right, may.Status.Allowed)
 		}
 	}
+}
+
+func TestScanReportsThrottlingAsARisk(t *testing.T) {
+	t.Parallel()
+	ns := bed.Namespace(t)
+	bed.Policy(t, ns, func(spec *v1alpha1.SizingPolicySpec) { spec.Mode = v1alpha1.ModeRecommend })
+	app := func(name string) *kit.Workload {
+		return kit.App(ns, name).Requests("200m", "64Mi").Limits("500m", "").Uses("100m", "40Mi")
+	}
+	bed.Create(t, app("api").AlsoUses("burst=1").Deployment(), app("calm").Deployment())
+	api, calm := bed.AwaitPods(t, ns, "api", 1, kit.Ready)[0], bed.AwaitPods(t, ns, "calm", 1, kit.Ready)[0]
+	finds := func(says string, args ...string) error {
+		out := bed.CLI(t, append([]string{"scan", "-n", ns, "-o", "json"}, args...)...)
+		return kit.Expect(strings.Count(out, `"CPUThrottled"`) == 1 && strings.Contains(out, says), "the scan says:\n%s", out)
+	}
+	kit.Eventually(t, "a scan has the operator's readings", func() error { return finds("throttled in 50% of its CPU periods", "--sample-for", "0") })
+
+	var past promtest.Metrics
+	now := time.Now()
+	for pod, share := range map[string]float64{api.Name: 0.7, calm.Name: 0.1} {
+		past.Add(promtest.Container{Namespace: ns, Pod: pod, Name: "app", From: now.Add(-3 * time.Hour), To: now, Usage: promtest.Steady(100, 40)})
+		past.Throttle(ns, pod, "app", share, now.Add(-3*time.Hour), now.Add(-time.Hour))
+	}
+	kit.Must(t, finds(api.Name+" was throttled in 70% of its CPU periods", "--prometheus", past.Serve(t)))
 }

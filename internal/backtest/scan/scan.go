@@ -23,6 +23,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/engine/strain"
 	"trimtab.dev/trimtab/internal/user/group"
 	"trimtab.dev/trimtab/internal/user/nodecount"
 )
@@ -56,6 +57,8 @@ type subject struct {
 	state state.Workload
 	// promises is by variant.
 	promises map[string]*promises
+	// throttled is what Prometheus has of its namespace. It is nil without Prometheus.
+	throttled strain.Readings
 }
 
 // New lists the workloads.
@@ -166,6 +169,9 @@ func (s *Scanner) Learn(ctx context.Context, source *prometheus.Client, window p
 		for i, series := range backfill.Assign(usage, workloads) {
 			subjects[i].learn(series)
 		}
+		if err := s.learnThrottling(ctx, source, window, subjects); err != nil {
+			return err
+		}
 		progress()
 	}
 	return nil
@@ -186,6 +192,7 @@ func (s *Scanner) Result(ctx context.Context, source string, prices *v1alpha1.Pr
 		}
 		// With neither pods nor history there is nothing to say, as of a Job that finished long ago.
 		if row := w.conclude(s.Now()); s.Selector.Matches(member.Labels) && (row.Pods > 0 || row.measured()) {
+			s.addThrottling(ctx, w, &row, result)
 			result.add(row)
 			member.Pods, member.Now, member.After = row.Pods, row.Declared.Size(), row.Declared.Size().Minus(row.Savings.Size())
 			members = append(members, member)
