@@ -160,7 +160,9 @@ func unsupported(err error) bool {
 
 func passing(err error) bool {
 	_, partial := errors.AsType[*partialError](err)
-	return partial || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+	// A proxy that loses its connection breaks off the HTTP/2 stream. The error for that is not exported.
+	cutOff := err != nil && strings.Contains(err.Error(), "stream error:")
+	return partial || cutOff || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
 		(hasStatus(err, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable) && !tooHeavy(err))
 }
 

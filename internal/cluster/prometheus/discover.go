@@ -286,9 +286,20 @@ func (s *Search) through(service *corev1.Service, port corev1.ServicePort, path 
 		target = "https:" + target
 	}
 	address := (&url.URL{Scheme: server.Scheme, Host: server.Host, Path: server.Path}).JoinPath("api/v1/namespaces", service.Namespace, "services", target, "proxy", path)
-	store, err := newClient(&s.Config, &gateway{server: address, next: transport, header: func() (http.Header, error) { return s.Config.tenantHeader(), nil }})
+	store, err := newClient(&s.Config, &gateway{server: address, next: onlyGets{transport}, header: func() (http.Header, error) { return s.Config.tenantHeader(), nil }})
 	if err == nil {
 		store.address, store.proxied = name, true
 	}
 	return store, err
+}
+
+// onlyGets turns down the POST that the API client tries first, so that it falls back on GET.
+// To the API server, a POST would be the right to create services/proxy, which a scan does not need.
+type onlyGets struct{ next http.RoundTripper }
+
+func (g onlyGets) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method == http.MethodGet {
+		return g.next.RoundTrip(request)
+	}
+	return &http.Response{StatusCode: http.StatusMethodNotAllowed, Body: http.NoBody, Request: request}, request.Body.Close()
 }
