@@ -40,7 +40,9 @@ type header struct {
 	separator rune
 	// place is each column's index in a row, or -1.
 	place [columnCount]int
-	width int
+	// names holds each column's name as letters reduces it, and units the suffix of a unit in that name.
+	names, units [columnCount]string
+	width        int
 	// repeated is a column that is named more than once, or empty.
 	repeated string
 	line     int
@@ -88,16 +90,20 @@ func parseHeader(line string, separator rune) header {
 	// A line that is not CSV has no fields, and so is not the header.
 	fields, _ := reader.Read()
 	h.width = len(fields)
+	// A column's own name beats another tool's for it.
+	var exact, twice [columnCount]bool
 	for place, field := range fields {
 		name := letters(field)
-		c := slices.IndexFunc(columnNames[:], func(known string) bool { return letters(known) == name })
-		if c < 0 {
+		c, unit, known := columnNamed(name)
+		own := known && name == letters(columnNames[c])
+		if !known || (exact[c] && !own) {
 			continue
 		}
-		if h.place[c] >= 0 {
-			h.repeated = columnNames[c]
-		}
-		h.place[c] = place
+		twice[c] = h.place[c] >= 0 && own == exact[c]
+		h.place[c], h.names[c], h.units[c], exact[c] = place, name, unit, own
+	}
+	if c := slices.Index(twice[:], true); c >= 0 {
+		h.repeated = columnNames[c]
 	}
 	return h
 }

@@ -93,11 +93,14 @@ type parser struct {
 	bySpelling, byKey map[Key]*builder
 	lastSpelling      Key
 	last              *builder
+	clock             clock
+	bare              [columnCount]bareValues
 }
 
 type builder struct {
 	*Series
-	pods map[string]uint32
+	pods   map[string]uint32
+	memory bareValues
 }
 
 func (p *parser) field(fields []string, c column) string {
@@ -114,7 +117,7 @@ func (p *parser) ignorable(fields []string) bool {
 		return true
 	}
 	for c, place := range p.place {
-		if place >= 0 && letters(p.field(fields, column(c))) != letters(columnNames[c]) {
+		if place >= 0 && letters(p.field(fields, column(c))) != p.names[c] {
 			return false
 		}
 	}
@@ -148,19 +151,19 @@ func (p *parser) add(fields []string, line int) error {
 	}
 	row := Row{Line: uint32(line)} //nolint:gosec // MaxLines fits.
 	var err error
-	if row.Millis, err = millis(p.field(fields, timeColumn)); err != nil {
+	if row.Millis, err = p.clock.millis(p.field(fields, timeColumn), line); err != nil {
 		return badValue(timeColumn, p.field(fields, timeColumn), err)
 	}
 	var requests size.Amounts
 	for _, r := range size.Resources {
 		used, requested := cpuColumn+column(r), cpuRequestColumn+column(r)
-		if row.Usage[r], err = amount(r, p.field(fields, used), p.separator == ';'); err != nil {
-			return badValue(used, p.field(fields, used), err)
+		if row.Usage[r], err = p.amount(r, used, fields, line); err != nil {
+			return err
 		}
-		if text := p.field(fields, requested); text != "" {
-			request, err := amount(r, text, p.separator == ';')
+		if p.field(fields, requested) != "" {
+			request, err := p.amount(r, requested, fields, line)
 			if err != nil {
-				return badValue(requested, text, err)
+				return err
 			}
 			requests[r] = size.RoundUp(request, 1)
 		}
@@ -175,10 +178,28 @@ func (p *parser) add(fields []string, line int) error {
 		}
 	}
 	b.Rows = append(b.Rows, row)
+	b.memory.add(row.Usage[size.Memory], line)
 	if requests != (size.Amounts{}) {
 		b.Declared = append(b.Declared, Declared{row.Millis, requests})
 	}
 	return nil
+}
+
+// amount reads a value in the unit that it names, or else in its column's.
+func (p *parser) amount(r size.Resource, c column, fields []string, line int) (float64, error) {
+	written := p.field(fields, c)
+	text, bare := written, hasNoUnit(written)
+	if bare {
+		text += p.units[c]
+	}
+	value, err := amount(r, text, p.separator == ';')
+	if err != nil {
+		return 0, badValue(c, written, err)
+	}
+	if bare && p.units[c] == "" {
+		p.bare[c].add(value, line)
+	}
+	return value, nil
 }
 
 func (p *parser) builder(spelling Key) (*builder, error) {
@@ -246,6 +267,9 @@ func (p *parser) finish() (*Trace, error) {
 	if len(p.series) == 0 {
 		return nil, errors.New("there are no rows below the header")
 	}
+	if err := p.clock.settle(p.series); err != nil {
+		return nil, err
+	}
 	t := New(p.series)
 	for _, s := range t.Series {
 		for i := 1; i < len(s.Rows); i++ {
@@ -261,5 +285,5 @@ func (p *parser) finish() (*Trace, error) {
 				s.Key, row.Time().Format(time.RFC3339), previous.Line, advice)}
 		}
 	}
-	return t, nil
+	return t, p.checkUnits()
 }

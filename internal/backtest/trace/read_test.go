@@ -107,7 +107,7 @@ func TestFaultsHaveTheirLineAndCause(t *testing.T) {
 		columns:                                 "there are no rows",
 		"t\x00i\x00m\x00e\x00":                  "save it as UTF-8",
 		"1,a,b,1,1\n":                           "there is no header",
-		"timestamp,workload,container,cpu\n":    "line 1: the header lacks cpu_cores and memory_bytes",
+		"timestamp,workload,container,cpu\n":    "line 1: the header lacks memory_bytes",
 		"workload," + columns:                   "line 1: the header names workload twice",
 		"title\n\n" + columns + "\n1,a,b,NaN,1": `line 5: cpu_cores "NaN" is not a number`,
 		columns + "1,a,b,-1,1":                  `line 2: cpu_cores "-1" is negative`,
@@ -138,13 +138,13 @@ func TestFaultsHaveTheirLineAndCause(t *testing.T) {
 const withPods = "namespace,pod,cpu_request_cores,memory_request_bytes," + columns
 
 func TestPodsThatAreReadTogetherMakeOneSample(t *testing.T) {
-	series := mustRead(t, withPods+"shop,a,1,1Gi,100,api,app,0.1,10\nshop,b,1,1Gi,110,api,app,0.3,30\nshop,b,1,1Gi,110,api,app,0.3,30\n"+
-		"shop,a,2,1Gi,130,api,app,0.5,50\nshop,b,,,400,api,app,0.7,70\n").Series[0]
+	series := mustRead(t, withPods+"shop,a,1,1Gi,100,api,app,0.1,10k\nshop,b,1,1Gi,110,api,app,0.3,30k\nshop,b,1,1Gi,110,api,app,0.3,30k\n"+
+		"shop,a,2,1Gi,130,api,app,0.5,50k\nshop,b,,,400,api,app,0.7,70k\n").Series[0]
 	var got []string
 	for sample := range series.Samples() {
 		got = append(got, fmt.Sprint(sample.Time.Unix(), sample.Peak, sample.Mean))
 	}
-	if want := []string{"110 [300 30] [200 20]", "130 [500 50] [500 50]", "400 [700 70] [700 70]"}; !slices.Equal(got, want) {
+	if want := []string{"110 [300 30000] [200 20000]", "130 [500 50000] [500 50000]", "400 [700 70000] [700 70000]"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if want := []Declared{{100e3, size.Amounts{1000, size.Gi}}, {130e3, size.Amounts{2000, size.Gi}}}; !slices.Equal(series.Declared, want) {
@@ -156,7 +156,7 @@ func TestTheOrderOfRowsNeverMatters(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var rows []string
 		for _, id := range rapid.SliceOfNDistinct(rapid.IntRange(0, 119), 1, 40, rapid.ID).Draw(t, "rows") {
-			rows = append(rows, fmt.Sprintf("ns,p%d,%d,1Gi,%d,w%d,c,%dm,%d\n", id%3, 1+id%5, 25*(id/6), id/3%2, id, id*7))
+			rows = append(rows, fmt.Sprintf("ns,p%d,%d,1Gi,%d,w%d,c,%dm,%dMi\n", id%3, 1+id%5, 25*(id/6), id/3%2, id, id*7))
 		}
 		digest := func(rows []string) (lines []string) {
 			for _, s := range mustRead(t, withPods+strings.Join(rows, "")).Series {

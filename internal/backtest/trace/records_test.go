@@ -13,7 +13,7 @@ func TestALongFileIsReadWholeAndItsFirstFaultHasItsLine(t *testing.T) {
 		var text strings.Builder
 		text.WriteString("timestamp,workload,container,cpu_cores,memory_bytes\n")
 		for line := 2; line < rows+2; line++ {
-			fmt.Fprintf(&text, "%d,api,app,0.5%s,1000\n", 1_700_000_000+line, faults[line])
+			fmt.Fprintf(&text, "%d,api,app,0.5%s,1Mi\n", 1_700_000_000+line, faults[line])
 		}
 		return strings.NewReader(text.String())
 	}

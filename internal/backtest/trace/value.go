@@ -40,7 +40,7 @@ var (
 	units = [...]map[string]float64{
 		size.CPU: {"": 1e3, "m": 1, "u": 1e-3, "n": 1e-6},
 		size.Memory: {
-			"": 1, "m": 1e-3, "B": 1, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12,
+			"": 1, "m": 1e-3, "B": 1, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "kB": 1e3, "MB": 1e6, "GB": 1e9, "TB": 1e12,
 			"Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40,
 			"KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40,
 		},
@@ -48,6 +48,7 @@ var (
 
 	timeLayouts = []string{
 		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
+		time.DateOnly, "20060102T150405Z0700", "20060102T150405", "20060102T1504Z0700", "20060102T1504", "20060102T15:04:05", "20060102T15:04",
 	}
 )
 
@@ -157,8 +158,8 @@ func quantity(r size.Resource, text string, semicolons bool) (float64, error) {
 	return value * unit, nil
 }
 
-// millis reads Unix seconds, Unix milliseconds or RFC 3339. A time with no zone is in UTC.
-func millis(text string) (int64, error) {
+// millis reads a number or a calendar time. A time with no zone is in UTC.
+func (c *clock) millis(text string, line int) (int64, error) {
 	value, ok := plainNumber(text)
 	if !ok {
 		at, err := calendarTime(text)
@@ -170,10 +171,7 @@ func millis(text string) (int64, error) {
 			return 0, err
 		}
 	}
-	if value < millisFrom {
-		value *= 1000
-	}
-	return inRange(math.Round(value))
+	return c.read(value, line)
 }
 
 func inRange(millis float64) (int64, error) {
