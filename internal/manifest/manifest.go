@@ -82,6 +82,9 @@ type Set struct {
 	Objects []*Object
 	// Skipped lists the documents, in files found in folders, that are no Kubernetes objects.
 	Skipped []Position
+
+	// values is how many of MaxValues have been spent.
+	values int
 }
 
 // ReadPaths reads files, folders with all below them, and standard input. In a folder it reads
@@ -159,7 +162,7 @@ func (s *Set) parse(file string, data []byte, found bool) error {
 	if len(data) > MaxFileBytes {
 		return errorAt(file, 0, "the file is larger than %d MiB; split it", MaxFileBytes>>20)
 	}
-	return eachDocument(file, data, func(document *yaml.Node) error {
+	return s.eachDocument(file, data, func(document *yaml.Node) error {
 		first := document
 		if items := elements(document); len(items) > 0 {
 			first = items[0]

@@ -141,6 +141,10 @@ func TestFaultsHaveTheirLineAndCause(t *testing.T) {
 		{"k\x00i\x00n\x00d\x00", "in.yaml: the file is not text; save it as UTF-8"},
 		{"a: &a " + strings.Repeat("[", 150) + strings.Repeat("]", 150) + "\nb: " + strings.Repeat("[", 60) + "*a" + strings.Repeat("]", 60), "in.yaml:2: lists and maps nest"},
 		{"\x1f\x8b\x08", "compressed"},
+		{"[" + strings.Repeat("1,", MaxValues) + "1]", "more than 3 million keys and values"},
+		{strings.Repeat("-\n", MaxValues+1), "more than 3 million keys and values"},
+		{strings.Repeat("---\n"+clean, 100_000), "more than 3 million keys and values"},
+		{"{apiVersion: v1, kind: Pod, spec: {volumes: [" + strings.Repeat("{},", MaxPodValues) + "]}}", "which no cluster stores"},
 		{strings.Repeat("#", MaxFileBytes+1), "larger than 64 MiB"},
 	} {
 		if _, _, err := pods(c.text); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -51,6 +51,9 @@ func (o *Object) Pod() (pod *corev1.Pod, unknown []*Error, err error) {
 	if !found {
 		return nil, nil, nil
 	}
+	if countValues(field(o.root, path...)) > MaxPodValues {
+		return nil, nil, errorAt(o.File, o.Line, "the pod of %s has more than %d keys and values, which no cluster stores", o.Reference(), MaxPodValues)
+	}
 	pod = &corev1.Pod{}
 	if unknown, err = o.Decode(pod, path...); err != nil {
 		return nil, nil, err

@@ -16,7 +16,7 @@ import (
 )
 
 // eachDocument parses a file as a stream of JSON values if it is one, else as YAML.
-func eachDocument(file string, data []byte, visit func(*yaml.Node) error) error {
+func (s *Set) eachDocument(file string, data []byte, visit func(*yaml.Node) error) error {
 	if bytes.HasPrefix(data, []byte("\x1f\x8b")) || bytes.HasPrefix(data, []byte("PK\x03\x04")) {
 		return errorAt(file, 0, "the file is compressed; unpack it, or render a chart with helm template")
 	}
@@ -25,10 +25,17 @@ func eachDocument(file string, data []byte, visit func(*yaml.Node) error) error 
 	if strings.Contains(source, "\x00") {
 		return errorAt(file, 0, "the file is not text; save it as UTF-8")
 	}
+	if err := s.spend(file, estimateValues(source)); err != nil {
+		return err
+	}
 	z := normalizer{file: file}
 	take := func(documents []*yaml.Node) (err error) {
 		for _, document := range documents {
+			aliased := z.aliasBytes
 			if document, err = z.normalize(document, nil, 0); err == nil {
+				err = s.spend(file, (z.aliasBytes-aliased)/nodeBytes)
+			}
+			if err == nil {
 				err = visit(document)
 			}
 			if err != nil {

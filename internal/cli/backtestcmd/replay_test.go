@@ -76,7 +76,18 @@ func TestAPolicyFileIsObeyedOrRefused(t *testing.T) {
 	if got.CPU.Requested != 0.5 || got.Memory.Requested != 600<<20 {
 		t.Errorf("it requested %v cores and %v bytes", got.CPU.Requested, got.Memory.Requested)
 	}
-	for spec, want := range map[string]string{"{bound: {}}": "policy.yaml:4", "{strategy: {type: Fast}}": `strategy.type is "Fast"`} {
+	for spec, want := range map[string]string{
+		"{bound: {}}":                                "policy.yaml:4",
+		"{strategy: {type: Fast}}":                   `strategy.type is "Fast"; choose one of Adaptive, Step, Headroom`,
+		"\n  timing:\n    hold: -1h":                 "policy.yaml:6: spec.timing.hold is -1h, but a length of time cannot be negative",
+		"{timing: {retention: 7d}}":                  "did you mean 168h?",
+		"{strategy: {adaptive: {warmUp: tomorrow}}}": "write a length of time like",
+		"{limits: auto}":                             "choose one of Auto",
+		"{resources: [gpu]}":                         `spec.resources[0] is "gpu"`,
+		"{strategy: {step: {upPercent: 5000}}}":      "upPercent should be less than or equal to",
+		"{bounds: {min: {cpu: 500}}}":                "did you mean 500m?",
+		"{bounds: {min: {memory: 512m}}}":            "did you mean 512Mi?",
+	} {
 		if result := command.Run(t, "replay", "-", "--policy", policy(spec)); result.Code == 0 || !strings.Contains(result.Stderr, want) {
 			t.Error(result)
 		}

@@ -71,6 +71,9 @@ func readPolicy(env *kit.Env, path string) (*policy.Rules, error) {
 		return nil, err
 	}
 	// The selectors play no part here, so they may be missing.
+	if err := found[0].CheckSpec("namespaces"); err != nil {
+		return nil, err
+	}
 	object.Spec.Namespaces.Include, object.Spec.Namespaces.Exclude, object.Spec.Namespaces.Match = []string{"*"}, nil, v1alpha1.MatchGlob
 	compiled, err := policy.Compile(&object)
 	if err == nil {

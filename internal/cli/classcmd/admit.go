@@ -105,16 +105,7 @@ func (o *admitOptions) print(env *kit.Env, verdicts []verdict) error {
 	reportEnv := *env
 	if o.format.IsData() {
 		reportEnv.Out, reportEnv.Color = env.Err, false
-		list := struct {
-			metav1.TypeMeta `json:",inline"`
-			Items           []*corev1.Pod `json:"items"`
-		}{metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, []*corev1.Pod{}}
-		for _, v := range verdicts {
-			if v.Pod != nil {
-				list.Items = append(list.Items, v.Pod)
-			}
-		}
-		if err := env.PrintData(*o.format, list); err != nil {
+		if err := printPods(env, *o.format, verdicts); err != nil {
 			return err
 		}
 	}
@@ -123,4 +114,28 @@ func (o *admitOptions) print(env *kit.Env, verdicts []verdict) error {
 		return kit.ExitError(1)
 	}
 	return err
+}
+
+// printPods writes the admitted pods as a v1 List. YAML is made one pod at a time, since making it takes 50 times its size.
+func printPods(env *kit.Env, format kit.Format, verdicts []verdict) error {
+	list := struct {
+		metav1.TypeMeta `json:",inline"`
+		Items           []*corev1.Pod `json:"items"`
+	}{metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, []*corev1.Pod{}}
+	for _, v := range verdicts {
+		if v.Pod != nil {
+			list.Items = append(list.Items, v.Pod)
+		}
+	}
+	if format != kit.FormatYAML || len(list.Items) == 0 {
+		return env.PrintData(format, list)
+	}
+	env.Resultf("apiVersion: v1\nitems:")
+	for i := range list.Items {
+		if err := env.PrintData(format, list.Items[i:i+1]); err != nil {
+			return err
+		}
+	}
+	env.Resultf("kind: List")
+	return nil
 }

@@ -18,6 +18,9 @@ import (
 	"trimtab.dev/trimtab/internal/manifest"
 )
 
+// maxContainers bounds the memory of one run, which holds each pod before and after.
+const maxContainers = 50_000
+
 // input is what the manifests say: the rules, and the pods to hold against them.
 type input struct {
 	classes     sizeclass.Catalog
@@ -26,6 +29,7 @@ type input struct {
 	// namespaceClasses holds the size-class label of each Namespace.
 	namespaceClasses map[string]string
 	workloads        []workload
+	containers       int
 	// namespace is that of the objects that name none; empty if it is unknown.
 	namespace string
 }
@@ -115,6 +119,10 @@ func (in *input) readWorkload(object *manifest.Object) error {
 	pod, unknown, err := object.Pod()
 	if pod != nil {
 		in.workloads = append(in.workloads, workload{object, pod, append(unknown, unknownResources(object, pod)...)})
+		in.containers += len(pod.Spec.InitContainers) + len(pod.Spec.Containers)
+	}
+	if in.containers > maxContainers {
+		return fmt.Errorf("%s: the input has more than %d containers; give a part of it at a time", object.Position, maxContainers)
 	}
 	return err
 }
