@@ -51,69 +51,7 @@ func hasLaterDocument(text []byte) bool {
 	}
 }
 
-var (
-	nextPath    = regexp.MustCompile(`,(\w+)[\w.\\/-]*=`)
-	pathSegment = regexp.MustCompile(`(?:\\\.|[^.])+`)
-	imageRef    = regexp.MustCompile(`^((?:[A-Za-z0-9.-]+(?::[0-9]+)?/)?[a-z0-9][a-z0-9._/-]*)(?::(\w[\w.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}))?$`)
-)
-
-// ParseAssignments reads PATH=VALUE, such as webhook.port=10250, or several with commas between them, as in Helm.
-// A comma is part of a value unless one of the chart's paths follows it.
-func ParseAssignments(text string) (Values, error) {
-	schema, err := valuesSchema()
-	if err != nil {
-		return nil, err
-	}
-	var assignments []string
-	start := 0
-	for _, at := range nextPath.FindAllStringSubmatchIndex(text, -1) {
-		if _, known := schema.Properties[text[at[2]:at[3]]]; known {
-			assignments, start = append(assignments, text[start:at[0]]), at[2]
-		}
-	}
-	values := Values{}
-	for _, assignment := range append(assignments, text[start:]) {
-		more, err := parseAssignment(schema, assignment)
-		if err != nil {
-			return nil, err
-		}
-		values = values.With(more)
-	}
-	return values, nil
-}
-
-// parseAssignment reads the value as YAML, unless the chart wants a string there.
-func parseAssignment(schema *spec.Schema, text string) (Values, error) {
-	path, literal, found := strings.Cut(text, "=")
-	keys := pathSegment.FindAllString(path, -1)
-	if !found || len(keys) == 0 {
-		return nil, fmt.Errorf("%q is not PATH=VALUE, such as replicas=2", text)
-	}
-	for i := range keys {
-		keys[i] = strings.ReplaceAll(keys[i], `\.`, ".")
-		schema = childSchema(schema, keys[i])
-	}
-	var value any
-	if literal != "null" && schema.Type.Contains("string") {
-		value = literal
-	} else if err := yaml.Unmarshal([]byte(literal), &value); err != nil {
-		return nil, fmt.Errorf("the value of %s is not YAML: %w", path, err)
-	}
-	for _, key := range slices.Backward(keys[1:]) {
-		value = map[string]any{key: value}
-	}
-	return Values{keys[0]: value}, nil
-}
-
-func childSchema(schema *spec.Schema, key string) *spec.Schema {
-	if child, ok := schema.Properties[key]; ok {
-		return &child
-	}
-	if more := schema.AdditionalProperties; more != nil && more.Schema != nil {
-		return more.Schema
-	}
-	return &spec.Schema{}
-}
+var imageRef = regexp.MustCompile(`^((?:[A-Za-z0-9.-]+(?::[0-9]+)?/)?[a-z0-9][a-z0-9._/-]*)(?::(\w[\w.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}))?$`)
 
 // ImageValues returns the values that select an image.
 func ImageValues(reference string) (Values, error) {

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -61,7 +62,7 @@ func TestAssignmentsTakeTheTypeThatTheChartWants(t *testing.T) {
 		"policies.systemNamespaces=[a,b]": {"policies": map[string]any{"systemNamespaces": []any{"a", "b"}}},
 		"nodeSelector=null":               {"nodeSelector": nil},
 	} {
-		got, err := ParseAssignments(text)
+		got, err := Values{}.Set(text)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v %s", text, err, diff)
 		}
@@ -87,24 +88,54 @@ func TestBadValuesNameTheirCause(t *testing.T) {
 	}
 }
 
-func FuzzParseAssignments(f *testing.F) {
-	for _, seed := range []string{"replicas=2,image.tag=1", `a\.b.c=[1,{d: e}]`, "=", "..=&a [*a]"} {
+func FuzzSet(f *testing.F) {
+	for _, seed := range []string{"replicas=2,image.tag=1", `a\.b.c=[1,{d: e}]`, "=", "..=&a [*a]", `a[1][0].b={x,y\,z},a.c=`} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if values, err := ParseAssignments(text); err == nil && len(Values{}.With(values)) == 0 {
-			t.Errorf("%q gave %v", text, values)
+	f.Fuzz(func(_ *testing.T, text string) {
+		if values, err := (Values{}).Set(text); err == nil {
+			Values{}.With(values) // It panics on anything that is not JSON.
 		}
 	})
 }
 
-func TestCommasPartAssignmentsAsInHelm(t *testing.T) {
-	got, err := ParseAssignments("replicas=2,podAnnotations.note=a,b=c,extraArgs=[a,b],image.tag=1")
-	want := Values{
-		"replicas": 2.0, "podAnnotations": map[string]any{"note": "a,b=c"}, "extraArgs": []any{"a", "b"}, "image": map[string]any{"tag": "1"},
+func TestAssignmentsAreReadAsInHelm(t *testing.T) {
+	const file = "extraArgs: [a, b]"
+	for text, want := range map[string]string{
+		`extraArgs={x,1},replicas=2`:                           `{extraArgs: [x, "1"], replicas: 2}`,
+		`extraArgs[1]=x,extraArgs[2]=y`:                        `extraArgs: [a, x, "y"]`,
+		`podAnnotations.a=x\,y,podAnnotations.b=[z`:            file + `\npodAnnotations: {a: "x,y", b: "[z"}`,
+		`tolerations[0].key=on,tolerations[0].value=007`:       file + `\ntolerations: [{key: "on", value: "007"}]`,
+		`resources.limits.cpu=0.5,hostNetwork=TRUE`:            file + `\nresources: {limits: {cpu: "0.5"}}\nhostNetwork: true`,
+		`image.tag=,extraArgs=[c,d],nodeSelector={a: b, c: d}`: `{image: {tag: ""}, extraArgs: [c, d], nodeSelector: {a: b, c: d}}`,
+	} {
+		earlier, _ := ParseValues([]byte(file))
+		wanted, _ := ParseValues([]byte(strings.ReplaceAll(want, `\n`, "\n")))
+		got, err := earlier.Set(text)
+		if diff := cmp.Diff(wanted, got); err != nil || diff != "" {
+			t.Errorf("%s: %v %s", text, err, diff)
+		}
 	}
-	if diff := cmp.Diff(want, got); err != nil || diff != "" {
-		t.Errorf("%v %s", err, diff)
+	for _, text := range []string{"", "replicas", "=2", "podAnnotations.note=a,b", "extraArgs={a", "extraArgs[-1]=a", "extraArgs[99999999]=a"} {
+		if values, err := (Values{}).Set(text); err == nil {
+			t.Errorf("%q gave %v", text, values)
+		}
+	}
+}
+
+func TestCredentialsInAnAddressNeverReachTheManifests(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"prometheus.url=https://ann:s3cret@prom": true, "prometheus.url=https://s3cret@prom/": true, "prometheus.url=https://ann:s3cret/?@prom": true,
+		"prometheus.url=http://prom?a=b&authKey=s3cret": true, "extraArgs={--prometheus=https://ann:s3cret@prom}": true,
+		"prometheus.url=http://prom:8481/select/0/prometheus?extra_label=owner=ann@example.com": false,
+	} {
+		values, err := Values{}.Set(text)
+		if err == nil {
+			_, err = Release{Namespace: DefaultNamespace, Values: values}.Render()
+		}
+		if got := fmt.Sprint(err); strings.Contains(got, "credentialsSecret") != refused || (err != nil) != refused || strings.Contains(got, "s3cret") {
+			t.Errorf("%s gave %v", text, err)
+		}
 	}
 }
 

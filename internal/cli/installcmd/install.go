@@ -17,6 +17,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/install"
 	"trimtab.dev/trimtab/internal/install/version"
+	"trimtab.dev/trimtab/internal/text"
 )
 
 const (
@@ -69,7 +70,7 @@ remembered. Settings, and shipped policies that were edited in the cluster, stay
 	flags.BoolVar(&o.auto, "auto", false, "Size every namespace but the system's; --auto=false goes back")
 	flags.BoolVar(&o.export, "export", false, "Print the manifests, and touch no cluster")
 	flags.StringArrayVarP(&o.files, "values", "f", nil, "A `file` of chart values, or - for stdin; can be repeated")
-	flags.StringArrayVar(&o.assignments, "set", nil, "A chart value, as `PATH=VALUE`; can be repeated")
+	flags.StringArrayVar(&o.assignments, "set", nil, "A chart value, as `PATH=VALUE` in Helm's syntax; can be repeated")
 	flags.BoolVar(&o.reset, "reset-values", false, "Forget the values of earlier installs")
 	flags.BoolVar(&o.back, "allow-downgrade", false, "Install over a newer version")
 	flags.BoolVar(&o.wait, "wait", true, "Wait until the operator is ready")
@@ -159,11 +160,10 @@ func (o installOptions) values(env *kit.Env) (install.Values, error) {
 		values = values.With(more)
 	}
 	for _, assignment := range o.assignments {
-		more, err := install.ParseAssignments(assignment)
-		if err != nil {
+		var err error
+		if values, err = values.Set(assignment); err != nil {
 			return nil, fmt.Errorf("--set: %w", err)
 		}
-		values = values.With(more)
 	}
 	if o.image != "" {
 		more, err := install.ImageValues(o.image)
@@ -188,12 +188,12 @@ func readValues(stdin io.Reader, path string) (install.Values, error) {
 		defer file.Close()
 		source = file
 	}
-	text, err := io.ReadAll(io.LimitReader(source, maxValuesBytes+1))
+	data, err := io.ReadAll(io.LimitReader(source, maxValuesBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > maxValuesBytes {
+	if len(data) > maxValuesBytes {
 		return nil, fmt.Errorf("a values file has at most %d bytes", maxValuesBytes)
 	}
-	return install.ParseValues(text)
+	return install.ParseValues(text.Decode(data))
 }
