@@ -62,12 +62,17 @@ func endsWith(value, suffix string) string {
 
 // readable is true for a quantity whose exponent is short. A long one would keep the API server busy for minutes.
 func readable(value string) string {
-	places := make([]string, longestAmount-4)
-	for i := range places {
-		places[i] = strconv.Itoa(i)
+	return fmt.Sprintf("(%[4]s || size(%[1]s) <= %[2]d && !%[3]s.exists(i, i + 4 < size(%[1]s) && %[1]s.charAt(i) in ['e','E']) && isQuantity(%[1]s))",
+		value, longestAmount, upTo(longestAmount-4), isWhole(value))
+}
+
+// upTo is the list of the numbers from zero that are below n.
+func upTo(n int) string {
+	numbers := make([]string, n)
+	for i := range numbers {
+		numbers[i] = strconv.Itoa(i)
 	}
-	return fmt.Sprintf("(%[4]s || size(%[1]s) <= %[2]d && ![%[3]s].exists(i, i + 4 < size(%[1]s) && %[1]s.charAt(i) in ['e','E']) && isQuantity(%[1]s))",
-		value, longestAmount, strings.Join(places, ","), isWhole(value))
+	return "[" + strings.Join(numbers, ",") + "]"
 }
 
 // withNumber evaluates an expression in which n is a readable amount as a number.
@@ -97,37 +102,23 @@ func (m measure) rule(value string) string {
 	return fmt.Sprintf("(%s ? %s : false)", readable(value), withNumber(value, m.usable(value)))
 }
 
-// ruleInList does without quantity(), which a list cannot afford before Kubernetes 1.34. It judges an amount that has
-// a unit by that unit and its length, and leaves the rest to the pattern.
+// ruleInList does without quantity(), which a list cannot afford before Kubernetes 1.34, and reads the amount itself.
+// t is its text, u the length of its unit, and d the characters before that.
 func (m measure) ruleInList(value string) string {
-	text := fmt.Sprintf("'%%s'.format([%s])", value)
-	endsIn := func(units ...string) string {
-		for i, unit := range units {
-			units[i] = endsWith(value, "'"+unit+"'")
-		}
-		return "(" + strings.Join(units, " || ") + ")"
-	}
-	withUnit := "true"
-	switch {
-	case m.least == "1Mi":
-		withUnit = fmt.Sprintf("%[2]s || %[3]s && !%[1]s.startsWith('0') || %[4]s && size(%[1]s) > 5 || %[5]s && size(%[1]s) > 4 || %[6]s && size(%[1]s) > 10",
-			text, endsIn("Gi", "Ti", "G", "T"), endsIn("Mi", "M"), endsIn("Ki"), endsIn("k"), endsIn("m"))
-	case m.doubtfulFrom != "":
-		withUnit = fmt.Sprintf("%s && !%s.startsWith('0')", endsIn("m"), text)
-	case m.least == "1m":
-		withUnit = fmt.Sprintf("%s && !%s.startsWith('0')", endsIn("m", "k"), text)
-	}
-	return fmt.Sprintf("(!%[1]s.startsWith('-') && (size(%[1]s) > 0 && %[1]s.charAt(size(%[1]s) - 1) in ['0','1','2','3','4','5','6','7','8','9','.'] ? [double(%[2]s)].all(n, %[3]s) : %[4]s))",
-		text, value, m.usable(value), withUnit)
-}
-
-// patternInList takes the quantities above zero that Go decodes at once.
-func (m measure) patternInList() string {
-	pattern := `\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?`
-	if m.mayBeZero {
-		pattern += "|0"
-	}
-	return "^(" + pattern + ")$"
+	const (
+		digits = `['0','1','2','3','4','5','6','7','8','9']`
+		// places is more than any ceiling has. Only a rule that reads single characters has a cost that the API server can bound.
+		places   = 20
+		unitSize = `t.endsWith('i') ? 2 : t.charAt(size(t) - 1) in ['n','u','m','k','M','G','T','P'] ? 1 : 0`
+		factors  = `(u == 2 ? {'K':1024.0,'M':1048576.0,'G':1073741824.0,'T':1099511627776.0,'P':1125899906842624.0} : ` +
+			`{'n':1e-9,'u':1e-6,'m':1e-3,'k':1e3,'M':1e6,'G':1e9,'T':1e12,'P':1e15})`
+	)
+	characters := fmt.Sprintf("%s.map(i, i + u < size(t) ? t.charAt(i) : '')", upTo(places))
+	number := fmt.Sprintf("size(t) > u && size(t) - u <= %d && (u < 2 || t.charAt(size(t) - 2) in ['K','M','G','T','P']) && [%s].all(d, "+
+		"d.all(c, c in %[3]s || c in ['','.'] || c in ['+'] && d[0] in ['+'] || u == 0 && c in ['e','E','+','-']) && d.exists(c, c in %[3]s) && size(d.filter(c, c in ['.'])) < 2 && "+
+		"[double('%s'.format(d)) * (u == 0 ? 1.0 : %s[t.charAt(size(t) - u)])].all(n, %s))",
+		places, characters, digits, strings.Repeat("%s", places), factors, m.usable(value))
+	return fmt.Sprintf("['%%s'.format([%s])].all(t, size(t) > 0 && [%s].all(u, %s))", value, unitSize, number)
 }
 
 func (m measure) advice() string {
@@ -155,7 +146,9 @@ func (m measure) advice() string {
 	if m.doubtfulFrom != "" {
 		text += when("!"+below(m.least), say("%s of CPU is %s whole cores; did you mean %sm? If you do mean cores, write %sm", whole, whole, thousandths))
 	}
-	return when("!"+readable("self"), say(`"%s" is not `+what+"; write it like "+m.example)) + withNumber("self", text+say(`"%s" is too small; write at least `+m.least))
+	hasComma := fmt.Sprintf("!%s && %s.exists(i, i < size(self) && self.charAt(i) in [','])", isWhole("self"), upTo(8))
+	return when(hasComma, say(`"%s" has a comma; write decimals with a point, and no separator between thousands`)) +
+		when("!"+readable("self"), say(`"%s" is not `+what+"; write it like "+m.example)) + withNumber("self", text+say(`"%s" is too small; write at least `+m.least))
 }
 
 func addAmountRule(s schema, at place) error {
@@ -167,7 +160,7 @@ func addAmountRule(s schema, at place) error {
 	s["maxLength"] = longestAmount
 	rule := m.rule
 	if at.repeated {
-		rule, s["pattern"] = m.ruleInList, m.patternInList()
+		rule = m.ruleInList
 	}
 	if at.list == nil {
 		addRule(s, unchanged+" || "+rule("self"), "write it like "+m.example, m.advice())

@@ -191,7 +191,12 @@ func TestEveryValueIsRefusedOrUsable(t *testing.T) {
 		kind, root := definition.Spec.Names.Kind, definition.Spec.Versions[0].Schema.OpenAPIV3Schema
 		check := func(path []string, leaf *schema) {
 			field, taken := kind+" "+strings.Join(path, "."), false
-			for _, value := range hostile(leaf) {
+			values := hostile(leaf)
+			// In a list, the rule reads the amount itself. One field of each resource stands for the rest.
+			if kind == "Sizing" && path[0] == "spec" && slices.Contains(path, "containers") && path[len(path)-1] == "limit" {
+				values = append(values, "0.0001Gi", "0.5Gi", "1000Ki", "0.5m", "9999Pi", "1,5Gi", "1,5", "512MB", "1.2.3Gi", "Gi", "1+1Gi", "")
+			}
+			for _, value := range values {
 				tried++
 				stored, err := b.try(t, kind, root, path, value)
 				if err != nil {
@@ -233,6 +238,8 @@ func TestEveryValueIsRefusedOrUsable(t *testing.T) {
 // unusableAdvice is the likely meaning that a refusal must name, as the command line does. It is empty if there is none.
 func unusableAdvice(field string, leaf *schema, value any) string {
 	switch value {
+	case "1,5Gi", "1,5":
+		return "write decimals with a point"
 	case "7d":
 		return "did you mean 168h?"
 	case "2027-01-02T10:00:00z":
@@ -289,8 +296,7 @@ func TestWhatAnEarlierSchemaStoredCanStillBeWrittenAndRepaired(t *testing.T) {
 func expectClearRefusal(t *testing.T, err error, field string, path []string, leaf *schema, value any) {
 	t.Helper()
 	refusal := err.Error()
-	onlyAPattern := strings.Contains(refusal, "should match") && !strings.Contains(refusal, "is invalid: [")
-	if !apierrors.IsInvalid(err) || (path[0] == "spec" && onlyAPattern) {
+	if !apierrors.IsInvalid(err) || (path[0] == "spec" && strings.Contains(refusal, "should match")) {
 		t.Errorf("%s = %v: %.300s", field, value, refusal)
 	} else if advice := unusableAdvice(field, leaf, value); path[0] == "spec" && !strings.Contains(refusal, advice) {
 		t.Errorf("%s = %v: the refusal lacks %q: %.300s", field, value, advice, refusal)

@@ -80,8 +80,11 @@ spec:
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: write it like 250m or 1.5
-                  messageExpression: '!(!(''%s''.format([self]) in [self]) || size(self)
-                    <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                  messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                    i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has a comma;
+                    write decimals with a point, and no separator between thousands''.format([self])
+                    : !(!(''%s''.format([self]) in [self]) || size(self) <= 32 &&
+                    ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                     i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) && isQuantity(self))
                     ? ''"%s" is not an amount of CPU; write it like 250m or 1.5''.format([self])
                     : [!(''%s''.format([self]) in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,
@@ -140,8 +143,11 @@ spec:
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: write it like 512Mi or 2Gi
-                  messageExpression: '!(!(''%s''.format([self]) in [self]) || size(self)
-                    <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                  messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                    i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has a comma;
+                    write decimals with a point, and no separator between thousands''.format([self])
+                    : !(!(''%s''.format([self]) in [self]) || size(self) <= 32 &&
+                    ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                     i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) && isQuantity(self))
                     ? ''"%s" is not an amount of memory; write it like 512Mi or 2Gi''.format([self])
                     : [!(''%s''.format([self]) in [self]) ? double(self) : quantity(self).asApproximateFloat()].map(n,

@@ -98,12 +98,15 @@ spec:
                           description: 'CPU is a flat size: the cap on limits, which
                             the CPU ratio divides for the cap on requests.'
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -114,24 +117,37 @@ spec:
                               write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12)) : (''%s''.format([self]).endsWith(''m'')
-                              || ''%s''.format([self]).endsWith(''k'')) && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12)))))'
                         cpuLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPULimit caps the sum of CPU limits.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -142,24 +158,37 @@ spec:
                               write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12)) : (''%s''.format([self]).endsWith(''m'')
-                              || ''%s''.format([self]).endsWith(''k'')) && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12)))))'
                         cpuRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPURequest caps the sum of CPU requests.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -170,12 +199,22 @@ spec:
                               write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12)) : (''%s''.format([self]).endsWith(''m'')
-                              || ''%s''.format([self]).endsWith(''k'')) && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12)))))'
                         dedicatedCPU:
                           anyOf:
                           - type: integer
@@ -183,12 +222,15 @@ spec:
                           description: DedicatedCPU is added undivided to both CPU
                             caps of a flat size.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -199,25 +241,38 @@ spec:
                               write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
-                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3))))'
                         memory:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Memory is a flat size, as CPU is.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -235,30 +290,37 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
-                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
-                              > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15)))))'
                         memoryLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryLimit caps the sum of memory limits.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -276,30 +338,37 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
-                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
-                              > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15)))))'
                         memoryRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryRequest caps the sum of memory requests.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -317,18 +386,22 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
-                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
-                              > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15)))))'
                       type: object
                       x-kubernetes-validations:
                       - message: 'give all of cpuRequest, cpuLimit, memoryRequest
@@ -439,12 +512,15 @@ spec:
                           - type: string
                           description: CPULimit is for CPU limits.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -455,25 +531,38 @@ spec:
                               write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
-                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3))))'
                         cpuRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPURequest is for CPU requests.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -484,25 +573,38 @@ spec:
                               write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
-                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3))))'
                         memoryLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryLimit is for memory limits.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -520,30 +622,38 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
-                              <= 3) : (''%s''.format([self]).endsWith(''Gi'') || ''%s''.format([self]).endsWith(''Ti'')
-                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''T''))
-                              || (''%s''.format([self]).endsWith(''Mi'') || ''%s''.format([self]).endsWith(''M''))
-                              && !''%s''.format([self]).startsWith(''0'') || (''%s''.format([self]).endsWith(''Ki''))
-                              && size(''%s''.format([self])) > 5 || (''%s''.format([self]).endsWith(''k''))
-                              && size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
-                              && size(''%s''.format([self])) > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3))))'
                         memoryRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryRequest is for memory requests.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -561,18 +671,23 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
-                              <= 3) : (''%s''.format([self]).endsWith(''Gi'') || ''%s''.format([self]).endsWith(''Ti'')
-                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''T''))
-                              || (''%s''.format([self]).endsWith(''Mi'') || ''%s''.format([self]).endsWith(''M''))
-                              && !''%s''.format([self]).startsWith(''0'') || (''%s''.format([self]).endsWith(''Ki''))
-                              && size(''%s''.format([self])) > 5 || (''%s''.format([self]).endsWith(''k''))
-                              && size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
-                              && size(''%s''.format([self])) > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3))))'
                       required:
                       - cpuLimit
                       - cpuRequest
@@ -594,12 +709,15 @@ spec:
                           - type: string
                           description: CPULimit is for CPU limits.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -610,25 +728,38 @@ spec:
                               write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
-                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3))))'
                         cpuRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: CPURequest is for CPU requests.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -639,25 +770,38 @@ spec:
                               write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
-                              <= 3) : (''%s''.format([self]).endsWith(''m'') || ''%s''.format([self]).endsWith(''k''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3))))'
                         memoryLimit:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryLimit is for memory limits.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -675,30 +819,38 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
-                              <= 3) : (''%s''.format([self]).endsWith(''Gi'') || ''%s''.format([self]).endsWith(''Ti'')
-                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''T''))
-                              || (''%s''.format([self]).endsWith(''Mi'') || ''%s''.format([self]).endsWith(''M''))
-                              && !''%s''.format([self]).startsWith(''0'') || (''%s''.format([self]).endsWith(''Ki''))
-                              && size(''%s''.format([self])) > 5 || (''%s''.format([self]).endsWith(''k''))
-                              && size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
-                              && size(''%s''.format([self])) > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3))))'
                         memoryRequest:
                           anyOf:
                           - type: integer
                           - type: string
                           description: MemoryRequest is for memory requests.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?|0)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -716,18 +868,23 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
-                              <= 3) : (''%s''.format([self]).endsWith(''Gi'') || ''%s''.format([self]).endsWith(''Ti'')
-                              || ''%s''.format([self]).endsWith(''G'') || ''%s''.format([self]).endsWith(''T''))
-                              || (''%s''.format([self]).endsWith(''Mi'') || ''%s''.format([self]).endsWith(''M''))
-                              && !''%s''.format([self]).startsWith(''0'') || (''%s''.format([self]).endsWith(''Ki''))
-                              && size(''%s''.format([self])) > 5 || (''%s''.format([self]).endsWith(''k''))
-                              && size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
-                              && size(''%s''.format([self])) > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15) || n == 0.0 && size(''%s''.format([self]))
+                              <= 3))))'
                       required:
                       - cpuLimit
                       - cpuRequest

@@ -90,8 +90,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of storage; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -151,12 +154,15 @@ spec:
                               - type: string
                               description: CPU is in cores, such as 2 or 250m.
                               maxLength: 32
-                              pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                               x-kubernetes-int-or-string: true
                               x-kubernetes-validations:
                               - message: write it like 250m or 1.5
-                                messageExpression: '!(!(''%s''.format([self]) in [self])
-                                  || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                                messageExpression: '!!(''%s''.format([self]) in [self])
+                                  && [0,1,2,3,4,5,6,7].exists(i, i < size(self) &&
+                                  self.charAt(i) in ['','']) ? ''"%s" has a comma;
+                                  write decimals with a point, and no separator between
+                                  thousands''.format([self]) : !(!(''%s''.format([self])
+                                  in [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                                   i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                                   && isQuantity(self)) ? ''"%s" is not an amount of
                                   CPU; write it like 250m or 1.5''.format([self])
@@ -171,25 +177,38 @@ spec:
                                   : ''"%s" is too small; write at least 1m''.format([self]))[0]'
                                 optionalOldSelf: true
                                 rule: 'oldSelf.hasValue() && ''%s''.format([self])
-                                  in [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                                  && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                                  - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                                  ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                                  && (n < 4.503599627370496e+12) && ((n < 2.500000000000000e+02)
-                                  || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
-                                  && !''%s''.format([self]).startsWith(''0'')))'
+                                  in [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                                  size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                                  - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                                  ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20
+                                  && (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                                  && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                                  i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                                  c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                                  || c in ['''',''.''] || c in [''+''] && d[0] in
+                                  [''+''] || u == 0 && c in [''e'',''E'',''+'',''-''])
+                                  && d.exists(c, c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                                  && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                                  * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                                  : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                                  - u)])].all(n, !(n < 1.000000000000000e-03) && (n
+                                  < 4.503599627370496e+12) && ((n < 2.500000000000000e+02)
+                                  || ''%s''.format([self]).endsWith(''m''))))))'
                             memory:
                               anyOf:
                               - type: integer
                               - type: string
                               description: Memory is in bytes, such as 512Mi.
                               maxLength: 32
-                              pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                               x-kubernetes-int-or-string: true
                               x-kubernetes-validations:
                               - message: write it like 512Mi or 2Gi
-                                messageExpression: '!(!(''%s''.format([self]) in [self])
-                                  || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                                messageExpression: '!!(''%s''.format([self]) in [self])
+                                  && [0,1,2,3,4,5,6,7].exists(i, i < size(self) &&
+                                  self.charAt(i) in ['','']) ? ''"%s" has a comma;
+                                  write decimals with a point, and no separator between
+                                  thousands''.format([self]) : !(!(''%s''.format([self])
+                                  in [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                                   i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                                   && isQuantity(self)) ? ''"%s" is not an amount of
                                   memory; write it like 512Mi or 2Gi''.format([self])
@@ -209,18 +228,22 @@ spec:
                                   1Mi''.format([self]))[0]'
                                 optionalOldSelf: true
                                 rule: 'oldSelf.hasValue() && ''%s''.format([self])
-                                  in [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                                  && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                                  - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                                  ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                                  && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                                  || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                                  || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                                  || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                                  || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                                  > 5 || (''%s''.format([self]).endsWith(''k'')) &&
-                                  size(''%s''.format([self])) > 4 || (''%s''.format([self]).endsWith(''m''))
-                                  && size(''%s''.format([self])) > 10))'
+                                  in [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                                  size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                                  - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                                  ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20
+                                  && (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                                  && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                                  i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                                  c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                                  || c in ['''',''.''] || c in [''+''] && d[0] in
+                                  [''+''] || u == 0 && c in [''e'',''E'',''+'',''-''])
+                                  && d.exists(c, c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                                  && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                                  * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                                  : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                                  - u)])].all(n, !(n < 1.048576000000000e+06) && (n
+                                  < 4.503599627370496e+15)))))'
                           type: object
                         maxEphemeralStorage:
                           anyOf:
@@ -229,12 +252,15 @@ spec:
                           description: MaxEphemeralStorage replaces the maximum of
                             ephemeral storage.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of storage;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -252,18 +278,22 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
-                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
-                              > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15)))))'
                         type:
                           description: Type is the value of the node label.
                           maxLength: 63
@@ -307,12 +337,15 @@ spec:
                           - type: string
                           description: CPU is in cores, such as 2 or 250m.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -326,25 +359,38 @@ spec:
                               too small; write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) && ((n < 2.500000000000000e+02)
-                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) && ((n < 2.500000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))))))'
                         memory:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Memory is in bytes, such as 512Mi.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -362,18 +408,22 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
-                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
-                              > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15)))))'
                       type: object
                     name:
                       description: Name is the value of the node label kubernetes.io/arch,
@@ -409,8 +459,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of storage; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -448,8 +501,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -480,8 +537,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -519,8 +580,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -551,8 +616,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -590,8 +659,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -622,8 +695,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -662,8 +739,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 250m or 1.5
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of CPU; write
                         it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -694,8 +774,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of memory; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -733,8 +816,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of storage; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -768,8 +854,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of storage; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -803,8 +892,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of storage; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -842,8 +934,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 250m or 1.5
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of CPU; write
                         it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -874,8 +969,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of memory; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -914,8 +1012,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of memory; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -949,8 +1050,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of memory; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -998,8 +1102,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 250m or 1.5
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of CPU; write
                         it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -1030,8 +1137,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of memory; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -1080,8 +1190,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -1112,8 +1226,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -1152,8 +1270,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -1184,8 +1306,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -1226,8 +1352,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 250m or 1.5
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of CPU; write
                         it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -1261,8 +1390,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -1293,8 +1426,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])

@@ -79,8 +79,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -111,8 +115,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -150,8 +158,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -182,8 +194,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -246,8 +262,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -274,8 +294,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -656,8 +680,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 250m or 1.5
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                             write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -690,8 +718,12 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: write it like 512Mi or 2Gi
-                          messageExpression: '!(!(''%s''.format([self]) in [self])
-                            || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                          messageExpression: '!!(''%s''.format([self]) in [self])
+                            && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                            in ['','']) ? ''"%s" has a comma; write decimals with
+                            a point, and no separator between thousands''.format([self])
+                            : !(!(''%s''.format([self]) in [self]) || size(self) <=
+                            32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                             i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                             && isQuantity(self)) ? ''"%s" is not an amount of memory;
                             write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -816,8 +848,11 @@ spec:
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: write it like 512Mi or 2Gi
-                      messageExpression: '!(!(''%s''.format([self]) in [self]) ||
-                        size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                      messageExpression: '!!(''%s''.format([self]) in [self]) && [0,1,2,3,4,5,6,7].exists(i,
+                        i < size(self) && self.charAt(i) in ['','']) ? ''"%s" has
+                        a comma; write decimals with a point, and no separator between
+                        thousands''.format([self]) : !(!(''%s''.format([self]) in
+                        [self]) || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                         i + 4 < size(self) && self.charAt(i) in [''e'',''E'']) &&
                         isQuantity(self)) ? ''"%s" is not an amount of memory; write
                         it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])

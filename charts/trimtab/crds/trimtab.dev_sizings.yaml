@@ -160,8 +160,12 @@ spec:
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
                             - message: write it like 10 or 1.5
-                              messageExpression: '!(!(''%s''.format([self]) in [self])
-                                || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              messageExpression: '!!(''%s''.format([self]) in [self])
+                                && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                                in ['','']) ? ''"%s" has a comma; write decimals with
+                                a point, and no separator between thousands''.format([self])
+                                : !(!(''%s''.format([self]) in [self]) || size(self)
+                                <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                                 i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                                 && isQuantity(self)) ? ''"%s" is not a number; write
                                 it like 10 or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -260,8 +264,12 @@ spec:
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
                             - message: write it like 10 or 1.5
-                              messageExpression: '!(!(''%s''.format([self]) in [self])
-                                || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                              messageExpression: '!!(''%s''.format([self]) in [self])
+                                && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                                in ['','']) ? ''"%s" has a comma; write decimals with
+                                a point, and no separator between thousands''.format([self])
+                                : !(!(''%s''.format([self]) in [self]) || size(self)
+                                <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                                 i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                                 && isQuantity(self)) ? ''"%s" is not a number; write
                                 it like 10 or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -360,7 +368,6 @@ spec:
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -373,7 +380,6 @@ spec:
                                   description: value is the target value of the metric
                                     (as a quantity).
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -478,7 +484,6 @@ spec:
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -491,7 +496,6 @@ spec:
                                   description: value is the target value of the metric
                                     (as a quantity).
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -612,7 +616,6 @@ spec:
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -625,7 +628,6 @@ spec:
                                   description: value is the target value of the metric
                                     (as a quantity).
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -728,7 +730,6 @@ spec:
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -741,7 +742,6 @@ spec:
                                   description: value is the target value of the metric
                                     (as a quantity).
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -783,7 +783,6 @@ spec:
                                     averageValue is the target value of the average of the
                                     metric across all relevant pods (as a quantity)
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                                 type:
                                   description: type represents whether the metric
@@ -796,7 +795,6 @@ spec:
                                   description: value is the target value of the metric
                                     (as a quantity).
                                   maxLength: 32
-                                  pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                                   x-kubernetes-int-or-string: true
                               required:
                               - type
@@ -822,112 +820,197 @@ spec:
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.containerResource) || !has(item.containerResource.target)
-                        || !has(item.containerResource.target.averageValue) || (!''%s''.format([item.containerResource.target.averageValue]).startsWith(''-'')
-                        && (size(''%s''.format([item.containerResource.target.averageValue]))
-                        > 0 && ''%s''.format([item.containerResource.target.averageValue]).charAt(size(''%s''.format([item.containerResource.target.averageValue]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.containerResource.target.averageValue)].all(n,
-                        !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))
-                        : true)))'
+                        || !has(item.containerResource.target.averageValue) || [''%s''.format([item.containerResource.target.averageValue])].all(t,
+                        size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) -
+                        1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P''] ?
+                        1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2 ||
+                        t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                     - message: containerResource.target.value must be above zero,
                         and written like 10 or 1.5
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.containerResource) || !has(item.containerResource.target)
-                        || !has(item.containerResource.target.value) || (!''%s''.format([item.containerResource.target.value]).startsWith(''-'')
-                        && (size(''%s''.format([item.containerResource.target.value]))
-                        > 0 && ''%s''.format([item.containerResource.target.value]).charAt(size(''%s''.format([item.containerResource.target.value]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.containerResource.target.value)].all(n, !(n
-                        < 1.000000000000000e-09) && (n < 4.503599627370496e+15)) :
-                        true)))'
+                        || !has(item.containerResource.target.value) || [''%s''.format([item.containerResource.target.value])].all(t,
+                        size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) -
+                        1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P''] ?
+                        1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2 ||
+                        t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                     - message: external.target.averageValue must be above zero, and
                         written like 10 or 1.5
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.external) || !has(item.external.target) || !has(item.external.target.averageValue)
-                        || (!''%s''.format([item.external.target.averageValue]).startsWith(''-'')
-                        && (size(''%s''.format([item.external.target.averageValue]))
-                        > 0 && ''%s''.format([item.external.target.averageValue]).charAt(size(''%s''.format([item.external.target.averageValue]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.external.target.averageValue)].all(n, !(n <
-                        1.000000000000000e-09) && (n < 4.503599627370496e+15)) : true)))'
+                        || [''%s''.format([item.external.target.averageValue])].all(t,
+                        size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) -
+                        1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P''] ?
+                        1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2 ||
+                        t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                     - message: external.target.value must be above zero, and written
                         like 10 or 1.5
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.external) || !has(item.external.target) || !has(item.external.target.value)
-                        || (!''%s''.format([item.external.target.value]).startsWith(''-'')
-                        && (size(''%s''.format([item.external.target.value])) > 0
-                        && ''%s''.format([item.external.target.value]).charAt(size(''%s''.format([item.external.target.value]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.external.target.value)].all(n, !(n < 1.000000000000000e-09)
-                        && (n < 4.503599627370496e+15)) : true)))'
+                        || [''%s''.format([item.external.target.value])].all(t, size(t)
+                        > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                        ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2
+                        || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                     - message: object.target.averageValue must be above zero, and
                         written like 10 or 1.5
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.object) || !has(item.object.target) || !has(item.object.target.averageValue)
-                        || (!''%s''.format([item.object.target.averageValue]).startsWith(''-'')
-                        && (size(''%s''.format([item.object.target.averageValue]))
-                        > 0 && ''%s''.format([item.object.target.averageValue]).charAt(size(''%s''.format([item.object.target.averageValue]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.object.target.averageValue)].all(n, !(n < 1.000000000000000e-09)
-                        && (n < 4.503599627370496e+15)) : true)))'
+                        || [''%s''.format([item.object.target.averageValue])].all(t,
+                        size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) -
+                        1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P''] ?
+                        1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2 ||
+                        t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                     - message: object.target.value must be above zero, and written
                         like 10 or 1.5
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.object) || !has(item.object.target) || !has(item.object.target.value)
-                        || (!''%s''.format([item.object.target.value]).startsWith(''-'')
-                        && (size(''%s''.format([item.object.target.value])) > 0 &&
-                        ''%s''.format([item.object.target.value]).charAt(size(''%s''.format([item.object.target.value]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.object.target.value)].all(n, !(n < 1.000000000000000e-09)
-                        && (n < 4.503599627370496e+15)) : true)))'
+                        || [''%s''.format([item.object.target.value])].all(t, size(t)
+                        > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                        ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2
+                        || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                     - message: pods.target.averageValue must be above zero, and written
                         like 10 or 1.5
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.pods) || !has(item.pods.target) || !has(item.pods.target.averageValue)
-                        || (!''%s''.format([item.pods.target.averageValue]).startsWith(''-'')
-                        && (size(''%s''.format([item.pods.target.averageValue])) >
-                        0 && ''%s''.format([item.pods.target.averageValue]).charAt(size(''%s''.format([item.pods.target.averageValue]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.pods.target.averageValue)].all(n, !(n < 1.000000000000000e-09)
-                        && (n < 4.503599627370496e+15)) : true)))'
+                        || [''%s''.format([item.pods.target.averageValue])].all(t,
+                        size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) -
+                        1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P''] ?
+                        1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2 ||
+                        t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                     - message: pods.target.value must be above zero, and written like
                         10 or 1.5
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.pods) || !has(item.pods.target) || !has(item.pods.target.value)
-                        || (!''%s''.format([item.pods.target.value]).startsWith(''-'')
-                        && (size(''%s''.format([item.pods.target.value])) > 0 && ''%s''.format([item.pods.target.value]).charAt(size(''%s''.format([item.pods.target.value]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.pods.target.value)].all(n, !(n < 1.000000000000000e-09)
-                        && (n < 4.503599627370496e+15)) : true)))'
+                        || [''%s''.format([item.pods.target.value])].all(t, size(t)
+                        > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                        ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2
+                        || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                     - message: resource.target.averageValue must be above zero, and
                         written like 10 or 1.5
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.resource) || !has(item.resource.target) || !has(item.resource.target.averageValue)
-                        || (!''%s''.format([item.resource.target.averageValue]).startsWith(''-'')
-                        && (size(''%s''.format([item.resource.target.averageValue]))
-                        > 0 && ''%s''.format([item.resource.target.averageValue]).charAt(size(''%s''.format([item.resource.target.averageValue]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.resource.target.averageValue)].all(n, !(n <
-                        1.000000000000000e-09) && (n < 4.503599627370496e+15)) : true)))'
+                        || [''%s''.format([item.resource.target.averageValue])].all(t,
+                        size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) -
+                        1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P''] ?
+                        1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2 ||
+                        t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                     - message: resource.target.value must be above zero, and written
                         like 10 or 1.5
                       optionalOldSelf: true
                       rule: 'oldSelf.hasValue() && self in [oldSelf.value()] || self.all(item,
                         !has(item.resource) || !has(item.resource.target) || !has(item.resource.target.value)
-                        || (!''%s''.format([item.resource.target.value]).startsWith(''-'')
-                        && (size(''%s''.format([item.resource.target.value])) > 0
-                        && ''%s''.format([item.resource.target.value]).charAt(size(''%s''.format([item.resource.target.value]))
-                        - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                        ? [double(item.resource.target.value)].all(n, !(n < 1.000000000000000e-09)
-                        && (n < 4.503599627370496e+15)) : true)))'
+                        || [''%s''.format([item.resource.target.value])].all(t, size(t)
+                        > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t) - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                        ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 && (u < 2
+                        || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                        && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                        i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c, c in
+                        [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                        || c in ['''',''.''] || c in [''+''] && d[0] in [''+''] ||
+                        u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c, c
+                        in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                        && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                        * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                        : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                        - u)])].all(n, !(n < 1.000000000000000e-09) && (n < 4.503599627370496e+15))))))'
                   minReplicas:
                     default: 1
                     description: MinReplicas is the least number of pods. With 2 or
@@ -965,12 +1048,15 @@ spec:
                           - type: string
                           description: Limit is the most that the container may use.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -984,13 +1070,23 @@ spec:
                               too small; write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
-                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))))))'
                         max:
                           anyOf:
                           - type: integer
@@ -998,12 +1094,15 @@ spec:
                           description: Max is the most request that automatic sizing
                             gives, except to rescue a pod. It adds no limit.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -1017,13 +1116,23 @@ spec:
                               too small; write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
-                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))))))'
                         min:
                           anyOf:
                           - type: integer
@@ -1031,12 +1140,15 @@ spec:
                           description: Min is the least request that automatic sizing
                             gives. A pod below it is raised. It adds no limit.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -1050,25 +1162,38 @@ spec:
                               too small; write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
-                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))))))'
                         request:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Request is what the scheduler reserves.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 250m or 1.5
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of CPU;
                               write it like 250m or 1.5''.format([self]) : [!(''%s''.format([self])
@@ -1082,13 +1207,23 @@ spec:
                               too small; write at least 1m''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.000000000000000e-03)
-                              && (n < 4.503599627370496e+12) && ((n < 1.000000000000000e+02)
-                              || ''%s''.format([self]).endsWith(''m''))) : (''%s''.format([self]).endsWith(''m''))
-                              && !''%s''.format([self]).startsWith(''0'')))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.000000000000000e-03) && (n <
+                              4.503599627370496e+12) && ((n < 1.000000000000000e+02)
+                              || ''%s''.format([self]).endsWith(''m''))))))'
                       type: object
                       x-kubernetes-validations:
                       - message: an automatic resource takes no request or limit
@@ -1115,12 +1250,15 @@ spec:
                           - type: string
                           description: Limit is the most that the container may use.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -1138,18 +1276,22 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
-                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
-                              > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15)))))'
                         max:
                           anyOf:
                           - type: integer
@@ -1157,12 +1299,15 @@ spec:
                           description: Max is the most request that automatic sizing
                             gives, except to rescue a pod. It adds no limit.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -1180,18 +1325,22 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
-                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
-                              > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15)))))'
                         min:
                           anyOf:
                           - type: integer
@@ -1199,12 +1348,15 @@ spec:
                           description: Min is the least request that automatic sizing
                             gives. A pod below it is raised. It adds no limit.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -1222,30 +1374,37 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
-                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
-                              > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15)))))'
                         request:
                           anyOf:
                           - type: integer
                           - type: string
                           description: Request is what the scheduler reserves.
                           maxLength: 32
-                          pattern: ^(\+?(0*[1-9][0-9]*(\.[0-9]*)?|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?)$
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: write it like 512Mi or 2Gi
-                            messageExpression: '!(!(''%s''.format([self]) in [self])
-                              || size(self) <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
+                            messageExpression: '!!(''%s''.format([self]) in [self])
+                              && [0,1,2,3,4,5,6,7].exists(i, i < size(self) && self.charAt(i)
+                              in ['','']) ? ''"%s" has a comma; write decimals with
+                              a point, and no separator between thousands''.format([self])
+                              : !(!(''%s''.format([self]) in [self]) || size(self)
+                              <= 32 && ![0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27].exists(i,
                               i + 4 < size(self) && self.charAt(i) in [''e'',''E''])
                               && isQuantity(self)) ? ''"%s" is not an amount of memory;
                               write it like 512Mi or 2Gi''.format([self]) : [!(''%s''.format([self])
@@ -1263,18 +1422,22 @@ spec:
                               self, self]) : ''"%s" is too small; write at least 1Mi''.format([self]))[0]'
                             optionalOldSelf: true
                             rule: 'oldSelf.hasValue() && ''%s''.format([self]) in
-                              [''%s''.format([oldSelf.value()])] || (!''%s''.format([self]).startsWith(''-'')
-                              && (size(''%s''.format([self])) > 0 && ''%s''.format([self]).charAt(size(''%s''.format([self]))
-                              - 1) in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'',''.'']
-                              ? [double(self)].all(n, !(n < 1.048576000000000e+06)
-                              && (n < 4.503599627370496e+15)) : (''%s''.format([self]).endsWith(''Gi'')
-                              || ''%s''.format([self]).endsWith(''Ti'') || ''%s''.format([self]).endsWith(''G'')
-                              || ''%s''.format([self]).endsWith(''T'')) || (''%s''.format([self]).endsWith(''Mi'')
-                              || ''%s''.format([self]).endsWith(''M'')) && !''%s''.format([self]).startsWith(''0'')
-                              || (''%s''.format([self]).endsWith(''Ki'')) && size(''%s''.format([self]))
-                              > 5 || (''%s''.format([self]).endsWith(''k'')) && size(''%s''.format([self]))
-                              > 4 || (''%s''.format([self]).endsWith(''m'')) && size(''%s''.format([self]))
-                              > 10))'
+                              [''%s''.format([oldSelf.value()])] || [''%s''.format([self])].all(t,
+                              size(t) > 0 && [t.endsWith(''i'') ? 2 : t.charAt(size(t)
+                              - 1) in [''n'',''u'',''m'',''k'',''M'',''G'',''T'',''P'']
+                              ? 1 : 0].all(u, size(t) > u && size(t) - u <= 20 &&
+                              (u < 2 || t.charAt(size(t) - 2) in [''K'',''M'',''G'',''T'',''P''])
+                              && [[0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19].map(i,
+                              i + u < size(t) ? t.charAt(i) : '''')].all(d, d.all(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9'']
+                              || c in ['''',''.''] || c in [''+''] && d[0] in [''+'']
+                              || u == 0 && c in [''e'',''E'',''+'',''-'']) && d.exists(c,
+                              c in [''0'',''1'',''2'',''3'',''4'',''5'',''6'',''7'',''8'',''9''])
+                              && size(d.filter(c, c in [''.''])) < 2 && [double(''%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s%s''.format(d))
+                              * (u == 0 ? 1.0 : (u == 2 ? {''K'':1024.0,''M'':1048576.0,''G'':1073741824.0,''T'':1099511627776.0,''P'':1125899906842624.0}
+                              : {''n'':1e-9,''u'':1e-6,''m'':1e-3,''k'':1e3,''M'':1e6,''G'':1e9,''T'':1e12,''P'':1e15})[t.charAt(size(t)
+                              - u)])].all(n, !(n < 1.048576000000000e+06) && (n <
+                              4.503599627370496e+15)))))'
                       type: object
                       x-kubernetes-validations:
                       - message: an automatic resource takes no request or limit
