@@ -66,6 +66,15 @@ func (o *SizingPolicy) UnmarshalJSON(data []byte) error {
 func (o *SizingPolicy) GetFaults() Faults { return o.Faults }
 
 // UnmarshalJSON reads what it can, and notes the rest in Faults.
+func (o *Tally) UnmarshalJSON(data []byte) error {
+	type plain Tally
+	return decode(data, (*plain)(o), &o.Faults)
+}
+
+// GetFaults returns what is wrong with the stored object.
+func (o *Tally) GetFaults() Faults { return o.Faults }
+
+// UnmarshalJSON reads what it can, and notes the rest in Faults.
 func (o *UsageHistory) UnmarshalJSON(data []byte) error {
 	type plain UsageHistory
 	return decode(data, (*plain)(o), &o.Faults)

@@ -23,6 +23,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&SizeClass{}, &SizeClassList{},
 		&Sizing{}, &SizingList{},
 		&SizingPolicy{}, &SizingPolicyList{},
+		&Tally{}, &TallyList{},
 		&UsageHistory{}, &UsageHistoryList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

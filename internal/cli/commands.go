@@ -15,6 +15,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/operatorcmd"
 	"trimtab.dev/trimtab/internal/cli/ownercmd"
 	"trimtab.dev/trimtab/internal/cli/projectcmd"
+	"trimtab.dev/trimtab/internal/cli/reportcmd"
 	"trimtab.dev/trimtab/internal/cli/statuscmd"
 	"trimtab.dev/trimtab/internal/cli/switchcmd"
 )
@@ -43,6 +44,7 @@ func groups() []group {
 			statuscmd.NewStatus,
 			statuscmd.NewExplain,
 			nodecmd.NewNodes,
+			reportcmd.NewReport,
 			logcmd.NewLog,
 			logcmd.NewAlerts,
 			consolecmd.NewConsole,

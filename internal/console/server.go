@@ -91,6 +91,7 @@ func (s *Server) routePages(mux *http.ServeMux) {
 		"GET /workloads/{namespace}/{name}":       resourcesPage,
 		"GET /workloads/{namespace}/{name}/scale": scalePage,
 		"GET /nodes":                              nodesPage,
+		"GET /report":                             reportPage,
 		"GET /projects":                           projectsPage,
 		"GET /log":                                logPage,
 		"GET /settings":                           settingsPage,
@@ -106,6 +107,7 @@ var apiRoutes = map[string]apiFunc{
 	"GET /api/v1/session":   getSession,
 	"GET /api/v1/overview":  getOverview,
 	"GET /api/v1/nodes":     getNodes,
+	"GET /api/v1/report":    getReport,
 	"GET /api/v1/workloads": getWorkloads,
 
 	"GET " + workloadRoute:                                             getWorkload,

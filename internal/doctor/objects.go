@@ -25,7 +25,7 @@ func (e *exam) checkObjects(ctx context.Context, c *Check) {
 	}{
 		{"Settings", &v1alpha1.SettingsList{}}, {"SizingPolicy", &v1alpha1.SizingPolicyList{}}, {"SizeClass", &v1alpha1.SizeClassList{}},
 		{"Project", &v1alpha1.ProjectList{}}, {"Sizing", &v1alpha1.SizingList{}}, {"Expectation", &v1alpha1.ExpectationList{}},
-		{"Journal", &v1alpha1.JournalList{}}, {"UsageHistory", &v1alpha1.UsageHistoryList{}},
+		{"Journal", &v1alpha1.JournalList{}}, {"UsageHistory", &v1alpha1.UsageHistoryList{}}, {"Tally", &v1alpha1.TallyList{}},
 	} {
 		visit := func(page client.ObjectList) error {
 			return meta.EachListItem(page, func(item runtime.Object) error {

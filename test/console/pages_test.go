@@ -48,6 +48,7 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 		{name: "resources", path: "/workloads/market-live/deployment-thumbnails", selector: "#memory .legend", text: "OOM kill"},
 		{name: "overview", path: "/", selector: "#trend-cpu .legend", text: "Declared"},
 		{name: "nodes", path: "/nodes", selector: "#rows tbody tr:first-child", text: "Hot"},
+		{name: "report", path: "/report", selector: "#comparison", text: "per 100 pod-days"},
 		{name: "pools", path: "/", selector: "#pools", text: "media/archive is marked"},
 		{name: "workloads", path: "/workloads", selector: "#rows", text: "autoscaled"},
 		{name: "projects", path: "/projects", selector: "#environment_market_live", text: "Override"},

@@ -39,6 +39,9 @@ func Seed(ctx context.Context, box *sandbox.Sandbox) error {
 		return err
 	}
 	start := time.Now()
+	if err := seedTotals(ctx, box.Client, start); err != nil {
+		return err
+	}
 	var pasts []*past
 	entries := map[string][]v1alpha1.JournalEntry{}
 	for i := range apps {

@@ -245,6 +245,14 @@ rules:
 - apiGroups:
   - trimtab.dev
   resources:
+  - tallies
+  verbs:
+  - create
+  - get
+  - update
+- apiGroups:
+  - trimtab.dev
+  resources:
   - usagehistories
   verbs:
   - create

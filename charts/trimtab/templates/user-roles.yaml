@@ -10,7 +10,7 @@ metadata:
 rules:
   # The cluster-scoped kinds count only where the role is bound for the whole cluster.
   - apiGroups: [trimtab.dev]
-    resources: [sizings, expectations, journals, usagehistories, sizingpolicies, sizeclasses, settings]
+    resources: [sizings, expectations, journals, usagehistories, tallies, sizingpolicies, sizeclasses, settings]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

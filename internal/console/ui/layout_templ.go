@@ -265,7 +265,7 @@ func sideBar(f Frame) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, item := range [][2]string{{"/", "overview"}, {"/workloads", "workloads"}, {"/nodes", "nodes"}, {"/projects", "projects"}, {"/log", "log"}, {"/settings", "settings"}} {
+		for _, item := range [][2]string{{"/", "overview"}, {"/workloads", "workloads"}, {"/nodes", "nodes"}, {"/report", "report"}, {"/projects", "projects"}, {"/log", "log"}, {"/settings", "settings"}} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -88,6 +88,7 @@ var icons = map[string]string{
 	"overview":  "M4 4v16h16M8 15l4-5 3 3 5-6",
 	"workloads": "M12 3l9 5-9 5-9-5zM3 12.5l9 5 9-5M3 17l9 5 9-5",
 	"nodes":     "M4 4h16v7H4zM4 13h16v7H4zM8 7.5h.01M8 16.5h.01",
+	"report":    "M6 3h9l4 4v14H6zM9.5 17v-3M12.5 17v-6M15.5 17v-4",
 	"projects":  "M3 7a2 2 0 0 1 2-2h4l2 3h8a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2z",
 	"log":       "M9 6h11M9 12h11M9 18h11M4 6h.5M4 12h.5M4 18h.5",
 	"settings":  "M4 7h9m4 0h3M4 17h3m4 0h9M15 4.5a2.5 2.5 0 1 0 .01 0M9 14.5a2.5 2.5 0 1 0 .01 0",

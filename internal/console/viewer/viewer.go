@@ -31,6 +31,7 @@ type Viewer struct {
 	named      named
 	sizings    mirrors[*v1alpha1.Sizing]
 	journals   mirrors[*v1alpha1.Journal]
+	tallies    memo[string, []v1alpha1.Tally]
 	trends     trends
 	counts     counts
 }

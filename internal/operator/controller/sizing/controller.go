@@ -23,6 +23,7 @@ import (
 	"trimtab.dev/trimtab/internal/operator/apply"
 	"trimtab.dev/trimtab/internal/operator/journal"
 	"trimtab.dev/trimtab/internal/operator/signals"
+	"trimtab.dev/trimtab/internal/operator/tallies"
 )
 
 // +kubebuilder:rbac:groups=trimtab.dev,resources=sizings,verbs=get;list;watch;create;delete
@@ -65,6 +66,7 @@ type reconciler struct {
 	tracker    tracker
 	budgets    budgets
 	quotaLocks quotaLocks
+	tallies    *tallies.Keeper
 	log        logr.Logger
 	// wake passes workloads from the checks to the queue.
 	wake                   chan event.TypedGenericEvent[key]
@@ -75,7 +77,8 @@ type reconciler struct {
 func newReconciler(options Options, cached client.Reader, log logr.Logger) *reconciler {
 	return &reconciler{
 		Options: options, cached: cached, applier: apply.Applier{Live: options.Live}, histories: historyStore{options.Live},
-		log: log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan backfillRequest, backfillQueue),
+		tallies: tallies.NewKeeper(options.Live, log),
+		log:     log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan backfillRequest, backfillQueue),
 		dryRuns: make(chan dryRunRequest, dryRunQueue), urgentDryRuns: make(chan dryRunRequest, dryRunQueue),
 	}
 }
@@ -83,7 +86,8 @@ func newReconciler(options Options, cached client.Reader, log logr.Logger) *reco
 // Setup adds the controller, its sampler and its janitor to a manager.
 func Setup(mgr ctrl.Manager, options Options) error {
 	r := newReconciler(options, mgr.GetCache(), mgr.GetLogger().WithName("sizing"))
-	for _, task := range []manager.RunnableFunc{workloadCollector{r.cached}.serve, r.sample, r.sweepHistories, r.serveBackfills, r.serveDryRuns} {
+	keepTallies := func(ctx context.Context) error { return r.tallies.Run(ctx, r.Saving) }
+	for _, task := range []manager.RunnableFunc{workloadCollector{r.cached}.serve, r.sample, r.sweepHistories, r.serveBackfills, r.serveDryRuns, keepTallies} {
 		if err := mgr.Add(task); err != nil {
 			return err
 		}

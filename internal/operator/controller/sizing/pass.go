@@ -163,6 +163,7 @@ func (p *pass) size(ctx context.Context, view *observe.View) error {
 
 	entries := decision.Entries(p.key.Workload)
 	countChanges(decision)
+	p.tallies.Count(p.key.Namespace, &p.entry.counted, decision, view.Workload.Pods)
 	saveErr := p.remember(ctx, view.Snapshot.Rules, entries)
 	if errors.Is(saveErr, errHistoryReplaced) {
 		return saveErr

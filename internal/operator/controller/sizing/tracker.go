@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/internal/engine/tally"
 )
 
 // tracked is what the controller holds for one workload between passes. A pass holds its lock throughout.
@@ -20,6 +22,7 @@ type tracked struct {
 	history  *storedState
 	backfill backfillState
 	dryRun   dryRunState
+	counted  tally.Cursor
 	// written is the version of the Sizing as last written, until the cache has caught up with it.
 	written   string
 	writtenAt time.Time
