@@ -148,16 +148,21 @@ func (p plain) render(edited map[*file][]byte) ([]*object, error) {
 	return objectsOf(parsed)
 }
 
-// documents lists the objects among some documents, those in lists too, by name.
-func documents(roots []yamledit.Node, into map[string][]yamledit.Node) map[string][]yamledit.Node {
-	for _, n := range roots {
-		if name := n.Get("metadata", "name").Text(); name != "" {
-			into[name] = append(into[name], n)
-		} else {
-			documents(n.Items(), documents(n.Get("items").Items(), into))
+// documents lists the objects among some documents by name. It looks into lists only so deep, since an alias can make one hold itself.
+func documents(nodes []yamledit.Node) map[string][]yamledit.Node {
+	named := map[string][]yamledit.Node{}
+	for range 3 {
+		var inner []yamledit.Node
+		for _, n := range nodes {
+			if name := n.Get("metadata", "name").Text(); name != "" {
+				named[name] = append(named[name], n)
+			} else {
+				inner = append(append(inner, n.Items()...), n.Get("items").Items()...)
+			}
 		}
+		nodes = inner
 	}
-	return into
+	return named
 }
 
 func (p plain) place(_ []*object, changes []*change) (edits, error) {
@@ -165,7 +170,7 @@ func (p plain) place(_ []*object, changes []*change) (edits, error) {
 	if err != nil {
 		return nil, p.fault(err)
 	}
-	all, named := edits{}, documents(syntax.Roots, map[string][]yamledit.Node{})
+	all, named := edits{}, documents(syntax.Roots)
 	for _, c := range changes {
 		for _, n := range named[c.object.Name] {
 			if kind := n.Get("kind").Text(); (kind == "" || kind == c.object.Kind) && n.Get("metadata", "namespace").Text() == c.object.Namespace {

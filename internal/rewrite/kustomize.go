@@ -113,7 +113,7 @@ func (o *overlay) spots(changes []*change) (spots []spot) {
 				}
 			})
 		}
-		named := documents(roots, map[string][]yamledit.Node{})
+		named := documents(roots)
 		for _, c := range changes {
 			for _, n := range named[o.nameBefore(c.object)] {
 				if n.Get("kind").Text() == c.object.Kind && n.Get(c.path...).Text() == "" {

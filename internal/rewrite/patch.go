@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"trimtab.dev/trimtab/internal/rewrite/yamledit"
+	"trimtab.dev/trimtab/internal/text"
 )
 
 // MergesByName reports whether Kustomize and kubectl know that a group's lists of containers merge by name.
@@ -31,6 +32,8 @@ func MergePatch(patch, fields any, path Path, value string) any {
 	return with(patch, path, value)
 }
 
+var namespaceWord = regexp.MustCompile(`[nN]amespace`)
+
 // namespacesBefore tells in which namespaces the overlay's patches find each kind and name. They run before
 // the overlay's own namespace and transformers, so it builds once without those. It is empty if that fails.
 func (o *overlay) namespacesBefore(objects []*object) map[string][]string {
@@ -38,13 +41,22 @@ func (o *overlay) namespacesBefore(objects []*object) map[string][]string {
 	for _, later := range []string{"namespace", "transformers", "replacements", "vars"} {
 		delete(fields, later)
 	}
-	if len(fields) < len(o.fields) {
-		data, _ := yaml.Marshal(fields) // It was read from YAML.
+	data, _ := yaml.Marshal(fields) // It was read from YAML.
+	// Most bases name no namespace at all, which spares the build.
+	named := namespaceWord.Match(data)
+	for _, f := range o.read {
+		named = named || (f != o.file && namespaceWord.Match(text.Decode(f.data)))
+	}
+	if named && len(fields) < len(o.fields) {
 		objects, _ = o.render(map[*file][]byte{o.file: data})
 	}
 	namespaces := map[string][]string{}
 	for _, each := range objects {
-		namespaces[each.Kind+"/"+each.Name] = append(namespaces[each.Kind+"/"+each.Name], each.Namespace)
+		key, namespace := each.Kind+"/"+each.Name, ""
+		if named {
+			namespace = each.Namespace
+		}
+		namespaces[key] = append(namespaces[key], namespace)
 	}
 	return namespaces
 }
@@ -68,8 +80,8 @@ func (o *overlay) patch(rendered *object, namespaces []string, changes []*change
 		patch = MergePatch(patch, rendered.fields, c.path, c.value.Text)
 	}
 	var fields []yamledit.Field
-	add := func(text string, path ...any) {
-		fields = append(fields, yamledit.Field{Path: path, Value: yamledit.Value{Text: text, String: true}})
+	add := func(value string, path ...any) {
+		fields = append(fields, yamledit.Field{Path: path, Value: yamledit.Value{Text: value, String: true}})
 	}
 	if len(namespaces) != 1 || !MergesByName(rendered.Group) {
 		add(rendered.Kind, "target", "kind")
@@ -81,8 +93,8 @@ func (o *overlay) patch(rendered *object, namespaces []string, changes []*change
 	if !MergesByName(rendered.Group) {
 		patch = jsonPatch(rendered.fields, changes)
 	}
-	text, err := yaml.Marshal(patch)
-	add(string(text), "patch")
+	data, err := yaml.Marshal(patch)
+	add(string(data), "patch")
 	return fields, err
 }
 

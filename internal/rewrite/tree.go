@@ -3,10 +3,12 @@
 package rewrite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/manifest"
 )
 
@@ -229,13 +232,32 @@ func (t *Tree) attachAutoscalers() {
 	}
 }
 
-// autoscalerOf reads a HorizontalPodAutoscaler of any version. One with no metrics, as all of version 1 are, tracks CPU.
+// autoscalerOf reads a HorizontalPodAutoscaler of any version, or the one that KEDA makes of a ScaledObject and deletes in a pause.
+// One with no metrics, as all of version 1 are, tracks CPU.
 func autoscalerOf(o *object) *hpa.Autoscaler {
 	a := &hpa.Autoscaler{}
-	if o.Group != "autoscaling" || o.Kind != "HorizontalPodAutoscaler" {
+	if o.Group == "autoscaling" && o.Kind == "HorizontalPodAutoscaler" {
+		if _, err := o.Decode(a); err != nil {
+			return nil // The cluster would refuse it too.
+		}
+		return a
+	}
+	if o.Group != "keda.sh" || o.Kind != "ScaledObject" {
 		return nil
-	} else if _, err := o.Decode(a); err != nil {
-		return nil // The cluster would refuse it too.
+	}
+	spec := get(o.fields, "spec")
+	a.Namespace, a.Name = o.Namespace, o.Name
+	a.Spec.ScaleTargetRef.Kind, a.Spec.ScaleTargetRef.Name = cmp.Or(textAt(spec, "scaleTargetRef", "kind"), "Deployment"), textAt(spec, "scaleTargetRef", "name")
+	a.Spec.MinReplicas = new(int32(math.MaxInt32)) // Only the cluster knows whether it has scaled out.
+	for _, trigger := range listAt(spec, "triggers") {
+		for _, r := range size.Resources {
+			if textAt(trigger, "type") == string(r.Name()) && cmp.Or(textAt(trigger, "metricType"), textAt(trigger, "metadata", "type")) != "AverageValue" {
+				a.Spec.Metrics = append(a.Spec.Metrics, hpa.UtilizationMetric(r, 100)) // Any percentage keeps the request.
+			}
+		}
+	}
+	if len(a.Spec.Metrics) == 0 {
+		return nil
 	}
 	return a
 }

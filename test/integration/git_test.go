@@ -38,7 +38,7 @@ func writeFiles(t *testing.T, files map[string]string) (dir string) {
 func deploymentText(namespace, name, resources string) string {
 	return fmt.Sprintf(`apiVersion: apps/v1
 kind: Deployment
-metadata: {name: %[2]s, namespace: %[1]s, labels: {team: %[2]s}}
+metadata: {name: %[2]s, namespace: %[1]s, labels: {team: %[2]s, helm.sh/chart: shop-1.0.0, app.kubernetes.io/instance: worker}}
 spec:
   replicas: 2
   selector: {matchLabels: {app: %[2]s}}
@@ -99,6 +99,23 @@ func TestFromAClusterAndAFolderToADiff(t *testing.T) {
 	run(0, "--group-by label:team -o csv", "cost_now_per_month", "scaled,1,2,1,1,4294967296,", ",32.00,")
 	if out := run(0, "-l team=worker --group-by namespace", "A MONTH AFTER", "deployment/worker"); strings.Contains(out, "scaled") {
 		t.Error("-l left in another team's workload")
+	}
+
+	chart := writeFiles(t, map[string]string{
+		"Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0}", "values.yaml": "resources: {}\n", "prod.yaml": "resources: " + declared + "\n",
+		"templates/a.yaml": strings.Replace(deploymentText(ns, "worker", "{{ toJson .Values.resources }}"), "{name: worker", `{name: "{{ .Release.Name }}"`, 1),
+	})
+	helm, err := programs.Find(t.Context(), "helm")
+	kit.Must(t, err)
+	withChart := bed.Command(t.Context(), append(scan[:len(scan):len(scan)], "--chart", chart, "--values", filepath.Join(chart, "prod.yaml"))...)
+	withChart.Env = append(withChart.Env, "PATH="+filepath.Dir(helm))
+	if out, err := withChart.CombinedOutput(); err != nil || !strings.Contains(string(out), "-resources: "+declared) {
+		t.Errorf("with a chart, whose release is in the labels, it gave %v:\n%s", err, out)
+	}
+	piped := bed.Command(t.Context(), append(scan[:len(scan):len(scan)], "-f", "-", "--fail-over", "10x")...)
+	piped.Stdin = strings.NewReader(bed.Helm(t, "template", "worker", chart, "-f", filepath.Join(chart, "prod.yaml")))
+	if out, err := piped.CombinedOutput(); err != nil || !strings.Contains(string(out), "+++ b/stdin") {
+		t.Errorf("from a pipe it gave %v:\n%s", err, out)
 	}
 
 	var written proposal.Proposal

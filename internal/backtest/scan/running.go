@@ -90,6 +90,14 @@ func (s *Scanner) Running(ctx context.Context, clusterPolicies bool) (running []
 	return running, append(warnings, s.warnings...), nil
 }
 
+// SeesAutoscalers fails for a reader who may not list them. A new request would move the point at which one adds pods.
+func (s *Scanner) SeesAutoscalers() error {
+	if err := s.cluster.Forbidden["HorizontalPodAutoscaler"]; err != nil {
+		return fmt.Errorf("a request that an autoscaler tracks must stay, so they must be known: %w", err)
+	}
+	return nil
+}
+
 // histories reads the operator's. There are none where it is not installed.
 func (s *Scanner) histories(ctx context.Context) (histories map[client.ObjectKey]*state.Workload, warnings []string, err error) {
 	histories = map[client.ObjectKey]*state.Workload{}

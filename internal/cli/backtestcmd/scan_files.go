@@ -129,6 +129,9 @@ func releaseOf(running []*scan.Running, namespace, chart string) (release string
 func (c *scanCommand) propose(cmd *cobra.Command) error {
 	ctx := cmd.Context()
 	scanner, err := c.open(ctx)
+	if err == nil {
+		err = scanner.SeesAutoscalers()
+	}
 	if err != nil {
 		return err
 	}

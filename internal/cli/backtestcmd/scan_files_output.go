@@ -130,7 +130,7 @@ func (c *scanCommand) proposalPage(p *proposal.Proposal) *document.Page {
 	default:
 		page.Lead = fmt.Sprintf("%s It has new sizes for %s in %s.", looked, kit.Count(edited, "container"), kit.Count(len(p.Files), "file"))
 	}
-	if totals := p.Totals; edited > 0 {
+	if totals := p.Totals; edited > 0 && totals.Pods > 0 {
 		for _, r := range size.Resources {
 			page.Figures = append(page.Figures, document.Figure{
 				Label: "Requested " + r.String(), Value: kit.Change(r, totals.Now.Size()[r], totals.After.Size()[r]), Note: "over " + kit.Count(totals.Pods, "pod"),

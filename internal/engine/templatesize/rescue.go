@@ -17,36 +17,37 @@ func (w *Workload) sharers() ([]*decide.Snapshot, []*state.Workload) {
 	return []*decide.Snapshot{w.Snapshot}, []*state.Workload{w.State}
 }
 
-// given is the memory that Trimtab has given a container beyond its declared limit, or zero. Without a limit it is the request that
+// given is the size that Trimtab has given a container beyond its declared limit, or zero. Without a limit it is the request that
 // a kill or an eviction called for. The history, the Sizing and the pods are all asked, since any of them may have been deleted.
-func (w *Workload) given(c *decide.Container) (given size.Pair) {
-	admitted := c.Admitted[size.Memory]
-	take := func(memory size.Pair) {
-		if admitted.LimitBelow(memory) && memory.Limit != 0 {
-			given = atLeast(given, memory)
+func (w *Workload) given(c *decide.Container, r size.Resource) (given size.Pair) {
+	admitted := c.Admitted[r]
+	take := func(held size.Pair) {
+		if admitted.LimitBelow(held) && held.Limit != 0 {
+			given = atLeast(given, held)
 		}
 	}
 	snapshots, states := w.sharers()
 	for _, own := range states {
-		if past := own.Find(c.Name); past != nil && past.Decisions.Resources[size.Memory].Declared == c.Declared[size.Memory] {
-			track := &past.Decisions.Resources[size.Memory]
+		if past := own.Find(c.Name); past != nil && past.Decisions.Resources[r].Declared == c.Declared[r] {
+			track := &past.Decisions.Resources[r]
 			if take(track.InForce); admitted.Limit == 0 && track.Urgent.Request > admitted.Request {
 				given.Request = max(given.Request, track.Urgent.Request)
 			}
 		}
 	}
 	for _, s := range snapshots {
-		if i := s.ContainerIndex(c.Name); i >= 0 && s.Containers[i].Published.Declared[size.Memory] == c.Declared[size.Memory] {
-			take(s.Containers[i].Published.InForce[size.Memory])
-			take(s.Containers[i].Published.AtCreation[size.Memory])
+		if i := s.ContainerIndex(c.Name); i >= 0 && s.Containers[i].Published.Declared[r] == c.Declared[r] {
+			take(s.Containers[i].Published.InForce[r])
+			take(s.Containers[i].Published.AtCreation[r])
 		}
 	}
+	// Only memory: a pod keeps what was added until it is replaced, and without it may be killed.
 	for _, s := range snapshots {
 		i := s.ContainerIndex(c.Name)
-		for p := 0; i >= 0 && p < len(s.Pods); p++ {
+		for p := 0; i >= 0 && r == size.Memory && p < len(s.Pods); p++ {
 			// A nudge adds a few Mi to a pod's limit, and is no need.
-			if has := &s.Pods[p].Containers[i]; has.Sized && !s.Pods[p].Outdated && has.Spec[size.Memory].Limit > max(given.Limit, admitted.Limit)+decide.NudgeRoom {
-				take(has.Spec[size.Memory])
+			if has := &s.Pods[p].Containers[i]; has.Sized && !s.Pods[p].Outdated && has.Spec[r].Limit > max(given.Limit, admitted.Limit)+decide.NudgeRoom {
+				take(has.Spec[r])
 			}
 		}
 	}
@@ -88,7 +89,7 @@ func (w *Workload) answer(container int, kill state.Kill) size.Pair {
 	return size.Pair{}
 }
 
-// withRescue raises a declared memory size to a rescue's. It adds no limit, and leaves a request that an autoscaler tracks.
+// withRescue raises a declared size to one that Trimtab has given. It adds no limit, and leaves a request that an autoscaler tracks.
 func withRescue(declared, rescue size.Pair, request, tracked bool) size.Pair {
 	to := declared
 	if declared.Limit != 0 {
@@ -117,7 +118,7 @@ func (w *Workload) Rescues() []Container {
 		c, own := &containers[i], &w.Snapshot.Containers[i]
 		// A DaemonSet's request for a large node could keep its pods off the small ones.
 		_, states := w.sharers()
-		c.rescue(w.given(own), len(states) == 1, w.tracks(w.Snapshot, own.Name, size.Memory))
+		c.rescue(w.given(own, size.Memory), len(states) == 1, w.tracks(w.Snapshot, own.Name, size.Memory))
 	}
 	return containers
 }

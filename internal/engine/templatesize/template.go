@@ -101,7 +101,7 @@ func (w *Workload) asDeclared(from *decide.Snapshot, containers []Container) (*d
 		c.Published, own.Decisions.Sized, own.Decisions.Acting = decide.Published{}, true, true
 		for _, r := range size.Resources {
 			owner := &c.Owner[r]
-			if owner.Pinned() || w.tracks(from, c.Name, r) && containers != nil {
+			if owner.Pinned() || (containers != nil && w.tracks(from, c.Name, r)) {
 				*owner = decide.Owner{Control: v1alpha1.ControlExcluded}
 			} else if owner.FromTemplate {
 				owner.Values.Limit = c.Admitted[r].Limit

@@ -120,13 +120,17 @@ func (w *Workload) search(s *decide.Snapshot, asRuns []Container) []Container {
 	}
 	for i := range w.Snapshot.Containers {
 		c, live := &containers[i], &w.Snapshot.Containers[i]
-		rescue, kill := w.given(live), w.worstKill(c.Name)
+		rescue, kill := w.given(live, size.Memory), w.worstKill(c.Name)
 		if !kill.At.IsZero() && rescue.IsZero() {
 			rescue = w.answer(i, kill)
 		}
 		// No reading shows the moment of a kill.
 		c.Demand[size.Memory] = max(c.Demand[size.Memory], float64(kill.Memory.Limit))
 		c.rescue(rescue, !c.measured, w.tracks(s, c.Name, size.Memory))
+		// Usage does not show the throttling that a raised CPU limit has ended.
+		if limit := w.given(live, size.CPU).Limit; limit > c.To[size.CPU].Limit && !w.tracks(s, c.Name, size.CPU) {
+			c.To[size.CPU] = withRescue(c.To[size.CPU], size.Pair{Limit: limit}, false, false)
+		}
 	}
 	rescued, highest := slices.Clone(containers), make([]size.Amounts, len(containers))
 	for i := range asRuns {

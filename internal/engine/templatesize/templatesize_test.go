@@ -173,6 +173,15 @@ func TestRescuesAreTheMemoryThatWasAdded(t *testing.T) {
 	}
 }
 
+func TestACPULimitThatAutoHasRaisedStaysRaised(t *testing.T) {
+	declared := size.Size{{Request: 125, Limit: 300}, {Request: 384 * mi}}
+	w := workload(declared, week, steady(100, 300))
+	w.State.Ensure("app").Decisions.Resources[size.CPU] = state.Track{Declared: declared[size.CPU], InForce: size.Pair{Request: 110, Limit: 600}}
+	if got := w.Sizes(nil)[0]; got.To[size.CPU] != (size.Pair{Request: 125, Limit: 600}) || got.Rescued {
+		t.Errorf("it got %s", got.To)
+	}
+}
+
 func TestASecondRunChangesNothingAndNoLimitIsLowered(t *testing.T) {
 	declared := rapid.Custom(func(t *rapid.T) (s size.Size) {
 		for _, r := range size.Resources {

@@ -43,6 +43,9 @@ func (e Export) Patches(ctx context.Context, c client.Client, now func() time.Ti
 	scanner, err := scan.New(ctx, scan.Options{
 		Client: c, Meter: &observe.Meter{}, Namespace: e.Namespace, Rules: policy.NewRules("default", &v1alpha1.SizingPolicySpec{}), Now: now,
 	})
+	if err == nil && !e.Rescues {
+		err = scanner.SeesAutoscalers()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -121,6 +122,19 @@ func TestWhatCannotBeWrittenIsListed(t *testing.T) {
 	}
 }
 
+func TestARequestStaysUnderAnAutoscalerThatIsOnlyInTheFiles(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, map[string]string{"a.yaml": fmt.Sprintf(manifest, "hpa"), "b.yaml": fmt.Sprintf(manifest, "keda"), "scalers.yaml": `
+{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: a}, spec: {minReplicas: 3, scaleTargetRef: {kind: Deployment, name: hpa}, targetCPUUtilizationPercentage: 70}}
+---
+{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: b}, spec: {scaleTargetRef: {name: keda}, triggers: [{type: cpu, metricType: Utilization}]}}`})
+	for _, w := range propose(t, dir, running("shop", "hpa", "app"), running("shop", "keda", "app")).Workloads {
+		if c := w.Containers[0]; c.CPU.After.Request != 2000 || !c.Edited {
+			t.Errorf("%s got %+v", w.Workload, c)
+		}
+	}
+}
+
 func TestAnInjectedProxyGetsItsMeshsAnnotations(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, map[string]string{"a.yaml": fmt.Sprintf(manifest, "istio"), "b.yaml": fmt.Sprintf(manifest, "linkerd")})
@@ -137,6 +151,12 @@ func TestAnInjectedProxyGetsItsMeshsAnnotations(t *testing.T) {
 	if again := propose(t, dir, cluster...); len(again.Files)+len(again.Problems) > 0 {
 		t.Errorf("a second run gave %v and %v", again.Files, again.Problems)
 	}
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only for a wrong argument.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // BenchmarkManifests does all that `scan -f --write` does but ask the cluster and Prometheus. Every file changes.
@@ -160,6 +180,7 @@ func BenchmarkManifests(b *testing.B) {
 					b.StopTimer()
 					dir := b.TempDir()
 					write(b, dir, files)
+					before := processorTime()
 					b.StartTimer()
 					cluster := make([]*scan.Running, count)
 					for i := range cluster {
@@ -168,6 +189,7 @@ func BenchmarkManifests(b *testing.B) {
 					if p := propose(b, dir, cluster...); len(p.Problems) > 0 || p.Totals.After.CPU > int64(count)*3*300 {
 						b.Fatalf("it gave %v and %+v", p.Problems, p.Totals)
 					}
+					b.ReportMetric((processorTime() - before).Seconds(), "cpu-s")
 				}
 			})
 		}
