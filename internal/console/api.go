@@ -5,7 +5,7 @@ import (
 	"net/http"
 )
 
-// apiFunc answers one route with a value to be sent as JSON, or with a table.
+// apiFunc answers one route with a value to be sent as JSON, or with a file that writes itself.
 type apiFunc func(context.Context, *request) (any, error)
 
 func (s *Server) api(handle apiFunc) http.Handler {
@@ -18,10 +18,10 @@ func (s *Server) api(handle apiFunc) http.Handler {
 		if err == nil {
 			result, err = handle(context.WithValue(raw.Context(), warningRouter{}, r), r)
 		}
-		if t, isTable := result.(table); err != nil {
+		if file, isFile := result.(interface{ write(http.ResponseWriter) }); err != nil {
 			writeProblem(w, asProblem(err))
-		} else if isTable {
-			t.write(w)
+		} else if isFile {
+			file.write(w)
 		} else {
 			writeJSON(w, http.StatusOK, result)
 		}

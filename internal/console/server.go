@@ -127,6 +127,7 @@ var apiRoutes = map[string]apiFunc{
 
 	"POST /api/v1/namespaces/{namespace}/restore": postRestore,
 	"POST /api/v1/namespaces/{namespace}/resume":  postResume,
+	"GET /api/v1/namespaces/{namespace}/patches":  getPatches,
 	"POST /api/v1/cluster/restore":                postRestore,
 	"POST /api/v1/cluster/resume":                 postResume,
 

@@ -75,6 +75,9 @@ func run(ctx context.Context, file string, stayUp bool) (err error) {
 		if err := w.showTheNodes(ctx); err != nil {
 			return err
 		}
+		if err := w.showTheDiff(ctx); err != nil {
+			return err
+		}
 		fmt.Println("\nThe namespace market-live has two generated weeks: one watched, and one sized.")
 		if err := w.trimtab(ctx, "report", "-n", "market-live", "--since", "7d"); err != nil {
 			return err
