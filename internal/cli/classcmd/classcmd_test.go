@@ -152,3 +152,10 @@ func TestCalcTakesItsRatiosFromTheClusterUnlessTold(t *testing.T) {
 		}
 	}
 }
+
+func TestInputThatWouldNotFitInMemoryIsRefused(t *testing.T) {
+	pod := "---\n{apiVersion: v1, kind: Pod, spec: {containers: [{name: a}], ephemeralContainers: [" + strings.Repeat("{},", maxContainers/2) + "]}}\n"
+	if result := (kittest.Command{New: NewAdmit, Stdin: pod + pod}).Run(t, "admit", "-f", "-", "--class", "balanced"); !strings.Contains(result.Stderr, "stdin:4: the input has more than 50000 containers") {
+		t.Errorf("%.300s", result.Stderr)
+	}
+}

@@ -18,8 +18,8 @@ import (
 	"trimtab.dev/trimtab/internal/manifest"
 )
 
-// maxContainers bounds the memory of one run, which holds each pod before and after.
-const maxContainers = 50_000
+// These bound the memory of one run, which holds each pod before and after. Containers and volumes are a pod's largest parts.
+const maxContainers, maxVolumes = 50_000, 200_000
 
 // input is what the manifests say: the rules, and the pods to hold against them.
 type input struct {
@@ -27,9 +27,9 @@ type input struct {
 	ratios      ratio.Ratios
 	limitRanges []corev1.LimitRange
 	// namespaceClasses holds the size-class label of each Namespace.
-	namespaceClasses map[string]string
-	workloads        []workload
-	containers       int
+	namespaceClasses    map[string]string
+	workloads           []workload
+	containers, volumes int
 	// namespace is that of the objects that name none; empty if it is unknown.
 	namespace string
 }
@@ -118,11 +118,14 @@ func (in *input) readNamespace(object *manifest.Object) error {
 func (in *input) readWorkload(object *manifest.Object) error {
 	pod, unknown, err := object.Pod()
 	if pod != nil {
-		in.workloads = append(in.workloads, workload{object, pod, append(unknown, unknownResources(object, pod)...)})
-		in.containers += len(pod.Spec.InitContainers) + len(pod.Spec.Containers)
+		// Only the object's name and place are kept, since its parsed text takes more memory than the pod.
+		named := &manifest.Object{Position: object.Position, GroupVersionKind: object.GroupVersionKind, Namespace: object.Namespace, Name: object.Name}
+		in.workloads = append(in.workloads, workload{named, pod, append(unknown, unknownResources(object, pod)...)})
+		in.containers += len(pod.Spec.InitContainers) + len(pod.Spec.Containers) + len(pod.Spec.EphemeralContainers)
+		in.volumes += len(pod.Spec.Volumes)
 	}
-	if in.containers > maxContainers {
-		return fmt.Errorf("%s: the input has more than %d containers; give a part of it at a time", object.Position, maxContainers)
+	if in.containers > maxContainers || in.volumes > maxVolumes {
+		return fmt.Errorf("%s: the input has more than %d containers or %d volumes; give a part of it at a time", object.Position, maxContainers, maxVolumes)
 	}
 	return err
 }

@@ -61,7 +61,12 @@ func some(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-func hours(h float64) string { return reason.Span(h * float64(time.Hour)).String() }
+func hours(h float64) string {
+	if h > 48 {
+		return document.Number(math.Round(h/24*10)/10) + "d"
+	}
+	return reason.Span(h * float64(time.Hour)).String()
+}
 
 // number has about three significant digits, and never rounds something to nothing.
 func number(value float64) string {
