@@ -110,14 +110,17 @@ func (m measure) ruleInList(value string) string {
 		// places is more than any ceiling has. Only a rule that reads single characters has a cost that the API server can bound.
 		places   = 20
 		unitSize = `t.endsWith('i') ? 2 : t.charAt(size(t) - 1) in ['n','u','m','k','M','G','T','P'] ? 1 : 0`
-		factors  = `(u == 2 ? {'K':1024.0,'M':1048576.0,'G':1073741824.0,'T':1099511627776.0,'P':1125899906842624.0} : ` +
+		factors  = `(u > 1 ? {'K':1024.0,'M':1048576.0,'G':1073741824.0,'T':1099511627776.0,'P':1125899906842624.0} : ` +
 			`{'n':1e-9,'u':1e-6,'m':1e-3,'k':1e3,'M':1e6,'G':1e9,'T':1e12,'P':1e15})`
 	)
-	characters := fmt.Sprintf("%s.map(i, i + u < size(t) ? t.charAt(i) : '')", upTo(places))
-	number := fmt.Sprintf("size(t) > u && size(t) - u <= %d && (u < 2 || t.charAt(size(t) - 2) in ['K','M','G','T','P']) && [%s].all(d, "+
-		"d.all(c, c in %[3]s || c in ['','.'] || c in ['+'] && d[0] in ['+'] || u == 0 && c in ['e','E','+','-']) && d.exists(c, c in %[3]s) && size(d.filter(c, c in ['.'])) < 2 && "+
-		"[double('%s'.format(d)) * (u == 0 ? 1.0 : %s[t.charAt(size(t) - u)])].all(n, %s))",
-		places, characters, digits, strings.Repeat("%s", places), factors, m.usable(value))
+	// Kubernetes 1.30 takes any list but a literal one to be endless, so the loops go over the places and not over d.
+	each := upTo(places)
+	characters := each + ".map(i, i + u < size(t) ? t.charAt(i) : '')"
+	wellFormed := fmt.Sprintf("%[1]s.all(i, d[i] in %[2]s || d[i] in ['','.'] || i < 1 && d[i] in ['+'] || u < 1 && d[i] in ['e','E','+','-']) && "+
+		"[0,1,2].exists(i, d[i] in %[2]s) && size(%[1]s.filter(i, d[i] in ['.'])) < 2", each, digits)
+	amount := fmt.Sprintf("double('%s'.format(d)) * (u < 1 ? 1.0 : %s[t.charAt(size(t) - u)])", strings.Repeat("%s", places), factors)
+	number := fmt.Sprintf("size(t) > u && size(t) - u <= %d && (u < 2 || t.charAt(size(t) - 2) in ['K','M','G','T','P']) && [%s].all(d, %s && [%s].all(n, %s))",
+		places, characters, wellFormed, amount, m.usable(value))
 	return fmt.Sprintf("['%%s'.format([%s])].all(t, size(t) > 0 && [%s].all(u, %s))", value, unitSize, number)
 }
 
