@@ -20,8 +20,8 @@ import (
 const (
 	// StrainWindow is what one reading covers. It holds two scrapes even if they are a minute apart and one is late.
 	StrainWindow = 3 * time.Minute
-	// mostStrained bounds each answer, and MostAsked the pods whose memory can be asked for. The worst containers come first.
-	mostStrained, MostAsked = 1000, 200
+	// mostStrained bounds each answer, and mostAsked the pods whose memory can be asked for. The worst containers come first.
+	mostStrained, mostAsked = 1000, 200
 	// throttlingStep is the span over which past throttling is averaged, so that a start or a short burst does not count.
 	throttlingStep = 15 * time.Minute
 )
@@ -105,10 +105,10 @@ func (c *Client) Strain(ctx context.Context, asked []strain.Pod, now time.Time) 
 		func(key strain.Key, share float64) { reading(key).Pressure[size.Memory] = min(share, 1) })
 
 	wanted := map[strain.Pod]bool{}
-	for _, pod := range asked[:min(len(asked), MostAsked)] {
+	for _, pod := range asked[:min(len(asked), mostAsked)] {
 		wanted[pod] = true
 	}
-	muchCache := fmt.Sprintf("topk(%d, %s >= %d >= %g * %s)", MostAsked, latest(strain.ActiveFileMetric), strain.LeastCache, strain.LeastCacheShare, latest(strain.WorkingSetMetric))
+	muchCache := fmt.Sprintf("topk(%d, %s >= %d >= %g * %s)", mostAsked, latest(strain.ActiveFileMetric), strain.LeastCache, strain.LeastCacheShare, latest(strain.WorkingSetMetric))
 	s.each(ctx, muchCache, func(key strain.Key, _ float64) { wanted[key.Pod] = true })
 	if len(wanted) > 0 {
 		pods := podsMatcher(slices.Collect(maps.Keys(wanted)))

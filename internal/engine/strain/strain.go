@@ -31,8 +31,10 @@ const (
 	Crowding = 0.4
 	// Thrashing is the share of the time that a container must wait for memory, before its file cache counts as needed.
 	Thrashing = 0.1
-	// File cache is reported unasked from LeastCache bytes, if it is also LeastCacheShare of the working set.
-	LeastCache, LeastCacheShare = 32 * size.Mi, 0.2
+	// LeastCache is the least file cache that is reported unasked.
+	LeastCache = 32 * size.Mi
+	// LeastCacheShare is how much of the working set that cache must also be.
+	LeastCacheShare = 0.2
 	// Life is how long a reading stands if no later one replaces it. In a large cluster a node's turn comes seldom.
 	Life = time.Hour
 )
