@@ -90,6 +90,15 @@ func (s *Scanner) Running(ctx context.Context, clusterPolicies bool) (running []
 	return running, append(warnings, s.warnings...), nil
 }
 
+// Prices are those of the cluster's Settings, or nil where there are none that this reader can see.
+func (s *Scanner) Prices(ctx context.Context) *v1alpha1.Prices {
+	config, err := s.observer.Config(ctx)
+	if err != nil {
+		return nil
+	}
+	return config.Settings.Prices
+}
+
 // SeesAutoscalers fails for a reader who may not list them. A new request would move the point at which one adds pods.
 func (s *Scanner) SeesAutoscalers() error {
 	if err := s.cluster.Forbidden["HorizontalPodAutoscaler"]; err != nil {

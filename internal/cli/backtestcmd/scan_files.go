@@ -17,7 +17,6 @@ import (
 	"trimtab.dev/trimtab/internal/manifest"
 	"trimtab.dev/trimtab/internal/rewrite"
 	"trimtab.dev/trimtab/internal/user/proposal"
-	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // A script tells these from a failure, which is 1.
@@ -149,8 +148,8 @@ func (c *scanCommand) propose(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if settings, err := summary.Settings(ctx, scanner.Client); err == nil && settings != nil && settings.Spec.Prices != nil && c.prices.CoreMonth == "" {
-		c.prices = *settings.Spec.Prices
+	if prices := scanner.Prices(ctx); prices != nil && c.prices.CoreMonth == "" {
+		c.prices = *prices
 	}
 	p, err := matches.Propose(ctx, *c.groupBy, &c.prices)
 	if err != nil {
