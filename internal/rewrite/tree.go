@@ -50,7 +50,7 @@ type Problem struct {
 
 func problemOf(err error, untouched bool) Problem {
 	if placed, ok := errors.AsType[*manifest.Error](err); ok {
-		return Problem{placed.Position.String(), placed.Cause, untouched}
+		return Problem{placed.String(), placed.Cause, untouched}
 	}
 	return Problem{Message: err.Error(), Untouched: untouched}
 }

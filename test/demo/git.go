@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-
 )
 
 // recommendOnly is the showcase's namespace in which no pod is changed.

@@ -71,11 +71,12 @@ func (o uninstallOptions) run(ctx context.Context, env *kit.Env) error {
 	if err != nil {
 		return err
 	}
-	rescues, err := proposal.Export{Rescues: true}.Patches(ctx, c, env.Now)
-	if err != nil {
-		return fmt.Errorf("looking for workloads that Trimtab has rescued: %w", err)
+	// The way out stays open whatever is wrong. Only a purge could lose a rescue, and that looks again.
+	if rescues, err := (proposal.Export{Rescues: true}).Patches(ctx, c, env.Now); err != nil {
+		env.Warnf("cannot tell which workloads Trimtab has rescued: %v", err)
+	} else {
+		warnOfRescues(env, rescues)
 	}
-	warnOfRescues(env, rescues)
 	if existing.HelmRelease != "" {
 		return kit.Hint(managedByHelm(existing), "Run 'helm uninstall %s -n %s'. After that, this command can still --restore and --purge.",
 			existing.HelmRelease, existing.Namespace)
@@ -160,8 +161,10 @@ func warnOfRescues(env *kit.Env, rescues *proposal.Patches) {
 // It reads the cluster again, since the operator may have rescued more before it stopped.
 func printRescues(ctx context.Context, env *kit.Env, c client.Client) error {
 	rescues, err := proposal.Export{Rescues: true}.Patches(ctx, c, env.Now)
-	if err != nil || len(rescues.Workloads) == 0 {
-		return err
+	if err != nil {
+		return fmt.Errorf("the operator is removed, but its data is kept, because the rescues in it cannot be exported: %w", err)
+	} else if len(rescues.Workloads) == 0 {
+		return nil
 	}
 	env.Resultf("# Keep these patches: they give the templates the memory that Trimtab had added.")
 	for _, note := range rescues.Notes {

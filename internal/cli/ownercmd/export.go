@@ -53,7 +53,7 @@ killed. Put those patches into your templates before you remove Trimtab.`,
 		switch {
 		case *recommendations && patches.Rescues:
 			return kit.UsageError(cmd, errors.New("--recommendations has the rescues in it; pass one of the two"))
-		case patches.OmitNamespace && (*all || !(*recommendations || patches.Rescues)):
+		case patches.OmitNamespace && (*all || (!*recommendations && !patches.Rescues)):
 			return kit.UsageError(cmd, errors.New("--omit-namespace is for the patches of one namespace"))
 		case *recommendations || patches.Rescues:
 			return exportPatches(cmd.Context(), env, patches, *all, args, *format)

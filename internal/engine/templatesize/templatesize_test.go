@@ -173,6 +173,23 @@ func TestRescuesAreTheMemoryThatWasAdded(t *testing.T) {
 	}
 }
 
+func TestADailyJobIsSizedByItsPeakAfterAWeekOfRuns(t *testing.T) {
+	for days, lowered := range map[int]bool{3: false, 8: true} {
+		w := workload(requests(4000, 4096), 0, steady(1000, 500))
+		w.Snapshot.Batch, w.Snapshot.LeftAlone, w.State = true, true, &state.Workload{}
+		for run := range days {
+			for minute := range 5 {
+				at := noon.Add(time.Duration(run-days)*day + time.Duration(minute)*time.Minute)
+				w.State.Ensure("app").Usage.Add(history.Sample{Time: at, Peak: steady(1000, 500)(at), Mean: steady(1000, 500)(at)})
+			}
+		}
+		got := w.Sizes(nil)[0].To.Requests()
+		if got[size.CPU] < 1000 || got[size.Memory] < 500*mi || (got[size.CPU] < 2000 && got[size.Memory] < 1024*mi) != lowered {
+			t.Errorf("after %d runs it got %v", days, got)
+		}
+	}
+}
+
 func TestACPULimitThatAutoHasRaisedStaysRaised(t *testing.T) {
 	declared := size.Size{{Request: 125, Limit: 300}, {Request: 384 * mi}}
 	w := workload(declared, week, steady(100, 300))
