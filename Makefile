@@ -7,7 +7,7 @@ SEEDS ?= 20000
 RUNS ?= 50
 MODULES := . bench tools
 
-.PHONY: help build generate test soak stress e2e e2e-v2 lint demo bench bench-traces bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
+.PHONY: help build generate test soak stress e2e e2e-v2 lint demo bench bench-traces fit bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -50,6 +50,9 @@ bench: bench-traces bench-joint bench-live bench-scale bench-soak ## Run every b
 bench-traces: ## Replay TRACES="a.csv b.csv.gz" under VPA's recommender and under Trimtab; charts go to dist/bench
 	@go -C bench build -o ../bin/bench-traces ./traces && exec bin/bench-traces -out dist/bench $(TRACES)
 	go test -run '^$$' -bench Replay -benchtime 1x ./internal/backtest/replay
+
+fit: ## Refit Adaptive's weights on TRACES="a.csv b.csv.gz", and rewrite the file that holds them; FLAGS=-h lists the options
+	@go -C bench build -o ../bin/fit ./fit && exec bin/fit -o internal/engine/strategy/weights.go $(FLAGS) $(TRACES)
 
 bench-joint: ## Compare joint mode with the plain HPA on busy mornings, and on any TRACES
 	@go -C bench build -o ../bin/bench-joint ./joint && exec bin/bench-joint $(TRACES)

@@ -11,11 +11,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/bench/internal/closedloop"
+	"trimtab.dev/trimtab/bench/internal/peer"
 	"trimtab.dev/trimtab/internal/backtest/replay"
 	"trimtab.dev/trimtab/internal/backtest/replay/nodes"
 	"trimtab.dev/trimtab/internal/backtest/trace"
@@ -23,8 +23,8 @@ import (
 )
 
 const (
-	settle = 24 * time.Hour
-	// Adaptive's defaults were tuned with seed 1.
+	settle = closedloop.Settle
+	// Adaptive's defaults were fitted with seed 1.
 	idleSeed, idleContainers, idleLength = 2, 120, 14 * tracetest.Day
 )
 
@@ -52,7 +52,7 @@ func run(ctx context.Context, paths []string, out string) error {
 		if err != nil {
 			return err
 		}
-		name, _, _ := strings.Cut(filepath.Base(path), ".")
+		name := closedloop.Name(path)
 		c := &comparison{name: name, trace: t}
 		if err := c.playOnNodes(ctx, paces, seeds); err != nil {
 			return fmt.Errorf("%s on nodes: %w", name, err)
@@ -82,7 +82,7 @@ type comparison struct {
 }
 
 func (c *comparison) play(ctx context.Context) error {
-	contenders := []func() replay.Contender{defaultVPA.activate, tunedVPA.activate}
+	contenders := []func() replay.Contender{peer.Default.Activate, peer.Tuned.Activate}
 	for _, s := range []v1alpha1.Strategy{
 		{Adaptive: v1alpha1.AdaptiveStrategy{Pace: v1alpha1.PaceCalm}},
 		{Adaptive: v1alpha1.AdaptiveStrategy{Pace: v1alpha1.PaceBalanced}},

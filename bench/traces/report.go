@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"trimtab.dev/trimtab/bench/internal/holdout"
 	"trimtab.dev/trimtab/internal/backtest/document"
 	"trimtab.dev/trimtab/internal/backtest/replay"
 )
@@ -21,7 +22,7 @@ type part struct {
 
 var parts = []part{
 	{"all workloads", func(int) bool { return true }},
-	{"every third workload, held out from tuning", func(series int) bool { return series%3 == 2 }},
+	{"every third workload, held out from the fit", holdout.Has},
 }
 
 func (p *part) score(o *replay.Outcome) replay.Score {

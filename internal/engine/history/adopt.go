@@ -28,6 +28,7 @@ func (u *Usage) Adopt(other *Usage) bool {
 		}
 		merged.Add(missed)
 		merged.Add(own)
+		merged.rhythm.fillFrom(u.rhythm)
 	}
 	// The other source may end so long ago that it has expired.
 	if merged.covered <= u.covered {

@@ -7,14 +7,17 @@ import (
 	"hash/crc32"
 	"math"
 	"time"
+
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // The saved form is a version byte, every field in the order of walk, and a CRC-32 of all that.
 const (
-	version      = 1
+	// Version 1 ends before the rhythm.
+	version      = 2
 	checksumSize = 4
 	// MaxEncodedSize is a bound on the length of the saved form.
-	MaxEncodedSize = 4 << 10
+	MaxEncodedSize = 7 << 10
 )
 
 // ErrCorrupt means that saved history is damaged.
@@ -24,6 +27,7 @@ var ErrCorrupt = errors.New("usage history is corrupt")
 func (u *Usage) MarshalBinary() ([]byte, error) {
 	c := codec{data: append(make([]byte, 0, MaxEncodedSize), version)}
 	u.walk(&c)
+	u.rhythm.walk(&c)
 	return binary.LittleEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data)), nil
 }
 
@@ -32,8 +36,8 @@ func (u *Usage) UnmarshalBinary(data []byte) error {
 	if len(data) <= checksumSize {
 		return fmt.Errorf("%w: it has only %d bytes", ErrCorrupt, len(data))
 	}
-	if data[0] != version {
-		return fmt.Errorf("usage history has format %d, and this release reads format %d", data[0], version)
+	if data[0] < 1 || data[0] > version {
+		return fmt.Errorf("usage history has format %d, and this release reads up to %d", data[0], version)
 	}
 	body, checksum := data[:len(data)-checksumSize], data[len(data)-checksumSize:]
 	if crc32.ChecksumIEEE(body) != binary.LittleEndian.Uint32(checksum) {
@@ -42,6 +46,11 @@ func (u *Usage) UnmarshalBinary(data []byte) error {
 	var loaded Usage
 	c := codec{data: body[1:], loading: true}
 	loaded.walk(&c)
+	if data[0] > 1 {
+		loaded.rhythm.walk(&c)
+	} else if !c.failed {
+		loaded.rhythm.takePeaks(&loaded.calendar)
+	}
 	if c.failed || len(c.data) > 0 || loaded.unbroken > loaded.count || (loaded.count > 0 && loaded.unbroken == 0) {
 		return fmt.Errorf("%w: a field is missing or out of range", ErrCorrupt)
 	}
@@ -102,6 +111,26 @@ func (u *Usage) walk(c *codec) {
 	}
 }
 
+func (y *rhythm) walk(c *codec) {
+	whole(c, &y.hour, latestSecond/int64(time.Hour/time.Second))
+	octets(c, y.onsets[:])
+	for _, r := range size.Resources {
+		octets(c, y.levels[r][:])
+		octets(c, y.peaks[r][:])
+		c.narrow(y.lacked[r][:])
+		for i := range y.coming[r] {
+			rise := &y.coming[r][i]
+			grades, slots := [...]grade{rise.usual, rise.high}, [...]int8{rise.start, rise.from, rise.until}
+			octets(c, grades[:])
+			octets(c, slots[:])
+			c.flag(&rise.weekly)
+			if c.flag(&rise.sudden); c.loading {
+				rise.usual, rise.high, rise.start, rise.from, rise.until = grades[0], grades[1], slots[0], slots[1], slots[2]
+			}
+		}
+	}
+}
+
 func (h *hourBucket) walk(c *codec) {
 	c.compacts(h.peak[:])
 	for r := range h.mean {
@@ -127,6 +156,18 @@ func whole[T ~int64 | ~uint64 | ~uint8](c *codec, field *T, most T) {
 		return
 	}
 	*field, c.data = T(value), c.data[length:]
+}
+
+func octets[T ~uint8 | ~int8](c *codec, fields []T) {
+	if !c.loading {
+		for _, field := range fields {
+			c.data = append(c.data, byte(field))
+		}
+		return
+	}
+	for i, octet := range c.take(len(fields)) {
+		fields[i] = T(octet)
+	}
 }
 
 func (c *codec) flag(field *bool) {

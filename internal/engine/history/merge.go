@@ -22,6 +22,7 @@ func (u *Usage) Merge(other *Usage) {
 	if shorter.Empty() {
 		return
 	}
+	u.rhythm.fillFrom(shorter.rhythm)
 	if missed := u.calendar.takePeaks(&shorter.calendar); missed > 0 {
 		sample := u.latest().sample()
 		sample.Time, sample.Peak[size.Memory] = sample.Time.Add(time.Millisecond), missed

@@ -52,6 +52,7 @@ type Usage struct {
 	readings [MaxReadings]reading
 	behind   behind
 	calendar calendar
+	rhythm   rhythm
 	learners [len(size.Resources)]learner
 }
 
@@ -87,6 +88,10 @@ func (u *Usage) Add(s Sample) {
 	if u.count > 0 && u.elapse(time.Duration(at-u.latest().at)) {
 		standsFor, endedSlots = u.interval, at/int64(slotLength)-u.latest().at/int64(slotLength)
 	}
+	if previous := u.latest().at / int64(slotLength); endedSlots > 0 {
+		u.rhythm.finish(previous, size.Usage{u.learners[size.CPU].open.raw, u.learners[size.Memory].open.raw})
+	}
+	u.rhythm.advance(at / int64(time.Hour))
 	for _, r := range size.Resources {
 		u.learners[r].add(r, s.Peak[r], u.held(r, s.Peak[r], at), standsFor, endedSlots)
 	}
@@ -165,6 +170,7 @@ func (u *Usage) rewind(at int64) bool {
 		u.readings[i].at = max(u.readings[i].at-int64(shift), 0)
 	}
 	u.calendar.shiftBack(shift)
+	u.rhythm.hour -= int64(shift / time.Hour)
 	u.interval = 0
 	return true
 }

@@ -93,7 +93,7 @@ func TestASaveAndALoadChangeNothing(t *testing.T) {
 func TestStateIsSmallAndAddingAllocatesNothing(t *testing.T) {
 	u := fill(&Usage{}, 0, 9*day, 5*time.Minute, 1e9)
 	data, _ := u.MarshalBinary()
-	if len(data) >= MaxEncodedSize || unsafe.Sizeof(*u) > 2950 {
+	if len(data) >= MaxEncodedSize || unsafe.Sizeof(*u) > 5300 {
 		t.Errorf("the state has %d bytes, and %d when saved", unsafe.Sizeof(*u), len(data))
 	}
 	since := 9 * day
@@ -194,6 +194,24 @@ func TestAdoptingALongerHistoryKeepsTheOwnPeak(t *testing.T) {
 	adopted := own.Adopt(fill(&Usage{}, 0, 7*day, 5*time.Minute, 100))
 	if latest, _ := own.Latest(); !adopted || own.Covered() < 7*day || own.Demand(size.Memory).DayPeak != 900 || latest.Peak[size.CPU] != 50 {
 		t.Errorf("it covers %s, with %+v and the latest sample %+v", own.Covered(), own.Demand(size.Memory), latest)
+	}
+}
+
+func TestAHistoryOfTheFirstVersionKnowsItsDailyRiseAtOnce(t *testing.T) {
+	var u Usage
+	for d := range 7 * day / day {
+		fill(fill(fill(&u, d*day, d*day+2*time.Hour, time.Minute, 100), d*day+2*time.Hour, d*day+3*time.Hour, time.Minute, 1800), d*day+3*time.Hour, (d+1)*day, time.Minute, 100)
+	}
+	first := codec{data: []byte{1}}
+	u.walk(&first)
+	var loaded Usage
+	if err := loaded.UnmarshalBinary(binary.LittleEndian.AppendUint32(first.data, crc32.ChecksumIEEE(first.data))); err != nil {
+		t.Fatal(err)
+	}
+	latest, _ := u.Latest()
+	want, _ := u.NextRise(size.CPU, latest.Time, 200)
+	if got, found := loaded.NextRise(size.CPU, latest.Time, 200); !found || got != want {
+		t.Errorf("it expects %+v, and a history that saw the same expects %+v", got, want)
 	}
 }
 

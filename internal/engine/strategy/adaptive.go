@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -10,12 +11,6 @@ import (
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
-// estimate is what a history calls for.
-type estimate struct {
-	// need is the least request that may stay, and target the request to move to.
-	need, target float64
-}
-
 // youth is the first day of a history. See restOf.
 const youth = 24 * time.Hour
 
@@ -23,28 +18,29 @@ const youth = 24 * time.Hour
 // the target by more than a band, which is wide just after a change and narrows as time passes.
 func nextAdaptive(c *Config, in *Input) Proposal {
 	r, request := in.Resource, float64(in.Request)
-	demand, pace := in.Usage.Demand(r), paceOf(c.Pace)
-	var (
-		e    estimate
-		memo Memo
-	)
+	pace := cmp.Or(c.Trial, PaceOf(c.Pace))
+	demand, ahead := in.Usage.Demand(r), in.Usage.Ahead(r, in.Now, pace.RampHours(r))
+	e := pace.Estimate(r, &demand, ahead)
+	var memo Memo
 	if r == size.CPU {
-		e, memo = pace.cpu.estimate(&demand), in.Memo.follow(in)
-	} else {
-		e = pace.memory.estimate(&demand)
+		memo = in.Memo.follow(in)
 	}
-	e.need *= 1 + in.Extra
-	target := r.Ceil(max(e.target, float64(Floor(r))) * (1 + in.Extra))
+	target := r.Ceil(max(e.Target, float64(Floor(r))) * (1 + in.Extra))
+	keeps := func(rested time.Duration, churn float64) bool {
+		return request <= pace.HighestKept(r, &demand, float64(target), Rest{Hours: rested.Hours(), Churn: churn, Resizing: in.Resizing})
+	}
 	p := outcome(WithinBand, in.Request, target)
 	switch {
 	case in.Request == 0:
 		p = outcome(FirstRequest, target, target)
-	case e.need > request:
-		p = outcome(DemandRose, target, target)
-	case request <= pace.highestKept(in, target, forever, 0):
+	case e.Need*(1+in.Extra) > request:
+		if p = outcome(DemandRose, target, target); pace.Estimate(r, &demand, history.Ahead{}).Need*(1+in.Extra) <= request {
+			p.Reason.Code = RiseExpected
+		}
+	case keeps(forever, 0):
 	case in.Usage.Covered() < c.WarmUp:
 		p.Reason.Code = WarmingUp
-	case request <= pace.highestKept(in, target, restOf(c, in), memo.churn(in.Now)):
+	case keeps(restOf(c, in), memo.churn(in.Now)):
 		p.Reason.Code = CoolingDown
 	default:
 		p = outcome(DemandFell, target, target)
@@ -87,6 +83,12 @@ func explainAdaptive(c *Config, in *Input, p *Proposal) reason.Reason {
 		return reason.New(code, "%s, and there is no request: start at %s.", usage, wanted)
 	case DemandRose:
 		return reason.New(code, "%s: raise the request from %s to %s.", usage, request, wanted)
+	case RiseExpected:
+		rise, _ := in.Usage.NextRise(r, in.Now, 0)
+		if passing, found := in.Usage.NextRise(r, in.Now, float64(in.Request)/(1+in.Extra)/riseMargin); found {
+			rise = passing
+		}
+		return reason.New(code, "%s: raise the request from %s to %s.", riseText{r, rise}, request, wanted)
 	case DemandFell:
 		return reason.New(code, "%s: lower the request from %s to %s.", usage, request, wanted)
 	case WarmingUp:

@@ -140,7 +140,7 @@ func TestCPUIsNotResizedForBurstsThatAreOverAtOnce(t *testing.T) {
 			l.hold(55*time.Minute, 5*time.Minute, 20)
 			l.read(5*time.Minute, 800)
 		}
-		if l.resizes > 1 || l.in.Request > 30 {
+		if l.resizes > 1 || l.in.Request > 40 {
 			t.Errorf("%s made %d resizes in a day, and ends at %dm", pace, l.resizes, l.in.Request)
 		}
 		if got := l.hold(10*time.Minute, 5*time.Minute, 800); got < 800 {

@@ -17,8 +17,9 @@ import (
 // Config is a strategy with every default filled in.
 type Config struct {
 	Type v1alpha1.StrategyType
-	// Pace and WarmUp belong to Adaptive.
+	// Pace and WarmUp belong to Adaptive. Trial takes the place of the fitted pace while new weights are tried.
 	Pace     v1alpha1.Pace
+	Trial    *Pace
 	WarmUp   time.Duration
 	Step     Step
 	Headroom Headroom

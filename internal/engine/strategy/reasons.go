@@ -10,6 +10,8 @@ const (
 
 	// DemandRose means that Adaptive raises a request that no longer covers the expected demand.
 	DemandRose reason.Code = "DemandRose"
+	// RiseExpected means that Adaptive raises a request ahead of a rise that has come at this time at least three times.
+	RiseExpected reason.Code = "RiseExpected"
 	// DemandFell means that Adaptive lowers a request that is well above the expected demand.
 	DemandFell reason.Code = "DemandFell"
 	// WithinBand means that the request is too close to the target for a resize to be worth it.

@@ -1,4 +1,5 @@
-package main
+// Package peer runs the Vertical Pod Autoscaler's real recommender in a replay.
+package peer
 
 import (
 	"math"
@@ -19,21 +20,22 @@ const (
 	podLifetime     = 12 * time.Hour
 )
 
-// vpaSettings are the flags in which the two VPA contenders differ.
-type vpaSettings struct {
+// VPA holds the flags in which the two contenders differ.
+type VPA struct {
 	name        string
 	cpuHalfLife time.Duration
 	// inPlace resizes keep the pod, and so its age.
 	inPlace bool
 }
 
+// VPA with its default flags, and with those that follow CPU most closely.
 var (
-	defaultVPA = vpaSettings{name: "VPA default", cpuHalfLife: model.DefaultCPUHistogramDecayHalfLife}
-	tunedVPA   = vpaSettings{name: "VPA tuned", cpuHalfLife: time.Hour, inPlace: true}
+	Default = VPA{name: "VPA default", cpuHalfLife: model.DefaultCPUHistogramDecayHalfLife}
+	Tuned   = VPA{name: "VPA tuned", cpuHalfLife: time.Hour, inPlace: true}
 )
 
-// activate returns the contender. VPA keeps its settings in a global, so only the last one activated may run.
-func (v vpaSettings) activate() replay.Contender {
+// Activate returns the contender. VPA keeps its settings in a global, so only the last one Activated may run.
+func (v VPA) Activate() replay.Contender {
 	model.InitializeAggregationsConfig(model.NewAggregationsConfig(
 		model.DefaultMemoryAggregationInterval, model.DefaultMemoryAggregationIntervalCount,
 		model.DefaultMemoryHistogramDecayHalfLife, v.cpuHalfLife, model.DefaultOOMBumpUpRatio, model.DefaultOOMMinBumpUp))
@@ -48,7 +50,7 @@ func (v vpaSettings) activate() replay.Contender {
 	})
 	return replay.Contender{Name: v.name, New: func(s *trace.Series) replay.Sizer {
 		return &vpa{
-			vpaSettings: v, recommender: recommender, aggregate: model.NewAggregateContainerState(),
+			VPA: v, recommender: recommender, aggregate: model.NewAggregateContainerState(),
 			pods: map[uint32]*model.ContainerState{}, requests: replay.Start(s), born: s.Rows[0].Time(),
 		}
 	}}
@@ -56,7 +58,7 @@ func (v vpaSettings) activate() replay.Contender {
 
 // vpa runs VPA's own model and recommender, with the updater's rule restated.
 type vpa struct {
-	vpaSettings
+	VPA
 	recommender logic.PodResourceRecommender
 	aggregate   *model.AggregateContainerState
 	pods        map[uint32]*model.ContainerState
