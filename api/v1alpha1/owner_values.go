@@ -58,3 +58,8 @@ func (s *SizingSpec) unusable() (faults Faults) {
 	}
 	return faults
 }
+
+// HasOwnersWord reports whether a person or a pipeline has set anything that lasts.
+func (s *SizingSpec) HasOwnersWord() bool {
+	return len(s.Containers) > 0 || s.Autoscale != nil || s.Profile != "" || s.Mode != "" || s.Guaranteed != "" || s.Restored
+}

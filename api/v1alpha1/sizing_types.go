@@ -145,6 +145,9 @@ type SizingStatus struct {
 	// Pods is the number of live pods.
 	// +optional
 	Pods int32 `json:"pods"`
+	// Runs is set for pods that run to completion.
+	// +optional
+	Runs *RunsStatus `json:"runs,omitempty"`
 	// PodsWaiting is how many of them lack the size that they should have.
 	// +optional
 	PodsWaiting int32 `json:"podsWaiting,omitempty"`
@@ -180,7 +183,7 @@ type SizingStatus struct {
 	// +listMapKey=variant
 	// +kubebuilder:validation:MaxItems=256
 	Containers []ContainerStatus `json:"containers,omitempty"`
-	// InitContainers holds the sizes of the init containers that were killed for memory. Only new pods get them.
+	// InitContainers holds the sizes of the init containers that were killed for memory, or that hold their pod's CPU request up. Only new pods get them.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -345,6 +348,9 @@ type ResourceStatus struct {
 	// Usage is the latest reading of the busiest pod.
 	// +optional
 	Usage *resource.Quantity `json:"usage,omitempty"`
+	// NextRise is the next daily or weekly rise, within a day, that the request in force does not cover.
+	// +optional
+	NextRise *Rise `json:"nextRise,omitempty"`
 	// Strain is set while a pod is throttled, waits for the resource, or holds much file cache.
 	// +optional
 	Strain *Strain `json:"strain,omitempty"`

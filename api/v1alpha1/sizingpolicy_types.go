@@ -56,6 +56,9 @@ type SizingPolicySpec struct {
 	// +optional
 	// +kubebuilder:default=Recommend
 	Mode Mode `json:"mode,omitempty"`
+	// Jobs says what is done for Jobs, CronJobs and other pods that run to completion. The default is Recommend.
+	// +optional
+	Jobs JobsMode `json:"jobs,omitempty"`
 	// Resources lists what is sized. The default is both.
 	// +optional
 	// +listType=set

@@ -21,7 +21,7 @@ type WorkloadReference struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Kind string `json:"kind"`
-	// Name is the workload's name.
+	// Name is the workload's name. All Jobs whose generated names have one stem are the Job of that name, which ends in a dash.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`

@@ -88,9 +88,8 @@ func TestAReasonClaimsNoMoreHistoryThanThereIs(t *testing.T) {
 func TestAResourceThatWaitsAfterTheOtherChangedIsNotSaidToHaveBeenResized(t *testing.T) {
 	w := newWorld(t, 1, declares("100m", "128Mi"), uses("80m", "100Mi"))
 	w.run(2 * day)
-	w.loads[0] = uses("50m", "100Mi")
-	w.run(time.Hour)
 	w.own(memory, "200Mi")
+	w.loads[0] = uses("40m", "100Mi")
 	w.await(3*time.Hour, "CPU waits", func() bool { return w.outcome(cpu).Reason.Code == strategy.CoolingDown })
 	why := w.outcome(cpu).Reason.Message()
 	w.expect(strings.Contains(why, "the container's CPU or memory last changed"), "the container's change to be named in %q", why)

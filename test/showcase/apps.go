@@ -36,6 +36,8 @@ type container struct {
 	typical size.Amounts
 	// growsAgo, if set, is how long before the start its memory rose by four fifths.
 	growsAgo time.Duration
+	// nightly, if set, is the CPU that it uses for an hour each day, starting three hours after the demo does.
+	nightly int64
 	// burst, if set, is how many times its mean CPU it wants while it works.
 	burst float64
 	// cache is the share of its memory that is file cache.
@@ -63,7 +65,9 @@ var apps = []app{
 		{name: "postgres", declared: sized(core, 2*core, 4*gi, 4*gi), owner: sized(0, 0, 3*gi, 3*gi), typical: size.Amounts{420, 2200 * mi}, cache: 0.6},
 	}},
 	{namespace: "market-live", name: "sessions", replicas: 2, containers: one("sessions", sized(800, 800, 2*gi, 2*gi), 140, 600*mi)},
-	{namespace: "market-staging", name: "api", replicas: 2, containers: one("api", sized(core, 2*core, 2*gi, 3*gi), 70, 420*mi)},
+	{namespace: "market-staging", name: "api", replicas: 2, containers: []container{
+		{name: "api", declared: sized(core, 2*core, 2*gi, 3*gi), typical: size.Amounts{70, 420 * mi}, nightly: 900},
+	}},
 	{namespace: "billing-live", name: "invoices", replicas: 2, containers: []container{
 		{name: "invoices", declared: sized(400, core, gi, 1536*mi), owner: sized(100, core, 0, 0), typical: size.Amounts{160, 410 * mi}, burst: 13},
 	}},
@@ -90,6 +94,9 @@ func (a *app) need(c *container, at, start time.Time, pods int) size.Usage {
 	}
 	if a.cpuTarget != 0 {
 		usage[size.CPU] /= float64(max(pods, 1))
+	}
+	if c.nightly != 0 && at.Hour() == start.Add(3*time.Hour).Hour() {
+		usage[size.CPU] = float64(c.nightly)
 	}
 	if c.growsAgo != 0 && start.Sub(at) < c.growsAgo {
 		usage[size.Memory] *= 1.8

@@ -106,7 +106,8 @@ func (p *pod) sample(now time.Time) (metricsv1beta1.PodMetrics, bool) {
 		if !c.running {
 			continue
 		}
-		if sample.Timestamp.Sub(c.startedAt) < window {
+		// metrics-server knows only the pods in the phase Running.
+		if c.role == initStep || sample.Timestamp.Sub(c.startedAt) < window {
 			return sample, false
 		}
 		sample.Containers = append(sample.Containers, metricsv1beta1.ContainerMetrics{Name: c.name, Usage: c.reported().List()})

@@ -146,7 +146,9 @@ spec:
                       minLength: 1
                       type: string
                     name:
-                      description: Name is the workload's name.
+                      description: Name is the workload's name. All Jobs whose generated
+                        names have one stem are the Job of that name, which ends in
+                        a dash.
                       maxLength: 253
                       minLength: 1
                       type: string

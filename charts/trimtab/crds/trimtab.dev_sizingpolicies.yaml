@@ -437,6 +437,13 @@ spec:
                 - Relax
                 - Shrink
                 type: string
+              jobs:
+                description: Jobs says what is done for Jobs, CronJobs and other pods
+                  that run to completion. The default is Recommend.
+                enum:
+                - Recommend
+                - OnCreate
+                type: string
               limits:
                 default: Auto
                 description: Limits says how limits follow requests.

@@ -1561,7 +1561,9 @@ spec:
                     minLength: 1
                     type: string
                   name:
-                    description: Name is the workload's name.
+                    description: Name is the workload's name. All Jobs whose generated
+                      names have one stem are the Job of that name, which ends in
+                      a dash.
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -1865,6 +1867,38 @@ spec:
                         message:
                           description: Message is the outcome in one sentence.
                           type: string
+                        nextRise:
+                          description: NextRise is the next daily or weekly rise,
+                            within a day, that the request in force does not cover.
+                          properties:
+                            at:
+                              description: At is when it will probably start next.
+                              format: date-time
+                              pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
+                              type: string
+                            message:
+                              description: Message says that in one sentence.
+                              type: string
+                            raiseAt:
+                              description: RaiseAt is when Auto mode raises the request
+                                for it.
+                              format: date-time
+                              pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
+                              type: string
+                            usage:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Usage is the level that it usually reaches.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          required:
+                          - at
+                          - message
+                          - raiseAt
+                          - usage
+                          type: object
                         onlyWithRoom:
                           description: OnlyWithRoom is true if a new pod gets the
                             request of AtCreation only when a node has room for it,
@@ -2155,6 +2189,38 @@ spec:
                         message:
                           description: Message is the outcome in one sentence.
                           type: string
+                        nextRise:
+                          description: NextRise is the next daily or weekly rise,
+                            within a day, that the request in force does not cover.
+                          properties:
+                            at:
+                              description: At is when it will probably start next.
+                              format: date-time
+                              pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
+                              type: string
+                            message:
+                              description: Message says that in one sentence.
+                              type: string
+                            raiseAt:
+                              description: RaiseAt is when Auto mode raises the request
+                                for it.
+                              format: date-time
+                              pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
+                              type: string
+                            usage:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Usage is the level that it usually reaches.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          required:
+                          - at
+                          - message
+                          - raiseAt
+                          - usage
+                          type: object
                         onlyWithRoom:
                           description: OnlyWithRoom is true if a new pod gets the
                             request of AtCreation only when a node has room for it,
@@ -2367,7 +2433,8 @@ spec:
                 type: string
               initContainers:
                 description: InitContainers holds the sizes of the init containers
-                  that were killed for memory. Only new pods get them.
+                  that were killed for memory, or that hold their pod's CPU request
+                  up. Only new pods get them.
                 items:
                   description: ContainerStatus is the decision for one container.
                   properties:
@@ -2499,6 +2566,38 @@ spec:
                         message:
                           description: Message is the outcome in one sentence.
                           type: string
+                        nextRise:
+                          description: NextRise is the next daily or weekly rise,
+                            within a day, that the request in force does not cover.
+                          properties:
+                            at:
+                              description: At is when it will probably start next.
+                              format: date-time
+                              pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
+                              type: string
+                            message:
+                              description: Message says that in one sentence.
+                              type: string
+                            raiseAt:
+                              description: RaiseAt is when Auto mode raises the request
+                                for it.
+                              format: date-time
+                              pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
+                              type: string
+                            usage:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Usage is the level that it usually reaches.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          required:
+                          - at
+                          - message
+                          - raiseAt
+                          - usage
+                          type: object
                         onlyWithRoom:
                           description: OnlyWithRoom is true if a new pod gets the
                             request of AtCreation only when a node has room for it,
@@ -2789,6 +2888,38 @@ spec:
                         message:
                           description: Message is the outcome in one sentence.
                           type: string
+                        nextRise:
+                          description: NextRise is the next daily or weekly rise,
+                            within a day, that the request in force does not cover.
+                          properties:
+                            at:
+                              description: At is when it will probably start next.
+                              format: date-time
+                              pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
+                              type: string
+                            message:
+                              description: Message says that in one sentence.
+                              type: string
+                            raiseAt:
+                              description: RaiseAt is when Auto mode raises the request
+                                for it.
+                              format: date-time
+                              pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$
+                              type: string
+                            usage:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Usage is the level that it usually reaches.
+                              maxLength: 64
+                              pattern: ^[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+0-9]?[0-9]{1,2})?$
+                              x-kubernetes-int-or-string: true
+                          required:
+                          - at
+                          - message
+                          - raiseAt
+                          - usage
+                          type: object
                         onlyWithRoom:
                           description: OnlyWithRoom is true if a new pod gets the
                             request of AtCreation only when a node has room for it,
@@ -3171,6 +3302,38 @@ spec:
                 - NotBecomingReady
                 - DeadlineExceeded
                 type: string
+              runs:
+                description: Runs is set for pods that run to completion.
+                properties:
+                  measured:
+                    description: Measured counts those that succeeded and had a reading.
+                      Sizes shrink after five.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
+                    type: integer
+                  podSecondsPerDay:
+                    description: PodSecondsPerDay is how long its pods run in a day,
+                      all added up. Savings count only that time.
+                    format: int64
+                    type: integer
+                  seen:
+                    description: Seen counts those runs.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
+                    type: integer
+                  usualSeconds:
+                    description: UsualSeconds is the median length of those that have
+                      ended.
+                    format: int32
+                    maximum: 2147483647
+                    minimum: -2147483648
+                    type: integer
+                required:
+                - measured
+                - seen
+                type: object
               strategy:
                 description: Strategy is the strategy in effect.
                 enum:

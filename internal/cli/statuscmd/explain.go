@@ -98,6 +98,9 @@ func (e explanation) print(env *kit.Env) error {
 	if e.Policy != "" {
 		facts.Row("Policy:", fmt.Sprintf("%s (mode %s, strategy %s)", e.Policy, e.Mode, e.Strategy))
 	}
+	if e.Runs != nil {
+		facts.Row("Runs:", summary.DescribeRuns(e.Runs))
+	}
 	if e.Standing != "" {
 		facts.Row("Left as declared:", meta.FindStatusCondition(e.Conditions, v1alpha1.ConditionReady).Message)
 	}
@@ -277,7 +280,7 @@ func control(r size.Resource, s *v1alpha1.ResourceStatus) string {
 
 func printSteps(env *kit.Env, r size.Resource, s *v1alpha1.ResourceStatus) error {
 	env.Resultf("\n  %s: %s [%s]", r, kit.Plain(s.Message), kit.Plain(s.Reason))
-	for _, sentence := range summary.DescribeStrain(r, s.Strain) {
+	for _, sentence := range summary.Remarks(r, s) {
 		env.Resultf("    %s", sentence)
 	}
 	note := func(format string, values v1alpha1.Values) {

@@ -3,6 +3,7 @@ package cache
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	toolscache "k8s.io/client-go/tools/cache"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
@@ -11,11 +12,12 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 )
 
-const indexName = "trimtab.dev/reference"
-
 // Index finds the cached objects of one kind by an object that they refer to. Every check reads every pod
 // through it, so it returns the informer's own objects, where the cache's List would copy each.
-type Index struct{ store toolscache.Indexer }
+type Index struct {
+	store toolscache.Indexer
+	name  string
+}
 
 // Referrer returns what an object refers to, if anything.
 type Referrer func(client.Object) (v1alpha1.WorkloadReference, bool)
@@ -34,7 +36,8 @@ func NewIndex(ctx context.Context, informers ctrlcache.Informers, kind client.Ob
 	if !ok {
 		return Index{}, fmt.Errorf("the informer of %T has no store to index", kind)
 	}
-	return Index{indexed.GetIndexer()}, informer.AddIndexers(toolscache.Indexers{indexName: func(item any) ([]string, error) {
+	name := "trimtab.dev/reference-" + strconv.Itoa(len(indexed.GetIndexer().GetIndexers())) // A kind may have several.
+	return Index{indexed.GetIndexer(), name}, informer.AddIndexers(toolscache.Indexers{name: func(item any) ([]string, error) {
 		if object, ok := item.(client.Object); ok {
 			if ref, ok := refersTo(object); ok {
 				return []string{indexKey(object.GetNamespace(), ref)}, nil
@@ -46,7 +49,7 @@ func NewIndex(ctx context.Context, informers ctrlcache.Informers, kind client.Ob
 
 // AppendReferring adds the objects of a namespace that refer to ref. It finds none before the cache is filled.
 func AppendReferring[T client.Object](found []T, x Index, namespace string, ref v1alpha1.WorkloadReference) []T {
-	items, _ := x.store.ByIndex(indexName, indexKey(namespace, ref)) // It fails only for an unknown name.
+	items, _ := x.store.ByIndex(x.name, indexKey(namespace, ref)) // It fails only for an unknown name.
 	for _, item := range items {
 		if object, ok := item.(T); ok {
 			found = append(found, object)

@@ -58,7 +58,9 @@ func (t trimmer) trim(object any) {
 	case *appsv1.DaemonSet:
 		t.workload(&o.ObjectMeta, &o.Spec.Template)
 	case *batchv1.Job:
+		stem := o.GenerateName
 		t.workload(&o.ObjectMeta, &o.Spec.Template)
+		o.GenerateName = stem
 	case *batchv1.CronJob:
 		t.workload(&o.ObjectMeta, &o.Spec.JobTemplate.Spec.Template)
 	case *corev1.ReplicationController:
@@ -199,9 +201,9 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 		s := &statuses[i]
 		*s = corev1.ContainerStatus{
 			Name: s.Name, Ready: s.Ready, RestartCount: s.RestartCount, State: s.State, LastTerminationState: s.LastTerminationState,
-			Resources: s.Resources, AllocatedResources: t.shared.resources(s.AllocatedResources),
+			ImageID: s.ImageID, Resources: s.Resources, AllocatedResources: t.shared.resources(s.AllocatedResources),
 		}
-		shareWord(t.shared, &s.Name)
+		shareWord(t.shared, &s.Name, &s.ImageID)
 		if s.Resources != nil {
 			t.requirements(s.Resources)
 			s.Resources = t.shared.whole(s.Resources)

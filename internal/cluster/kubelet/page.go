@@ -36,6 +36,7 @@ const (
 	workingSet
 	activeFile
 	charged
+	cpuSeconds
 	metrics
 )
 
@@ -53,6 +54,8 @@ func metricNamed(name []byte) (metric, bool) {
 		return workingSet, true
 	case strain.ActiveFileMetric:
 		return activeFile, true
+	case strain.CPUMetric:
+		return cpuSeconds, true
 	case strain.ChargedMetric:
 		return charged, true
 	default:

@@ -104,6 +104,9 @@ func secondsBetween(before mark, c *cgroup) float64 {
 func read(before mark, c *cgroup, held strain.Memory, unthrottled bool) *strain.Reading {
 	at := time.UnixMilli(c.millis)
 	reading := strain.Reading{From: at, At: at, Memory: held}
+	if held != (strain.Memory{}) {
+		reading.CPUSeconds = c.values[cpuSeconds]
+	}
 	if seconds := secondsBetween(before, c); seconds > 0 {
 		reading.From = time.UnixMilli(before.millis)
 		added := func(m metric) float64 { return max(c.values[m]-before.counters[m], 0) }

@@ -105,3 +105,19 @@ func TestAFirstRequestThatTheKubeletRefusedIsNotShownAsGranted(t *testing.T) {
 		}
 	}
 }
+
+func TestAPodIsNotEvictedIntoAnotherBuildOfItsTag(t *testing.T) {
+	running := func(imageID string) *corev1.Pod {
+		return &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{Kind: "ReplicaSet", Controller: new(true)}}},
+			Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "shop:latest"}}},
+			Status:     corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: "app", ImageID: imageID}}},
+		}
+	}
+	w := &Workload{Pods: []*corev1.Pod{running("shop@sha256:1"), running("mirror/shop@sha256:2"), running("shop@sha256:2"), running("")}}
+	for i, pod := range w.Pods {
+		if why := w.notReplaceable(pod); (why != "") != (i == 0) {
+			t.Errorf("pod %d: %q", i, why)
+		}
+	}
+}

@@ -37,6 +37,9 @@ func (w *Workload) notReplaceable(pod *corev1.Pod) string {
 	if w.changesRevision(pod) {
 		return otherRevision
 	}
+	if image := w.movedTag(pod); image != "" {
+		return fmt.Sprintf("its successor would run another build of %s, since that tag has moved; restart the workload, or delete the pod yourself", image)
+	}
 	if volume := w.localData(pod); volume != "" {
 		return fmt.Sprintf("it would lose the data in its %s; delete the pod yourself, or annotate it %s=true", volume, cache.SafeToEvict)
 	}
@@ -70,6 +73,27 @@ func (w *Workload) changesRevision(pod *corev1.Pod) bool {
 	default:
 		return false
 	}
+}
+
+// movedTag names an image of which a newer pod has pulled another build than this one runs, or returns "".
+func (w *Workload) movedTag(pod *corev1.Pod) string {
+	digest := func(pod *corev1.Pod, container string) string {
+		_, hash, _ := strings.Cut(containerStatus(pod, container).ImageID, "@")
+		return hash
+	}
+	for i := range pod.Spec.Containers {
+		c := &pod.Spec.Containers[i]
+		own := digest(pod, c.Name)
+		for n := len(w.Pods) - 1; own != "" && n >= 0 && w.Pods[n] != pod; n-- {
+			if other := fit.Find(&w.Pods[n].Spec, c.Name); other != nil && other.Image == c.Image && digest(w.Pods[n], c.Name) != "" {
+				if digest(w.Pods[n], c.Name) != own {
+					return c.Image
+				}
+				break
+			}
+		}
+	}
+	return ""
 }
 
 // localData names a volume whose data an eviction would lose, or returns "". One that a webhook injected holds none of the application's.

@@ -27,7 +27,8 @@ import (
 func (o *Observer) describeMode(ctx context.Context, v *View, config *Config, now time.Time) {
 	s, spec := &v.Snapshot, &v.Sizing.Spec
 	s.Mode = cmp.Or(spec.Mode, s.Rules.Mode)
-	s.Guaranteed, s.LeftAlone = spec.Guaranteed, !v.LeftAlone.IsZero() || (s.Batch && spec.Mode == "")
+	jobLeftAlone := s.Batch && spec.Mode == "" && s.Rules.Jobs != v1alpha1.JobsOnCreate
+	s.Guaranteed, s.LeftAlone = spec.Guaranteed, !v.LeftAlone.IsZero() || jobLeftAlone
 	if spec.ResumedAt != nil && !spec.ResumedAt.After(now.Add(moment.Skew)) {
 		// The API drops fractions of a second, and a resume must also end what began just before it.
 		s.ResumedAt = spec.ResumedAt.Add(time.Second - time.Nanosecond)
@@ -45,9 +46,9 @@ func (o *Observer) describeMode(ctx context.Context, v *View, config *Config, no
 		s.Mode, s.ModeReason = v1alpha1.ModeRecommend, v.LeftAlone
 	case o.noWebhook:
 		s.Mode, s.ModeReason = v1alpha1.ModeRecommend, reason.New(NoWebhook, "Trimtab is installed with no webhook, so it only recommends; `trimtab scan -f` puts sizes into your files.")
-	case s.Batch && spec.Mode == "" && s.Mode != v1alpha1.ModeRecommend:
+	case jobLeftAlone && s.Mode != v1alpha1.ModeRecommend:
 		s.Mode = v1alpha1.ModeRecommend
-		s.ModeReason = reason.New(BatchWorkload, "Pods that run to completion get recommendations only; set mode: OnCreate in the Sizing to size each new run.")
+		s.ModeReason = reason.New(BatchWorkload, "Pods that run to completion get recommendations only. To size each new run, set jobs: OnCreate in the policy, or mode: OnCreate in the Sizing.")
 	case s.Batch && s.Mode == v1alpha1.ModeAuto:
 		s.Mode = v1alpha1.ModeOnCreate
 	}

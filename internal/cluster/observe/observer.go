@@ -47,7 +47,7 @@ type Observer struct {
 	measuring measuring
 
 	// These find objects by their parent, and horizontal autoscalers by what they scale.
-	pods, replicaSets, jobs, deployments, statefulSets, daemonSets, horizontals cache.Index
+	pods, replicaSets, jobs, jobsBySeries, deployments, statefulSets, daemonSets, horizontals cache.Index
 
 	ownNamespace string
 	noWebhook    bool
@@ -93,7 +93,7 @@ func New(ctx context.Context, options Options) (*Observer, error) {
 		kind     client.Object
 		refersTo cache.Referrer
 	}{
-		{&o.pods, &corev1.Pod{}, parentOf}, {&o.replicaSets, &appsv1.ReplicaSet{}, parentOf}, {&o.jobs, &batchv1.Job{}, parentOf},
+		{&o.pods, &corev1.Pod{}, parentOf}, {&o.replicaSets, &appsv1.ReplicaSet{}, parentOf}, {&o.jobs, &batchv1.Job{}, parentOf}, {&o.jobsBySeries, &batchv1.Job{}, seriesOf},
 		{&o.deployments, &appsv1.Deployment{}, parentOf}, {&o.statefulSets, &appsv1.StatefulSet{}, parentOf},
 		{&o.daemonSets, &appsv1.DaemonSet{}, parentOf}, {&o.horizontals, &hpa.Autoscaler{}, scaleTargetOf},
 	} {

@@ -153,14 +153,16 @@ func (o *Observer) highest(ctx context.Context, namespace string, ref v1alpha1.W
 }
 
 // WorkloadOf returns the workload of a pod, or of an object of one of the WorkloadKinds: the group that
-// the pods' label names, else the highest owner that has a pod template, else the direct controller.
+// the pods' label names, else the highest owner that has a pod template, else the direct controller. For a Job
+// with a generated name it is the series.
 func (o *Observer) WorkloadOf(ctx context.Context, object client.Object) (v1alpha1.WorkloadReference, error) {
 	if template := TemplateOf(object); template != nil {
 		if group, ok := groupOf(template.Labels); ok {
 			return group, nil
 		}
 	}
-	return o.ownerOf(ctx, object)
+	owner, err := o.ownerOf(ctx, object)
+	return o.orItsSeries(ctx, object.GetNamespace(), owner), err
 }
 
 func (o *Observer) ownerOf(ctx context.Context, object client.Object) (v1alpha1.WorkloadReference, error) {
@@ -200,6 +202,11 @@ func (o *Observer) Candidates(ctx context.Context, namespace string, pod *corev1
 		}
 	}
 	slices.Reverse(chain)
+	if job := slices.IndexFunc(chain, func(ref v1alpha1.WorkloadReference) bool { return isKind(ref, "batch", "Job") }); job >= 0 {
+		if series := o.orItsSeries(ctx, namespace, chain[job]); series != chain[job] && (job == 0 || !o.isCached(ctx, namespace, chain[job-1])) {
+			chain = slices.Insert(chain, job, series)
+		}
+	}
 	return chain
 }
 

@@ -64,14 +64,17 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 	_, sized := pod.Annotations[v1alpha1.AnnotationDeclared]
 	p := decide.Pod{
 		Name: pod.Name, UID: string(pod.UID), CreatedAt: pod.CreationTimestamp.Time, Generation: pod.Generation,
-		Unsized: !sized, Unscheduled: pod.Spec.NodeName == "", Finished: isFinished(pod),
-		Ready: condition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
-		Node:  host.Allocatable, Shape: whole.Shape, NotReplaceable: v.Workload.notReplaceable(pod),
+		Unsized: !sized, Unscheduled: pod.Spec.NodeName == "", Finished: isFinished(pod), Failed: pod.Status.Phase == corev1.PodFailed,
+		Initialized: pod.Status.Phase == corev1.PodRunning || pod.Status.Phase == corev1.PodSucceeded,
+		Ready:       condition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
+		Node:        host.Allocatable, Shape: whole.Shape, NotReplaceable: v.Workload.notReplaceable(pod),
 		CgroupTrap: !host.TrapFixed && allLimited(size.Memory), CPUTrap: !host.TrapFixed && allLimited(size.CPU),
 		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: capacity.Lacking(pod), Host: o.capacity.Host(pod.UID, now),
 	}
 	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-		p.Controller = string(owner.UID)
+		if p.Controller = string(owner.UID); owner.Kind == "Job" {
+			p.Job = p.Controller
+		}
 	}
 	p.OtherRevision = p.NotReplaceable == otherRevision
 	if arrived := pod.Status.StartTime; arrived != nil {

@@ -18,7 +18,7 @@ import (
 const (
 	// PolicyInvalid means that a policy is invalid. Workloads that followed it keep their sizes.
 	PolicyInvalid reason.Code = "PolicyInvalid"
-	// BatchWorkload means that a Job or CronJob gets recommendations only, unless its Sizing has mode: OnCreate.
+	// BatchWorkload means that a Job or CronJob gets recommendations only, unless its policy or its Sizing opts in.
 	BatchWorkload reason.Code = "BatchWorkload"
 	// StaticPod means that the kubelet runs the pod from a file, so it is left alone.
 	StaticPod reason.Code = "StaticPod"

@@ -21,7 +21,7 @@ import (
 type Workload struct {
 	Namespace string
 	Ref       v1alpha1.WorkloadReference
-	// Object is the workload; for a group, that of its newest pod. It is nil if its kind cannot be read.
+	// Object is the workload; for a group, that of its newest pod, and for a series its newest Job. It is nil if its kind cannot be read.
 	Object client.Object
 	// Template is nil where the workload has none, and its pods must speak for it.
 	Template *corev1.PodTemplateSpec
@@ -42,6 +42,14 @@ func (o *Observer) Find(ctx context.Context, namespace string, ref v1alpha1.Work
 	w.sortPods()
 	if isKind(ref, v1alpha1.GroupVersion.Group, v1alpha1.KindGroup) {
 		return o.describeGroup(ctx, w)
+	}
+	if ref.IsJobSeries() {
+		if len(w.children) == 0 {
+			return nil, nil
+		}
+		w.Object = w.children[len(w.children)-1]
+		w.Template = TemplateOf(w.Object)
+		return w, nil
 	}
 	object, known, err := o.find(ctx, namespace, ref, watchNewKinds)
 	if err != nil || (object == nil && (known || len(w.Pods) == 0)) {
@@ -68,10 +76,10 @@ func (o *Observer) Find(ctx context.Context, namespace string, ref v1alpha1.Work
 	return w, nil
 }
 
-func (w *Workload) sortPods() {
-	slices.SortFunc(w.Pods, func(a, b *corev1.Pod) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
-	})
+func (w *Workload) sortPods() { slices.SortFunc(w.Pods, byAge) }
+
+func byAge[T client.Object](a, b T) int {
+	return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetName(), b.GetName()))
 }
 
 func (o *Observer) describeGroup(ctx context.Context, w *Workload) (*Workload, error) {
@@ -119,6 +127,8 @@ func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1al
 		return nil, nil // Every check comes here, and BuiltIn would allocate one.
 	case isKind(parent, appsv1.GroupName, "Deployment"):
 		return cache.AppendReferring[client.Object](nil, o.replicaSets, namespace, parent), nil
+	case parent.IsJobSeries():
+		return o.jobsOf(ctx, namespace, parent), nil
 	case isKind(parent, batchv1.GroupName, "CronJob"):
 		return cache.AppendReferring[client.Object](nil, o.jobs, namespace, parent), nil
 	case BuiltIn(parent) != nil:

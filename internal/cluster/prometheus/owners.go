@@ -10,6 +10,8 @@ import (
 
 	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/model"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
 )
 
 // Owner is a pod's workload.
@@ -62,6 +64,9 @@ type Workload struct {
 	Pods []string
 }
 
+// isSeries reports whether it is all the Jobs whose generated names have one stem.
+func (w *Workload) isSeries() bool { return w.Kind == "Job" && strings.HasSuffix(w.Name, "-") }
+
 // PodPattern is a regular expression for the names of the workload's pods, past and present.
 func (w *Workload) PodPattern() string {
 	pattern := w.generatedNames()
@@ -83,6 +88,9 @@ func (w *Workload) generatedNames() string {
 			pattern += fmt.Sprintf("|%s[a-z0-9]{%d}", cut, max(room, 0)+5)
 		}
 		return pattern
+	}
+	if w.isSeries() {
+		return regexp.QuoteMeta(w.Name) + ".+"
 	}
 	switch w.Kind {
 	case "Pod":
@@ -128,6 +136,11 @@ func (u *Usage) Among(workloads []Workload) func(pod string) int {
 			if i, ok := byOwner[owner]; ok {
 				return i
 			}
+			if stem, generated := v1alpha1.Stem(owner.Name); generated {
+				if i, ok := byOwner[Owner{owner.Kind, stem}]; ok {
+					return i
+				}
+			}
 			return -1
 		}
 		return bestNamed(pod, workloads, patterns)
@@ -158,6 +171,8 @@ func bestNamed(pod string, workloads []Workload, patterns []*regexp.Regexp) int 
 func couldMake(w *Workload, pod string) bool {
 	named := ownerByName(pod)
 	switch w.Kind {
+	case "Job":
+		return !w.isSeries() // Its stem fits the pods of any workload whose name begins so.
 	case "Deployment", "Rollout":
 		return named.Kind != "CronJob"
 	case "CronJob":

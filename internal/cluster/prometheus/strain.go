@@ -123,6 +123,12 @@ func (c *Client) Strain(ctx context.Context, asked []strain.Pod, now time.Time) 
 				}
 			})
 		}
+		// The last two samples give the rate of a container that is younger than the window.
+		s.each(ctx, c.ofEach("irate", strain.CPUMetric, StrainWindow, pods), func(key strain.Key, cores float64) {
+			if wanted[key.Pod] {
+				reading(key).CPU = cores * float64(size.Core)
+			}
+		})
 	}
 	s.dropNamesakes(ctx, found.Readings)
 	if s.err != nil {

@@ -50,7 +50,7 @@ func strainPart(f Frame, c *model.Container, r size.Resource, history model.Hist
 				return templ_7745c5c3_Err
 			}
 		}
-		for _, sentence := range summary.DescribeStrain(r, c.Of(r).Strain) {
+		for _, sentence := range summary.Remarks(r, &c.Of(r).ResourceStatus) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<p class=\"hint\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

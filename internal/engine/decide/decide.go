@@ -85,7 +85,9 @@ func choose(shared *round, w *state.Workload) *Plan {
 		d := &drafts[i]
 		for _, g := range proposers {
 			d.guard = g.name
-			g.run(d)
+			if g.run(d); d.c.Init && d.r == size.CPU {
+				break // Only its runs say what it needs.
+			}
 		}
 		for _, g := range guards {
 			if !d.changes() {

@@ -84,8 +84,9 @@ const (
 
 // dailyPeak is the CPU request that a pod keeps which cannot be moved, or zero. Once others have filled its node,
 // nothing could give it back what it gave up at night. Step and Headroom are exact rules, and keep none.
+// A Job has the peak of its runs anyway.
 func (d *draft) dailyPeak(margin float64) int64 {
-	if d.r != size.CPU || d.rules.Strategy.Type != v1alpha1.StrategyAdaptive || d.s.Anchor() == "" {
+	if d.r != size.CPU || d.rules.Strategy.Type != v1alpha1.StrategyAdaptive || d.s.Batch || d.s.Anchor() == "" {
 		return 0
 	}
 	return d.belowLimit(d.past.Usage.Peak(d.r, day) * margin)

@@ -17,6 +17,8 @@ type Pod struct {
 	CreatedAt time.Time
 	// Controller is the UID of what made it. The pods of one workload may have several, as blue and green do.
 	Controller string
+	// Job is the same if that is a Job, whose pods together are one run.
+	Job string
 	// Generation counts the changes of its spec.
 	Generation int64
 	// ResizedAt is Trimtab's latest resize of it.
@@ -41,6 +43,9 @@ type Pod struct {
 	WaitedForNode time.Duration
 	// Finished pods have succeeded, failed or been evicted. They count only for their kills.
 	Finished bool
+	Failed bool
+	// Initialized is true once its init containers have succeeded.
+	Initialized bool
 	Ready    bool
 	// UnreadyAt is when a running pod that had been ready stopped being so.
 	UnreadyAt time.Time

@@ -23,6 +23,9 @@ const (
 
 // missingReadings says why the workload's readings are too few to shrink on, or returns the zero Reason.
 func missingReadings(s *Snapshot, container int, past *state.Container, now time.Time) reason.Reason {
+	if s.ByRuns(container) {
+		return unmeasuredRun(past)
+	}
 	var live, unscheduled, starting, due, missing int
 	for i := range s.Pods {
 		p := &s.Pods[i]
@@ -79,18 +82,23 @@ func (d *draft) ridesAlong() bool {
 	return d.r == size.Memory && cpu.To != cpu.From && d.link != tied && !d.c.RestartsOnResize[d.r]
 }
 
-func proposeByStrategy(d *draft) {
-	if d.c.Init {
-		if d.Reason.IsZero() {
-			d.Reason = reason.New(InitContainer, "An init container gets more memory after a kill, and keeps that until its template's values change.")
-		}
-		return
+func (d *draft) proposal() strategy.Proposal {
+	if d.s.ByRuns(d.index) {
+		return d.proposalForRuns()
 	}
 	least, most := d.bounds()
-	proposal := strategy.Propose(d.rules.Strategy, strategy.Input{
+	return strategy.Propose(d.rules.Strategy, strategy.Input{
 		Now: d.now, Resource: d.r, Usage: &d.past.Usage, Request: d.base.Request, Extra: d.extra(), ChangedAt: d.decisions.ChangedAt,
 		Replicas: d.s.Replicas, Stateful: d.s.Stateful, Memo: d.track.Memo, Resizing: d.ridesAlong(), Min: max(least, d.dailyPeak(peakMargin)), Max: most,
 	})
+}
+
+func proposeByStrategy(d *draft) {
+	if d.c.Init {
+		proposeForInit(d)
+		return
+	}
+	proposal := d.proposal()
 	d.target = proposal.Target
 	if d.eventual && proposal.Waits() {
 		proposal.Request = proposal.Target
@@ -98,7 +106,7 @@ func proposeByStrategy(d *draft) {
 	if d.owner.Pinned() || (d.rebased.cause != CauseNone && !d.eventual) {
 		return
 	}
-	if !fresh(d.s, d.past, d.now) && !d.eventual {
+	if !d.s.ByRuns(d.index) && !fresh(d.s, d.past, d.now) && !d.eventual {
 		d.Reason = d.plan.Containers[d.index].Readings
 		d.step(d.Reason)
 		return

@@ -31,6 +31,10 @@ func Record(s *Snapshot, w *state.Workload, now time.Time) (durable bool) {
 		// Kills go first: they are judged by the growth that led up to them.
 		recordKills(s, i, w, past, now)
 		recordEvictions(s, i, past, now)
+		durable = recordRuns(s, i, past, now) || durable
+		if s.Containers[i].Init {
+			continue
+		}
 		recordReadings(s, i, past, now)
 		durable = recordTracking(s, i, past, now) || durable
 		recordFollowing(s, i, past, now)

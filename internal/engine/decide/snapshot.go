@@ -127,7 +127,7 @@ type InPlace struct {
 	NoLowerMemoryLimit bool
 }
 
-// Container is a regular container or a native sidecar of the workload, or an init container that was killed.
+// Container is a regular container or a native sidecar of the workload, or an init container that was killed or may hold its CPU request up.
 type Container struct {
 	Name    string
 	Sidecar bool

@@ -18,6 +18,8 @@ type Container struct {
 	// SeenAt is when the workload last had this container.
 	SeenAt time.Time     `json:"seenAt"`
 	Usage  history.Usage `json:"-"`
+	// Runs is set for an init container, and for the containers of a Job.
+	Runs history.Runs `json:"runs,omitempty"`
 	// BeforeEvent is Usage, encoded, as it was when the single event began that is under way.
 	BeforeEvent []byte `json:"beforeEvent,omitempty"`
 	// Signs and Decisions are written by decide.Record and by committing a decide.Plan.

@@ -51,6 +51,9 @@ func (w *Workload) Promote(other *Workload) {
 			if was.Usage.Covered() >= is.Usage.Covered() {
 				is.Usage = was.Usage
 			}
+			if len(was.Runs) > len(is.Runs) {
+				is.Runs = was.Runs
+			}
 		}
 	}
 }

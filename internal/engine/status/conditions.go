@@ -75,7 +75,11 @@ func (d *Decision) standing() reason.Reason {
 	}
 	for i := range d.Plan.Containers {
 		for _, outcome := range &d.Plan.Containers[i].Resources {
-			if outcome.Reason.Code == strategy.WarmingUp {
+			switch {
+			case outcome.Reason.Code != strategy.WarmingUp || s.Containers[i].Init:
+			case s.ByRuns(i):
+				return reason.New(strategy.WarmingUp, "Sizes grow at once, and shrink after %d measured runs.", strategy.WarmUpRuns)
+			default:
 				return reason.New(strategy.WarmingUp, "Sizes grow at once, and shrink after %s of history.", reason.Span(s.Rules.Strategy.WarmUp))
 			}
 		}

@@ -40,7 +40,7 @@ func Due(stored, next *v1alpha1.SizingStatus, interval time.Duration) bool {
 
 func sameFacts(a, b *v1alpha1.SizingStatus) bool {
 	return a.ObservedGeneration == b.ObservedGeneration && a.Policy == b.Policy && a.Mode == b.Mode && a.Strategy == b.Strategy &&
-		a.Pods == b.Pods && slices.EqualFunc(a.Variants, b.Variants, sameVariant) && a.Rollout == b.Rollout && (a.GoneSince == nil) == (b.GoneSince == nil) &&
+		a.Pods == b.Pods && sameRuns(a.Runs, b.Runs) && slices.EqualFunc(a.Variants, b.Variants, sameVariant) && a.Rollout == b.Rollout && (a.GoneSince == nil) == (b.GoneSince == nil) &&
 		a.Guaranteed == b.Guaranteed && (a.PodRequests.Relaxed.CPU == nil) == (b.PodRequests.Relaxed.CPU == nil) &&
 		slices.EqualFunc(a.Conditions, b.Conditions, sameCondition) && slices.EqualFunc(a.Containers, b.Containers, sameContainer) &&
 		slices.EqualFunc(a.InitContainers, b.InitContainers, sameContainer) && slices.EqualFunc(a.Alerts, b.Alerts, sameAlert)

@@ -100,7 +100,7 @@ func (d *Decision) status(sizing *v1alpha1.Sizing, worded bool) v1alpha1.SizingS
 	recommended := d.Recommendation(promise)
 	status := v1alpha1.SizingStatus{
 		ObservedGeneration: sizing.Generation, DecidedAt: &metav1.Time{Time: d.Now},
-		Policy: s.Rules.Name, Mode: s.Mode, Strategy: s.Rules.Strategy.Type, Pods: int32(s.LivePods()), Rollout: s.Rollout.State,
+		Policy: s.Rules.Name, Mode: s.Mode, Strategy: s.Rules.Strategy.Type, Pods: int32(s.LivePods()), Rollout: s.Rollout.State, Runs: d.runs(),
 		PodRequests: d.podRequests(promise), Containers: make([]v1alpha1.ContainerStatus, 0, len(s.Containers)),
 		Autoscale: sizing.Status.Autoscale, Conditions: slices.Clone(sizing.Status.Conditions),
 	}
@@ -179,7 +179,7 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 	if !worded {
 		return status
 	}
-	status.Message = outcome.Reason.Message()
+	status.Message, status.NextRise = outcome.Reason.Message(), d.nextRise(container, r, outcome.To.Request)
 	for _, step := range outcome.Steps[max(0, len(outcome.Steps)-maxSteps):] {
 		status.Steps = append(status.Steps, v1alpha1.Step{
 			Name: step.Name, Reason: string(step.Reason.Code), Message: step.Reason.Message(), Result: r.Values(step.Result),

@@ -18,6 +18,7 @@ const (
 	MemoryWaitMetric = "container_pressure_memory_waiting_seconds_total"
 	WorkingSetMetric = "container_memory_working_set_bytes"
 	ActiveFileMetric = "container_memory_total_active_file_bytes"
+	CPUMetric = "container_cpu_usage_seconds_total"
 	ChargedMetric    = "container_memory_usage_bytes"
 )
 
@@ -61,6 +62,8 @@ type Reading struct {
 	Pressure [len(size.Resources)]float64
 	// Memory is zero where it was not read.
 	Memory Memory
+	// CPU, in millicores, or else CPUSeconds since its start, is read along with Memory.
+	CPU, CPUSeconds float64
 }
 
 // Unread stands in for the reading of a container whose source has yet to answer, or has failed. Nil says that all is well.

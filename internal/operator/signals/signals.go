@@ -204,7 +204,7 @@ func (r *Reader) Standing() Standing {
 	return r.standing
 }
 
-// Describe adds the latest readings to a workload's pods, and notes the pods whose memory the next round should read.
+// Describe adds the latest readings to a workload's pods, and notes the pods whose usage the next round should read.
 func (r *Reader) Describe(namespace string, s *decide.Snapshot, now time.Time) {
 	if r == nil || r.source == nil {
 		return
@@ -217,7 +217,7 @@ func (r *Reader) Describe(namespace string, s *decide.Snapshot, now time.Time) {
 	for i := range s.Pods {
 		p := &s.Pods[i]
 		pod := strain.Pod{Namespace: namespace, Name: p.Name}
-		if s.LimitMayChange(p) {
+		if s.LimitMayChange(p) || s.RunsSizedInit(p) {
 			r.asked[pod] = ask{p.Host.Name, now.Add(s.Rules.Timing.StaleAfter)}
 		}
 		latest, found := r.byNode[everywhere]

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // Template is a workload's pod template.
@@ -40,6 +42,9 @@ func (t Template) Sized() []corev1.Container {
 func ReadTemplate(ctx context.Context, c client.Reader, target Target) (Template, error) {
 	if target.Workload.Group() == v1alpha1.GroupVersion.Group {
 		return groupTemplate(ctx, c, target)
+	}
+	if target.Workload.IsJobSeries() {
+		return seriesTemplate(ctx, c, target)
 	}
 	object := target.object()
 	if err := c.Get(ctx, client.ObjectKeyFromObject(object), object); apierrors.IsNotFound(err) {
@@ -76,6 +81,38 @@ func groupTemplate(ctx context.Context, c client.Reader, target Target) (Templat
 		return Template{}, notFound("no pod in namespace %s has the label %s=%s", target.Namespace, v1alpha1.LabelWorkload, target.Workload.Name)
 	}
 	return Template{PodTemplateSpec: corev1.PodTemplateSpec{ObjectMeta: pods.Items[0].ObjectMeta, Spec: pods.Items[0].Spec}}, nil
+}
+
+// seriesTemplate is that of the newest Job. Between runs there may be none, and then the Sizing names the containers.
+func seriesTemplate(ctx context.Context, c client.Reader, target Target) (Template, error) {
+	var jobs batchv1.JobList
+	if err := c.List(ctx, &jobs, client.InNamespace(target.Namespace)); err != nil {
+		return Template{}, err
+	}
+	var newest *batchv1.Job
+	for i := range jobs.Items {
+		job := &jobs.Items[i]
+		if series, generated := v1alpha1.JobSeries(job); generated && series.Is(target.Workload) && (newest == nil || newest.CreationTimestamp.Before(&job.CreationTimestamp)) {
+			newest = job
+		}
+	}
+	if newest != nil {
+		return Template{PodTemplateSpec: newest.Spec.Template}, nil
+	}
+	var (
+		sizing   v1alpha1.Sizing
+		template Template
+	)
+	err := c.Get(ctx, client.ObjectKey{Namespace: target.Namespace, Name: target.Workload.SizingName()}, &sizing)
+	if apierrors.IsNotFound(err) {
+		return template, notFound("no Job in namespace %s has a generated name that starts with %s", target.Namespace, target.Workload.Name)
+	}
+	for i := range sizing.Status.Containers {
+		known := &sizing.Status.Containers[i]
+		declared := size.Size{size.CPU.FromValues(known.CPU.Declared), size.Memory.FromValues(known.Memory.Declared)}
+		template.Spec.Containers = append(template.Spec.Containers, corev1.Container{Name: known.Name, Resources: declared.Requirements()})
+	}
+	return template, err
 }
 
 func notFound(format string, args ...any) error {

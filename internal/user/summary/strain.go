@@ -7,6 +7,15 @@ import (
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
+// Remarks says what a resource's present usage does not show: what strains it, and what is coming.
+func Remarks(r size.Resource, status *v1alpha1.ResourceStatus) []string {
+	sentences := DescribeStrain(r, status.Strain)
+	if status.NextRise != nil {
+		sentences = append(sentences, status.NextRise.Message)
+	}
+	return sentences
+}
+
 // DescribeStrain says what a resource's usage does not show, in a sentence for each figure.
 func DescribeStrain(r size.Resource, strain *v1alpha1.Strain) (sentences []string) {
 	if strain == nil {

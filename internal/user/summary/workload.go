@@ -3,6 +3,7 @@
 package summary
 
 import (
+	"math"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -84,7 +85,9 @@ type Workload struct {
 	Mode      v1alpha1.Mode              `json:"mode,omitempty"`
 	Strategy  v1alpha1.StrategyType      `json:"strategy,omitempty"`
 	Pods      int32                      `json:"pods"`
-	Standing  Standing                   `json:"standing,omitempty"`
+	// Runs is set for a Job, whose savings count only the time that it runs.
+	Runs     *v1alpha1.RunsStatus `json:"runs,omitempty"`
+	Standing Standing             `json:"standing,omitempty"`
 	// Guaranteed is the setting in effect, for a workload whose pods are declared Guaranteed.
 	Guaranteed v1alpha1.GuaranteedMode `json:"guaranteed,omitempty"`
 	// PodsWaiting counts the pods that lack the target, and WaitingPods says why for up to 20.
@@ -121,16 +124,16 @@ func NewWorkload(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time
 	inForce := orElse(size.FromAmounts(requests.InForce), declared)
 	row := Workload{
 		Namespace: sizing.Namespace, Workload: sizing.Spec.Workload,
-		Policy: stored.Policy, Mode: stored.Mode, Strategy: stored.Strategy, Pods: stored.Pods,
+		Policy: stored.Policy, Mode: stored.Mode, Strategy: stored.Strategy, Pods: stored.Pods, Runs: stored.Runs,
 		Standing: StandingOf(sizing), Guaranteed: stored.Guaranteed, PodsWaiting: stored.PodsWaiting, WaitingPods: stored.Waiting,
 		PerPod: Sizes{
 			Declared: amounts(declared), InForce: amounts(inForce), Target: amounts(orElse(size.FromAmounts(requests.Target), inForce)),
 			Recommended: amounts(size.FromAmounts(requests.Recommended)), Used: amounts(size.FromAmounts(requests.Used)),
 		},
 	}
-	promised, pods := row.PerPod.Promised(), int64(row.Pods)
+	promised, pods := row.PerPod.Promised(), row.MeanPods()
 	relax := promised.Minus(orElse(size.FromAmounts(requests.Relaxed), promised))
-	row.Savings = newSavings(Sizes{}.plus(row.PerPod, pods), relax.Times(pods), prices)
+	row.Savings = newSavings(Sizes{}.plus(row.PerPod, pods), times(relax, pods), prices)
 	if until := sizing.Spec.PausedUntil; until != nil && until.After(now) {
 		row.PausedUntil = until
 	}
@@ -168,9 +171,21 @@ func orElse(a, fallback size.Amounts) size.Amounts {
 	return a
 }
 
+// MeanPods is how many pods reserve resources: the live ones, or for a Job their mean over time.
+func (w *Workload) MeanPods() float64 {
+	return (&v1alpha1.SizingStatus{Pods: w.Pods, Runs: w.Runs}).MeanPods()
+}
+
+func times(a size.Amounts, pods float64) size.Amounts {
+	for r := range a {
+		a[r] = int64(math.Round(float64(a[r]) * pods))
+	}
+	return a
+}
+
 // plus adds a number of pods to a sum.
-func (s Sizes) plus(pod Sizes, pods int64) Sizes {
-	add := func(sum Amounts, each size.Amounts) Amounts { return amounts(sum.Size().Plus(each.Times(pods))) }
+func (s Sizes) plus(pod Sizes, pods float64) Sizes {
+	add := func(sum Amounts, each size.Amounts) Amounts { return amounts(sum.Size().Plus(times(each, pods))) }
 	return Sizes{
 		Declared: add(s.Declared, pod.Declared.Size()), InForce: add(s.InForce, pod.InForce.Size()), Target: add(s.Target, pod.Target.Size()),
 		Recommended: add(s.Recommended, pod.Promised()), Used: add(s.Used, pod.Used.Size()),
@@ -217,7 +232,7 @@ func Total(rows []Workload, prices *v1alpha1.Prices) Totals {
 		if row.Pending {
 			totals.Pending++
 		}
-		totals.Sizes, relax = totals.plus(row.PerPod, int64(row.Pods)), relax.Plus(row.Relax.Size())
+		totals.Sizes, relax = totals.plus(row.PerPod, row.MeanPods()), relax.Plus(row.Relax.Size())
 	}
 	totals.Savings = newSavings(totals.Sizes, relax, prices)
 	return totals

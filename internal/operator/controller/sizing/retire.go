@@ -3,6 +3,7 @@ package sizing
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -17,8 +18,10 @@ import (
 )
 
 const (
-	// barePodRetention is short because the names of bare pods seldom come again, and CI systems make thousands a day.
-	barePodRetention = time.Hour
+	// oneOffRetention is short, because CI systems make thousands of names a day. It leaves time to be gone within the hour.
+	oneOffRetention = 55 * time.Minute
+	// seriesRetentions lets a monthly Job that is deleted after each run keep its history.
+	seriesRetentions = 5
 	sweepPeriod      = 12 * time.Hour
 )
 
@@ -59,9 +62,7 @@ func (p *pass) retire(ctx context.Context, config *observe.Config, describe func
 
 // hasOwnersWord reports whether a Sizing holds anything that a person or a pipeline put there.
 func hasOwnersWord(sizing *v1alpha1.Sizing) bool {
-	spec := &sizing.Spec
-	return len(spec.Containers) > 0 || spec.Autoscale != nil || spec.Profile != "" || spec.Mode != "" ||
-		spec.Guaranteed != "" || spec.Restored || hasOwnAnnotations(sizing)
+	return sizing.Spec.HasOwnersWord() || hasOwnAnnotations(sizing)
 }
 
 func retention(config *observe.Config, sizing *v1alpha1.Sizing) time.Duration {
@@ -69,10 +70,31 @@ func retention(config *observe.Config, sizing *v1alpha1.Sizing) time.Duration {
 	if rules := config.Policies.Named(sizing.Status.Policy); rules != nil {
 		kept = rules.Timing.Retention
 	}
-	if sizing.Spec.Workload.Kind == "Pod" {
-		return min(kept, barePodRetention)
+	switch ref, runs := sizing.Spec.Workload, sizing.Status.Runs; {
+	case ref.IsJobSeries() && runs != nil && runs.Seen > 1:
+		return seriesRetentions * kept
+	case isOneOff(sizing):
+		return min(kept, oneOffRetention)
+	default:
+		return kept
 	}
-	return kept
+}
+
+// isOneOff reports whether a workload's name is unlikely to come again.
+func isOneOff(sizing *v1alpha1.Sizing) bool {
+	ref, runs := sizing.Spec.Workload, sizing.Status.Runs
+	_, generated := v1alpha1.Stem(ref.Name)
+	switch custom := observe.BuiltIn(ref) == nil; {
+	case ref.Kind == "Pod":
+		return true
+	case ref.IsJobSeries(), ref.Kind == v1alpha1.KindGroup, !custom && ref.Kind != "Job":
+		return false
+	case runs == nil: // A service may well be called shard-2.
+		return generated && len(ref.Name)-strings.LastIndex(ref.Name, "-") > len("-999")
+	default:
+		// One that is sized keeps its rescue, in case it is applied again tomorrow.
+		return generated || (runs.Seen < 2 && sizing.Status.Mode == v1alpha1.ModeRecommend)
+	}
 }
 
 // sweepHistories deletes the old histories that have no Sizing, as when someone deleted that by hand.

@@ -1,0 +1,50 @@
+package observe
+
+import (
+	"context"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
+)
+
+func seriesOf(job client.Object) (v1alpha1.WorkloadReference, bool) { return v1alpha1.JobSeries(job) }
+
+// orItsSeries replaces a Job that has a generated name by its series, unless someone has written a Sizing for that very Job.
+func (o *Observer) orItsSeries(ctx context.Context, namespace string, ref v1alpha1.WorkloadReference) v1alpha1.WorkloadReference {
+	if !isKind(ref, batchv1.GroupName, "Job") {
+		return ref
+	}
+	job, own := &batchv1.Job{}, &v1alpha1.Sizing{}
+	// A Job that is too new or too old for the cache is judged by its name alone.
+	if found, _ := o.get(ctx, namespace, ref.Name, job); !found {
+		job.Name = ref.Name
+	}
+	series, generated := v1alpha1.JobSeries(job)
+	if !generated {
+		return ref
+	}
+	if found, _ := o.get(ctx, namespace, ref.SizingName(), own); found && own.Spec.HasOwnersWord() {
+		return ref
+	}
+	return series
+}
+
+// jobsOf lists the Jobs of a series, oldest first. One that a CronJob made belongs to that.
+func (o *Observer) jobsOf(ctx context.Context, namespace string, series v1alpha1.WorkloadReference) []client.Object {
+	jobs := slices.DeleteFunc(cache.AppendReferring[client.Object](nil, o.jobsBySeries, namespace, series), func(job client.Object) bool {
+		workload, err := o.WorkloadOf(ctx, job)
+		return err != nil || !workload.Is(series)
+	})
+	slices.SortFunc(jobs, byAge)
+	return jobs
+}
+
+// isCached reports whether the cache has a workload with a pod template by that name.
+func (o *Observer) isCached(ctx context.Context, namespace string, ref v1alpha1.WorkloadReference) bool {
+	object, _, _ := o.find(ctx, namespace, ref, cachedOnly)
+	return hasTemplate(ref, object)
+}

@@ -1,0 +1,36 @@
+package sizing
+
+import (
+	"testing"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+)
+
+func TestNamesThatWillNotComeAgainAreToldFromThoseThatWill(t *testing.T) {
+	const service = -1
+	for _, c := range []struct {
+		apiVersion, kind, name string
+		runs                   int32
+		mode                   v1alpha1.Mode
+		want                   bool
+	}{
+		{"v1", "Pod", "debug", service, v1alpha1.ModeAuto, true},
+		{"batch/v1", "Job", "fix-the-index", 1, v1alpha1.ModeRecommend, true},
+		{"batch/v1", "Job", "migrate", 1, v1alpha1.ModeOnCreate, false},
+		{"batch/v1", "Job", "migrate", 3, v1alpha1.ModeRecommend, false},
+		{"batch/v1", "Job", "backup-", 1, v1alpha1.ModeRecommend, false},
+		{"batch/v1", "CronJob", "report-2", 0, v1alpha1.ModeRecommend, false},
+		{"tekton.dev/v1", "TaskRun", "build-17", 4, v1alpha1.ModeOnCreate, true},
+		{"ci.example.com/v1", "Runner", "linux-x7k2p", service, v1alpha1.ModeAuto, true},
+		{"db.example.com/v1", "Cluster", "shard-2", service, v1alpha1.ModeAuto, false},
+		{"apps/v1", "Deployment", "api-20270105", service, v1alpha1.ModeAuto, false},
+	} {
+		sizing := &v1alpha1.Sizing{Spec: v1alpha1.SizingSpec{Workload: v1alpha1.WorkloadReference{APIVersion: c.apiVersion, Kind: c.kind, Name: c.name}}}
+		if sizing.Status.Mode = c.mode; c.runs != service {
+			sizing.Status.Runs = &v1alpha1.RunsStatus{Seen: c.runs}
+		}
+		if isOneOff(sizing) != c.want {
+			t.Errorf("%s after %d runs in %s: one-off is %t", sizing.Spec.Workload, c.runs, c.mode, !c.want)
+		}
+	}
+}
