@@ -45,7 +45,7 @@ demo: ## Watch Trimtab fix a small shop in the sandbox, or play a usage trace wi
 	@echo "Building the demo. The first build compiles Kubernetes' libraries and takes a few minutes." >&2
 	@go build -o bin/ ./cmd/trimtab ./test/demo && exec bin/demo $(if $(TRACE),-trace "$$TRACE")
 
-bench: bench-traces bench-joint bench-live bench-scale bench-soak ## Run every benchmark
+bench: bench-traces bench-templates bench-joint bench-live bench-scale bench-soak ## Run every benchmark
 
 bench-traces: ## Replay TRACES="a.csv b.csv.gz" under VPA's recommender and under Trimtab; charts go to dist/bench
 	@go -C bench build -o ../bin/bench-traces ./traces && exec bin/bench-traces -out dist/bench $(TRACES)
@@ -53,6 +53,10 @@ bench-traces: ## Replay TRACES="a.csv b.csv.gz" under VPA's recommender and unde
 
 fit: ## Refit Adaptive's weights on TRACES="a.csv b.csv.gz", and rewrite the file that holds them; FLAGS=-h lists the options
 	@go -C bench build -o ../bin/fit ./fit && exec bin/fit -o internal/engine/strategy/weights.go $(FLAGS) $(TRACES)
+
+bench-templates: ## Compare sizes for templates with KRR's rule on TRACES, and time the edit of 1,000 and 10,000 manifests
+	@go -C bench build -o ../bin/bench-templates ./templates && $(if $(TRACES),bin/bench-templates $(TRACES),true)
+	go test -run '^$$' -bench Manifests -benchtime 1x ./internal/user/proposal
 
 bench-joint: ## Compare joint mode with the plain HPA on busy mornings, and on any TRACES
 	@go -C bench build -o ../bin/bench-joint ./joint && exec bin/bench-joint $(TRACES)
