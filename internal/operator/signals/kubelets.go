@@ -107,7 +107,7 @@ func (k *kubelets) read(ctx context.Context, r *Reader, asked map[strain.Pod]ask
 func hasNoPage(site capacity.Site) bool {
 	return site.Status.NodeInfo.OperatingSystem == string(corev1.Windows) || kubelet.Address(site.Node) == "" || site.Labels["type"] == "virtual-kubelet" ||
 		slices.ContainsFunc(site.Spec.Taints, func(t corev1.Taint) bool {
-			return t.Key == corev1.TaintNodeUnreachable || t.Key == corev1.TaintNodeNotReady
+			return t.Key == corev1.TaintNodeUnreachable
 		})
 }
 
