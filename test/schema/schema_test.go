@@ -73,6 +73,14 @@ func hostile(s *schema) []any {
 	return nil
 }
 
+// spellings are for the rule that reads an amount in a list by itself. One field of each resource stands for the rest.
+func spellings(field string) []any {
+	if !strings.HasPrefix(field, "Sizing spec.containers") || !strings.HasSuffix(field, ".limit") {
+		return nil
+	}
+	return []any{"0.0001Gi", "0.5Gi", "1000Ki", "0.5m", "9999Pi", "1,5Gi", "1,5", "512MB", "1.2.3Gi", "Gi", "1+1Gi", ""}
+}
+
 // build returns the least that a schema takes, with a value at a path.
 func build(s *schema, name string, path []string, value any) any {
 	switch {
@@ -191,12 +199,7 @@ func TestEveryValueIsRefusedOrUsable(t *testing.T) {
 		kind, root := definition.Spec.Names.Kind, definition.Spec.Versions[0].Schema.OpenAPIV3Schema
 		check := func(path []string, leaf *schema) {
 			field, taken := kind+" "+strings.Join(path, "."), false
-			values := hostile(leaf)
-			// In a list, the rule reads the amount itself. One field of each resource stands for the rest.
-			if kind == "Sizing" && path[0] == "spec" && slices.Contains(path, "containers") && path[len(path)-1] == "limit" {
-				values = append(values, "0.0001Gi", "0.5Gi", "1000Ki", "0.5m", "9999Pi", "1,5Gi", "1,5", "512MB", "1.2.3Gi", "Gi", "1+1Gi", "")
-			}
-			for _, value := range values {
+			for _, value := range append(hostile(leaf), spellings(field)...) {
 				tried++
 				stored, err := b.try(t, kind, root, path, value)
 				if err != nil {

@@ -31,11 +31,12 @@ func (c *clock) read(value float64, line int) (int64, error) {
 	if recentSeconds, recentMillis := value >= 1e9 && value < 2e9, value >= 1e12 && value < 1e13; recentSeconds || recentMillis {
 		return unixMillis(value)
 	}
-	unix, err := unixMillis(value)
 	date, isDate := c.date(value)
-	switch {
-	case isDate && err != nil:
+	if isDate && value >= lastMillis {
 		return date, nil
+	}
+	unix, err := unixMillis(value)
+	switch {
 	case isDate:
 		if c.dates++; c.asSeconds == nil {
 			c.asSeconds = map[int64]int64{}

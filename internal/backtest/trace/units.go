@@ -96,7 +96,7 @@ func (p *parser) checkUnits() error {
 	// Files that were joined may differ in their units.
 	for _, s := range p.series {
 		if err == nil {
-			err = p.byKey[s.Key].memory.checkMemory(memoryColumn, "of "+s.Key.String(), page)
+			err = p.byKey[s.Key].memory.checkMemory(memoryColumn, "of "+s.String(), page)
 		}
 	}
 	return err

@@ -79,7 +79,7 @@ func TestHistoryOfSeveralClustersIsRefused(t *testing.T) {
 	type pod struct {
 		name, labels string
 		// from and to are hours ago.
-		from, to   time.Duration
+		from, to   int
 		millicores float64
 	}
 	cases := map[string]struct {
@@ -106,7 +106,7 @@ func TestHistoryOfSeveralClustersIsRefused(t *testing.T) {
 	for namespace, c := range cases {
 		for _, p := range c.pods {
 			m.Add(promtest.Container{
-				Namespace: namespace, Pod: p.name, Name: "app", Labels: p.labels, From: now.Add(-p.from * time.Hour), To: now.Add(-p.to * time.Hour),
+				Namespace: namespace, Pod: p.name, Name: "app", Labels: p.labels, From: now.Add(-time.Duration(p.from) * time.Hour), To: now.Add(-time.Duration(p.to) * time.Hour),
 				Usage: promtest.Steady(p.millicores, 100),
 			})
 		}

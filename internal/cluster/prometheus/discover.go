@@ -162,7 +162,7 @@ func (s *Search) named(ctx context.Context, address string) ([]*candidate, error
 		return nil, errors.New("name the Service of Prometheus as in service/monitoring/prometheus, or service/monitoring/prometheus:9090")
 	}
 	service := &corev1.Service{}
-	if err := s.Cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, service); err != nil && !(hasPort && apierrors.IsForbidden(err)) {
+	if err := s.Cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, service); err != nil && (!hasPort || !apierrors.IsForbidden(err)) {
 		return nil, fmt.Errorf("looking for Prometheus: %w", err)
 	}
 	service.Namespace, service.Name = namespace, name
@@ -258,9 +258,9 @@ func (c *Client) depth(ctx context.Context, w Window, namespace string) (moments
 	if namespace != "" {
 		matchers = append(matchers, fmt.Sprintf("namespace=%q", namespace))
 	}
-	for i := range time.Duration(depthProbes) {
+	for at := w.End.Add(-w.Length / depthProbes / 2); at.After(w.End.Add(-w.Length)); at = at.Add(-w.Length / depthProbes) {
 		answer, _ := ask(ctx, c, func(ctx context.Context) (model.Value, v1.Warnings, v1.Infos, error) {
-			return c.api.Query(ctx, "count("+c.selector(MemoryMetric, matchers...)+")", w.End.Add(-w.Length/depthProbes*i-w.Length/depthProbes/2))
+			return c.api.Query(ctx, "count("+c.selector(MemoryMetric, matchers...)+")", at)
 		})
 		if vector, _ := answer.(model.Vector); len(vector) > 0 {
 			moments++

@@ -157,7 +157,7 @@ func bestNamed(pod string, workloads []Workload, patterns []*regexp.Regexp) int 
 		if len(name) < longest || !strings.HasPrefix(pod, name) || !patterns[i].MatchString(pod) || !couldMake(w, pod) {
 			continue
 		}
-		if tied = len(name) == longest && len(name) == longestPrefix; len(name) > longest {
+		if tied = longest == longestPrefix; len(name) > longest {
 			best, longest = i, len(name)
 		}
 	}

@@ -76,8 +76,8 @@ func TestSavesAreFewAndNoNamespaceWaitsLong(t *testing.T) {
 					t.Fatalf("of %d namespaces, one has waited since minute %d in minute %d", namespaces, savedAt[name], minute)
 				}
 			}
-			for _, second := range []time.Duration{0, 20, 40} {
-				for _, n := range k.due(noon.Add(time.Duration(minute)*time.Minute + second*time.Second)) {
+			for _, second := range []int{0, 20, 40} {
+				for _, n := range k.due(noon.Add(time.Duration(60*minute+second) * time.Second)) {
 					saves, savedAt[n.name], n.pending = saves+1, minute, tally.Book{}
 				}
 			}
