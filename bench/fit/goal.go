@@ -25,14 +25,14 @@ type goal struct {
 var goals = []goal{
 	{
 		pace: v1alpha1.PaceCalm, short: 0.65, worseOff: 0.19, overruns: 0.6, saturatedPercent: 0.3, evictions: 0.2,
-		start: strategy.CPUWeights{Sustained: 1.04, Spike: 0.52, Noise: 0.15, Margin: 1.05, HourPeak: 1.03, Usual: 1.12, Cheap: 1.5, Burst: 0.8, Root: 1, Patience: 0.1, Worth: 15, Restless: 45},
+		start: strategy.CPUWeights{Sustained: 1.03, Spike: 0.52, Noise: 0.05, Margin: 1.04, HourPeak: 0.98, Usual: 1.15, Cheap: 1.35, Burst: 0.8, Root: 1, Patience: 0.12, Worth: 20, Restless: 50},
 	},
 	{
 		pace: v1alpha1.PaceBalanced, short: 0.45, worseOff: 0.12, saturatedPercent: 0.3, evictions: 0.2,
 		start: strategy.CPUWeights{Sustained: 1.06, Spike: 0.9, Noise: 0.5, Margin: 1.03, HourPeak: 1.05, Usual: 1.13, Cheap: 1.5, Burst: 0.8, Root: 0.9, Patience: 0.01, Worth: 8, Restless: 25},
 	},
 	{
-		pace: v1alpha1.PaceResponsive, short: 0.7, worseOff: 1, overruns: 0.62, saturatedPercent: 0.5, evictions: 0.25,
+		pace: v1alpha1.PaceResponsive, short: 0.72, worseOff: 1, overruns: 0.62, saturatedPercent: 0.5, evictions: 0.25,
 		start: strategy.CPUWeights{Sustained: 1.07, Spike: 1.03, Noise: 0.1, Margin: 1.015, HourPeak: 1.05, Usual: 1.02, Cheap: 1.3, Burst: 0.5, Root: 0.1, Patience: 0.02, Worth: 3, Restless: 4},
 	},
 }
@@ -40,7 +40,7 @@ var goals = []goal{
 // Only the closed loop shows what the weight Burst is good for. So the search holds it still, and then it is raised in these steps.
 const burstStep = 0.15
 
-var memoryStart = strategy.MemoryWeights{Recent: 0.05, UsualDay: 0.87, Jitter: 4, Week: 0.9, Jump: 0.7, Cheap: 2.3, Margin: 1.08}
+var memoryStart = strategy.MemoryWeights{Recent: 0.1, UsualDay: 0.85, Jitter: 4, Week: 0.88, Jump: 0.6, Cheap: 3, Margin: 1.08}
 
 const (
 	// resizeShare of a pace's resizes may be used.
@@ -59,7 +59,7 @@ func excess(figure, limit float64) float64 {
 }
 
 // price makes the trace on which Trimtab saves least count most.
-func price(ofVPA float64) float64 { return math.Pow(ofVPA, 4) / 3 }
+func price(ofVPA float64) float64 { return math.Pow(ofVPA, 8) / 4 }
 
 // cost is what the search lowers.
 func (g *goal) cost(samples []*sample, pace *strategy.Pace, r size.Resource) (cost float64) {
@@ -73,7 +73,7 @@ func (g *goal) cost(samples []*sample, pace *strategy.Pace, r size.Resource) (co
 		cost += 3 * excess(got.resizesPerDay, resizeShare*pace.Resizes)
 		switch {
 		case r == size.CPU && s.madeUp:
-			cost += excess(got.short, 0.8) + excess(got.reserved, 1.05)
+			cost += excess(got.short, 0.8) + excess(got.reserved, 1.03)
 		case r == size.CPU:
 			cost += excess(got.short, g.short) + excess(got.worseOff, g.worseOff)
 		case s.vpa.Overruns < fewOverruns:
