@@ -123,7 +123,9 @@ func deploy(ctx context.Context, box *sandbox.Sandbox, play scene) error {
 	start := time.Now()
 	for _, a := range play.apps {
 		a.script(box.Nodes, play.namespace, start)
-		objects = append(objects, a.deployment(play.namespace))
+		if objects = append(objects, a.deployment(play.namespace)); a.announced != "" {
+			objects = append(objects, a.expectation(play.namespace, start))
+		}
 	}
 	for _, object := range objects {
 		if err := box.Client.Create(ctx, object); err != nil {

@@ -7,7 +7,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/simnode"
 )
@@ -32,6 +34,8 @@ type app struct {
 	containers  []container
 	// kept is true for an app whose right outcome is its declared size.
 	kept bool
+	// announced, if set, is the CPU that an Expectation calls for from 20 s after the start.
+	announced string
 	// fixed judges a container of a ready pod by what its node reports.
 	fixed func(declared container, actual *corev1.ResourceRequirements) bool
 }
@@ -66,6 +70,13 @@ func (a app) deployment(namespace string) *appsv1.Deployment {
 		pod.Containers = append(pod.Containers, spec)
 	}
 	return deployment
+}
+
+func (a app) expectation(namespace string, start time.Time) *v1alpha1.Expectation {
+	return &v1alpha1.Expectation{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "sale"}, Spec: v1alpha1.ExpectationSpec{
+		Workload: &v1alpha1.WorkloadReference{APIVersion: "apps/v1", Kind: "Deployment", Name: a.name},
+		From:     &metav1.Time{Time: start.Add(20 * time.Second)}, Duration: *v1alpha1.NewDuration(time.Hour), CPU: new(resource.MustParse(a.announced)),
+	}}
 }
 
 func (a app) script(nodes *simnode.Simulator, namespace string, start time.Time) {
@@ -107,7 +118,7 @@ func shop() scene {
 	gateway[0].cpuLimit = 300
 	return scene{
 		namespace: "shop", verb: "fixed", length: time.Minute, endsEarly: true, restores: "storefront",
-		about: "a small shop with generated usage: one oversized, one starved, one in an OOM loop, one throttled, one Guaranteed",
+		about: "a small shop with generated usage: one oversized, one starved, one in an OOM loop, one throttled, one before a sale, one Guaranteed",
 		apps: []app{
 			{
 				name: "storefront", story: "oversized", replicas: 3,
@@ -132,6 +143,13 @@ func shop() scene {
 				name: "gateway", story: "throttled", replicas: 2, containers: gateway,
 				fixed: func(c container, actual *corev1.ResourceRequirements) bool {
 					return actual.Limits.Cpu().MilliValue() >= c.peak.BurstCPU
+				},
+			},
+			{
+				name: "tickets", story: "sale ahead", replicas: 2, announced: "1",
+				containers: generated(simnode.Use("100m", "128Mi"), simnode.Use("80m", "100Mi"), 0),
+				fixed: func(_ container, actual *corev1.ResourceRequirements) bool {
+					return actual.Requests.Cpu().MilliValue() >= 1000
 				},
 			},
 			{name: "payments", story: "Guaranteed", replicas: 2, containers: payments, kept: true, fixed: asDeclared},

@@ -246,7 +246,7 @@ func (t *tracked) requestWaitsForRollout(v value) bool {
 // awaitsRetry is true while a size is still taken as refused by a policy that has gone. No promise can know that it has.
 func (w *world) awaitsRetry(t *tracked) bool {
 	return slices.ContainsFunc(t.state.Containers, func(c *state.Container) bool {
-		return c.Admission.Refused[size.CPU].Holds(w.now) || c.Admission.Refused[size.Memory].Holds(w.now)
+		return c.Admission.RefusedNow(size.CPU, w.now) != nil || c.Admission.RefusedNow(size.Memory, w.now) != nil
 	})
 }
 

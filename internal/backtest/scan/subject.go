@@ -165,9 +165,12 @@ func (w *subject) conclude(now time.Time) Workload {
 
 // addVariant adds a variant's containers and savings to a row. own is nil where the workload has only one.
 func (w *subject) addVariant(row *Workload, decision *status.Decision, own *Variant) {
-	s, noted, promise, pods := decision.Snapshot, w.promisesOf(decision), decision.Promise(), int64(row.Pods)
-	if own != nil {
-		pods = int64(own.Pods)
+	s, noted, promise, pods := decision.Snapshot, w.promisesOf(decision), decision.Promise(), float64(row.Pods)
+	switch {
+	case s.Batch:
+		pods = s.MeanPodsOfRuns(decision.State, decision.Now)
+	case own != nil:
+		pods = float64(own.Pods)
 	}
 	recommendation := decision.Recommendation(promise)
 	for i := range s.Containers {
@@ -179,7 +182,7 @@ func (w *subject) addVariant(row *Workload, decision *status.Decision, own *Vari
 			part.Declared, part.Recommended, part.Typical = c.Admitted[r], recommendation.Known(i)[r], typical[r]
 			part.Mean, part.Peak = int64(math.Ceil(meanOf(container.Hours, r))), int64(math.Ceil(past.Usage.Peak(r, history.Span)))
 			if part.Typical != 0 {
-				part.Savings = (part.Declared.Request - part.Typical) * pods
+				part.Savings = int64(math.Round(float64(part.Declared.Request-part.Typical) * pods))
 			}
 			if outcome := &promise.Containers[i].Resources[r]; outcome.To.Request == part.Declared.Request && (part.Typical == 0 || part.Typical == part.Declared.Request) {
 				part.Kept = kept(outcome)
@@ -199,8 +202,9 @@ func (w *subject) addVariant(row *Workload, decision *status.Decision, own *Vari
 	row.Relax = plusPods(row.Relax, promised.Minus(relaxed), pods)
 }
 
-func plusPods(sum summary.Amounts, each size.Amounts, pods int64) summary.Amounts {
-	return summary.Amounts{CPU: sum.CPU + each[size.CPU]*pods, Memory: sum.Memory + each[size.Memory]*pods}
+func plusPods(sum summary.Amounts, each size.Amounts, pods float64) summary.Amounts {
+	all := each.Scaled(pods)
+	return summary.Amounts{CPU: sum.CPU + all[size.CPU], Memory: sum.Memory + all[size.Memory]}
 }
 
 func meanOf(hours []history.Hour, r size.Resource) (mean float64) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/reason"
@@ -51,9 +52,10 @@ func RecordVerdict(s *Snapshot, w *state.Workload, now time.Time) {
 			known.Lean = v.Lean[i]
 		}
 		for _, r := range size.Resources {
-			if refused := &known.Refused[r]; v.Refusals[i][r] != "" {
+			if v.Refusals[i][r] != "" {
 				why := reason.New(SizeRefused, "The cluster refuses a pod with %s of %s: %s", r, r.PairText(v.Wanted[i][r]), v.Refusals[i][r])
-				*refused = state.Refused{Setback: refused.Again(why, timing.RetryAfter, longestRefusal*timing.RetryAfter, now), Asked: v.Wanted[i][r], Granted: v.Granted[i][r]}
+				earlier := ptr.Deref(known.Refused[r], state.Refused{})
+				known.Refused[r] = &state.Refused{Setback: earlier.Again(why, timing.RetryAfter, longestRefusal*timing.RetryAfter, now), Asked: v.Wanted[i][r], Granted: v.Granted[i][r]}
 			}
 		}
 	}
@@ -119,8 +121,8 @@ func admissionOf(c *Container, w *state.Workload) *state.Admission {
 
 // refusal is admission's no to this resource while it holds, or nil.
 func (d *draft) refusal() *state.Refused {
-	if known := &d.past.Admission; known.Refused[d.r].Holds(d.now) && known.Expected == d.c.expectedSize() {
-		return &known.Refused[d.r]
+	if known := &d.past.Admission; known.Expected == d.c.expectedSize() {
+		return known.RefusedNow(d.r, d.now)
 	}
 	return nil
 }
@@ -277,7 +279,7 @@ func publishProven(s *Snapshot, w *state.Workload, plan *Plan, now time.Time) {
 // WhyUnpublished says what keeps the memory in force from new pods, or returns the zero Reason.
 func WhyUnpublished(w *state.Workload, now time.Time) reason.Reason {
 	for _, c := range w.Containers {
-		if refused := &c.Admission.Refused[size.Memory]; refused.Holds(now) {
+		if refused := c.Admission.RefusedNow(size.Memory, now); refused != nil {
 			return refused.Reason()
 		}
 	}

@@ -35,7 +35,7 @@ func guardHold(d *draft) {
 		d.noDecrease(func() reason.Reason {
 			return reason.New(HeldAfterKill, "Nothing is lowered until %s, because %s was killed for memory.", until(signs.Kill.At), signs.Kill.Pod)
 		})
-	case d.r == size.Memory && moment.Within(signs.Eviction.At, hold, d.now):
+	case d.r == size.Memory && signs.Eviction != nil && moment.Within(signs.Eviction.At, hold, d.now):
 		d.noDecrease(func() reason.Reason {
 			return reason.New(HeldAfterKill, "Memory is not lowered until %s, because %s was evicted.", until(signs.Eviction.At), signs.Eviction.Pod)
 		})

@@ -47,8 +47,8 @@ func proposePrevention(d *draft) {
 
 // proposeForEviction raises the request, and only the request, of a container that a full node evicted.
 func proposeForEviction(d *draft) {
-	eviction := &d.past.Signs.Eviction
-	if d.r != size.Memory || d.owner.Pinned() || d.link == tied || !moment.Within(eviction.At, incidentLife, d.now) ||
+	eviction := d.past.Signs.Eviction
+	if eviction == nil || d.r != size.Memory || d.owner.Pinned() || d.link == tied || !moment.Within(eviction.At, incidentLife, d.now) ||
 		eviction.At.Before(d.track.DeclaredAt) || float64(d.base.Request) >= eviction.Usage {
 		return
 	}

@@ -103,10 +103,10 @@ func recordEvictions(s *Snapshot, container int, past *state.Container, now time
 		if !moment.Within(p.EvictedAt, incidentLife, now) || !plausible || !isNew(&signs.SeenEvictions, p.UID, p.EvictedAt) {
 			continue
 		}
-		if moment.Within(signs.Eviction.At, incidentLife, now) && signs.Eviction.Usage > usage {
-			signs.Eviction.At = moment.Later(signs.Eviction.At, p.EvictedAt)
+		if worse := signs.Eviction; worse != nil && moment.Within(worse.At, incidentLife, now) && worse.Usage > usage {
+			signs.Eviction = &state.Eviction{At: moment.Later(worse.At, p.EvictedAt), Pod: worse.Pod, Request: worse.Request, Usage: worse.Usage}
 			continue
 		}
-		signs.Eviction = state.Eviction{At: p.EvictedAt, Pod: p.Name, Request: request, Usage: usage}
+		signs.Eviction = &state.Eviction{At: p.EvictedAt, Pod: p.Name, Request: request, Usage: usage}
 	}
 }

@@ -169,3 +169,17 @@ func (d *draft) holdsReservationUp() bool {
 func (s *Snapshot) RunsSizedInit(p *Pod) bool {
 	return !p.Initialized && !p.Finished && !p.Unscheduled && slices.ContainsFunc(s.Containers, func(c Container) bool { return c.Init })
 }
+
+// MeanPodsOfRuns is how many of a Job's pods run at a time, on average. Before any run has been seen, it goes by the time with readings.
+func (s *Snapshot) MeanPodsOfRuns(w *state.Workload, now time.Time) (pods float64) {
+	for i := range s.Containers {
+		switch past := w.Find(s.Containers[i].Name); {
+		case past == nil || s.Containers[i].Init:
+		case len(past.Runs) > 0:
+			pods = max(pods, past.Runs.MeanPods(now))
+		default:
+			pods = max(pods, min(past.Usage.Covered().Hours()/history.Span.Hours(), 1))
+		}
+	}
+	return pods
+}

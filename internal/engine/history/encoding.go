@@ -123,8 +123,7 @@ func (y *rhythm) walk(c *codec) {
 			grades, slots := [...]grade{rise.usual, rise.high}, [...]int8{rise.start, rise.from, rise.until}
 			octets(c, grades[:])
 			octets(c, slots[:])
-			c.flag(&rise.weekly)
-			if c.flag(&rise.sudden); c.loading {
+			if c.flag(&rise.weekly); c.loading {
 				rise.usual, rise.high, rise.start, rise.from, rise.until = grades[0], grades[1], slots[0], slots[1], slots[2]
 			}
 		}

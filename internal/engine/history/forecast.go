@@ -13,9 +13,11 @@ type rise struct {
 	usual, high grade
 	// It mostly starts in the slot start, and may be under way from the slot from until the slot until. Slot 0 begins the hour.
 	start, from, until int8
-	// sudden is true if it mostly starts within an hour of this one, and is not just going on.
-	weekly, sudden bool
+	weekly             bool
 }
+
+// sudden reports whether it mostly starts in this hour or just before, and is not merely going on.
+func (r *rise) sudden() bool { return int64(r.start) > -slotsPerHour/2 }
 
 // cycle is a way in which rises repeat.
 type cycle struct {
@@ -242,5 +244,5 @@ func (f *forecaster) timing() rise {
 	if len(starts) <= weeksKept { // So few starts are likely to show only half of the drift.
 		drift = min(2*drift, mostDrift)
 	}
-	return rise{sudden: starts[len(starts)/2] > -hour/2, start: starts[len(starts)/2], from: max(earliest-drift, -mostDrift), until: max(until, min(latest+drift+1, hour+mostDrift))}
+	return rise{start: starts[len(starts)/2], from: max(earliest-drift, -mostDrift), until: max(until, min(latest+drift+1, hour+mostDrift))}
 }

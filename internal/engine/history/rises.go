@@ -61,7 +61,7 @@ func (u *Usage) Ahead(r size.Resource, now time.Time, hours int) (ahead Ahead) {
 			continue
 		}
 		if from <= slot+leadSlots {
-			if due = max(due, rise.usual); rise.sudden {
+			if due = max(due, rise.usual); rise.sudden() {
 				high = max(high, rise.high)
 			}
 		}

@@ -151,3 +151,8 @@ func (s Size) Guaranteed() bool {
 	}
 	return true
 }
+
+// Scaled is Times for a count that need not be whole, such as a Job's mean number of pods.
+func (a Amounts) Scaled(factor float64) Amounts {
+	return Amounts{int64(math.Round(float64(a[CPU]) * factor)), int64(math.Round(float64(a[Memory]) * factor))}
+}

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"time"
+
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -20,8 +22,8 @@ type Admission struct {
 	// Lean is the size without start-up requests that was tried as well, and LeanRefused the answer.
 	Lean        size.Size `json:"lean,omitzero"`
 	LeanRefused bool      `json:"leanRefused,omitempty"`
-	// Refused holds what the cluster refused of each resource.
-	Refused [len(size.Resources)]Refused `json:"refused,omitzero"`
+	// Refused holds what the cluster refused of each resource, or nil. Each is replaced, never written to.
+	Refused [len(size.Resources)]*Refused `json:"refused,omitzero"`
 }
 
 // Refused is a size that admission refused, and the nearest one that it granted.
@@ -29,6 +31,14 @@ type Refused struct {
 	Setback
 	Asked   size.Pair `json:"asked"`
 	Granted size.Pair `json:"granted"`
+}
+
+// RefusedNow is the refusal of a resource that holds, or nil.
+func (a *Admission) RefusedNow(r size.Resource, now time.Time) *Refused {
+	if refused := a.Refused[r]; refused != nil && refused.Holds(now) {
+		return refused
+	}
+	return nil
 }
 
 // Creation is what stands in the way of sizing a workload's new pods.

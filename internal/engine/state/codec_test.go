@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -39,7 +40,7 @@ func example() *state.Workload {
 			Saturation:    state.Saturation{Since: at(5), At: at(6), Usage: 199.5, Limit: 200},
 			Growth:        state.Growth{Since: at(7), From: 1e8, High: 2e8, HighAt: at(8), Latest: 1.9e8, At: at(9), Limit: 512 * size.Mi},
 			Kill:          state.Kill{At: at(10), Pod: "api-1", Memory: mi(128, 256), AtStartup: true, AfterGrowth: true},
-			Eviction:      state.Eviction{At: at(11), Pod: "api-2", Request: 64 * size.Mi, Usage: 1.5e8},
+			Eviction:      &state.Eviction{At: at(11), Pod: "api-2", Request: 64 * size.Mi, Usage: 1.5e8},
 			SeenKills:     []state.Incident{{UID: "u1", At: at(12)}},
 			SeenEvictions: []state.Incident{{UID: "u2", At: at(13)}},
 		},
@@ -185,4 +186,11 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("what was read cannot be read again: %v", err)
 		}
 	})
+}
+
+// Go rounds an object up to a class of size, and the class after 6912 bytes is 8192. The object's header takes 8.
+func TestAContainerStaysInItsClassOfSize(t *testing.T) {
+	if bytes := unsafe.Sizeof(state.Container{}); bytes > 6912-8 {
+		t.Errorf("it has %d bytes; put what few containers need behind a pointer", bytes)
+	}
 }

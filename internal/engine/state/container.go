@@ -44,8 +44,8 @@ type Signs struct {
 	FileCache  *FileCache  `json:"fileCache,omitempty"`
 	// Kill is the latest OOM kill at the size that was then in force.
 	Kill Kill `json:"kill,omitzero"`
-	// Eviction is the latest eviction for using more memory than requested.
-	Eviction Eviction `json:"eviction,omitzero"`
+	// Eviction is the latest eviction for using more memory than requested, or nil. It is replaced, never written to.
+	Eviction *Eviction `json:"eviction,omitempty"`
 	// EventEndedAt is when the usage of a single event was last dropped.
 	EventEndedAt time.Time `json:"eventEndedAt,omitzero"`
 	// Tracked is when someone else's autoscaler last held each resource at a percentage of its request.

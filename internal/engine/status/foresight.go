@@ -42,7 +42,7 @@ func (d *Decision) runs() *v1alpha1.RunsStatus {
 	}
 	return &v1alpha1.RunsStatus{
 		Seen: int32(len(past.Runs)), Measured: int32(past.Runs.MeasuredSince(time.Time{})), UsualSeconds: int32(past.Runs.UsualLength().Seconds()),
-		PodSecondsPerDay: int64(math.Round(past.Runs.MeanPods(d.Now) * 24 * time.Hour.Seconds())),
+		PodSecondsPerDay: int64(math.Round(d.Snapshot.MeanPodsOfRuns(d.State, d.Now) * 24 * time.Hour.Seconds())),
 	}
 }
 

@@ -187,13 +187,17 @@ func (w *Workload) conclude(r *scan.Running) group.Member {
 		c := &w.Containers[i]
 		c.Edited = slices.ContainsFunc(c.wishes, func(wish *rewrite.Wish) bool { return wish.Met })
 	}
+	pods := float64(w.Pods)
+	if r.Snapshot.Batch {
+		pods = r.Snapshot.MeanPodsOfRuns(r.State, r.Now)
+	}
 	reserves := func(edits bool) size.Amounts {
 		return r.Snapshot.Template(func(i int) size.Size {
 			if c := &w.Containers[i]; edits && c.Edited {
 				return size.Size{c.CPU.After, c.Memory.After}
 			}
 			return size.Size{w.Containers[i].CPU.Before, w.Containers[i].Memory.Before}
-		}).Requests(fit.After).Times(int64(w.Pods))
+		}).Requests(fit.After).Scaled(pods)
 	}
 	return group.Member{Namespace: w.Namespace, Labels: r.Labels, Pods: w.Pods, Now: reserves(false), After: reserves(true)}
 }

@@ -3,7 +3,6 @@
 package summary
 
 import (
-	"math"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -133,7 +132,7 @@ func NewWorkload(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time
 	}
 	promised, pods := row.PerPod.Promised(), row.MeanPods()
 	relax := promised.Minus(orElse(size.FromAmounts(requests.Relaxed), promised))
-	row.Savings = newSavings(Sizes{}.plus(row.PerPod, pods), times(relax, pods), prices)
+	row.Savings = newSavings(Sizes{}.plus(row.PerPod, pods), relax.Scaled(pods), prices)
 	if until := sizing.Spec.PausedUntil; until != nil && until.After(now) {
 		row.PausedUntil = until
 	}
@@ -176,16 +175,9 @@ func (w *Workload) MeanPods() float64 {
 	return (&v1alpha1.SizingStatus{Pods: w.Pods, Runs: w.Runs}).MeanPods()
 }
 
-func times(a size.Amounts, pods float64) size.Amounts {
-	for r := range a {
-		a[r] = int64(math.Round(float64(a[r]) * pods))
-	}
-	return a
-}
-
 // plus adds a number of pods to a sum.
 func (s Sizes) plus(pod Sizes, pods float64) Sizes {
-	add := func(sum Amounts, each size.Amounts) Amounts { return amounts(sum.Size().Plus(times(each, pods))) }
+	add := func(sum Amounts, each size.Amounts) Amounts { return amounts(sum.Size().Plus(each.Scaled(pods))) }
 	return Sizes{
 		Declared: add(s.Declared, pod.Declared.Size()), InForce: add(s.InForce, pod.InForce.Size()), Target: add(s.Target, pod.Target.Size()),
 		Recommended: add(s.Recommended, pod.Promised()), Used: add(s.Used, pod.Used.Size()),
