@@ -129,10 +129,6 @@ func testStore(t *testing.T, url string) {
 		"more samples than the server will load": {
 			query: Query{Window: Last(2*day, time.Minute, now), Namespace: "long"}, want: "long/db/db [db-0] rows=2881 cpu=100-100 memory=100-100",
 		},
-		"a window that ends between round times, and whose last piece is short": {
-			query: Query{Window: Last(2060*time.Minute, time.Minute, now.Add(-7*time.Second)), Namespace: "long"},
-			want:  "long/db/db [db-0] rows=2061 cpu=100-100 memory=100-100",
-		},
 		"a name is text, and no part of the query": {query: Query{Window: twoHours, Namespace: `gone",pod=~".+`}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -148,6 +144,13 @@ func testStore(t *testing.T, url string) {
 		want := []trace.Declared{{Millis: now.Add(-2 * time.Hour).UnixMilli(), Requests: size.Amounts{250, 512 << 20}}}
 		if series.Workload != "web" || !slices.Equal(series.Declared, want) || math.Round(series.Rows[0].Usage[size.CPU]) != 10 {
 			t.Errorf("got %s, %v", outline([]*trace.Series{series}), series.Declared)
+		}
+	})
+	t.Run("steps stay even where a store moves long queries to round times", func(t *testing.T) {
+		window := Last(2060*time.Minute, time.Minute, now.Add(-7*time.Second))
+		rows := read(t, client, Query{Window: window, Namespace: "long"})[0].Rows
+		if len(rows) != 2061 || slices.ContainsFunc(rows, func(row trace.Row) bool { return window.End.Sub(row.Time())%window.Step != 0 }) {
+			t.Errorf("%d rows from %s to %s", len(rows), rows[0].Time(), rows[len(rows)-1].Time())
 		}
 	})
 	t.Run("namespaces", func(t *testing.T) {
