@@ -7,7 +7,7 @@ SEEDS ?= 20000
 RUNS ?= 50
 MODULES := . bench tools
 
-.PHONY: help build generate test soak stress e2e e2e-v2 lint demo bench bench-traces fit bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
+.PHONY: help build generate test soak stress e2e e2e-v2 lint demo bench bench-traces bench-templates fit bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
