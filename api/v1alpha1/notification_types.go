@@ -24,7 +24,7 @@ type Notifications struct {
 	// Each alert links to its section there.
 	// +optional
 	// +kubebuilder:validation:MaxLength=500
-	// +kubebuilder:validation:Pattern=`^https?://[^\s<>|#]+$`
+	// +kubebuilder:validation:XValidation:rule="self.matches('^https?://[^[:space:]<>|#]+$')",message="give a whole address that starts with https:// or http://, with no # in it"
 	TroubleshootingURL string `json:"troubleshootingURL,omitempty"`
 	// Receivers lists the destinations. Their addresses are in the Secret trimtab-notifications.
 	// +optional
@@ -61,7 +61,7 @@ type Receiver struct {
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=253
-	// +kubebuilder:validation:items:Pattern=`^[-a-z0-9*?^\[\]]+$`
+	// +kubebuilder:validation:items:XValidation:rule="self.matches('^[]a-z0-9*?^[-]+$')",message="this can match no namespace: give a lower-case name, or a pattern such as shop-*"
 	Namespaces []string `json:"namespaces,omitempty"`
 }
 

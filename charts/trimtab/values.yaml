@@ -121,6 +121,8 @@ metrics:
     labels: {}
   prometheusRule:
     enabled: false
+    # Where your people read docs/troubleshooting.md, such as the console's /troubleshooting. Each rule links to its section.
+    troubleshootingURL: ""
     labels: {}
   # A ConfigMap with the Grafana dashboard, for Grafana's sidecar to find by its labels.
   dashboard:

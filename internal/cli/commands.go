@@ -47,6 +47,7 @@ func groups() []group {
 			reportcmd.NewReport,
 			logcmd.NewLog,
 			logcmd.NewAlerts,
+			logcmd.NewTroubleshoot,
 			consolecmd.NewConsole,
 		}},
 		{"Steer a workload", []func(*kit.Env) *cobra.Command{

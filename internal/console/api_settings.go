@@ -116,13 +116,22 @@ func putRatios(ctx context.Context, r *request) (any, error) {
 	})
 }
 
+var pageAddress = regexp.MustCompile(`^(https?://[^\s<>|#]{1,490})?$`)
+
 func putNotifications(ctx context.Context, r *request) (any, error) {
-	var body model.Notifications
+	var body struct {
+		model.Notifications
+		// A script that does not know of this field leaves it as it is.
+		TroubleshootingURL *string `json:"troubleshootingURL"`
+	}
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
 	if !slices.Contains([]v1alpha1.Severity{v1alpha1.SeverityInfo, v1alpha1.SeverityWarning, v1alpha1.SeverityCritical}, body.MinSeverity) {
 		return nil, invalid("minSeverity", "choose info, warning or critical")
+	}
+	if address := body.TroubleshootingURL; address != nil && !pageAddress.MatchString(*address) {
+		return nil, invalid("troubleshootingURL", "give a whole address that starts with https:// or http://, with no # in it")
 	}
 	if utf8.RuneCountInString(body.ClusterName) > 63 {
 		return nil, invalid("clusterName", "use at most 63 characters")
@@ -131,6 +140,7 @@ func putNotifications(ctx context.Context, r *request) (any, error) {
 		present := model.NotificationsOf(spec)
 		n := notifications(spec)
 		n.MinSeverity, n.ClusterName = body.MinSeverity, strings.TrimSpace(body.ClusterName)
+		n.TroubleshootingURL = *cmp.Or(body.TroubleshootingURL, &n.TroubleshootingURL)
 		return checkVersion(body.Version, present.Version, "alerts now start at %s, and the cluster's name is %q", present.MinSeverity, present.ClusterName)
 	})
 }

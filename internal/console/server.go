@@ -90,6 +90,8 @@ func (s *Server) routePages(mux *http.ServeMux) {
 		"GET /workloads":                          workloadsPage,
 		"GET /workloads/{namespace}/{name}":       resourcesPage,
 		"GET /workloads/{namespace}/{name}/scale": scalePage,
+		"GET /explain":                            explainPage,
+		"GET /troubleshooting":                    troubleshootingPage,
 		"GET /nodes":                              nodesPage,
 		"GET /report":                             reportPage,
 		"GET /projects":                           projectsPage,
@@ -104,11 +106,12 @@ func (s *Server) routePages(mux *http.ServeMux) {
 const workloadRoute = "/api/v1/workloads/{namespace}/{name}"
 
 var apiRoutes = map[string]apiFunc{
-	"GET /api/v1/session":   getSession,
-	"GET /api/v1/overview":  getOverview,
-	"GET /api/v1/nodes":     getNodes,
-	"GET /api/v1/report":    getReport,
-	"GET /api/v1/workloads": getWorkloads,
+	"GET /api/v1/session":     getSession,
+	"GET /api/v1/overview":    getOverview,
+	"GET /api/v1/nodes":       getNodes,
+	"GET /api/v1/report":      getReport,
+	"GET /api/v1/workloads":   getWorkloads,
+	"GET /api/v1/explanation": getExplanation,
 
 	"GET " + workloadRoute:                                             getWorkload,
 	"GET " + workloadRoute + "/history":                                getHistory,

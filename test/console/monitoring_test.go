@@ -34,7 +34,8 @@ func program(t *testing.T, name string) string {
 func chart(t *testing.T) map[string]*unstructured.Unstructured {
 	t.Helper()
 	objects, err := kit.Decode([]byte(bed.CLI(t, "install", "--export", "--set", "console.enabled=true", "--set", "metrics.dashboard.enabled=true",
-		"--set", "metrics.serviceMonitor.enabled=true", "--set", "metrics.prometheusRule.enabled=true")))
+		"--set", "metrics.serviceMonitor.enabled=true", "--set", "metrics.prometheusRule.enabled=true",
+		"--set", "metrics.prometheusRule.troubleshootingURL=https://console.example/troubleshooting")))
 	kit.Must(t, err)
 	byName := map[string]*unstructured.Unstructured{}
 	for _, object := range objects {
@@ -48,6 +49,9 @@ func TestPromtoolAcceptsTheRulesAndEachFiresForItsFault(t *testing.T) {
 	promtool, rules := program(t, "promtool"), filepath.Join(t.TempDir(), "rules.json")
 	spec, err := json.Marshal(chart(t)["PrometheusRule/trimtab"].Object["spec"])
 	kit.Must(t, errors.Join(err, os.WriteFile(rules, spec, 0o600)))
+	if links := strings.Count(string(spec), `"runbook_url":"https://console.example/troubleshooting#`); links != strings.Count(string(spec), `"alert":`) {
+		t.Errorf("only %d rules link to the troubleshooting page", links)
+	}
 	for _, args := range [][]string{{"check", "rules", rules}, {"test", "rules", "testdata/rules_test.yaml"}} {
 		if out, err := exec.CommandContext(t.Context(), promtool, args...).CombinedOutput(); err != nil {
 			t.Errorf("promtool %s: %v\n%s", args[0], err, out)

@@ -221,8 +221,11 @@ spec:
                             by name or glob.
                           items:
                             maxLength: 253
-                            pattern: ^[-a-z0-9*?^\[\]]+$
                             type: string
+                            x-kubernetes-validations:
+                            - message: 'this can match no namespace: give a lower-case
+                                name, or a pattern such as shop-*'
+                              rule: self.matches('^[]a-z0-9*?^[-]+$')
                           maxItems: 64
                           type: array
                           x-kubernetes-list-type: set
@@ -247,8 +250,11 @@ spec:
                       TroubleshootingURL is where your people read Trimtab's troubleshooting page, such as the console's /troubleshooting.
                       Each alert links to its section there.
                     maxLength: 500
-                    pattern: ^https?://[^\s<>|#]+$
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'give a whole address that starts with https:// or
+                        http://, with no # in it'
+                      rule: self.matches('^https?://[^[:space:]<>|#]+$')
                 type: object
               prices:
                 description: Prices turn savings into money.

@@ -39,7 +39,7 @@ metadata:
     {{- toYaml . | nindent 4 }}
     {{- end }}
 spec:
-  {{- $.Files.Get "files/rules.yaml" | nindent 2 }}
+  {{- $.Files.Get "files/rules.yaml" | replace "docs/troubleshooting.md" (.troubleshootingURL | default "docs/troubleshooting.md") | nindent 2 }}
 {{- end }}
 {{- end }}
 {{- with .Values.metrics.dashboard }}

@@ -13,6 +13,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/user/change"
+	"trimtab.dev/trimtab/internal/user/podowner"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
 
@@ -30,6 +31,7 @@ var wellKnownKinds = []struct{ apiVersion, kind, short string }{
 
 // Workload resolves an argument such as deploy/api, rollout.argoproj.io/api or group/runners, in Namespace.
 // A bare name will do if exactly one workload with a Sizing has it. The workload need not exist.
+// A pod stands for its workload, and must exist or be on record.
 func (c *Cluster) Workload(ctx context.Context, arg string) (v1alpha1.WorkloadReference, error) {
 	kind, name, qualified := strings.Cut(arg, "/")
 	if arg == "" || (qualified && (kind == "" || name == "" || strings.Contains(name, "/"))) {
@@ -37,6 +39,9 @@ func (c *Cluster) Workload(ctx context.Context, arg string) (v1alpha1.WorkloadRe
 	}
 	if !qualified {
 		return c.workloadNamed(ctx, arg)
+	}
+	if pod, is := PodName(arg); is {
+		return c.workloadOfPod(ctx, pod)
 	}
 	kind = strings.ToLower(kind)
 	for _, known := range wellKnownKinds {
@@ -46,6 +51,21 @@ func (c *Cluster) Workload(ctx context.Context, arg string) (v1alpha1.WorkloadRe
 	}
 	gvk, err := c.kindFor(kind)
 	return v1alpha1.WorkloadReference{APIVersion: gvk.GroupVersion().String(), Kind: gvk.Kind, Name: name}, err
+}
+
+// PodName returns the name in an argument such as pod/api-0, and whether it is one.
+func PodName(arg string) (string, bool) {
+	kind, name, qualified := strings.Cut(arg, "/")
+	return name, qualified && slices.Contains([]string{"pod", "pods", "po"}, strings.ToLower(kind))
+}
+
+func (c *Cluster) workloadOfPod(ctx context.Context, name string) (v1alpha1.WorkloadReference, error) {
+	cl, err := c.Client()
+	if err != nil {
+		return v1alpha1.WorkloadReference{}, err
+	}
+	_, workload, err := podowner.Find(ctx, cl, c.Namespace(), name)
+	return workload, err
 }
 
 // Target resolves an argument as Workload does, and returns it with a client.
@@ -107,6 +127,9 @@ func (c *Cluster) workloadNamed(ctx context.Context, name string) (v1alpha1.Work
 	}
 	switch len(spellings) {
 	case 0:
+		if workload, err := c.workloadOfPod(ctx, name); err == nil {
+			return workload, nil
+		}
 		return found, Hint(fmt.Errorf("no workload named %q is known in namespace %s", name, c.Namespace()),
 			"Write it as KIND/NAME, such as deploy/%s. 'trimtab status -A' lists the workloads.", name)
 	case 1:

@@ -11,6 +11,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/user/summary"
+	"trimtab.dev/trimtab/internal/user/troubleshoot"
 )
 
 // NewAlerts returns the alerts command.
@@ -99,5 +100,7 @@ func (p *printer) open(ctx context.Context, filter summary.LogFilter) error {
 		}
 		table.Row(row...)
 	}
-	return table.Print()
+	err = table.Print()
+	p.env.Progressf("'trimtab troubleshoot %s' says what to do about the first.", troubleshoot.For(alerts[0].Reason).Anchor)
+	return err
 }

@@ -9,11 +9,13 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/change"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
 
@@ -58,6 +60,9 @@ func withJournal(env *kit.Env, filter summary.LogFilter, once func(*printer, con
 			if err != nil {
 				return err
 			}
+			if err := checkKnown(cmd.Context(), env, workload, *all); err != nil {
+				return err
+			}
 			filter.Workload = &workload
 		}
 		p := &printer{env: env, format: *format, all: *all}
@@ -67,6 +72,29 @@ func withJournal(env *kit.Env, filter summary.LogFilter, once func(*printer, con
 		return once(p, cmd.Context(), filter)
 	}
 	return cmd
+}
+
+// checkKnown tells a mistyped name from a workload that has no entries. One that is gone is known while its records last.
+func checkKnown(ctx context.Context, env *kit.Env, workload v1alpha1.WorkloadReference, all bool) error {
+	c, err := env.Client()
+	if err != nil {
+		return err
+	}
+	missing := fmt.Errorf("no %s is known in any namespace", workload)
+	if !all {
+		if _, missing = change.ReadTemplate(ctx, c, change.Target{Namespace: env.Namespace(), Workload: workload}); !apierrors.IsNotFound(missing) {
+			return nil
+		}
+	}
+	if entries, err := summary.Log(ctx, c, env.Scope(all), summary.LogFilter{Workload: &workload}); err != nil || len(entries) > 0 {
+		return err
+	}
+	// A reader of the journal needs no right to list Sizings.
+	sizings, _ := summary.Sizings(ctx, c, env.Scope(all))
+	if slices.ContainsFunc(sizings, func(s v1alpha1.Sizing) bool { return s.Spec.Workload.Is(workload) }) {
+		return nil
+	}
+	return kit.Hint(missing, "'trimtab status -A' lists the workloads.")
 }
 
 type printer struct {

@@ -14,6 +14,7 @@ import (
 	"trimtab.dev/trimtab/internal/cli/kit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/diagnose"
 	"trimtab.dev/trimtab/internal/user/podcount"
 	"trimtab.dev/trimtab/internal/user/summary"
 )
@@ -26,6 +27,8 @@ type explanation struct {
 	Conditions []metav1.Condition         `json:"conditions,omitempty"`
 	Containers []v1alpha1.ContainerStatus `json:"containers"`
 	Autoscaler *podcount.Explanation      `json:"autoscaler,omitempty"`
+	// Diagnosis is there if a pod or a time was asked about.
+	Diagnosis *diagnose.Diagnosis `json:"diagnosis,omitempty"`
 	// Owner holds what the Sizing sets for each container.
 	Owner []v1alpha1.ContainerSpec `json:"-"`
 }
@@ -34,11 +37,18 @@ type explanation struct {
 func NewExplain(env *kit.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain WORKLOAD",
-		Short: "Say why a workload has its size, guard by guard",
-		Long: `Show the operator's latest decision for each container: what the strategy proposed, what each
-guard made of it, and what would lift a block. For a workload with an autoscaler, also show
+		Short: "Say whether Trimtab caused a pod's trouble, and why a workload has its size",
+		Long: `For pod/NAME, start with a verdict on whether Trimtab caused the pod's trouble, the evidence, and
+the command that undoes it. --at asks about an earlier time, also of a whole workload.
+
+Then show the operator's latest decision for each container: what the strategy proposed, what
+each guard made of it, and what would lift a block. For a workload with an autoscaler, also show
 its arithmetic with the live numbers.`,
-		Example: `  # Why has it not shrunk?
+		Example: `  # Is Trimtab why this pod is in trouble? Was it, last night?
+  trimtab explain pod/api-7d9f8c6b5-x2k4q -n shop
+  trimtab explain deploy/api -n shop --at 02:41
+
+  # Why has it not shrunk?
   trimtab explain deploy/api -n shop
 
   # One container, as data
@@ -47,7 +57,21 @@ its arithmetic with the live numbers.`,
 		ValidArgsFunction: env.CompleteWorkload(),
 	}
 	container, format := env.ContainerFlag(cmd, "Explain only this container"), kit.OutputFlag(cmd)
+	at := cmd.Flags().String("at", "", "The `time` of the trouble: 02:41, '2027-03-01 02:41', RFC 3339, or 3h for that long ago")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		diagnosis, sized, err := diagnoseArg(cmd, env, args[0], *at)
+		if err != nil {
+			return err
+		}
+		if diagnosis != nil && !format.IsData() {
+			// The present decision would only distract from a question about the past.
+			if err := printDiagnosis(env, diagnosis); err != nil || !sized || *at != "" {
+				return err
+			}
+			env.Resultf("")
+		} else if diagnosis != nil && !sized {
+			return env.PrintData(*format, map[string]any{"diagnosis": diagnosis})
+		}
 		sizings, settings, err := load(cmd.Context(), env, false, args)
 		if err != nil {
 			return err
@@ -60,7 +84,7 @@ its arithmetic with the live numbers.`,
 		e := explanation{
 			Workload:  summary.New(sizings, settings, env.Now()).Workloads[0],
 			DecidedAt: sizing.Status.DecidedAt, Rollout: sizing.Status.Rollout, Conditions: sizing.Status.Conditions, Containers: containers,
-			Owner: sizing.Spec.Containers,
+			Owner: sizing.Spec.Containers, Diagnosis: diagnosis,
 		}
 		warnOfCluster(env, settings)
 		if sizing.Status.ObservedGeneration < sizing.Generation {

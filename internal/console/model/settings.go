@@ -67,14 +67,16 @@ func RatiosOf(spec *v1alpha1.SettingsSpec) Ratios {
 type Notifications struct {
 	MinSeverity v1alpha1.Severity `json:"minSeverity"`
 	ClusterName string            `json:"clusterName"`
-	Version     string            `json:"version"`
+	// TroubleshootingURL is what each alert's link starts with.
+	TroubleshootingURL string `json:"troubleshootingURL"`
+	Version            string `json:"version"`
 }
 
 // NotificationsOf reads what applies to every receiver.
 func NotificationsOf(spec *v1alpha1.SettingsSpec) Notifications {
 	n := cmp.Or(spec.Notifications, &v1alpha1.Notifications{})
 	severity := cmp.Or(n.MinSeverity, v1alpha1.SeverityWarning)
-	return Notifications{severity, n.ClusterName, Version(severity, n.ClusterName)}
+	return Notifications{severity, n.ClusterName, n.TroubleshootingURL, Version(severity, n.ClusterName, n.TroubleshootingURL)}
 }
 
 // Receiver is one destination of alerts.

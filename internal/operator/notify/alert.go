@@ -11,12 +11,15 @@ import (
 	"unicode"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/user/troubleshoot"
 )
 
 // Alert is a journal entry with its namespace.
 type Alert struct {
 	Namespace string `json:"namespace"`
 	v1alpha1.JournalEntry
+	// Help links to the alert's section of the troubleshooting page. It is set when the alert is sent.
+	Help string `json:"help,omitempty"`
 }
 
 // Message is what one delivery carries. It is the body of a webhook request.
@@ -29,8 +32,22 @@ type Message struct {
 	Alerts  []Alert `json:"alerts"`
 }
 
-func newMessage(cluster string, alerts []Alert) Message {
-	return Message{Version: 1, Cluster: cluster, Title: titled(cluster, summary(alerts)), Alerts: alerts}
+func newMessage(r route, alerts []Alert) Message {
+	for i := range alerts {
+		alerts[i].Help = troubleshoot.Link(r.troubleshootingURL, alerts[i].Reason)
+	}
+	return Message{Version: 1, Cluster: r.cluster, Title: titled(r.cluster, summary(alerts)), Alerts: alerts}
+}
+
+// hasLink is false where Help is only a path in Trimtab's source.
+func (a Alert) hasLink() bool { return strings.HasPrefix(a.Help, "http") }
+
+// advice gives the link, or else the command that prints the same section.
+func (a Alert) advice() string {
+	if a.hasLink() {
+		return "What to do: " + oneLine(a.Help)
+	}
+	return "What to do: run trimtab troubleshoot " + troubleshoot.For(a.Reason).Anchor + " (" + troubleshoot.Source + ")"
 }
 
 func testMessage(cluster string) Message {

@@ -113,7 +113,7 @@ func (c *courier) test(ctx context.Context, r route, id string, now time.Time) {
 
 func (c *courier) deliver(ctx context.Context, r route, batch []Alert, now time.Time) error {
 	started := time.Now()
-	wait, err := c.attempt(ctx, r, newMessage(r.cluster, batch))
+	wait, err := c.attempt(ctx, r, newMessage(r, batch))
 	// To send a batch again for the sake of one recipient would repeat it for the others, and hold up their next.
 	refused, _ := errors.AsType[*refusedRecipients](err)
 	if err != nil && (refused == nil || !refused.othersGotIt) {

@@ -16,12 +16,12 @@ const routineExpiry = 24 * time.Hour
 // route is a receiver with the general settings filled in.
 type route struct {
 	v1alpha1.Receiver
-	cluster string
+	cluster, troubleshootingURL string
 }
 
 func routeOf(settings *v1alpha1.Notifications, receiver v1alpha1.Receiver) route {
 	receiver.MinSeverity = cmp.Or(receiver.MinSeverity, settings.MinSeverity, v1alpha1.SeverityWarning)
-	return route{receiver, settings.ClusterName}
+	return route{receiver, settings.ClusterName, settings.TroubleshootingURL}
 }
 
 func (r route) covers(namespace string) bool {
@@ -110,7 +110,7 @@ func (c *cursor) appendNew(alerts []Alert, journal *v1alpha1.Journal, severity v
 	for i := range journal.Entries {
 		entry := &journal.Entries[i]
 		if entry.Severity == severity && !entry.Quiet && entry.ID > mark && !entry.Time.Time.Before(c.Since) {
-			alerts = append(alerts, Alert{journal.Namespace, *entry})
+			alerts = append(alerts, Alert{Namespace: journal.Namespace, JournalEntry: *entry})
 		}
 	}
 	return alerts

@@ -198,3 +198,25 @@ func TestAMistypedRecipientSilencesNoOther(t *testing.T) {
 		t.Errorf("%d letters, %+v", len(box.letters), StatusOf(r.settings(), "mail"))
 	}
 }
+
+func TestEachAlertLinksToItsSectionOfTheTroubleshootingPage(t *testing.T) {
+	r, chat := newRig(t), newHook(t)
+	r.add(v1alpha1.Receiver{Name: "chat", Type: v1alpha1.ReceiverSlack}, Address{URL: chat.URL})
+	hook := r.webhook("hook")
+	for _, address := range []string{"", "https://console.example/troubleshooting"} {
+		settings := r.settings()
+		settings.Spec.Notifications.TroubleshootingURL = address
+		kit.Must(t, r.client.Update(t.Context(), settings))
+		r.record("shop", entry(critical, "killed"))
+		r.after(0)
+	}
+	const anchor = "a-container-is-killed-for-memory"
+	for i, want := range []string{
+		"run trimtab troubleshoot " + anchor, "https://console.example/troubleshooting#" + anchor + "|What to do",
+		`"help":"docs/troubleshooting.md#` + anchor, `"help":"https://console.example/troubleshooting#` + anchor,
+	} {
+		if body := append(chat.bodies, hook.bodies...)[i]; !strings.Contains(string(body), want) {
+			t.Errorf("%s lacks %s", body, want)
+		}
+	}
+}

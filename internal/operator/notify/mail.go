@@ -161,7 +161,7 @@ func compose(address Address, message Message) (*mail.Msg, error) {
 		body.WriteString(testText + "\n")
 	}
 	for _, alert := range message.Alerts {
-		fmt.Fprintf(&body, "%s\n  %s\n  %s\n\n", alert.heading(), oneLine(alert.Message), alert.details())
+		fmt.Fprintf(&body, "%s\n  %s\n  %s\n  %s\n\n", alert.heading(), oneLine(alert.Message), alert.details(), alert.advice())
 	}
 	letter.SetBodyString(mail.TypeTextPlain, body.String())
 	return letter, nil

@@ -22,7 +22,7 @@ type slackBlock struct {
 type slackText struct {
 	Type  string `json:"type"`
 	Text  string `json:"text"`
-	Emoji bool   `json:"emoji"`
+	Emoji *bool  `json:"emoji,omitempty"`
 }
 
 var (
@@ -32,14 +32,22 @@ var (
 	}
 )
 
-// plain is the only way that text enters a message, so no name or reason can
+// plain is the only way that an entry's text enters a message, so no name or reason can
 // mention a channel, link or format. It fits the limit after escaping.
 func plain(text string, limit int) *slackText {
 	escaped := slackEscaper.Replace(text)
 	for keep := limit; len(escaped) > limit; keep = keep * 9 / 10 {
 		escaped = slackEscaper.Replace(truncate(text, keep))
 	}
-	return &slackText{Type: "plain_text", Text: escaped}
+	return &slackText{Type: "plain_text", Text: escaped, Emoji: new(false)}
+}
+
+// slackAdvice is a link where an admin has given the page's address.
+func slackAdvice(alert Alert, limit int) slackText {
+	if !alert.hasLink() {
+		return *plain(alert.advice(), limit)
+	}
+	return slackText{Type: "mrkdwn", Text: "<" + slackEscaper.Replace(alert.Help) + "|What to do>"}
 }
 
 func slackPayload(message Message) slackMessage {
@@ -52,7 +60,7 @@ func slackPayload(message Message) slackMessage {
 		text := severityMarks[alert.Severity] + " " + alert.heading() + "\n" + oneLine(alert.Message)
 		blocks = append(blocks,
 			slackBlock{Type: "section", Text: plain(text, textLimit)},
-			slackBlock{Type: "context", Elements: []slackText{*plain(alert.details(), textLimit)}})
+			slackBlock{Type: "context", Elements: []slackText{*plain(alert.details(), textLimit), slackAdvice(alert, textLimit)}})
 	}
 	return slackMessage{Text: plain(message.Title, textLimit).Text, Blocks: blocks}
 }

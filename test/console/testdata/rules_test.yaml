@@ -58,3 +58,4 @@ tests:
             exp_annotations:
               summary: "shop/deployment/api needs a person: LeakSuspected."
               description: Run trimtab explain deployment/api -n shop.
+              runbook_url: docs/troubleshooting.md#any-other-alert

@@ -1,0 +1,159 @@
+package diagnose
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+var now = time.Date(2026, time.March, 2, 3, 0, 0, 0, time.UTC)
+
+func ago(minutes int) metav1.Time {
+	return metav1.NewTime(now.Add(-time.Duration(minutes) * time.Minute))
+}
+
+func gi(request, limit int64) size.Pair {
+	return size.Pair{Request: request * size.Gi, Limit: limit * size.Gi}
+}
+
+var declared = gi(2, 4)
+
+// newCase is a ready pod that declares 2Gi with a limit of 4Gi, and has the given memory.
+func newCase(has size.Pair, edits ...func(*Case)) *Case {
+	record := observe.Declared{}
+	record.Keep("app", size.Size{size.Memory: declared})
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
+		CreationTimestamp: ago(900), Annotations: map[string]string{v1alpha1.AnnotationDeclared: record.Annotation()}, OwnerReferences: []metav1.OwnerReference{{}},
+	}}
+	pod.Spec.NodeName, pod.Status.Phase = "node", corev1.PodRunning
+	pod.Spec.Containers = []corev1.Container{{Name: "app", Resources: size.Size{size.Memory: has}.Requirements()}}
+	sizing := &v1alpha1.Sizing{Status: v1alpha1.SizingStatus{Mode: v1alpha1.ModeAuto, Containers: []v1alpha1.ContainerStatus{
+		{Name: "app", Memory: v1alpha1.ResourceStatus{Declared: size.Memory.Values(declared), InForce: size.Memory.Values(has)}},
+	}}}
+	c := &Case{Namespace: "shop", Workload: v1alpha1.WorkloadReference{APIVersion: "apps/v1", Kind: "Deployment", Name: "api"}, PodName: "api-1", Pod: pod, Sizing: sizing, Now: now}
+	for _, edit := range edits {
+		edit(c)
+	}
+	return c
+}
+
+func changed(minutes int, action v1alpha1.Action, why string, from, to size.Pair) func(*Case) {
+	return func(c *Case) {
+		c.Journal = append(c.Journal, v1alpha1.JournalEntry{
+			Time: ago(minutes), Container: "app", Resource: "memory", Action: action, Reason: why, From: size.Memory.Values(from), To: size.Memory.Values(to),
+		})
+		c.Pod.Annotations[v1alpha1.AnnotationResizedAt] = ago(minutes).Format(time.RFC3339)
+	}
+}
+
+func exited(minutes int, why string) func(*Case) {
+	return func(c *Case) {
+		c.Pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
+			Name: "app", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}},
+			LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: why, ExitCode: 137, FinishedAt: ago(minutes)}},
+		}}
+	}
+}
+
+func pending(message string) func(*Case) {
+	return func(c *Case) {
+		delete(c.Pod.Annotations, v1alpha1.AnnotationResizedAt)
+		c.Pod.Spec.NodeName, c.Pod.Status.Phase = "", corev1.PodPending
+		c.Pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, LastTransitionTime: ago(18), Message: message}}
+	}
+}
+
+func asked(minutes int) func(*Case) { return func(c *Case) { c.At = ago(minutes).Time } }
+
+func gone(c *Case) { c.Pod = nil }
+
+func TestVerdicts(t *testing.T) {
+	const restore, pause = "trimtab restore deployment/api -n shop", "trimtab pause deployment/api -n shop --for 1d"
+	raised := changed(19, v1alpha1.ActionIncrease, "DemandRose", declared, gi(23, 23))
+	lowered := changed(400, v1alpha1.ActionDecrease, "DemandFell", declared, gi(1, 1))
+	rescued := changed(300, v1alpha1.ActionRescue, "OOMKilled", gi(1, 1), gi(2, 4))
+	for name, want := range map[string]struct {
+		c          *Case
+		says, undo string
+	}{
+		"a raise finds no node": {newCase(gi(23, 23), raised, pending("3 Insufficient memory.")),
+			"Probably: Trimtab raised the memory request of app from the declared 2Gi to 23Gi at 02:41 UTC, and no node has room.", restore + ";kubectl delete pod api-1 -n shop"},
+		"the nodes lack what was not raised": {newCase(gi(23, 23), raised, pending("3 Insufficient cpu.")), "Probably not: no node has room, but", ""},
+		"a taint is in the way":              {newCase(gi(23, 23), raised, pending("3 had untolerated taint.")), "Probably not: no node takes the pod", ""},
+		"another webhook raised it": {newCase(gi(23, 23), pending("3 Insufficient memory."), func(c *Case) { c.Sizing = nil }),
+			"Possibly: the memory request of app was 23Gi and not as declared, though Trimtab has no record", ""},
+		"a kill under a lowered limit": {newCase(gi(1, 1), lowered, exited(5, "OOMKilled")),
+			"Probably: Trimtab lowered the memory limit of app from the declared 4Gi to 1Gi at 1 Mar 20:20 UTC, and app was killed for memory at 02:55 UTC.", restore},
+		"a kill at the owner's limit": {newCase(gi(1, 1), changed(9, v1alpha1.ActionDecrease, "OwnerValues", declared, gi(1, 1)), exited(5, "OOMKilled")),
+			"Probably: Trimtab applied the owner's 1Gi", "trimtab set deployment/api -n shop -c app --memory auto"},
+		"a kill at the declared limit, rescued in the same second": {newCase(gi(8, 8), exited(5, "OOMKilled"), changed(5, v1alpha1.ActionRescue, "OOMKilled", declared, gi(8, 8))),
+			"Probably not: app was killed for memory at 02:55 UTC, but its memory limit was no lower than declared.", ""},
+		"a decrease after the kill": {newCase(gi(1, 1), exited(30, "OOMKilled"), changed(5, v1alpha1.ActionDecrease, "DemandFell", declared, gi(1, 1))), "Probably not", ""},
+		"a raise was taken back too far": {newCase(gi(2, 5), changed(20, v1alpha1.ActionDecrease, "DemandFell", gi(8, 8), gi(2, 5)), exited(5, "OOMKilled")),
+			"Possibly: Trimtab lowered the memory of app from 8Gi", pause},
+		"exit code 137 is no kill for memory": {newCase(gi(1, 1), lowered, exited(5, "Error")), "Possibly: Trimtab lowered the memory limit", restore},
+		"an old kill is no trouble now":       {newCase(declared, lowered, exited(300, "OOMKilled"), rescued), "No trouble found", ""},
+		"an old kill is judged by the size of then": {newCase(declared, lowered, exited(300, "OOMKilled"), rescued, asked(298)),
+			"Probably: Trimtab lowered the memory limit of app from the declared 4Gi to 1Gi", restore},
+		"the journal no longer reaches back": {newCase(declared, exited(300, "OOMKilled"), changed(10, v1alpha1.ActionIncrease, "DemandRose", gi(1, 4), declared), asked(298),
+			func(c *Case) { c.JournalSince = ago(60).Time }), "Cannot tell: app was killed", ""},
+		"the kill may have been another pod's": {newCase(declared, lowered, rescued, asked(298), gone), "Possibly", restore},
+		"a workload is judged by its journal":  {newCase(declared, lowered, rescued, asked(298), gone, func(c *Case) { c.PodName = "" }), "Probably: Trimtab lowered", restore},
+		"a sibling's kill is not this pod's":   {newCase(declared, lowered, changed(5, v1alpha1.ActionRescue, "OOMKilled", gi(1, 1), declared)), "No trouble found", ""},
+		"nothing is on record of then":         {newCase(declared, asked(600)), "Cannot tell: nothing on record", ""},
+		"a node evicted it": {newCase(gi(1, 4), func(c *Case) {
+			c.Pod.Status.Reason, c.Pod.Status.Message = "Evicted", "The node was low on resource: memory."
+		}),
+			"Probably: Trimtab lowered the memory request", restore},
+		"Trimtab replaced it": {newCase(declared, gone, func(c *Case) {
+			c.Journal = []v1alpha1.JournalEntry{{Time: ago(3), Pod: "api-1", Action: v1alpha1.ActionReplace, Message: "Its node is hot."}}
+		}), "Yes: Trimtab replaced the pod api-1 at 02:57 UTC. Its node is hot.", pause},
+		"Trimtab replaced a forerunner of the same name": {newCase(declared, func(c *Case) {
+			c.Pod.CreationTimestamp, c.Journal = ago(2), []v1alpha1.JournalEntry{{Time: ago(300), Pod: "api-1", Action: v1alpha1.ActionReplace}}
+		}), "No trouble found", ""},
+		"its image is missing": {newCase(gi(1, 1), lowered, func(c *Case) {
+			c.Pod.Status.Phase = corev1.PodPending
+			c.Pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull"}}}}
+		}), "Probably not: app cannot start (ErrImagePull)", ""},
+	} {
+		d := Diagnose(want.c)
+		if says, undo := string(d.Verdict)+": "+d.Summary, strings.Join(d.Undo, ";"); !strings.HasPrefix(says, want.says) || undo != want.undo {
+			t.Errorf("%s:\n got %s [%s]\nwant %s [%s]", name, says, undo, want.says, want.undo)
+		}
+	}
+}
+
+func TestTimes(t *testing.T) {
+	berlin := now.In(time.FixedZone("CET", 3600))
+	for text, want := range map[string]string{
+		"02:41": "2026-03-02T01:41:00Z", "23:00": "2026-03-01T22:00:00Z", "2026-03-01 02:41": "2026-03-01T01:41:00Z", "2026-03-01T02:41:00Z": "2026-03-01T02:41:00Z",
+		" 90m ": "2026-03-02T01:30:00Z", "2d ago": "2026-02-28T03:00:00Z", "2026-03-03 00:00": "future", "yesterday": "write a time", "25:00": "write a time",
+	} {
+		at, err := ParseTime(text, berlin)
+		got := at.UTC().Format(time.RFC3339)
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%q gave %s, want %s", text, got, want)
+		}
+	}
+}
+
+func FuzzATimeIsNeverInTheFuture(f *testing.F) {
+	for _, seed := range []string{"", "03:00:01", "292y", "0001-01-01T00:00:00Z", "9999-12-31 23:59"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if at, err := ParseTime(text, now); err == nil && (at.After(now) || at.IsZero() != (strings.TrimSpace(text) == "")) {
+			t.Errorf("%q gave %s", text, at)
+		}
+	})
+}

@@ -1,0 +1,170 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine/size"
+)
+
+// value is one resource of one container at some time.
+type value struct {
+	container string
+	r         size.Resource
+	// had is what it had then, and declared what it would have had without Trimtab.
+	had, declared size.Pair
+	// entry is the latest record of Trimtab's deciding on that size, if the journal has one.
+	entry *v1alpha1.JournalEntry
+	// onRecord is true if the journal or the Sizing shows that the size is Trimtab's, and not that of another webhook.
+	onRecord bool
+	// byOwner is true for a size that Trimtab only applied.
+	byOwner bool
+}
+
+func (v *value) raisesRequest() bool { return v.had.Request > v.declared.Request }
+
+// lowersRequest passes over the one unit by which a Burstable request stays under its limit.
+func (v *value) lowersRequest() bool { return v.had.Request+v.r.Unit() < v.declared.Request }
+
+func (v *value) lowersLimit() bool { return v.had.LimitBelow(v.declared) }
+
+func (c *Case) status(container string, r size.Resource) *v1alpha1.ResourceStatus {
+	if c.Sizing == nil {
+		return nil
+	}
+	for _, status := range slices.Concat(c.Sizing.Status.Containers, c.Sizing.Status.InitContainers) {
+		if status.Name == container {
+			return r.Status(&status)
+		}
+	}
+	return nil
+}
+
+func (c *Case) podContainers() []corev1.Container {
+	return slices.Concat(c.Pod.Spec.Containers, c.Pod.Spec.InitContainers)
+}
+
+// values lists each resource of one container, or for "" of all, as it was at a time.
+func (c *Case) values(at time.Time, only string) []value {
+	var all []value
+	add := func(name string, r size.Resource, present, declared size.Pair) {
+		if (only == "" || only == name) && !slices.ContainsFunc(all, func(v value) bool { return v.container == name && v.r == r }) {
+			all = append(all, c.rewind(value{container: name, r: r, had: present, declared: declared}, at))
+		}
+	}
+	if c.Pod != nil {
+		recorded := observe.DeclaredOf(c.Pod.Annotations)
+		for _, container := range c.podContainers() {
+			declared, sized := recorded[container.Name]
+			if !sized {
+				declared = container.Resources
+			}
+			for _, r := range size.Resources {
+				add(container.Name, r, size.Effective(container.Resources)[r], size.Effective(declared)[r])
+			}
+		}
+	} else if c.Sizing != nil {
+		for _, container := range slices.Concat(c.Sizing.Status.Containers, c.Sizing.Status.InitContainers) {
+			for _, r := range size.Resources {
+				status := r.Status(&container)
+				add(container.Name, r, r.FromValues(status.InForce).Defaulted(), cmp.Or(r.FromValues(status.Admitted), r.FromValues(status.Declared)).Defaulted())
+			}
+		}
+	}
+	return all
+}
+
+// rewind takes back the changes that came after a time, and finds the one that set the size then.
+func (c *Case) rewind(v value, at time.Time) value {
+	unchanged := c.Pod != nil && c.resizedAt().Before(at)
+	for i := range slices.Backward(c.Journal) {
+		e := &c.Journal[i]
+		from, to := v.r.FromValues(e.From), v.r.FromValues(e.To)
+		if e.Container != v.container || string(e.Resource) != string(v.r.Name()) || e.Action == v1alpha1.ActionNotice || from == to {
+			continue
+		}
+		// Times are kept to the second, and a raise in the second of a symptom is the answer to it.
+		answers := e.Time.Unix() == at.Unix() && (e.Action == v1alpha1.ActionRescue || e.Action == v1alpha1.ActionUndo)
+		switch later := e.Time.After(at) || answers; {
+		case later && !unchanged:
+			v.had = from.Defaulted()
+		case (!later || unchanged && answers) && v.entry == nil && v.matches(to):
+			v.entry = e
+		}
+	}
+	if v.entry != nil {
+		v.onRecord, v.byOwner = true, v.entry.Reason == "OwnerValues"
+	}
+	if status := c.status(v.container, v.r); status != nil && (v.matches(v.r.FromValues(status.InForce)) || v.matches(v.r.FromValues(status.AtCreation))) {
+		v.onRecord, v.byOwner = true, v.byOwner || status.Control == v1alpha1.ControlFixed
+	}
+	return v
+}
+
+func (v *value) matches(decided size.Pair) bool {
+	decided = decided.Defaulted()
+	return !decided.IsZero() && decided.Limit == v.had.Limit && max(decided.Request-v.had.Request, v.had.Request-decided.Request) <= v.r.Unit()
+}
+
+// resizedAt is zero for a pod that still has the size with which it was created.
+func (c *Case) resizedAt() time.Time {
+	at, _ := time.Parse(time.RFC3339, c.Pod.Annotations[v1alpha1.AnnotationResizedAt])
+	return at
+}
+
+// change words how a request or a limit came to differ from the declared one.
+func (c *Case) change(v *value, ofLimit bool) string {
+	what, from, to := "request", v.declared.Request, v.had.Request
+	if ofLimit {
+		what, from, to = "limit", v.declared.Limit, v.had.Limit
+	}
+	what = fmt.Sprintf("the %s %s of %s", v.r, what, v.container)
+	var text string
+	switch {
+	case !v.onRecord:
+		return fmt.Sprintf("%s was %s and not as declared, though Trimtab has no record of setting that", what, v.r.Text(to))
+	case v.byOwner:
+		text = fmt.Sprintf("Trimtab applied the owner's %s as %s", v.r.Text(to), what)
+	case from == 0:
+		text = fmt.Sprintf("Trimtab set %s, which is not declared, to %s", what, v.r.Text(to))
+	case to > from:
+		text = fmt.Sprintf("Trimtab raised %s from the declared %s to %s", what, v.r.Text(from), v.r.Text(to))
+	default:
+		text = fmt.Sprintf("Trimtab lowered %s from the declared %s to %s", what, v.r.Text(from), v.r.Text(to))
+	}
+	if v.entry != nil {
+		text += " at " + c.clock(v.entry.Time.Time)
+	}
+	return text
+}
+
+func describeEntry(e *v1alpha1.JournalEntry) string {
+	for _, r := range size.Resources {
+		if from, to := r.FromValues(e.From), r.FromValues(e.To); string(e.Resource) == string(r.Name()) && from != to && !to.IsZero() {
+			return fmt.Sprintf("Trimtab: %s of %s from %s to %s. %s", r, e.Container, r.PairText(from), r.PairText(to), e.Message)
+		}
+	}
+	return "Trimtab: " + e.Message
+}
+
+func (c *Case) presentSizes() []Fact {
+	if c.Pod == nil {
+		return nil
+	}
+	var facts []Fact
+	for _, v := range c.values(c.Now.Add(lookAhead), "") {
+		if v.had != v.declared {
+			facts = append(facts, Fact{Text: fmt.Sprintf("%s has %s %s, and declares %s.", v.container, v.r, v.r.PairText(v.had), v.r.PairText(v.declared))})
+		}
+	}
+	if len(facts) == 0 {
+		return []Fact{{Text: "The pod has its declared size."}}
+	}
+	return facts
+}
