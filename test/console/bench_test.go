@@ -1,19 +1,27 @@
 package console
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/console"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/showcase"
 )
@@ -31,9 +39,8 @@ func BenchmarkPages(b *testing.B) {
 	multiply(b, model)
 
 	admin := adminCaller(b)
+	b.Run("first", func(b *testing.B) { firstPage(b, admin.token) })
 	begun := time.Now()
-	admin.expect("GET /", "", http.StatusOK, "2,011 workloads")
-	b.Logf("the first page, which lists everything, took %s", time.Since(begun).Round(time.Millisecond))
 	kit.Eventually(b, "the histories are read", func() error {
 		return kit.Expect(!strings.Contains(admin.call("GET /", "").body, "data-loading"), "still reading")
 	})
@@ -56,6 +63,64 @@ func BenchmarkPages(b *testing.B) {
 			b.ReportMetric(float64(times[len(times)-1].Milliseconds()), "worst-ms")
 		})
 	}
+}
+
+// firstPage asks a new console for the overview, as someone whom it has not met. Beside the time, it reports the API
+// calls made until then, and the processor time of this process and of the API server, which depend less on other load.
+func firstPage(b *testing.B, token string) {
+	var walls, own, server, calls []float64
+	for b.Loop() {
+		count := &counter{RateLimiter: flowcontrol.NewFakeAlwaysRateLimiter()}
+		config := rest.CopyConfig(bed.Config)
+		config.RateLimiter = count
+		ctx, stop := context.WithCancel(b.Context())
+		site := httptest.NewServer(console.New(ctx, console.Options{Config: config, Auth: console.AuthToken}))
+		serverBefore, ownBefore, start := serverSeconds(b), ownSeconds(b), time.Now()
+		caller{b, site.URL, token}.expect("GET /", "", http.StatusOK, " workloads with ")
+		walls, own, calls = append(walls, time.Since(start).Seconds()), append(own, ownSeconds(b)-ownBefore), append(calls, float64(count.calls.Load()))
+		server = append(server, serverSeconds(b)-serverBefore)
+		// What the page began in the background must not slow the next round.
+		kit.Eventually(b, "the histories are read", func() error {
+			return kit.Expect(!strings.Contains(caller{b, site.URL, token}.call("GET /", "").body, "data-loading"), "still reading")
+		})
+		stop()
+		site.Close()
+	}
+	median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(1000*median(walls), "median-ms")
+	b.ReportMetric(1000*slices.Max(walls), "worst-ms")
+	b.ReportMetric(1000*median(own), "console-cpu-ms")
+	b.ReportMetric(1000*median(server), "apiserver-cpu-ms")
+	b.ReportMetric(median(calls), "api-calls")
+}
+
+// counter is asked before every API call but a watch.
+type counter struct {
+	flowcontrol.RateLimiter
+	calls atomic.Int64
+}
+
+func (c *counter) Wait(context.Context) error {
+	c.calls.Add(1)
+	return nil
+}
+
+func ownSeconds(b *testing.B) float64 {
+	var usage syscall.Rusage
+	kit.Must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
+}
+
+// serverSeconds includes the cost of serving one page of metrics.
+func serverSeconds(b *testing.B) float64 {
+	page, err := bed.Clientset.Discovery().RESTClient().Get().AbsPath("/metrics").DoRaw(b.Context())
+	kit.Must(b, err)
+	_, after, _ := strings.Cut(string(page), "\nprocess_cpu_seconds_total ")
+	text, _, _ := strings.Cut(after, "\n")
+	seconds, err := strconv.ParseFloat(text, 64)
+	kit.Must(b, err)
+	return seconds
 }
 
 func multiply(b *testing.B, model *v1alpha1.Sizing) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/user/summary"
@@ -123,13 +124,14 @@ func (a *Alerts) addOpen(open []summary.OpenAlert, unread map[v1alpha1.Severity]
 // Alerts returns the open alerts, and those that came after the LatestID that was last read.
 func (r *Reader) Alerts(ctx context.Context, lastRead string) (Alerts, error) {
 	const shown = 8
-	journals, err := r.Viewer.Journals(ctx, "")
-	if err != nil {
-		return Alerts{}, err
-	}
+	// Every page has the bell, so a user's first request lists both kinds here, side by side.
+	var journals []*v1alpha1.Journal
+	var journalsErr error
+	var listing sync.WaitGroup
+	listing.Go(func() { journals, journalsErr = r.Viewer.Journals(ctx, "") })
 	sizings, err := r.Viewer.Sizings(ctx, "")
-	if err != nil {
-		return Alerts{}, err
+	if listing.Wait(); err != nil || journalsErr != nil {
+		return Alerts{}, cmp.Or(err, journalsErr)
 	}
 	var alerts Alerts
 	unread, read, newestIDs := map[v1alpha1.Severity][]located{}, parseReadMark(lastRead), map[string]string{}

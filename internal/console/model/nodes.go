@@ -55,8 +55,8 @@ func (r *Reader) count(ctx context.Context, wait time.Duration) (Pools, []nodeco
 }
 
 // pools is for the overview, which shows all else if the count fails.
-func (r *Reader) pools(ctx context.Context) *Pools {
-	pools, _, err := r.count(ctx, overviewWait)
+func (r *Reader) pools(ctx context.Context, wait time.Duration) *Pools {
+	pools, _, err := r.count(ctx, wait)
 	if err != nil {
 		pools.Missing = []string{"The nodes could not be counted: " + err.Error() + "."}
 	}

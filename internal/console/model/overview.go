@@ -72,10 +72,16 @@ func (r *Reader) Overview(ctx context.Context, namespace string, window time.Dur
 		return o, err
 	}
 	o.Recent = log.Entries
-	if namespace == "" {
-		o.Nodes = r.pools(ctx)
+	// With many workloads neither the count nor the histories can be ready in time, so the page does not wait for them.
+	const many = 200
+	wait := overviewWait
+	if len(rows) > many {
+		wait = 0
 	}
-	sum, err := r.Viewer.Trend(ctx, namespace)
+	if namespace == "" {
+		o.Nodes = r.pools(ctx, wait)
+	}
+	sum, err := r.Viewer.Trend(ctx, namespace, wait)
 	if sum != nil {
 		o.Trend = append(sum.Since(r.Now.Add(-window)),
 			timeline.Total{Time: r.Now.Truncate(time.Minute), Declared: o.Totals.Declared, InForce: o.Totals.InForce, Used: o.Totals.Used})

@@ -7,9 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	watchtools "k8s.io/client-go/tools/watch"
@@ -29,26 +27,20 @@ type mirror[T client.Object] struct {
 // listTimeout is longer than a request may take, so that a slow first list still serves the next request.
 const listTimeout = 2 * time.Minute
 
-// newMirror lists, and then watches until life ends or the mirror is stopped.
-func newMirror[T client.Object](life context.Context, c client.WithWatch, namespace string, empty client.ObjectList) (*mirror[T], error) {
-	ctx, cancel := context.WithTimeout(life, listTimeout)
+// newMirror lists, and then watches until the viewer is closed or the mirror is stopped.
+func newMirror[T client.Object](v *Viewer, namespace string, of kind[T], empty client.ObjectList) (*mirror[T], error) {
+	ctx, cancel := context.WithTimeout(v.life, listTimeout)
 	defer cancel()
-	list := empty.DeepCopyObject().(client.ObjectList)
-	if err := c.List(ctx, list, client.InNamespace(namespace)); err != nil {
-		return nil, err
-	}
 	m := &mirror[T]{objects: map[client.ObjectKey]T{}}
-	err := meta.EachListItemWithAlloc(list, func(object runtime.Object) error {
-		m.apply(watch.Event{Type: watch.Added, Object: object})
-		return nil
-	})
+	version, err := of.each(ctx, v, namespace, func(object T) { m.apply(watch.Event{Type: watch.Added, Object: object}) })
 	if err != nil {
 		return nil, err
 	}
+	life := v.life
 	life, m.stop = context.WithCancel(life)
-	watcher, err := watchtools.NewRetryWatcherWithContext(life, list.GetResourceVersion(), &cache.ListWatch{
+	watcher, err := watchtools.NewRetryWatcherWithContext(life, version, &cache.ListWatch{
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return c.Watch(ctx, empty, client.InNamespace(namespace), &client.ListOptions{Raw: &options})
+			return v.Client.Watch(ctx, empty, client.InNamespace(namespace), &client.ListOptions{Raw: &options})
 		},
 	})
 	if err != nil {
@@ -90,6 +82,7 @@ func (m *mirror[T]) snapshot() ([]T, bool) {
 
 // mirrors holds one kind's mirrors by namespace.
 type mirrors[T client.Object] struct {
+	kind  kind[T]
 	empty client.ObjectList
 
 	mutex       sync.Mutex
@@ -118,7 +111,7 @@ func (s *mirrors[T]) list(v *Viewer, namespaces []string) ([]T, error) {
 			}
 			m.stop()
 		}
-		m, err := newMirror[T](v.life, v.Client, namespace, s.empty)
+		m, err := newMirror(v, namespace, s.kind, s.empty)
 		if err != nil {
 			return nil, err
 		}

@@ -6,19 +6,14 @@ import (
 	"sync"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"trimtab.dev/trimtab/api/v1alpha1"
-	"trimtab.dev/trimtab/internal/cluster/paging"
 	"trimtab.dev/trimtab/internal/console/timeline"
 )
 
 const (
 	// trendLife is short beside the two hours between saves of a history, and long beside the time to read them all.
-	trendLife   = 10 * time.Minute
-	trendRetry  = 30 * time.Second
-	trendWait   = 100 * time.Millisecond
-	historyPage = 200
+	trendLife  = 10 * time.Minute
+	trendRetry = 30 * time.Second
 )
 
 // trends is the latest reading of every history in a scope, summed by namespace.
@@ -33,8 +28,8 @@ type trends struct {
 }
 
 // Trend sums the saved histories of a namespace or, for "", of all that the user may list.
-// Thousands take seconds to read, so that happens in the background, and the sum is nil until then.
-func (v *Viewer) Trend(ctx context.Context, namespace string) (*timeline.Sum, error) {
+// Thousands take seconds to read, so that happens in the background, and the sum is nil if they are not read within the wait.
+func (v *Viewer) Trend(ctx context.Context, namespace string, wait time.Duration) (*timeline.Sum, error) {
 	scope, err := v.scope(ctx, "usagehistories", namespace)
 	if err != nil {
 		return nil, err
@@ -43,7 +38,7 @@ func (v *Viewer) Trend(ctx context.Context, namespace string) (*timeline.Sum, er
 	if first := t.refresh(v, scope); first != nil {
 		select {
 		case <-first:
-		case <-time.After(trendWait):
+		case <-time.After(wait):
 		}
 	}
 	t.mutex.Lock()
@@ -81,7 +76,7 @@ func (t *trends) refresh(v *Viewer, scope []string) <-chan struct{} {
 func (t *trends) read(v *Viewer, scope []string) {
 	ctx, cancel := context.WithTimeout(v.life, 2*time.Minute)
 	defer cancel()
-	sums, err := sumHistories(ctx, v.Client, scope, time.Now())
+	sums, err := sumHistories(ctx, v, scope, time.Now())
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	t.scope, t.sums, t.err, t.expires = scope, sums, err, time.Now().Add(trendLife)
@@ -92,19 +87,15 @@ func (t *trends) read(v *Viewer, scope []string) {
 	t.reading = nil
 }
 
-func sumHistories(ctx context.Context, c client.Reader, scope []string, now time.Time) (map[string]*timeline.Sum, error) {
+func sumHistories(ctx context.Context, v *Viewer, scope []string, now time.Time) (map[string]*timeline.Sum, error) {
 	sums := map[string]*timeline.Sum{}
 	for _, namespace := range scope {
-		err := paging.Each(ctx, c, &v1alpha1.UsageHistoryList{}, func(page *v1alpha1.UsageHistoryList) error {
-			for i := range page.Items {
-				saved := &page.Items[i]
-				if sums[saved.Namespace] == nil {
-					sums[saved.Namespace] = &timeline.Sum{}
-				}
-				sums[saved.Namespace].Add(saved, now)
+		_, err := historyKind.each(ctx, v, namespace, func(saved *v1alpha1.UsageHistory) {
+			if sums[saved.Namespace] == nil {
+				sums[saved.Namespace] = &timeline.Sum{}
 			}
-			return nil
-		}, client.InNamespace(namespace), client.Limit(historyPage))
+			sums[saved.Namespace].Add(saved, now)
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,6 +22,8 @@ import (
 type Viewer struct {
 	Client client.WithWatch
 
+	// raw reads Trimtab's kinds as bytes.
+	raw     rest.Interface
 	options Options
 	life    context.Context
 	close   context.CancelFunc
@@ -39,11 +42,22 @@ type Viewer struct {
 var kinds = scheme.New()
 
 func newViewer(life context.Context, config *rest.Config, options Options) (*Viewer, error) {
-	c, err := client.NewWithWatch(config, client.Options{Scheme: kinds})
+	transport, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
-	v := &Viewer{Client: c, options: options}
+	c, err := client.NewWithWatch(config, client.Options{Scheme: kinds, HTTPClient: transport})
+	if err != nil {
+		return nil, err
+	}
+	ours := rest.CopyConfig(config)
+	ours.APIPath, ours.GroupVersion, ours.NegotiatedSerializer = "/apis", &v1alpha1.GroupVersion, serializer.NewCodecFactory(kinds).WithoutConversion()
+	raw, err := rest.RESTClientForConfigAndClient(ours, transport)
+	if err != nil {
+		return nil, err
+	}
+	v := &Viewer{Client: c, raw: raw, options: options}
+	v.sizings.kind, v.journals.kind = sizingKind, journalKind
 	v.life, v.close = context.WithCancel(life)
 	v.sizings.empty, v.journals.empty = &v1alpha1.SizingList{}, &v1alpha1.JournalList{}
 	return v, nil
