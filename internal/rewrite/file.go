@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
 
 	"sigs.k8s.io/yaml"
@@ -36,6 +37,23 @@ func (f *file) fault(err error) error {
 		err = pathErr.Err
 	}
 	return &manifest.Error{Position: manifest.Position{File: f.name}, Cause: err.Error()}
+}
+
+var (
+	sopsSeal      = regexp.MustCompile(`\bmac"?:\s*["']?ENC\[`)
+	generatedHead = regexp.MustCompile(`\A(?:\s*(?:#.*|---)\r?\n)*?\s*#.*DO NOT EDIT`)
+)
+
+// locked says why an edit would ruin the file or be lost, if it would.
+func (f *file) locked() error {
+	switch source := text.Decode(f.data); {
+	case f.path == "":
+	case sopsSeal.Match(source):
+		return f.fault(errors.New("SOPS has sealed it, and could not decrypt it after an edit; keep the sizes in another file"))
+	case generatedHead.Match(source):
+		return f.fault(errors.New("it is marked DO NOT EDIT; pass the files that it is made from"))
+	}
+	return nil
 }
 
 func realPath(name string) (string, error) {
@@ -199,7 +217,23 @@ func (v values) render(edited map[*file][]byte) ([]*object, error) {
 		}
 		return nil, v.fault(err)
 	}
+	if line := v.secondDocument(); line > 0 {
+		cause := "a second document of values starts here, which only some versions of Helm read; merge them, or give each a file"
+		return nil, &manifest.Error{Position: manifest.Position{File: v.name, Line: line}, Cause: cause}
+	}
 	return []*object{{Object: &manifest.Object{Position: manifest.Position{File: v.name}}, fields: fields}}, nil
+}
+
+// secondDocument is the first line with a value after the first document, or 0.
+func (v values) secondDocument() int {
+	syntax, err := v.syntax()
+	for i := 1; err == nil && i < len(syntax.Roots); i++ {
+		empty := true
+		if syntax.Roots[i].Entries(func(string, yamledit.Node) { empty = false }); !empty {
+			return syntax.Roots[i].Line()
+		}
+	}
+	return 0
 }
 
 func (v values) place(_ []*object, changes []*change) (edits, error) {

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -163,20 +162,4 @@ func (found *findings) roots() (roots []*kustomization) {
 		}
 	}
 	return roots
-}
-
-// refuseBase looks beside a kustomization for an overlay that builds on it, and that the given paths leave out.
-func (found *findings) refuseBase(k *kustomization) error {
-	parent := filepath.Dir(k.dir)
-	for _, depth := range []string{"*", "*/*"} {
-		// A pattern with no syntax of its own cannot fail.
-		names, _ := fs.Glob(os.DirFS(parent), depth+"/[kK]ustomization*")
-		for _, name := range slices.DeleteFunc(names, func(name string) bool { return !isKustomization(name) }) {
-			other, err := readKustomization(filepath.Join(parent, name))
-			if err == nil && found.folders[other.dir] == nil && !other.gathers && slices.Contains(other.uses, k.dir) {
-				return k.fault(errors.New("it is a base of " + shortName(other.dir) + ", and sizes go to overlays; pass the overlay to -f"))
-			}
-		}
-	}
-	return nil
 }

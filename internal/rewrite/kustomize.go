@@ -20,7 +20,7 @@ import (
 // overlay is a kustomization that no other builds on.
 type overlay struct {
 	*kustomization
-	// read holds the files that its build reads, by path. Those in own feed no other overlay, and lie in no base.
+	// read holds the files that its build reads, by path. Those in own feed no other overlay, lie in no base, and are not locked.
 	read map[string]*file
 	own  []*file
 }
@@ -125,11 +125,11 @@ func (o *overlay) spots(changes []*change) (spots []spot) {
 	return spots
 }
 
-// feeds builds once with a mark in each spot, and returns the spot that each value comes from.
-func (o *overlay) feeds(objects []*object, spots []spot) map[string]spot {
+// feeds builds once with a mark in each spot, and returns the spot that each change can be made in.
+func (o *overlay) feeds(objects []*object, changes []*change) map[string]spot {
 	var mark marks
 	marked, all := map[string]spot{}, edits{}
-	for _, s := range spots {
+	for _, s := range o.spots(changes) {
 		value := yamledit.Value{Text: mark.next("m")}
 		if edit, err := all.of(s.file); err == nil {
 			if _, err := edit.Set(s.from, s.path, value); err == nil {
@@ -146,10 +146,14 @@ func (o *overlay) feeds(objects []*object, spots []spot) map[string]spot {
 	if err != nil {
 		return nil
 	}
-	feeds := map[string]spot{}
+	feeds, wanted := map[string]spot{}, map[string]string{}
+	for _, c := range changes {
+		wanted[c.key()] = c.value.Text
+	}
 	for text, landed := range landings(objects, probed) {
-		// A patch that serves several workloads is no place for a new value.
-		if s, isMark := marked[text]; isMark && (len(s.path) == 0 || len(landed) == 1) {
+		// A patch that serves several workloads is no place for a new value, nor for one that only some of them need.
+		agree := !slices.ContainsFunc(landed, func(d difference) bool { return wanted[d.key()] != wanted[landed[0].key()] })
+		if s, isMark := marked[text]; isMark && agree && (len(s.path) == 0 || len(landed) == 1) {
 			for _, d := range landed {
 				feeds[d.key()] = s
 			}
@@ -160,7 +164,7 @@ func (o *overlay) feeds(objects []*object, spots []spot) map[string]spot {
 
 // place changes the values that the overlay's own files set, and adds a patch for each object that takes others from a base.
 func (o *overlay) place(objects []*object, changes []*change) (edits, error) {
-	all, feeds, rest := edits{}, o.feeds(objects, o.spots(changes)), map[*object][]*change{}
+	all, feeds, rest := edits{}, o.feeds(objects, changes), map[*object][]*change{}
 	for _, c := range changes {
 		if s, fed := feeds[c.key()]; !fed {
 			c.file, rest[c.object] = o.file, append(rest[c.object], c)
@@ -203,7 +207,7 @@ func claim(overlays []*overlay, folders map[string]*kustomization) {
 			for folders[dir] == nil && dir != filepath.Dir(dir) {
 				dir = filepath.Dir(dir)
 			}
-			if dir == o.dir && readers[path] == 1 {
+			if dir == o.dir && readers[path] == 1 && o.read[path].locked() == nil {
 				o.own = append(o.own, o.read[path])
 			}
 		}

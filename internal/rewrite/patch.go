@@ -83,19 +83,32 @@ func (o *overlay) patch(rendered *object, namespaces []string, changes []*change
 	add := func(value string, path ...any) {
 		fields = append(fields, yamledit.Field{Path: path, Value: yamledit.Value{Text: value, String: true}})
 	}
-	if len(namespaces) != 1 || !MergesByName(rendered.Group) {
+	merges := MergesByName(rendered.Group) || mergesAsMaps(rendered.fields, changes)
+	if len(namespaces) != 1 || !merges {
 		add(rendered.Kind, "target", "kind")
 		add(regexp.QuoteMeta(name), "target", "name")
 		if namespace := textAt(metadata, "namespace"); namespace != "" {
 			add(namespace, "target", "namespace")
 		}
 	}
-	if !MergesByName(rendered.Group) {
+	if !merges {
 		patch = jsonPatch(rendered.fields, changes)
 	}
 	data, err := yaml.Marshal(patch)
 	add(string(data), "patch")
 	return fields, err
+}
+
+// mergesAsMaps reports whether a merge can make the changes to a custom kind. That is better than a JSON patch, which adds a whole
+// map and so hides what the base puts there later. But a merge replaces lists, and may drop a null, which to Helm is a value.
+func mergesAsMaps(fields any, changes []*change) bool {
+	inList := func(step any) bool { _, isKey := step.(string); return !isKey }
+	return !hasNull(fields) && !slices.ContainsFunc(changes, func(c *change) bool { return slices.ContainsFunc(c.path, inList) })
+}
+
+func hasNull(tree any) bool {
+	fields, _ := tree.(map[string]any)
+	return tree == nil || slices.ContainsFunc(slices.AppendSeq(slices.Clip(listAt(tree)), maps.Values(fields)), hasNull)
 }
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")

@@ -79,8 +79,8 @@ func (t *Tree) Plan(ctx context.Context, wishes []*Wish) ([]Edited, error) {
 }
 
 func (t *Tree) plan(ctx context.Context, u *unit, wishes []*Wish) (map[*file][]byte, error) {
-	if u.isBase != nil {
-		return nil, u.isBase
+	if err := t.bases.refuse(u.folder); err != nil {
+		return nil, err
 	}
 	var (
 		changes  []*change
@@ -112,6 +112,11 @@ func (t *Tree) plan(ctx context.Context, u *unit, wishes []*Wish) (map[*file][]b
 	placed, err := u.place(u.objects, changes)
 	if err != nil {
 		return nil, err
+	}
+	for f := range placed {
+		if err := f.locked(); err != nil {
+			return nil, err
+		}
 	}
 	edited, err := placed.bytes()
 	if err != nil {

@@ -16,8 +16,12 @@ import (
 // release is a chart with values, of which the last can be edited.
 type release struct {
 	name, namespace string
-	from            chartSource
-	chart           *chart
+	// anywhere is true if nothing names its namespace, so that namespace only stands in for it.
+	anywhere bool
+	from     chartSource
+	chart    *chart
+	// otherTool is what renders it in place of Helm, if anything does.
+	otherTool string
 	// layers are the files of values that come first, and flags what Helm applies after all values.
 	layers []*file
 	flags  []string
@@ -32,7 +36,7 @@ func (r *release) values() any { return get(r.holder.fields, r.valuesPath...) }
 
 // openChart renders the chart of the command line.
 func (t *Tree) openChart(ctx context.Context) (err error) {
-	r := &release{namespace: t.options.Namespace}
+	r := &release{namespace: t.options.Namespace, anywhere: !t.options.OnlyNamespace}
 	if r.chart, err = t.helm.open(ctx, chartSource{ref: t.options.Chart}); err != nil {
 		return err
 	}
@@ -73,12 +77,13 @@ func (t *Tree) openReleases(ctx context.Context) {
 	for _, u := range t.units {
 		for _, o := range u.objects {
 			for _, r := range releasesOf(o, sources) {
+				r.anywhere = r.namespace == "" && !t.options.OnlyNamespace
 				r.holder, r.namespace = o, cmp.Or(r.namespace, t.options.Namespace)
 				if t.options.OnlyNamespace && r.namespace != t.options.Namespace {
 					continue
 				}
 				if err := t.openRelease(ctx, u, r); err != nil {
-					t.Problems = append(t.Problems, Problem{Place: o.Position.String(), Message: fmt.Sprintf("%s cannot be rendered: %v", o.Reference(), err)})
+					t.Problems = append(t.Problems, Problem{Place: o.Position.String(), Message: fmt.Sprintf("%s cannot be rendered: %v", o.Reference(), err), Unrendered: true})
 				}
 			}
 		}
@@ -86,6 +91,10 @@ func (t *Tree) openReleases(ctx context.Context) {
 }
 
 func (t *Tree) openRelease(ctx context.Context, u *unit, r *release) (err error) {
+	if r.otherTool != "" {
+		// Argo CD refuses a source that has the settings of two tools.
+		return fmt.Errorf("its source has %q, so Argo CD takes no Helm values there; use --chart with --values", r.otherTool)
+	}
 	if t.options.Chart != "" {
 		given, err := t.helm.open(ctx, chartSource{ref: t.options.Chart})
 		if err != nil {
@@ -164,7 +173,7 @@ func inCheckout(at manifest.Position, chart string) string {
 	for ; err == nil && chart != ""; dir = filepath.Dir(dir) {
 		if path := filepath.Join(dir, chart); isChart(path) {
 			return path
-		} else if dir == filepath.Dir(dir) || isFolder(filepath.Join(dir, ".git")) {
+		} else if dir == filepath.Dir(dir) || isCheckout(dir) {
 			break
 		}
 	}
@@ -207,6 +216,14 @@ func argoRelease(o *object, at Path) *release {
 		return nil
 	default:
 		r.from.ref = cmp.Or(local, textAt(source, "path"))
+	}
+	for _, tool := range []string{"plugin", "kustomize", "directory"} {
+		if get(source, tool) != nil {
+			r.otherTool = tool
+		}
+	}
+	if len(listAt(source, "helm", "fileParameters")) > 0 {
+		r.partial = "its fileParameters"
 	}
 	for _, name := range listAt(source, "helm", "valueFiles") {
 		if f, err := readFile(filepath.Join(local, textAt(name))); err == nil && local != "" {

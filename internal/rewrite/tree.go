@@ -33,7 +33,8 @@ type Options struct {
 	// Release gives the name of Chart's release, from the chart's own name.
 	Release func(chart string) string
 	Map     []Mapping
-	// Namespace is that of a release that names none. If OnlyNamespace is set, the releases of others are not rendered.
+	// Namespace is the one in which a release that names none is rendered. If OnlyNamespace is set, it also runs there,
+	// and the releases of others are not rendered.
 	Namespace     string
 	OnlyNamespace bool
 	// Helm is the program. The default is the one on PATH.
@@ -46,11 +47,13 @@ type Problem struct {
 	Message string `json:"message"`
 	// Untouched is true if the file gets no change at all because of it.
 	Untouched bool `json:"fileUntouched,omitempty"`
+	// Unrendered is true for a release whose workloads are not known because of it.
+	Unrendered bool `json:"unrendered,omitempty"`
 }
 
 func problemOf(err error, untouched bool) Problem {
 	if placed, ok := errors.AsType[*manifest.Error](err); ok {
-		return Problem{placed.String(), placed.Cause, untouched}
+		return Problem{Place: placed.String(), Message: placed.Cause, Untouched: untouched}
 	}
 	return Problem{Message: err.Error(), Untouched: untouched}
 }
@@ -75,13 +78,25 @@ type Workload struct {
 // Reference names the workload as kubectl does.
 func (w *Workload) Reference() string { return w.object.Reference() }
 
+// Immutable reports whether the cluster would refuse a new size, as for a Job that no tool makes anew. That would fail a whole deployment.
+func (w *Workload) Immutable() bool {
+	if kind := w.Group + "/" + w.Kind; kind != "batch/Job" && kind != "/Pod" {
+		return false
+	}
+	annotation := func(key string) string { return textAt(w.object.fields, "metadata", "annotations", key) }
+	return annotation("helm.sh/hook") == "" && annotation("argocd.argoproj.io/hook") == "" &&
+		!strings.EqualFold(annotation("kustomize.toolkit.fluxcd.io/force"), "enabled") &&
+		!strings.Contains(annotation("argocd.argoproj.io/sync-options"), "Force=true") && get(w.object.fields, "spec", "ttlSecondsAfterFinished") == nil
+}
+
 // unit is a source with its rendering. Its files change together or not at all.
 type unit struct {
 	source
 	objects []*object
-	// refused is true once a Problem says why it stays as it is. isBase is a Problem only if it would have changed.
+	// refused is true once a Problem says why it stays as it is.
 	refused bool
-	isBase  error
+	// folder is the kustomization that it is, or that lists it. It may be nil.
+	folder *kustomization
 }
 
 // Tree is the files, rendered.
@@ -92,6 +107,7 @@ type Tree struct {
 	options Options
 	units   []*unit
 	helm    *helm
+	bases   bases
 }
 
 // Open reads and renders. A file that cannot be read is a Problem, and stops no other.
@@ -129,6 +145,7 @@ func (t *Tree) openPaths(ctx context.Context) error {
 	for _, fault := range found.faults {
 		t.Problems = append(t.Problems, problemOf(fault, true))
 	}
+	t.bases = bases{given: found.folders, around: map[string]map[string][]*kustomization{}}
 	var overlays []*overlay
 	var broken []string
 	built := map[string]bool{}
@@ -137,7 +154,7 @@ func (t *Tree) openPaths(ctx context.Context) error {
 		if u := t.add(o); u == nil {
 			broken = append(append(broken, k.dir), k.uses...)
 		} else {
-			u.isBase = found.refuseBase(k)
+			u.folder = k
 		}
 		for path := range o.read {
 			built[path] = true
@@ -149,7 +166,9 @@ func (t *Tree) openPaths(ctx context.Context) error {
 		within := func(dir string) bool { return strings.HasPrefix(f.path, dir+string(filepath.Separator)) }
 		// A file that a kustomization beside it does not read is deployed by nothing.
 		if ctx.Err() == nil && !built[f.path] && (!f.found || (found.folders[filepath.Dir(f.path)] == nil && !slices.ContainsFunc(broken, within))) {
-			t.add(f)
+			if u := t.add(f); u != nil && !f.found && f.path != "" {
+				u.folder = listing(f.file)
+			}
 		}
 	}
 	t.openReleases(ctx)
@@ -195,6 +214,9 @@ func (t *Tree) list(u *unit, objects []*object, r *release) error {
 			w.Place, w.Partial = r.holder.Position, r.partial
 			if w.Namespace == "" {
 				w.Namespace = r.namespace
+			}
+			if r.anywhere && w.Namespace == r.namespace {
+				w.Namespace = ""
 			}
 		}
 		workloads = append(workloads, w)

@@ -95,7 +95,7 @@ func (c *scanCommand) openFiles(ctx context.Context, running []*scan.Running) (*
 	options := rewrite.Options{
 		Paths: f.paths, Stdin: c.env.In, Chart: f.chart, Values: f.values, Namespace: c.env.Namespace(), OnlyNamespace: !*c.source.all,
 		Release: func(chart string) string {
-			return cmp.Or(f.release, releaseOf(running, c.env.Namespace(), chart), chart)
+			return cmp.Or(f.release, releaseOf(running, c.env.Scope(*c.source.all), chart), chart)
 		},
 	}
 	for _, text := range f.mappings {
@@ -108,12 +108,12 @@ func (c *scanCommand) openFiles(ctx context.Context, running []*scan.Running) (*
 	return rewrite.Open(ctx, options)
 }
 
-// releaseOf finds a chart's one release in a namespace by the labels that `helm create` gives, or returns "".
+// releaseOf finds a chart's one release in a namespace, or in all for "", by the labels that `helm create` gives, or returns "".
 func releaseOf(running []*scan.Running, namespace, chart string) (release string) {
 	for _, r := range running {
 		version, isChart := strings.CutPrefix(cmp.Or(r.Labels["helm.sh/chart"], r.Labels["chart"]), chart+"-")
 		own := cmp.Or(r.Labels["app.kubernetes.io/instance"], r.Labels["release"])
-		if r.Namespace != namespace || !isChart || own == "" || strings.IndexAny(strings.TrimPrefix(version, "v"), "0123456789") != 0 {
+		if (namespace != "" && r.Namespace != namespace) || !isChart || own == "" || strings.IndexAny(strings.TrimPrefix(version, "v"), "0123456789") != 0 {
 			continue
 		}
 		if release != "" && release != own {
@@ -219,13 +219,20 @@ func (c *scanCommand) nothingMatches(p *proposal.Proposal) error {
 	if *c.source.all {
 		where = "in this cluster"
 	}
-	return kit.Hint(fmt.Errorf("none of the files' workloads runs %s: %s", where, someOf(p.NotRunning)),
+	return kit.Hint(fmt.Errorf("none of the files' workloads runs %s: %s", where, proposal.SomeOf(p.NotRunning)),
 		"Check -n and --context. Names must be as they are deployed: give a chart its release's name, with --release or to 'helm template'.")
 }
 
 // judge gives the exit code.
 func (c *scanCommand) judge(p *proposal.Proposal) (code error) {
-	if slices.ContainsFunc(p.Problems, func(problem rewrite.Problem) bool { return problem.Untouched || c.files.write }) {
+	untouched := slices.ContainsFunc(p.Problems, func(problem rewrite.Problem) bool { return problem.Untouched })
+	if len(p.Workloads) == 0 && len(p.Problems) > 0 && !untouched {
+		return errors.New("no workload of the files could be looked at")
+	}
+	// A check must not pass on a release that it has not seen.
+	if untouched || slices.ContainsFunc(p.Problems, func(problem rewrite.Problem) bool {
+		return c.files.write || (problem.Unrendered && c.files.failOver != 0)
+	}) {
 		code = exitNotWritten
 	}
 	if over := c.overFactor(p); len(over) > 0 {

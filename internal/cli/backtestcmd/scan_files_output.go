@@ -21,7 +21,6 @@ const (
 	formatMarkdown kit.Format = "markdown"
 	// longestBody is under the 65,536 characters that GitHub takes for a pull request.
 	longestBody = 60_000
-	namesShown  = 8
 
 	proposalLegend = "Each size is what Auto mode would hold at the week's busiest time, rounded up. " +
 		"Demand is the busiest pod's highest usage, short bursts of CPU aside. A new size in a template replaces the workload's pods."
@@ -43,13 +42,6 @@ func changesOf(p *proposal.Proposal, all bool) (lines []proposed) {
 		}
 	}
 	return lines
-}
-
-func someOf(names []string) string {
-	if len(names) <= namesShown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:namesShown], ", "), len(names)-namesShown)
 }
 
 func (c *scanCommand) printProposal(p *proposal.Proposal) error {
@@ -161,10 +153,10 @@ func proposalWarnings(p *proposal.Proposal) (warnings []string) {
 		warnings = append(warnings, warning)
 	}
 	if len(p.NotRunning) > 0 {
-		warnings = append(warnings, "In the files, but not among the workloads that were scanned: "+someOf(p.NotRunning)+".")
+		warnings = append(warnings, "In the files, but not among the workloads that were scanned: "+proposal.SomeOf(p.NotRunning)+".")
 	}
 	if len(p.NotInFiles) > 0 {
-		warnings = append(warnings, "Running, but not in the files: "+someOf(p.NotInFiles)+".")
+		warnings = append(warnings, "Running, but not in the files: "+proposal.SomeOf(p.NotInFiles)+".")
 	}
 	return append(warnings, p.Warnings...)
 }
@@ -221,7 +213,10 @@ func (c *scanCommand) proposalCSV(p *proposal.Proposal) *document.Table {
 			for _, amount := range []int64{part.Before.Request, part.Before.Limit, part.After.Request, part.After.Limit, part.Demand, part.Peak} {
 				row = append(row, document.Number(float64(amount)/float64(csvUnits[r].per)))
 			}
-			cost.Now[r], cost.After[r] = part.Before.Request*int64(l.Pods), part.After.Request*int64(l.Pods)
+			cost.Now[r] = part.Before.Request * int64(l.Pods)
+			if cost.After[r] = cost.Now[r]; l.Edited {
+				cost.After[r] = part.After.Request * int64(l.Pods)
+			}
 		}
 		table.Add(append(row, group.Total([]group.Member{cost}, &c.prices).CostCells()...)...)
 	}

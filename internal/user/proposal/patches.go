@@ -85,8 +85,8 @@ func (p *Patches) add(r *scan.Running, containers []templatesize.Container, omit
 		return
 	}
 	p.Workloads = append(p.Workloads, r.Namespace+"/"+r.Ref.String())
-	// A pod and a Job cannot be changed, and a group has a template for each member.
-	fixed := r.Template == nil || slices.Contains([]string{"Pod", "Job", v1alpha1.KindGroup}, r.Ref.Kind)
+	// A pod and a Job cannot be changed, and a group has a template for each member. In a custom kind, a patch would replace the containers.
+	fixed := r.Template == nil || !rewrite.MergesByName(r.Ref.Group()) || slices.Contains([]string{"Pod", "Job", v1alpha1.KindGroup}, r.Ref.Kind)
 	template, fields := rewrite.Path{"spec", "template"}, map[string]any{}
 	if r.Ref.Kind == "CronJob" {
 		template = rewrite.Path{"spec", "jobTemplate", "spec", "template"}
@@ -96,7 +96,7 @@ func (p *Patches) add(r *scan.Running, containers []templatesize.Container, omit
 		c := &containers[i]
 		if fixed {
 			if c.To != c.From {
-				note("container %s of %s should have %s, but no patch can change that kind of workload; set it where the pods are made.", c.Name, name, c.To)
+				note("container %s of %s should have %s, but no patch can change that kind of workload; use 'trimtab scan -f', or set it where the pods are made.", c.Name, name, c.To)
 			}
 			continue
 		}
@@ -111,9 +111,6 @@ func (p *Patches) add(r *scan.Running, containers []templatesize.Container, omit
 	}
 	if patch == nil {
 		return
-	}
-	if !rewrite.MergesByName(r.Ref.Group()) {
-		note("%s is of a custom kind, whose whole list of containers a patch replaces. Use 'trimtab scan -f', or copy the values by hand.", name)
 	}
 	for _, field := range slices.Backward(template[1:]) {
 		patch = map[string]any{fmt.Sprint(field): patch}

@@ -119,6 +119,7 @@ func (m *Matches) Measured() (measured, week bool) {
 func (m *Matches) Propose(ctx context.Context, by group.By, prices *v1alpha1.Prices) (*Proposal, error) {
 	p := &Proposal{Workloads: make([]Workload, len(m.filed)), Files: []File{}, NotRunning: m.notRunning, NotInFiles: m.notInFiles}
 	var wishes []*rewrite.Wish
+	var drifted []string
 	short := 0
 	for i, w := range m.filed {
 		r := m.Running[i]
@@ -127,8 +128,13 @@ func (m *Matches) Propose(ctx context.Context, by group.By, prices *v1alpha1.Pri
 			short++
 		}
 		p.Workloads[i] = m.workload(w, r, containers)
-		for _, c := range p.Workloads[i].Containers {
+		differs := false
+		for j, c := range p.Workloads[i].Containers {
 			wishes = append(wishes, c.wishes...)
+			differs = differs || (len(c.wishes) > 0 && runsOtherwise(r, &containers[j]))
+		}
+		if differs {
+			drifted = append(drifted, r.Namespace+"/"+w.Reference())
 		}
 	}
 	var err error
@@ -147,7 +153,25 @@ func (m *Matches) Propose(ctx context.Context, by group.By, prices *v1alpha1.Pri
 	if short > 0 {
 		p.Warnings = append(p.Warnings, shortHistory(short))
 	}
+	if len(drifted) > 0 {
+		p.Warnings = append(p.Warnings, "These run with other sizes than the files give them, so check that the files are this cluster's, with all their values: "+SomeOf(drifted)+".")
+	}
 	return p, nil
+}
+
+// runsOtherwise reports whether the cluster declares another size for a container than the files do.
+func runsOtherwise(r *scan.Running, c *templatesize.Container) bool {
+	i := r.Snapshot.ContainerIndex(c.Name)
+	return i >= 0 && r.Snapshot.Containers[i].Declared != c.Declared
+}
+
+// SomeOf lists names, and only counts those past the first few.
+func SomeOf(names []string) string {
+	const shown = 8
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }
 
 func (m *Matches) workload(w *rewrite.Workload, r *scan.Running, containers []templatesize.Container) Workload {
@@ -167,7 +191,9 @@ func (m *Matches) workload(w *rewrite.Workload, r *scan.Running, containers []te
 		switch wishes, hasPlace := wishesFor(&w.Pod.Spec, own); {
 		case !hasPlace:
 			problem(noPlace, c.Name, w.Reference(), own.To)
-		case len(wishes) > 0 && w.Partial != "" && own.Declared != r.Snapshot.Containers[i].Declared:
+		case len(wishes) > 0 && w.Immutable():
+			problem("container %s of %s should have %s, but the cluster refuses a change to a %s that exists; set that when you next replace it", c.Name, w.Reference(), own.To, w.Kind)
+		case len(wishes) > 0 && w.Partial != "" && runsOtherwise(r, own):
 			// Values that were not seen may hold a limit, which an edit would then lower or exceed.
 			problem("container %s of %s runs with another size than its release renders without %s, so it is not edited", c.Name, w.Reference(), w.Partial)
 		default:

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/backtest/scan"
 	"trimtab.dev/trimtab/internal/engine/decide"
@@ -193,5 +195,36 @@ func BenchmarkManifests(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func TestAPatchThatWouldReplaceAllContainersIsNotExported(t *testing.T) {
+	r := running("shop", "canary", "app")
+	r.Ref.APIVersion, r.Ref.Kind = "argoproj.io/v1alpha1", "Rollout"
+	r.Template = &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app"}}}}
+	var p Patches
+	if p.add(r, r.Sizes(nil), false); len(p.Documents) > 0 || len(p.Workloads) != 1 || !strings.Contains(fmt.Sprint(p.Notes), "should have CPU") {
+		t.Errorf("it gave %+v", p)
+	}
+}
+
+func TestFilesThatDifferFromWhatRunsAreNamed(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, map[string]string{"a.yaml": fmt.Sprintf(manifest, "same"), "b.yaml": strings.Replace(fmt.Sprintf(manifest, "other"), "2Gi", "16Gi", 1)})
+	if got := fmt.Sprint(propose(t, dir, running("shop", "same", "app"), running("shop", "other", "app")).Warnings); !strings.Contains(got, "shop/deployment/other") || strings.Contains(got, "/same") {
+		t.Errorf("the warnings are %s", got)
+	}
+}
+
+func TestAJobIsEditedOnlyIfItsToolMakesItAnew(t *testing.T) {
+	dir, job := t.TempDir(), strings.NewReplacer("apps/v1", "batch/v1", "Deployment", "Job", "  replicas: 3\n", "").Replace(manifest)
+	hook := strings.Replace(fmt.Sprintf(job, "hook"), "metadata:\n", "metadata:\n  annotations: {helm.sh/hook: pre-upgrade}\n", 1)
+	write(t, dir, map[string]string{"once.yaml": fmt.Sprintf(job, "once"), "hook.yaml": hook})
+	cluster := []*scan.Running{running("shop", "once", "app"), running("shop", "hook", "app")}
+	for _, r := range cluster {
+		r.Ref.APIVersion, r.Ref.Kind = "batch/v1", "Job"
+	}
+	if p := propose(t, dir, cluster...); len(p.Files) != 1 || filepath.Base(p.Files[0].Name) != "hook.yaml" || !strings.Contains(fmt.Sprint(p.Problems), "job/once should have") {
+		t.Errorf("it changed %v, with the problems %v", p.Files, p.Problems)
 	}
 }
