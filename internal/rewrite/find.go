@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/yaml"
@@ -41,11 +42,17 @@ func readKustomization(name string) (*kustomization, error) {
 	if k.dir, err = realPath(filepath.Dir(name)); err != nil {
 		return nil, f.fault(err)
 	}
-	_ = yaml.Unmarshal(text.Decode(f.data), &k.fields)
+	unparsed := yaml.Unmarshal(text.Decode(f.data), &k.fields) != nil
 	fields := maps.Clone(k.fields)
 	entries := slices.Concat(listAt(fields, "resources"), listAt(fields, "bases"), listAt(fields, "components"))
+	if unparsed {
+		// An overlay that does not parse still has its bases, so any word of it may name one.
+		for word := range strings.FieldsFuncSeq(string(text.Decode(f.data)), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`[],"'`, r) }) {
+			entries = append(entries, word)
+		}
+	}
 	for _, entry := range entries {
-		if dir, err := realPath(filepath.Join(k.dir, textAt(entry))); err == nil && isFolder(dir) {
+		if dir, err := realPath(filepath.Join(k.dir, textAt(entry))); err == nil && isFolder(dir) && dir != k.dir {
 			k.uses = append(k.uses, dir)
 		}
 	}

@@ -59,7 +59,7 @@ func (o *overlay) render(edited map[*file][]byte) ([]*object, error) {
 		data, err = built.AsYaml()
 	}
 	if err != nil {
-		return nil, &manifest.Error{Position: manifest.Position{File: o.name}, Cause: "Kustomize cannot build it: " + err.Error()}
+		return nil, &manifest.Error{Position: manifest.Position{File: o.name}, Cause: "Kustomize cannot build it: " + withoutSecrets(err.Error())}
 	}
 	parsed, err := manifest.Parse(o.name+", as built", data)
 	if err != nil {
@@ -70,6 +70,14 @@ func (o *overlay) render(edited map[*file][]byte) ([]*object, error) {
 		each.Position = manifest.Position{File: o.name}
 	}
 	return objects, err
+}
+
+// withoutSecrets cuts the error of a generator, which repeats the line that it could not read. A problem goes into a pull request.
+func withoutSecrets(cause string) string {
+	if before, rest, cut := strings.Cut(cause, "loading KV pairs: "); cut && !strings.Contains(rest, "no such file") {
+		return before + "a generator's input is faulty. 'kustomize build' shows where; that is left out here, since it may be a secret"
+	}
+	return cause
 }
 
 // nameBefore is the name by which the overlay's patches know an object.

@@ -118,3 +118,18 @@ func TestValuesInSeveralDocumentsAreRefused(t *testing.T) {
 		t.Errorf("it gave %v", err)
 	}
 }
+
+func TestABaseStaysWhileItsOverlayDoesNotParse(t *testing.T) {
+	folder(t, "== k/base/kustomization.yaml\nresources: [api.yaml]\n== k/base/api.yaml\n"+deployment("api", oneCore)+
+		"== k/prod/kustomization.yaml\n<<<<<<< HEAD\nresources:\n- ../base\n=======\nresources: ['../base']\n>>>>>>> main\n")
+	refuses(t, Options{Paths: []string{"k"}}, "k/prod/kustomization.yaml", "api app requests.cpu 250m")
+}
+
+func TestAGeneratorsSecretIsNotRepeatedInAProblem(t *testing.T) {
+	folder(t, "== k/kustomization.yaml\nsecretGenerator: [{name: db, envs: [db.env]}]\n== k/db.env\nPASSWORD=hunter2\xe9\n")
+	if _, problems := apply(t, Options{Paths: []string{"k"}}); strings.Contains(problems, "hunter2") || !strings.Contains(problems, "generator") {
+		t.Errorf("it gave %s", problems)
+	}
+	must(t, os.Remove("k/db.env"))
+	refuses(t, Options{Paths: []string{"k"}}, "db.env")
+}

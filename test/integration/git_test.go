@@ -128,6 +128,7 @@ func TestFromAClusterAndAFolderToADiff(t *testing.T) {
 	kit.Must(t, os.WriteFile(filepath.Join(dir, "broken.yaml"), []byte("a: 1\n\tb: 2\n"), 0o600))
 	run(3, "-f DIR", "broken.yaml:2: the line is indented with a tab")
 	run(1, "-f DIR/worker.yaml -n default", "none of the files' workloads runs in namespace default")
+	run(1, "-f DIR/worker.yaml -n default -l team=worker --fail-over 2x", "none of the files' workloads runs in namespace default")
 }
 
 func TestExportGivesTheSizeOfScanAndBuildsWithKustomize(t *testing.T) {

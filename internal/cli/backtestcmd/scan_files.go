@@ -155,7 +155,7 @@ func (c *scanCommand) propose(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if len(p.Workloads) == 0 && len(p.Problems) == 0 && !c.selector.Given() {
+	if len(p.NotRunning) == len(tree.Workloads) && len(p.Problems) == 0 {
 		return c.nothingMatches(p)
 	}
 	p.Source, p.Warnings = source, append(warnings, p.Warnings...)

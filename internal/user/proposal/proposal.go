@@ -191,6 +191,8 @@ func (m *Matches) workload(w *rewrite.Workload, r *scan.Running, containers []te
 		switch wishes, hasPlace := wishesFor(&w.Pod.Spec, own); {
 		case !hasPlace:
 			problem(noPlace, c.Name, w.Reference(), own.To)
+		case len(wishes) > 0 && w.Pod.Spec.Resources != nil && len(w.Pod.Spec.Resources.Requests)+len(w.Pod.Spec.Resources.Limits) > 0:
+			problem("container %s of %s should have %s, but the files give resources to the pod as a whole, which that may exceed; set both by hand", c.Name, w.Reference(), own.To)
 		case len(wishes) > 0 && w.Immutable():
 			problem("container %s of %s should have %s, but the cluster refuses a change to a %s that exists; set that when you next replace it", c.Name, w.Reference(), own.To, w.Kind)
 		case len(wishes) > 0 && w.Partial != "" && runsOtherwise(r, own):

@@ -228,3 +228,12 @@ func TestAJobIsEditedOnlyIfItsToolMakesItAnew(t *testing.T) {
 		t.Errorf("it changed %v, with the problems %v", p.Files, p.Problems)
 	}
 }
+
+func TestContainersAreNotRaisedPastResourcesThatTheFileGivesThePod(t *testing.T) {
+	dir := t.TempDir()
+	small := strings.NewReplacer("      containers:", "      resources: {limits: {memory: 128Mi}}\n      containers:", "2Gi", "64Mi")
+	write(t, dir, map[string]string{"a.yaml": small.Replace(fmt.Sprintf(manifest, "api"))})
+	if p := propose(t, dir, running("shop", "api", "app")); len(p.Files) > 0 || !strings.Contains(fmt.Sprint(p.Problems), "the pod as a whole") {
+		t.Errorf("it changed %v, with the problems %v", p.Files, p.Problems)
+	}
+}
