@@ -289,6 +289,31 @@ func (t *Tree) checkRelease(ctx context.Context, u *unit, r *release, intended, 
 	}
 }
 
+// withoutAnchors takes out the strays under keys that only hold an anchor: the chart does not ship them, and renders the same with their old values.
+func (t *Tree) withoutAnchors(ctx context.Context, r *release, found []difference, after []*object) []difference {
+	holder, depth := byID(after)[r.holder.id], len(r.valuesPath)
+	unknown := func(d difference) bool {
+		return d.object.id == r.holder.id && len(d.path) > depth && slices.Equal(d.path[:depth], r.valuesPath) && get(r.chart.defaults, d.path[depth]) == nil
+	}
+	if holder == nil || !slices.ContainsFunc(found, unknown) {
+		return found
+	}
+	intended := holder.fields
+	for _, d := range found {
+		if unknown(d) {
+			intended = with(intended, d.path, d.want)
+		}
+	}
+	want, wantErr := t.helm.template(ctx, r, get(intended, r.valuesPath...))
+	got, gotErr := t.helm.template(ctx, r, get(holder.fields, r.valuesPath...))
+	random, err := t.randomValues(ctx, r)
+	matters := func(d difference) bool { return !random[randomKey(d)] && !isChecksum(d.path) }
+	if errors.Join(wantErr, gotErr, err) != nil || slices.ContainsFunc(differences(want, got), matters) {
+		return found
+	}
+	return slices.DeleteFunc(found, unknown)
+}
+
 func isChecksum(path Path) bool {
 	return len(path) > 1 && path[len(path)-2] == "annotations" && strings.HasPrefix(fmt.Sprint(path[len(path)-1]), "checksum/")
 }

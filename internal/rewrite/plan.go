@@ -126,7 +126,11 @@ func (t *Tree) plan(ctx context.Context, u *unit, wishes []*Wish) (map[*file][]b
 	if err != nil {
 		return nil, &manifest.Error{Position: changes[0].place(), Cause: "it would not render after the edit: " + err.Error()}
 	}
-	if found := strays(u.objects, after, changes); len(found) > 0 {
+	found := strays(u.objects, after, changes)
+	for _, r := range releases {
+		found = t.withoutAnchors(ctx, r, found, after)
+	}
+	if len(found) > 0 {
 		return nil, explain(found[0], changes)
 	}
 	for _, w := range met {

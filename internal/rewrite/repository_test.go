@@ -133,3 +133,13 @@ func TestAGeneratorsSecretIsNotRepeatedInAProblem(t *testing.T) {
 	must(t, os.Remove("k/db.env"))
 	refuses(t, Options{Paths: []string{"k"}}, "db.env")
 }
+
+func TestAnAnchorUnderAKeyThatTheChartIgnoresIsEdited(t *testing.T) {
+	const anchored = "x-size: &size " + oneCore + "\nresources: *size\n"
+	folder(t, tinyChart+"== prod.yaml\n"+anchored)
+	changed := applyOnce(t, tinyOptions(t, "prod.yaml"), "prod.yaml", "api app requests.cpu 250m")
+	same(t, strings.Replace(anchored, "cpu: 1", "cpu: 250m", 1), changed["prod.yaml"])
+
+	must(t, os.WriteFile("tiny/templates/more.yaml", []byte(deployment("more", `{{ toJson (index .Values "x-size") }}`)), 0o600))
+	refuses(t, tinyOptions(t, "prod.yaml"), "one value sets both", "api app requests.cpu 500m")
+}
