@@ -44,9 +44,9 @@ func (b *bases) users(dir string) []*kustomization {
 	if b.around[top] == nil {
 		users := map[string][]*kustomization{}
 		// What cannot be read builds on nothing.
-		_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error {
+		_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, _ error) error {
 			switch {
-			case err != nil || name == ".":
+			case name == ".":
 			case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || strings.Count(name, "/") == deepest):
 				return fs.SkipDir
 			case isKustomization(name):

@@ -101,14 +101,14 @@ func (r *Resource) OffBy() float64 {
 	return float64(max(r.Before.Request, r.After.Request)) / float64(min(r.Before.Request, r.After.Request))
 }
 
-// Measured reports whether any usage is known of the workloads, and Week whether all that run have a whole week of it.
+// Measured reports whether any usage or kill is known of the workloads, and Week whether all that run have a whole week of it.
 func (m *Matches) Measured() (measured, week bool) {
 	week = true
 	for _, r := range m.Running {
 		own := false
 		for _, c := range r.State.Containers {
 			own = own || templatesize.EvidenceOf(&c.Usage, r.Snapshot.Batch, r.Now).Week
-			measured = measured || !c.Usage.Empty()
+			measured = measured || !c.Usage.Empty() || !c.Signs.Kill.At.IsZero()
 		}
 		week = week && (own || r.Pods == 0)
 	}

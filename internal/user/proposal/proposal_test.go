@@ -237,3 +237,11 @@ func TestContainersAreNotRaisedPastResourcesThatTheFileGivesThePod(t *testing.T)
 		t.Errorf("it changed %v, with the problems %v", p.Files, p.Problems)
 	}
 }
+
+func TestAKillIsEnoughToProposeFrom(t *testing.T) {
+	r := running("shop", "api")
+	r.State.Ensure("app").Signs.Kill = state.Kill{At: now}
+	if measured, week := (&Matches{Running: []*scan.Running{r}}).Measured(); !measured || week {
+		t.Errorf("measured is %t, and week %t", measured, week)
+	}
+}
