@@ -10,12 +10,15 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/http"
 	"os"
 	"runtime"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 )
 
@@ -43,7 +46,6 @@ func run(args []string) error {
 	if *output == "" && !*push {
 		return errors.New("give -o FILE, -push or both")
 	}
-	credentials := remote.WithAuthFromKeychain(authn.DefaultKeychain)
 	if *asIndex {
 		if *output != "" {
 			return errors.New("an index can only be pushed; leave out -o")
@@ -52,7 +54,7 @@ func run(args []string) error {
 		if err != nil {
 			return err
 		}
-		return remote.WriteIndex(tag, index, credentials)
+		return upload(tag, index)
 	}
 	image, err := build(*arch, flags.Args())
 	if err != nil {
@@ -64,7 +66,30 @@ func run(args []string) error {
 		}
 	}
 	if *push {
-		return remote.Write(tag, image, credentials)
+		return upload(tag, image)
 	}
+	return nil
+}
+
+// artifact is an image or an index.
+type artifact interface {
+	remote.Taggable
+	Digest() (v1.Hash, error)
+}
+
+// upload pushes, and prints a reference that names exactly what was pushed.
+func upload(tag name.Tag, content artifact) error {
+	digest, err := content.Digest()
+	if err != nil {
+		return err
+	}
+	err = remote.Push(tag, content, remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	if refusal, ok := errors.AsType[*transport.Error](err); ok && (refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden) {
+		return fmt.Errorf("the registry refuses the push of %s: %w\nRun 'docker login %s' as a user who may push there", tag, err, tag.RegistryStr())
+	}
+	if err != nil {
+		return fmt.Errorf("pushing %s: %w", tag, err)
+	}
+	fmt.Printf("Pushed %s@%s\n", tag, digest)
 	return nil
 }
