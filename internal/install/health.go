@@ -3,54 +3,80 @@ package install
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-func operatorPods(ctx context.Context, c client.Reader, namespace string) ([]corev1.Pod, error) {
+// component is one of the chart's Deployments.
+type component struct {
+	label, deployment string
+	optional          bool
+}
+
+var (
+	theOperator = component{label: "operator", deployment: name}
+	theConsole  = component{label: "console", deployment: name + "-console", optional: true}
+)
+
+func (of component) pods(ctx context.Context, c client.Reader, namespace string) ([]corev1.Pod, error) {
 	var pods corev1.PodList
 	err := c.List(ctx, &pods, client.InNamespace(namespace),
-		client.MatchingLabels{"app.kubernetes.io/name": name, "app.kubernetes.io/component": "operator"})
+		client.MatchingLabels{"app.kubernetes.io/name": name, "app.kubernetes.io/component": of.label})
 	return pods.Items, err
 }
 
-// AwaitHealthy waits until every replica of the operator is of the new version and ready.
-// It reports what holds the operator up, whenever that changes.
+// AwaitHealthy waits until every replica of the operator, and of the console if there is one, is of the new version and ready.
+// It reports what holds them up, whenever that changes.
 func (in Installer) AwaitHealthy(ctx context.Context, namespace string, timeout time.Duration) error {
-	obstacle := "it has not passed its readiness probe"
+	const unexplained = "it has not passed its readiness probe"
+	awaited, obstacle := theOperator, unexplained
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
-		ready, found := in.health(ctx, namespace)
-		if found != "" && found != obstacle && ctx.Err() == nil {
-			obstacle = found
-			in.Progress("  %s", obstacle)
+		for _, part := range []component{theOperator, theConsole} {
+			ready, found := part.health(ctx, in.Client, namespace)
+			if ready {
+				continue
+			}
+			if ctx.Err() != nil { // Time ran out in the middle of this look, so it tells nothing.
+				return false, nil
+			}
+			if part != awaited {
+				awaited, obstacle = part, unexplained
+			}
+			if found != "" && found != obstacle {
+				obstacle = found
+				in.Progress("  %s", obstacle)
+			}
+			return false, nil
 		}
-		return ready, nil
+		return true, nil
 	})
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("the operator is not ready after %s: %s", timeout, obstacle)
+		return fmt.Errorf("the %s is not ready after %s: %s", awaited.label, timeout, obstacle)
 	}
 	return err
 }
 
 // Obstacle says what keeps the operator from being ready, if its Deployment or its pods tell.
 func Obstacle(ctx context.Context, c client.Client, namespace string) string {
-	_, obstacle := Installer{Client: c}.health(ctx, namespace)
+	_, obstacle := theOperator.health(ctx, c, namespace)
 	return obstacle
 }
 
-func (in Installer) health(ctx context.Context, namespace string) (ready bool, obstacle string) {
-	var operator appsv1.Deployment
-	if err := in.Client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, &operator); err != nil {
-		return false, err.Error()
+func (of component) health(ctx context.Context, c client.Reader, namespace string) (ready bool, obstacle string) {
+	var deployment appsv1.Deployment
+	if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: of.deployment}, &deployment); err != nil {
+		return of.optional && apierrors.IsNotFound(err), err.Error()
 	}
-	wanted, status := ptr.Deref(operator.Spec.Replicas, 1), operator.Status
-	if status.ObservedGeneration >= operator.Generation && status.UpdatedReplicas == wanted && status.Replicas == wanted && status.AvailableReplicas == wanted {
+	wanted, status := ptr.Deref(deployment.Spec.Replicas, 1), deployment.Status
+	if status.ObservedGeneration >= deployment.Generation && status.UpdatedReplicas == wanted && status.Replicas == wanted && status.AvailableReplicas == wanted {
 		return true, ""
 	}
 	for _, condition := range status.Conditions {
@@ -58,19 +84,19 @@ func (in Installer) health(ctx context.Context, namespace string) (ready bool, o
 			return false, condition.Message
 		}
 	}
-	pods, err := operatorPods(ctx, in.Client, namespace)
+	pods, err := of.pods(ctx, c, namespace)
 	if err != nil {
 		return false, err.Error()
 	}
 	for i := range pods {
-		if obstacle := podObstacle(&pods[i]); obstacle != "" && pods[i].DeletionTimestamp == nil {
+		if obstacle := podObstacle(ctx, c, &pods[i]); obstacle != "" && pods[i].DeletionTimestamp == nil {
 			return false, "pod " + pods[i].Name + " " + obstacle
 		}
 	}
 	return false, ""
 }
 
-func podObstacle(pod *corev1.Pod) string {
+func podObstacle(ctx context.Context, c client.Reader, pod *corev1.Pod) string {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 			return "cannot be scheduled: " + condition.Message
@@ -79,9 +105,13 @@ func podObstacle(pod *corev1.Pod) string {
 	for _, container := range pod.Status.ContainerStatuses {
 		waiting, ended := container.State.Waiting, container.LastTerminationState.Terminated
 		switch {
-		case waiting == nil || waiting.Reason == "ContainerCreating":
+		case waiting == nil:
+		case waiting.Reason == "ContainerCreating":
+			return setUpFailure(ctx, c, pod)
 		case strings.Contains(waiting.Reason, "Image"):
-			return fmt.Sprintf("cannot get the image %s; --image names another", container.Image)
+			// Between two tries, the kubelet puts a few words before the same cause.
+			cause := strings.TrimPrefix(waiting.Message, fmt.Sprintf("Back-off pulling image %q: ErrImagePull: ", container.Image))
+			return fmt.Sprintf("cannot get the image %s; --image names another, and the chart value imagePullSecrets gives a login: %s", container.Image, cause)
 		case ended != nil:
 			log := strings.TrimSpace(ended.Message)
 			return fmt.Sprintf("ended with %s, exit code %d: %s", ended.Reason, ended.ExitCode, log[strings.LastIndex(log, "\n")+1:])
@@ -90,4 +120,17 @@ func podObstacle(pod *corev1.Pod) string {
 		}
 	}
 	return ""
+}
+
+// setUpFailure exists because a pod's status does not tell of a missing Secret or a broken network. Only its events do.
+func setUpFailure(ctx context.Context, c client.Reader, pod *corev1.Pod) string {
+	var events corev1.EventList
+	if err := c.List(ctx, &events, client.InNamespace(pod.Namespace), client.MatchingFields{"involvedObject.uid": string(pod.UID)}); err != nil {
+		return ""
+	}
+	failures := slices.DeleteFunc(events.Items, func(e corev1.Event) bool { return e.Reason != "FailedMount" && e.Reason != "FailedCreatePodSandBox" })
+	if len(failures) == 0 {
+		return ""
+	}
+	return "cannot start: " + slices.MaxFunc(failures, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) }).Message
 }

@@ -95,7 +95,7 @@ func (in Installer) awaitStopped(ctx context.Context, namespace string, timeout 
 		return nil
 	}
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
-		pods, err := operatorPods(ctx, in.Client, namespace)
+		pods, err := theOperator.pods(ctx, in.Client, namespace)
 		return !slices.ContainsFunc(pods, isLive), err
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
