@@ -2,8 +2,8 @@ apiVersion: v2
 name: trimtab
 description: Keeps the CPU and memory of Kubernetes workloads at the right size, in place
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 # Admission policies, which guard who may write a Sizing, came with 1.30.
 kubeVersion: ">=1.30.0-0"
 keywords: [right-sizing, autoscaling, resources, cost]

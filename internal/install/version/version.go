@@ -6,7 +6,7 @@ import "runtime/debug"
 // Version and Image are set at link time for a release.
 var (
 	// Version is the release, without a leading v.
-	Version = "0.1.0"
+	Version = "0.2.0"
 	// Image is the repository of the operator's image. Empty means the chart's default.
 	Image = ""
 )
