@@ -7,7 +7,7 @@ SEEDS ?= 20000
 RUNS ?= 50
 MODULES := . bench tools
 
-.PHONY: help build generate test soak stress e2e e2e-v2 lint demo bench bench-traces bench-templates fit bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
+.PHONY: help build generate test soak stress e2e e2e-v2 e2e-install lint demo bench bench-traces bench-templates fit bench-joint bench-live bench-scale bench-soak image dist sandbox cluster
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -35,6 +35,9 @@ e2e: ## Run the tests on a real kubelet (root on Linux, or E2E_KUBECONFIG=file)
 
 e2e-v2: export E2E_V2_NODES ?= 2
 e2e-v2: e2e ## Run them on cgroup v2 nodes in QEMU; E2E_V2_NODES=2 is their number, RUN=pattern picks tests
+
+e2e-install: ## Install from a registry, serve the console over TLS and upgrade an earlier release, on a real kubelet; RUN=pattern picks tests
+	go test -vet=off -tags e2e -count 1 -timeout 1h -run '$(or $(RUN),TestInstall)' -v ./test/e2e -installs
 
 lint: ## Run go vet and golangci-lint on every module, tests included
 	@lint=$$(go run ./test/programs/fetch golangci-lint) && for module in $(MODULES); do \

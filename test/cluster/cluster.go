@@ -265,6 +265,12 @@ func (c *Cluster) AddImage(ctx context.Context, name string, files ...string) (s
 	return c.addImage(ctx, fmt.Sprintf("%s:e2e-%d", c.Repository(name), time.Now().Unix()), files...)
 }
 
+// AddImageAs is AddImage under a reference of the caller's choice, which is in a Repository.
+func (c *Cluster) AddImageAs(ctx context.Context, reference string, files ...string) error {
+	_, err := c.addImage(ctx, reference, files...)
+	return err
+}
+
 // Repository is the name, without a tag, under which the cluster can get an image.
 func (c *Cluster) Repository(name string) string { return cmp.Or(c.registry, "localhost") + "/" + name }
 

@@ -10,6 +10,7 @@ import (
 
 	"trimtab.dev/trimtab/test/cluster/tunnel"
 	"trimtab.dev/trimtab/test/controlplane"
+	"trimtab.dev/trimtab/test/process"
 )
 
 // startNative runs one node on the host's kernel.
@@ -28,8 +29,41 @@ func (n *node) startNative(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	// Usage is measured twice as often as usual, to shorten the tests.
-	_, err = n.start(ctx, "kubelet", "--config="+plane.Path("kubelet.yaml"), "--kubeconfig="+plane.Kubeconfig, "--node-ip="+n.address, "--housekeeping-interval=5s", "--v=2")
+	kubelet, err := n.runKubelet(ctx)
+	if err != nil {
+		return err
+	}
+	restarts, err := net.Listen("unix", plane.Path(tunnel.RestartSocket))
+	if err != nil {
+		return err
+	}
+	go func() { n.ended <- n.keepKubelet(ctx, kubelet, restarts) }()
+	return nil
+}
+
+// runKubelet has usage measured twice as often as usual, to shorten the tests.
+func (n *node) runKubelet(ctx context.Context) (*process.Process, error) {
+	return n.plane.Run(ctx, "kubelet", "--config="+n.plane.Path("kubelet.yaml"), "--kubeconfig="+n.plane.Kubeconfig, "--node-ip="+n.address, "--housekeeping-interval=5s", "--v=2")
+}
+
+// keepKubelet restarts the kubelet when a test asks, and returns when it ends by itself.
+func (n *node) keepKubelet(ctx context.Context, kubelet *process.Process, restarts net.Listener) (err error) {
+	asked := make(chan net.Conn)
+	go func() {
+		for caller, err := restarts.Accept(); err == nil; caller, err = restarts.Accept() {
+			asked <- caller
+		}
+	}()
+	for err == nil {
+		select {
+		case <-kubelet.Done():
+			return kubelet.Err()
+		case caller := <-asked:
+			kubelet.Kill()
+			kubelet, err = n.runKubelet(ctx)
+			caller.Close()
+		}
+	}
 	return err
 }
 

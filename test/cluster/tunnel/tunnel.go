@@ -13,6 +13,8 @@ const (
 	APISocket = "api.sock"
 	// RuntimeSocket is containerd's.
 	RuntimeSocket = "containerd.sock"
+	// RestartSocket restarts the native node's kubelet at each connection, which it then closes.
+	RestartSocket = "restart-kubelet.sock"
 	// PauseImage is the image that the node expects to be given for its pods' sandboxes.
 	PauseImage = "localhost/load:1"
 )
