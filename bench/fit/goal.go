@@ -40,7 +40,7 @@ var goals = []goal{
 // Only the closed loop shows what the weight Burst is good for. So the search holds it still, and then it is raised in these steps.
 const burstStep = 0.15
 
-var memoryStart = strategy.MemoryWeights{Recent: 0.1, UsualDay: 0.85, Jitter: 4, Week: 0.88, Jump: 0.6, Cheap: 3, Margin: 1.08}
+var memoryStart = strategy.MemoryWeights{Recent: 0.2, UsualDay: 0.8, Jitter: 4, Week: 0.92, Jump: 0.8, Cheap: 2.1, Margin: 1.08}
 
 const (
 	// resizeShare of a pace's resizes may be used.
@@ -73,11 +73,11 @@ func (g *goal) cost(samples []*sample, pace *strategy.Pace, r size.Resource) (co
 		cost += 3 * excess(got.resizesPerDay, resizeShare*pace.Resizes)
 		switch {
 		case r == size.CPU && s.madeUp:
-			cost += excess(got.short, 0.8) + excess(got.reserved, 1.03)
+			cost += excess(got.short, 0.8) + excess(got.reserved, 1.1)
 		case r == size.CPU:
 			cost += excess(got.short, g.short) + excess(got.worseOff, g.worseOff)
 		case s.vpa.Overruns < fewOverruns:
-			cost += excess(got.overruns, 0.95) + excess(got.closeCalls, 1.3)
+			cost += 2*excess(got.overruns, 0.92) + excess(got.closeCalls, 1.3)
 		default:
 			cost += 2 * excess(got.overruns, g.overruns)
 		}

@@ -41,7 +41,7 @@ func main() {
 	var f fitter
 	out, only := flag.String("o", "", "the Go file to write"), flag.String("pace", "", "fit only these paces, such as Calm,Balanced, and keep the others")
 	flag.Uint64Var(&f.seed, "seed", 1, "seed of the searches")
-	flag.IntVar(&f.tries, "tries", 130, "sets of weights that one search tries, for each weight")
+	flag.IntVar(&f.tries, "tries", 200, "sets of weights that one search tries, for each weight")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := f.run(ctx, flag.Args(), *only, *out)

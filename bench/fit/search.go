@@ -22,7 +22,7 @@ type weight struct {
 func weightsOf(pace *strategy.Pace, r size.Resource) []weight {
 	if r == size.Memory {
 		w := &pace.Memory
-		return []weight{{&w.Recent, 0, 1}, {&w.UsualDay, 0, 1.2}, {&w.Jitter, 0, 5}, {&w.Week, 0.5, 1.2}, {&w.Jump, 0, 1}, {&w.Cheap, 1.5, 5}, {&w.Margin, 1.04, 1.1}}
+		return []weight{{&w.Recent, 0, 1}, {&w.UsualDay, 0, 1.2}, {&w.Jitter, 0, 5}, {&w.Week, 0.5, 1.2}, {&w.Jump, 0, 1.5}, {&w.Cheap, 1.5, 5}, {&w.Margin, 1.04, 1.1}}
 	}
 	w := &pace.CPU
 	return []weight{

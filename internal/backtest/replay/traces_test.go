@@ -52,7 +52,7 @@ func TestAdaptiveBeatsVPAOnPublicTraces(t *testing.T) {
 		"bitbrains-rnd.csv.gz": {bitbrains.share(0.64, 1, 4), {1.599, 1.77, 1.34, 5.660, 1683, 13.6}, bitbrains.share(0.52, 0.85, 24)},
 	} {
 		t.Run(file, func(t *testing.T) {
-			recorded, err := trace.ReadFile(filepath.Join("..", "..", "..", "shared", "traces", file))
+			recorded, err := trace.ReadFile(filepath.Join("..", "..", "..", "..", "shared", "traces", file))
 			if errors.Is(err, fs.ErrNotExist) {
 				t.Skip("the public trace is not beside this checkout:", err)
 			} else if err != nil {
