@@ -2,22 +2,33 @@ package v1alpha1
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// generatedPart matches a number, a hash or a part of a UUID, and the five letters that the API server appends, which have no vowel.
-var generatedPart = regexp.MustCompile(`^([0-9]+|[0-9]{8}t[0-9]+z?|[0-9a-f]{4,}|[bcdfghjklmnpqrstvwxz2456789]{5,10}|[a-z]*[0-9][a-z]+[0-9][a-z0-9]+)$`)
+var (
+	// generatedPart matches a number, a time or a hash. A word such as pgsql or db01 is none of them.
+	generatedPart = regexp.MustCompile(`^([0-9]+|[0-9]{8}t[0-9]+z?|[0-9a-f]{6,}|[bcdfghjklmnpqrstvwxz2456789]{5,10}|[a-z]*[0-9][a-z]+[0-9][a-z0-9]+)$`)
+	uuid          = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+)
+
+func isGenerated(part string) bool {
+	return strings.ContainsAny(part, "0123456789") && generatedPart.MatchString(part)
+}
+
+func partsOf(name string) []string { return strings.Split(uuid.ReplaceAllString(name, "0"), "-") }
+
+// HasGeneratedPart reports whether a number or a hash stands anywhere in a name, as in pr-17-test.
+func HasGeneratedPart(name string) bool { return slices.ContainsFunc(partsOf(name), isGenerated) }
 
 // Stem is a name without the parts at its end that differ each time, such as backup- for backup-20270105-x7k2p.
 // It reports whether there were any. The stem of a name that has nothing else is empty.
 func Stem(name string) (stem string, generated bool) {
-	parts := strings.Split(name, "-")
+	parts := partsOf(name)
 	kept := len(parts)
-	// A hash without a digit is more likely a word, such as "feed".
-	isWord := func(part string) bool { return strings.Trim(part, "abcdef") == "" && strings.ContainsAny(part, "ae") }
-	for kept > 0 && generatedPart.MatchString(parts[kept-1]) && !isWord(parts[kept-1]) {
+	for kept > 0 && isGenerated(parts[kept-1]) {
 		kept--
 	}
 	if kept == 0 {

@@ -23,6 +23,8 @@ func TestJobsWithGeneratedNamesFormASeries(t *testing.T) {
 		{metav1.ObjectMeta{Name: "123e4567-e89b-12d3-a456-426614174000"}, ""},
 		{metav1.ObjectMeta{Name: "db-migrate"}, ""},
 		{metav1.ObjectMeta{Name: "backup-s3"}, ""},
+		{metav1.ObjectMeta{Name: "backup-pgsql"}, ""},
+		{metav1.ObjectMeta{Name: "backup-db01"}, ""},
 		{metav1.ObjectMeta{Name: "import-feed"}, ""},
 		{metav1.ObjectMeta{Name: "setup", OwnerReferences: parent}, ""},
 	} {

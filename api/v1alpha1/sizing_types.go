@@ -287,6 +287,9 @@ type ContainerStatus struct {
 	// OnlyForImage is set while memory has been doubled and no pod has stayed up with it. A pod with another image does not get that memory.
 	// +optional
 	OnlyForImage string `json:"onlyForImage,omitempty"`
+	// RunsOf is set for a container that is sized by its runs, to the last part of its image's name. A pod with another image starts as declared.
+	// +optional
+	RunsOf string `json:"runsOf,omitempty"`
 	// CPU is the decision for CPU.
 	CPU ResourceStatus `json:"cpu"`
 	// Memory is the decision for memory.

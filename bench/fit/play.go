@@ -44,7 +44,7 @@ func (s *series) play(pace *strategy.Pace, r size.Resource, note bool) (t tally)
 		if pace.Follows {
 			ahead = p.near
 		}
-		e := pace.Estimate(r, &p.demand, ahead)
+		e := pace.Estimate(r, &p.demand, ahead, request)
 		moves := e.Need > request
 		if !moves && at.warm && request > e.Target {
 			rest := strategy.Rest{Hours: at.hour - changedAt, Resizing: r == size.Memory && at.changed[size.CPU]}

@@ -124,3 +124,40 @@ func TestAnEventThatCannotBeMetWarnsBeforehand(t *testing.T) {
 		})
 	}
 }
+
+func TestAPodThatStartsInAnEventSetsNoLaterSize(t *testing.T) {
+	w := idleWorld(t)
+	w.announce(time.Hour, 6*time.Hour, expect.Event{Multiple: 1})
+	w.run(2 * time.Hour)
+	w.loads[0], w.Replicas = uses("1800m", "3Gi"), 3
+	w.run(5*time.Hour - time.Minute)
+	w.loads[0] = uses("150m", "200Mi")
+	w.run(3 * day)
+	w.expectInForce(memory, "200Mi..300Mi/")
+	w.expect(w.atCreation[0][cpu].Request < 300, "new pods to start small")
+}
+
+func TestALoneGuaranteedPodGivesBackWhatAnEventAdded(t *testing.T) {
+	w := newWorld(t, 1, declares("1/1", "2Gi/2Gi"), uses("150m", "200Mi"))
+	w.announce(time.Hour, 2*time.Hour, expect.Event{Multiple: 3})
+	w.run(2 * time.Hour)
+	w.expectSize(memory, "6Gi/6Gi")
+	w.run(3 * week)
+	w.expectInForce(memory, "2Gi/2Gi")
+}
+
+func TestAnEventAboveACeilingRaisesNoLimit(t *testing.T) {
+	w := newWorld(t, 2, declares("50m/1", "256Mi/"), uses("20m", "200Mi"))
+	w.app().Range[cpu].Max = 50
+	w.announce(time.Hour, time.Hour, expect.Event{Amounts: size.Amounts{2 * size.Core}})
+	w.run(90 * time.Minute)
+	w.expectSize(cpu, "10m..50m/1")
+	w.expectAlert(v1alpha1.SeverityWarning, decide.ExpectationNotMet, "50m or less")
+}
+
+func TestAMemoryCeilingFarBelowUsageRaisesAnAlert(t *testing.T) {
+	w := newWorld(t, 2, declares("100m/", "10Mi/"), uses("20m", "200Mi"))
+	w.app().Range[memory].Max = 10 * size.Mi
+	w.run(time.Hour)
+	w.expectAlert(v1alpha1.SeverityWarning, decide.MaximumBelowUsage, "200Mi")
+}

@@ -9,6 +9,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/expect"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/strain"
 )
@@ -25,10 +26,13 @@ func jobWorld(t *testing.T) *world {
 // run is one run of a Job.
 type run struct {
 	// load is nil for a run with no reading.
-	load    load
-	pods    int
-	fails   bool
-	minutes int
+	load load
+	pods int
+	// A run that vanishes is deleted while it runs.
+	fails, vanishes bool
+	// blindFrom, if set, is the minute from which it has no reading.
+	blindFrom int
+	minutes   int
 }
 
 // runJob plays a run, and then waits until a period has passed since its start. Its pods are deleted as soon as they have ended.
@@ -46,15 +50,17 @@ func (w *world) runJob(r run, period time.Duration) {
 		}
 		w.reconcile()
 	}
-	for range max(r.minutes, 1) {
+	for minute := range max(r.minutes, 1) {
 		w.now = w.now.Add(time.Minute)
-		c := decide.PodContainer{Running: true, StartedAt: start, Sampled: r.load != nil}
+		c := decide.PodContainer{Running: true, StartedAt: start, Sampled: r.load != nil && (r.blindFrom == 0 || minute < r.blindFrom)}
 		if c.Sampled {
 			c.Usage = r.load(w.now.Sub(start))
 		}
 		look(c, false)
 	}
-	look(decide.PodContainer{Ended: decide.Run{StartedAt: start, FinishedAt: w.now}}, true)
+	if !r.vanishes {
+		look(decide.PodContainer{Ended: decide.Run{StartedAt: start, FinishedAt: w.now}}, true)
+	}
 	w.tamper, w.now = nil, start.Add(period-time.Second)
 	w.restartOperator()
 	w.reconcile()
@@ -78,7 +84,10 @@ func TestAJobIsWarmAfterFiveRunsHoweverRare(t *testing.T) {
 }
 
 func TestRunsThatShowNoPeakShrinkNothing(t *testing.T) {
-	for name, r := range map[string]run{"no reading": {}, "failed": {load: uses("10m", "20Mi"), fails: true}} {
+	idle := uses("10m", "20Mi")
+	for name, r := range map[string]run{
+		"no reading": {}, "failed": {load: idle, fails: true}, "deleted": {load: idle, vanishes: true}, "read only at its start": {load: idle, minutes: 60, blindFrom: 1},
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := jobWorld(t)
 			w.runJob(smallRun, day)
@@ -117,6 +126,33 @@ func TestEarlierRunsDoNotShrinkANewTemplate(t *testing.T) {
 	w.now = w.now.Add(10 * day)
 	w.reconcile()
 	w.expectInForce(memory, "3Gi/4Gi")
+}
+
+func TestAnotherProgramStartsAsDeclaredAndANewTagDoesNot(t *testing.T) {
+	w := jobWorld(t)
+	w.app().Image = "example.com/report:1"
+	for range 5 {
+		w.runJob(smallRun, day)
+	}
+	for image, want := range map[string]string{"mirror.example.com/report:2": "330m..331m/", "postgres:17": "2/"} {
+		w.app().Image = "example.com/report:1"
+		w.reconcile()
+		w.app().Image = image
+		w.reconcile()
+		w.expectInForce(cpu, want)
+	}
+}
+
+func TestARunInAnEventSetsNoLaterSize(t *testing.T) {
+	w := jobWorld(t)
+	for range 5 {
+		w.runJob(smallRun, day)
+	}
+	w.app().Events = []expect.Event{{Name: "sale", Start: w.now, End: w.now.Add(day), Single: true, Multiple: 1}}
+	w.runJob(run{load: uses("4", "3Gi"), minutes: 5}, day)
+	w.app().Events = nil
+	w.runJob(smallRun, day)
+	w.expectInForce(memory, "500Mi/4Gi")
 }
 
 func TestAJobsSavingsCountTheTimeThatItRuns(t *testing.T) {

@@ -2394,6 +2394,11 @@ spec:
                     profile:
                       description: Profile is the profile in effect, named or detected.
                       type: string
+                    runsOf:
+                      description: RunsOf is set for a container that is sized by
+                        its runs, to the last part of its image's name. A pod with
+                        another image starts as declared.
+                      type: string
                     sidecar:
                       description: Sidecar is true for a native sidecar.
                       type: boolean
@@ -3092,6 +3097,11 @@ spec:
                       type: string
                     profile:
                       description: Profile is the profile in effect, named or detected.
+                      type: string
+                    runsOf:
+                      description: RunsOf is set for a container that is sized by
+                        its runs, to the last part of its image's name. A pod with
+                        another image starts as declared.
                       type: string
                     sidecar:
                       description: Sidecar is true for a native sidecar.

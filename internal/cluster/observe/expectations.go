@@ -22,7 +22,7 @@ const ExpectationInvalid reason.Code = "ExpectationInvalid"
 // describeEvents gives each container the events that are under way or near.
 func (o *Observer) describeEvents(ctx context.Context, v *View, now time.Time) error {
 	var list v1alpha1.ExpectationList
-	if err := o.list(ctx, v.Workload.Namespace, &list); err != nil || !v.LeftAlone.IsZero() {
+	if err := o.list(ctx, v.Workload.Namespace, &list); err != nil {
 		return err
 	}
 	s := &v.Snapshot
@@ -40,6 +40,12 @@ func (o *Observer) describeEvents(ctx context.Context, v *View, now time.Time) e
 		case err != nil:
 			invalid(err.Error())
 		case !event.End.After(now):
+		case !v.LeftAlone.IsZero():
+			if object.Spec.Workload != nil {
+				invalid(strings.TrimSuffix(v.LeftAlone.Message(), "."))
+			}
+		case event.Amounts == (size.Amounts{}) && !slices.ContainsFunc(s.Containers, func(c decide.Container) bool { return c.Admitted.Requests() != size.Amounts{} }):
+			invalid("the workload declares no requests to multiply; give it an amount with --cpu or --memory")
 		case object.Spec.Container != "" && s.ContainerIndex(object.Spec.Container) < 0:
 			invalid("the workload has no container " + object.Spec.Container)
 		case event.Start.Sub(now) <= expect.Notice:

@@ -73,7 +73,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 	}
 	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
 		if p.Controller = string(owner.UID); owner.Kind == "Job" {
-			p.Job = p.Controller
+			p.Job, p.Failed = p.Controller, v.Workload.runFailed(owner.UID, p.Failed)
 		}
 	}
 	p.OtherRevision = p.NotReplaceable == otherRevision
@@ -106,6 +106,9 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		}
 		status := containerStatus(pod, c.Name)
 		p.Containers[i] = describePodContainer(c.From, status, reading, isResizeRefused(pod))
+		if s.Batch || c.Init {
+			p.Containers[i].Image = fit.Find(&pod.Spec, c.Name).Image
+		}
 		if arrived, ok := v.declaredOf(pod)[c.Name]; ok {
 			own := &p.Containers[i]
 			own.Sized, own.Declared = true, size.Effective(arrived)

@@ -105,6 +105,9 @@ func remember(d *draft) {
 	}
 	if d.raisesLimit() {
 		d.track.LimitRaisedAt = d.now
+		d.track.RaisedForEvent = d.Reason.Code == ExpectedEvent && (d.track.RaisedForEvent || d.base.Limit <= d.c.Admitted[d.r].Limit+NudgeRoom)
+	} else if d.To.Limit <= d.c.Admitted[d.r].Limit {
+		d.track.RaisedForEvent = false
 	}
 	if d.r == size.Memory && d.raisesLimit() && d.Cause != CauseRescue && d.Cause != CauseUndo && d.decisions.Crowded.Limit == 0 {
 		d.decisions.Crowded = state.Crowded{At: d.now, Limit: d.base.Limit, Usage: d.past.Signs.Growth.Latest}

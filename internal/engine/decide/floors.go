@@ -22,6 +22,8 @@ const (
 	OwnerMaximum reason.Code = "OwnerMaximum"
 	// MinimumNotMet means that the request cannot reach the owner's min; the message names the cause.
 	MinimumNotMet reason.Code = "MinimumNotMet"
+	// MaximumBelowUsage means that the owner's max keeps a memory request far below what a pod uses.
+	MaximumBelowUsage reason.Code = "MaximumBelowUsage"
 	// ExpectedEvent means that an Expectation sets a floor for the request, or that its event has only just ended.
 	ExpectedEvent reason.Code = "ExpectedEvent"
 	// ExpectationNotMet means that pods lack the floor of an Expectation, or will lack it as things stand.
@@ -63,6 +65,9 @@ func (d *draft) expected() (int64, *expect.Event) {
 // setFloor is the highest floor that a person has set: in the policy, in the Sizing or for an event.
 func (d *draft) setFloor() int64 {
 	expected, _ := d.expected()
+	if most := d.c.Range[d.r].Max; most != 0 {
+		expected = min(expected, max(most, d.base.Request))
+	}
 	return max(d.rules.Min[d.r], d.c.Range[d.r].Min, expected)
 }
 
@@ -70,10 +75,12 @@ func (d *draft) setFloor() int64 {
 func (d *draft) roomAboveFloor() int64 { return d.r.Ceil(float64(d.setFloor()) * limitMargin) }
 
 func minimumReason(d *draft) reason.Reason {
-	switch expected, event := d.expected(); d.minimum() {
-	case expected:
+	switch expected, event := d.expected(); {
+	case expected > d.minimum():
+		return ownersCeilingReason(d)
+	case expected == d.minimum():
 		return reason.New(ExpectedEvent, "The expectation %s calls for a %s request of %s from %s to %s.", event.Name, d.r, d.text(expected), reason.Moment(event.Start), reason.Moment(event.End))
-	case d.c.Range[d.r].Min:
+	case d.minimum() == d.c.Range[d.r].Min:
 		return reason.New(OwnerMinimum, "The owner keeps the %s request at %s or more.", d.r, d.text(d.minimum()))
 	default:
 		return reason.New(Minimum, "The policy or the profile sets a minimum %s of %s.", d.r, d.text(d.minimum()))
@@ -129,6 +136,9 @@ func alertOnUnmetFloors(s *Snapshot, w *state.Workload, plan *Plan, now time.Tim
 			rehearsed = choose(&round{s: &calm, now: now, rehearsal: true}, w)
 		}
 		if outcome := &rehearsed.Containers[container].Resources[r]; outcome.To.Request+r.Unit() < floor {
+			if most := s.Containers[container].Range[r].Max; most != 0 && most < floor {
+				return reason.New(OwnerMaximum, "The owner keeps the %s request at %s or less.", r, r.Text(most))
+			}
 			return outcome.Reason
 		}
 		return reason.Reason{}
@@ -143,6 +153,11 @@ func alertOnUnmetFloors(s *Snapshot, w *state.Workload, plan *Plan, now time.Tim
 				if !why.IsZero() {
 					plan.Alerts = append(plan.Alerts, Alert{Severity: v1alpha1.SeverityWarning, Container: c.Name, Resource: v1alpha1.ResourceName(r.Name()), Reason: reason.New(code, "%s %s", claim, why)})
 				}
+			}
+			if most, past := c.Range[r].Max, w.Find(c.Name); r == size.Memory && most != 0 && past != nil && s.Acting() &&
+				plan.Containers[i].Resources[r].To.Request <= most && past.Usage.Peak(r, time.Hour) > limitMargin*float64(most) {
+				warn(MaximumBelowUsage, fmt.Sprintf("A pod uses %s of memory, and the owner keeps the request at %s or less.", r.UsageText(past.Usage.Peak(r, time.Hour)), r.Text(most)),
+					reason.New(MaximumBelowUsage, "A node that runs out of memory evicts such pods first; raise --memory-max."))
 			}
 			if least := c.Range[r].Min; least != 0 && s.Acting() && s.Freeze.IsZero() {
 				warn(MinimumNotMet, fmt.Sprintf("The %s request cannot reach the owner's minimum of %s.", r, r.Text(least)), obstacle(i, r, least))
@@ -185,11 +200,23 @@ func recordEvents(c *Container, past *state.Container, now time.Time) bool {
 	case !underWay && past.BeforeEvent != nil:
 		var before history.Usage
 		if before.UnmarshalBinary(past.BeforeEvent) == nil {
-			past.Usage = before
+			last, _ := before.Latest()
+			past.Usage, past.Runs = before, past.Runs.Without(func(r history.Run) bool { return r.Start+int64(r.ReadAt) > last.Time.Add(moment.Skew).Unix() })
 		}
 		past.BeforeEvent, past.Signs.EventEndedAt = nil, now
 		return true
 	default:
 		return false
 	}
+}
+
+// WouldRaise reports whether a request could go up to an amount in running pods, as far as the mode and people's settings have a say.
+func (s *Snapshot) WouldRaise(container int, r size.Resource, to int64) bool {
+	c := &s.Containers[container]
+	ceilings := []int64{s.Rules.Max[r], c.Range[r].Max, s.Constraints.NodeRoom(r), s.Constraints.LimitRanges.Container[r].Max}
+	if c.Owner[r].bounded() || s.Rules.Limits == v1alpha1.LimitsUnchanged {
+		ceilings = append(ceilings, c.Published.InForce[r].Limit)
+	}
+	return s.ResizesRunningPods() && !s.InPlace.Unsupported && !c.RestartsOnResize[r] && !c.Owner[r].Pinned() && !s.Autoscaler.Tracks(c.Name, r) &&
+		!slices.ContainsFunc(ceilings, func(most int64) bool { return most != 0 && most < to })
 }

@@ -148,7 +148,7 @@ func limitRefusal(d *draft) reason.Reason {
 	week, covered := d.weekOfHistory(), d.past.Usage.Covered()
 	exactRule := d.link != apart && d.rules.Strategy.Type != v1alpha1.StrategyAdaptive
 	switch {
-	case d.r == size.Memory && d.s.Replicas < 2 && d.base.Limit != 0:
+	case d.r == size.Memory && d.s.Replicas < 2 && d.base.Limit != 0 && !d.track.RaisedForEvent:
 		return reason.New(LoneReplica, "A lone replica's memory limit is never lowered; with a second replica it could be.")
 	case exactRule:
 		return reason.Reason{}
@@ -171,6 +171,9 @@ func guardLowerLimit(d *draft) {
 		return
 	}
 	floor := d.neededLimit()
+	if d.r == size.Memory && d.s.Replicas < 2 && d.track.RaisedForEvent {
+		floor = max(floor, d.c.Admitted[d.r].Limit) // A lone replica only gives back what an event added.
+	}
 	// Lowering a limit by a hair is a risk with no gain.
 	if d.base.Limit != 0 && d.link != equalizing && float64(floor)*UsageMargin > float64(d.base.Limit) {
 		floor = d.base.Limit

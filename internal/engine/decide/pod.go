@@ -43,10 +43,11 @@ type Pod struct {
 	WaitedForNode time.Duration
 	// Finished pods have succeeded, failed or been evicted. They count only for their kills.
 	Finished bool
+	// Failed is true if it failed and its Job did not succeed after all, or if its Job failed.
 	Failed bool
 	// Initialized is true once its init containers have succeeded.
 	Initialized bool
-	Ready    bool
+	Ready       bool
 	// UnreadyAt is when a running pod that had been ready stopped being so.
 	UnreadyAt time.Time
 	// EvictedAt is when its node evicted it for lack of memory.
@@ -99,6 +100,8 @@ type Resize struct {
 type PodContainer struct {
 	// Present is false if the pod lacks this container.
 	Present bool
+	// Image is set where it runs to completion.
+	Image string
 	// Spec is what the pod asks for, and Actual what the kubelet has given.
 	Spec, Actual size.Size
 	// Declared is what this pod had before Trimtab first sized it. It is set only if Sized.

@@ -84,7 +84,9 @@ func recordReadings(s *Snapshot, container int, past *state.Container, now time.
 			hungry, ratio = p, usage[size.CPU]/float64(limit)
 		}
 		if p.InGrace(s, p.SampledAt) {
-			recordStartup(&past.Signs.Startup, usage, p.SampledAt)
+			if past.BeforeEvent == nil { // A pod that starts in a single event shows that event's load.
+				recordStartup(&past.Signs.Startup, usage, p.SampledAt)
+			}
 			continue
 		}
 		// A pod that is not ready gets no traffic, so its readings can show need but never idleness.

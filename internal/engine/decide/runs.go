@@ -10,6 +10,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/history"
 	"trimtab.dev/trimtab/internal/engine/moment"
+	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -68,8 +69,11 @@ func (s *Snapshot) runOf(p *Pod, container int, now time.Time) (history.Run, boo
 	return history.Run{
 		ID: crc32.ChecksumIEEE([]byte(id)), Start: start.Unix(), Seconds: int32(seconds), PodSeconds: float32(seconds),
 		Peak: [len(size.Resources)]float32{float32(usage[size.CPU]), float32(usage[size.Memory])}, Over: over, Failed: failed,
+		Program: programOf(cmp.Or(c.Image, s.Containers[container].Image)),
 	}, true
 }
+
+func programOf(image string) uint32 { return crc32.ChecksumIEEE([]byte(profile.Program(image))) }
 
 // shortestSpan is the least time over which a container's CPU seconds say something. Its start is known only to the second.
 const shortestSpan = 5 * time.Second
@@ -90,7 +94,7 @@ func usageFromKernel(p *Pod, c *PodContainer, start, end time.Time) size.Usage {
 // joinRuns adds up two pods of one Job.
 func joinRuns(a, b history.Run) history.Run {
 	end := max(a.Start+int64(a.Seconds), b.Start+int64(b.Seconds))
-	a.Start, a.PodSeconds, a.Over, a.Failed = min(a.Start, b.Start), a.PodSeconds+b.PodSeconds, a.Over && b.Over, a.Failed && b.Failed
+	a.Start, a.PodSeconds, a.Over, a.Failed = min(a.Start, b.Start), a.PodSeconds+b.PodSeconds, a.Over && b.Over, a.Failed || b.Failed
 	a.Seconds = int32(end - a.Start) //nolint:gosec // No run lasts 68 years.
 	for _, r := range size.Resources {
 		a.Peak[r] = max(a.Peak[r], b.Peak[r])
@@ -104,9 +108,9 @@ func unmeasuredRun(past *state.Container) reason.Reason {
 	case last == nil:
 		return reason.New(RunUnmeasured, "No run has ended yet, so nothing shrinks.")
 	case last.Failed:
-		return reason.New(RunUnmeasured, "The latest run failed, and may have stopped before its peak, so nothing shrinks.")
+		return reason.New(RunUnmeasured, "The latest run was not seen to succeed, and may have stopped before its peak, so nothing shrinks.")
 	case !last.Measured():
-		return reason.New(RunUnmeasured, "The latest run ended after %s with no reading, so nothing shrinks.", reason.Span(time.Duration(last.Seconds)*time.Second))
+		return reason.New(RunUnmeasured, "The latest run took %s and had no reading for much of it, so nothing shrinks.", reason.Span(time.Duration(last.Seconds)*time.Second))
 	default:
 		return reason.Reason{}
 	}
@@ -114,11 +118,18 @@ func unmeasuredRun(past *state.Container) reason.Reason {
 
 // proposalForRuns also covers the week's peak, since the latest runs of a frequent Job reach back only hours.
 // Runs from before the template last changed this resource do not count toward the warm-up: its author may know better.
+// Nor do those of another program.
 func (d *draft) proposalForRuns() strategy.Proposal {
 	peak := max(d.past.Runs.Peak(d.r), d.past.Usage.Peak(d.r, history.Span))
+	own := d.past.Runs.Of(programOf(d.c.Image))
 	proposal := strategy.ProposeForRuns(strategy.Runs{
-		Resource: d.r, Peak: peak, Measured: d.past.Runs.MeasuredSince(d.track.DeclaredAt), Request: d.base.Request, Extra: d.extra(),
+		Resource: d.r, Peak: peak, Measured: own.MeasuredSince(d.track.DeclaredAt), Request: d.base.Request, Extra: d.extra(),
 	})
+	if declared := d.c.Admitted[d.r].Request; len(own) < len(d.past.Runs) && own.MeasuredSince(time.Time{}) < strategy.WarmUpRuns && proposal.Request < declared {
+		proposal.Request = declared
+		proposal.Reason = reason.New(strategy.WarmingUp, "The earlier runs were of another image than %s, so the %s request is the declared one until %d of its own have been measured.",
+			profile.Program(d.c.Image), d.r, strategy.WarmUpRuns)
+	}
 	// The margin alone is no cause to raise a limit under which the runs have succeeded.
 	if limit := d.base.Limit; limit != 0 && peak <= float64(limit) && proposal.Request > limit {
 		proposal.Request = limit

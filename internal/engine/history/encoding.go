@@ -123,7 +123,7 @@ func (y *rhythm) walk(c *codec) {
 			grades, slots := [...]grade{rise.usual, rise.high}, [...]int8{rise.start, rise.from, rise.until}
 			octets(c, grades[:])
 			octets(c, slots[:])
-			if c.flag(&rise.weekly); c.loading {
+			if whole(c, &rise.traits, isWeekly|neverSkips); c.loading {
 				rise.usual, rise.high, rise.start, rise.from, rise.until = grades[0], grades[1], slots[0], slots[1], slots[2]
 			}
 		}

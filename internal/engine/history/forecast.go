@@ -13,8 +13,16 @@ type rise struct {
 	usual, high grade
 	// It mostly starts in the slot start, and may be under way from the slot from until the slot until. Slot 0 begins the hour.
 	start, from, until int8
-	weekly             bool
+	traits             trait
 }
+
+type trait uint8
+
+const (
+	isWeekly trait = 1 << iota
+	// neverSkips marks a rise that came in each turn that was observed.
+	neverSkips
+)
 
 // sudden reports whether it mostly starts in this hour or just before, and is not merely going on.
 func (r *rise) sudden() bool { return int64(r.start) > -slotsPerHour/2 }
@@ -47,6 +55,7 @@ const (
 // forecast works out the rise in the hour that is so many ahead of the open one.
 func (y *rhythm) forecast(r size.Resource, ahead int) rise {
 	f := forecaster{rhythm: y, r: r, ahead: ahead, cycle: daily}
+	f.turns = f.daysBack()
 	found := f.find(0)
 	f.cycle = weekly
 	if higher := f.find(found.usual); higher.usual != 0 {
@@ -84,6 +93,16 @@ func (f *forecaster) quietBefore(place int) grade {
 	return lowest(f.peaks[f.r][min(max(place, 0), rhythmHours):min(place+f.hours, rhythmHours)])
 }
 
+// daysBack is how many days hold the last seven on which the hour was observed. So a pattern outlasts an outage, or an event whose usage was dropped.
+func (f *forecaster) daysBack() (days int) {
+	for observed := 0; observed < daily.turns && days < 3*daily.turns; {
+		if days++; f.peak(f.place(days*hoursPerDay)) != 0 {
+			observed++
+		}
+	}
+	return days
+}
+
 // topThree holds the highest values so far, in falling order.
 type topThree [sightings]grade
 
@@ -118,7 +137,12 @@ func (f *forecaster) find(known grade) rise {
 	}
 	found := f.timing()
 	found.usual, found.high = usual, grade(min(int(within[0]), int(usual)+outlierSteps)) //nolint:gosec // No more than within[0].
-	found.weekly = f.cycle == weekly
+	if f.hours == weekly.hours {
+		found.traits |= isWeekly
+	}
+	if f.count(1, f.turns, f.hours, f.stayedAway) == 0 {
+		found.traits |= neverSkips
+	}
 	return found
 }
 
@@ -156,59 +180,66 @@ func (f *forecaster) stayedAway(hoursBefore int) bool {
 	return f.peak(f.place(hoursBefore)) != 0 && !f.came(hoursBefore)
 }
 
+// count is how many of the turns from one to another, of so many hours each, pass a test.
+func (f *forecaster) count(from, to, hours int, test func(hoursBefore int) bool) (turns int) {
+	for turn := from; turn <= to; turn++ {
+		if test(turn * hours) {
+			turns++
+		}
+	}
+	return turns
+}
+
 // recurs reports whether the rise is still going on, is due on this day of the week, and is too regular to be chance.
 func (f *forecaster) recurs() bool {
+	// A weekend, on which a daily rise also kept away a week earlier, is no sign that it has stopped.
+	knowsDaysOff := f.hours == daily.hours && f.count(8, 14, hoursPerDay, f.came) >= sightings
 	var came, missed int
 	for turn := 1; turn <= f.turns; turn++ {
 		switch {
 		case f.came(turn * f.hours):
 			came++
-		case f.stayedAway(turn * f.hours):
+		case f.stayedAway(turn*f.hours) && (!knowsDaysOff || !f.stayedAway(turn*f.hours+weekly.hours)):
 			if missed++; came == 0 && missed == sightings {
 				return false
 			}
 		}
 	}
-	return f.fitsTheWeek() && chanceOfAtLeast(came, came+missed, f.strayChance()) <= byChance
+	if chance, known := f.strayChance(1); known {
+		return f.fitsTheWeek() && chanceOfAtLeast(came, came+missed, chance) <= byChance
+	}
+	// Rises that come every few hours leave no three quiet hours in a row. Those count only if they keep to their hour.
+	chance, known := f.strayChance(0)
+	onTime := f.count(1, f.turns, f.hours, func(hoursBefore int) bool { return f.peak(f.place(hoursBefore)) >= f.near })
+	return known && f.fitsTheWeek() && chanceOfAtLeast(onTime, came+missed, chance) <= byChance
 }
 
 func (f *forecaster) fitsTheWeek() bool {
-	daysWithIt := func(from, to int) (days int) {
-		for day := from; day <= to; day++ {
-			if f.came(day * hoursPerDay) {
-				days++
-			}
-		}
-		return days
-	}
-	if f.cycle == weekly {
+	daysInTheThirdWeek := f.count(15, 21, hoursPerDay, f.came)
+	if f.hours == weekly.hours {
 		// What came on most days is a daily rise, and is forgotten as soon as one.
-		return daysWithIt(15, 21) <= sightings
+		return daysInTheThirdWeek <= sightings
 	}
 	// A rise of working days has kept away from this day of the week twice.
-	return !f.stayedAway(weekly.hours) || !f.stayedAway(2*weekly.hours) || daysWithIt(15, 21) == 0
+	return !f.stayedAway(weekly.hours) || !f.stayedAway(2*weekly.hours) || daysInTheThirdWeek == 0
 }
 
-// strayChance is how likely noise alone is to put such a rise into three given hours. It counts the rises that nothing announced
-// one turn earlier. Among 50 quiet hours, none gives 0.6%, and 5 give 27%.
-func (f *forecaster) strayChance() float64 {
+// strayChance is how likely noise alone is to put such a rise into an hour, give or take some. It counts the rises that nothing announced
+// one turn earlier. Among 50 quiet hours, give or take one, none gives 0.6% and 5 give 27%. It reports whether there were enough quiet hours to tell.
+func (f *forecaster) strayChance(giveOrTake int) (float64, bool) {
 	// Few quiet hours without a stray are no proof that there are none.
 	strays, quiet := 0.1, 1.0
-	peaks, own := &f.peaks[f.r], f.place(f.hours)
+	peaks, own, width := &f.peaks[f.r], f.place(f.hours), 2*giveOrTake+1
 	for place := range min(own+f.turns*f.hours, rhythmHours-f.hours-1) {
-		turnBefore := peaks[place+f.hours-1:][:3]
-		if peaks[place] == 0 || peaks[place+1] >= f.near || turnBefore[1] == 0 || max(turnBefore[0], turnBefore[1], turnBefore[2]) >= f.near {
+		turnBefore := peaks[place+f.hours-giveOrTake:][:width]
+		if peaks[place] == 0 || turnBefore[giveOrTake] == 0 || slices.Max(turnBefore) >= f.near || (giveOrTake > 0 && peaks[place+1] >= f.near) {
 			continue
 		}
-		if quiet++; peaks[place] >= f.near && (place-own+1+f.hours)%f.hours > 2 {
+		if quiet++; peaks[place] >= f.near && (place-own+giveOrTake+f.hours)%f.hours >= width {
 			strays++
 		}
 	}
-	if quiet < leastQuiet {
-		return 1
-	}
-	without := 1 - strays/quiet
-	return 1 - without*without*without
+	return 1 - math.Pow(1-strays/quiet, float64(width)), quiet >= leastQuiet
 }
 
 // chanceOfAtLeast is the upper tail of the binomial distribution.

@@ -69,7 +69,7 @@ func (y *rhythm) advance(hour int64) {
 	var onsets uint8
 	for _, r := range size.Resources {
 		peak := slices.Max(y.levels[r][:])
-		onsets |= onsetOf(r, &y.levels[r], peak) << (4 * r)
+		onsets |= onsetOf(r, &y.levels[r], lowest([]grade{lowest(y.levels[r][:]), y.peaks[r][0]}), peak) << (4 * r)
 		push(y.peaks[r][:], peak, passed)
 		push(y.lacked[r][:], float32(max(y.coming[r][1].usual.amount(r)-peak.amount(r), 0)), passed)
 		y.levels[r] = [slotsPerHour]grade{}
@@ -99,8 +99,9 @@ func (y *rhythm) forecastFrom(kept int) {
 }
 
 // onsetOf is the slot after the last one that was still well below the hour's peak: under a third of the way up to it.
-func onsetOf(r size.Resource, levels *[slotsPerHour]grade, peak grade) (onset uint8) {
-	low := lowest(levels[:]).amount(r)
+// The way up may start in the hour before, or else noise would pick the onset of a rise that came on the hour.
+func onsetOf(r size.Resource, levels *[slotsPerHour]grade, from, peak grade) (onset uint8) {
+	low := from.amount(r)
 	for slot, level := range levels {
 		switch {
 		case level == 0:

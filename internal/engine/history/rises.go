@@ -24,6 +24,8 @@ type Ahead struct {
 	Due float64
 	// High is the most that they will bring, with those that follow without a break.
 	High float64
+	// Soon is the most that any rise will bring within three hours, or one for a pace that follows no ramp.
+	Soon float64
 	// Regular is the most that any rise of the coming day will bring.
 	Regular float64
 }
@@ -43,33 +45,48 @@ const (
 // Ahead looks at the rises that are due now. It follows them for so many hours, so that one resize can cover a ramp.
 func (u *Usage) Ahead(r size.Resource, now time.Time, hours int) (ahead Ahead) {
 	slot, current := u.rhythm.slotsFromOpenHour(now)
-	if !current {
+	coming, regular := &u.rhythm.coming[r], grade(0)
+	for i := range coming {
+		regular = max(regular, coming[i].high)
+	}
+	if !current || regular == 0 {
 		return ahead
 	}
-	var due, high, regular grade
-	for i := range hoursPerDay {
-		regular = max(regular, u.rhythm.coming[r][i].high)
-	}
+	ahead.Regular = regular.amount(r)
 	// A rise that starts within an hour counts as the beginning of a ramp. So does a gentle one within
 	// three, since the foot of a ramp is too close to the quietest hour to count as a rise.
-	foot, gentle := slot+3*slotsPerHour, int(u.rhythm.peaks[r][0])+gentleSteps
+	soon, gentle := slot+int64(min(max(hours, 1), 3))*slotsPerHour, int(u.rhythm.peaks[r][0])+gentleSteps
 	reach, horizon := slot+leadSlots+int64(min(hours, 1))*slotsPerHour, slot+leadSlots+int64(hours)*slotsPerHour
-	for i, begins := 0, -slotsPerHour; i < hoursPerDay && begins-mostDrift <= min(max(reach, foot), horizon); i, begins = i+1, begins+slotsPerHour {
-		rise := &u.rhythm.coming[r][i]
-		from, until := begins+int64(rise.from), begins+int64(rise.until)
-		if rise.usual == 0 || until <= slot || from > horizon || (from > reach && (from > foot || int(rise.usual) > gentle)) {
+	for i, begins := 0, -slotsPerHour; i < hoursPerDay && begins-mostDrift <= max(horizon, soon); i, begins = i+1, begins+slotsPerHour {
+		rise := &coming[i]
+		from, until, lower := begins+int64(rise.from), begins+int64(rise.until), u.rhythm.lowerToday(r, rise)
+		if rise.usual == 0 || until <= slot {
+			continue
+		}
+		usual := rise.usual.amount(r) - lower
+		if from <= soon {
+			ahead.Soon = max(ahead.Soon, usual)
+		}
+		if from > horizon || (from > reach && (from > soon || int(rise.usual) > gentle)) {
 			continue
 		}
 		if from <= slot+leadSlots {
-			if due = max(due, rise.usual); rise.sudden() {
-				high = max(high, rise.high)
+			if ahead.Due = max(ahead.Due, usual); rise.sudden() {
+				ahead.High = max(ahead.High, rise.high.amount(r)-lower)
 			}
 		}
-		high, reach = max(high, rise.usual), max(reach, until)
+		ahead.High, reach = max(ahead.High, usual), max(reach, until)
 	}
-	// A rise that has been lower than usual for two hours, as on a holiday, is taken to stay that much lower.
-	lower := float64(min(u.rhythm.lacked[r][0], u.rhythm.lacked[r][1]))
-	return Ahead{Due: max(due.amount(r)-lower, 0), High: max(high.amount(r)-lower, 0), Regular: regular.amount(r)}
+	return ahead
+}
+
+// lowerToday is how far below its usual level a rise is taken to stay, since the last two hours have, as on a holiday.
+// Load that takes days off says nothing of a rise that never does.
+func (y *rhythm) lowerToday(r size.Resource, of *rise) float64 {
+	if of.traits&neverSkips != 0 && y.coming[r][0].traits&neverSkips == 0 {
+		return 0
+	}
+	return float64(min(y.lacked[r][0], y.lacked[r][1]))
 }
 
 // NextRise returns the first rise of the coming day that passes an amount, and reports whether there is one.
@@ -83,7 +100,7 @@ func (u *Usage) NextRise(r size.Resource, now time.Time, above float64) (next Ri
 		rise := &u.rhythm.coming[r][i]
 		switch passes := rise.usual.amount(r) > above && begins+int64(rise.until) > slot; {
 		case passes && !found:
-			next, found = Rise{Start: timeOf(begins + int64(max(rise.start, rise.from))), Due: timeOf(begins + int64(rise.from) - leadSlots), Weekly: rise.weekly}, true
+			next, found = Rise{Start: timeOf(begins + int64(max(rise.start, rise.from))), Due: timeOf(begins + int64(rise.from) - leadSlots), Weekly: rise.traits&isWeekly != 0}, true
 			fallthrough
 		case passes:
 			next.Usual, next.High = max(next.Usual, rise.usual.amount(r)), max(next.High, rise.high.amount(r))

@@ -22,32 +22,45 @@ type Run struct {
 	PodSeconds float32 `json:"podSeconds,omitempty"`
 	// Peak is zero without a reading.
 	Peak [len(size.Resources)]float32 `json:"peak,omitzero"`
-	// Over is true once it has ended, and Failed if it ended with no pod that succeeded.
+	// ReadAt is how many seconds after its start its latest reading came, and Blind the longest time before that with none.
+	ReadAt int32 `json:"readAt,omitempty"`
+	Blind  int32 `json:"blind,omitempty"`
+	// Program tells the images of different programs apart.
+	Program uint32 `json:"program,omitempty"`
+	// Over is true once it has ended, and Failed unless it was then seen to have succeeded.
 	Over   bool `json:"over,omitempty"`
 	Failed bool `json:"failed,omitempty"`
 }
 
+// blindSeconds, or a quarter of a run if that is more, may pass with no reading.
+const blindSeconds = 300
+
+func (r *Run) hasReading() bool { return r.Peak != [len(size.Resources)]float32{} }
+
 // Measured reports whether the run shows what a whole run needs. One that failed may have stopped before its peak.
 func (r *Run) Measured() bool {
-	return r.Over && !r.Failed && r.Peak != [len(size.Resources)]float32{}
+	return r.Over && !r.Failed && r.hasReading() && max(r.Blind, r.Seconds-r.ReadAt) <= max(blindSeconds, r.Seconds/4)
 }
 
 // Runs holds the latest runs, oldest first. It is replaced, never written to.
 type Runs []Run
 
-// With returns the runs with what can be seen of them now. A run that can no longer be seen is over.
+// With returns the runs with what can be seen of them now. One that went while it ran was cut short.
 func (runs Runs) With(seen []Run) Runs {
 	next := slices.Clone(runs)
 	for i := range next {
-		next[i].Over = true
+		next[i].Over, next[i].Failed = true, next[i].Failed || !next[i].Over
 	}
 	for _, now := range seen {
 		i := slices.IndexFunc(next, func(r Run) bool { return r.ID == now.ID })
 		if i < 0 {
-			next = append(next, now)
-			continue
+			i, next = len(next), append(next, Run{Start: now.Start, Program: now.Program})
 		}
 		was := &next[i]
+		if now.Program, now.ReadAt, now.Blind = was.Program, was.ReadAt, was.Blind; now.hasReading() {
+			now.ReadAt = max(was.Seconds, now.Seconds)
+			now.Blind = max(was.Blind, now.ReadAt-was.ReadAt)
+		}
 		now.Start, now.Seconds, now.PodSeconds = was.Start, max(was.Seconds, now.Seconds), max(was.PodSeconds, now.PodSeconds)
 		now.Peak = [len(size.Resources)]float32{max(was.Peak[size.CPU], now.Peak[size.CPU]), max(was.Peak[size.Memory], now.Peak[size.Memory])}
 		*was = now
@@ -57,6 +70,19 @@ func (runs Runs) With(seen []Run) Runs {
 		return runs
 	}
 	return slices.Clone(next)
+}
+
+// Of returns the runs of one program.
+func (runs Runs) Of(program uint32) Runs {
+	return runs.Without(func(r Run) bool { return r.Program != program })
+}
+
+// Without returns the other runs.
+func (runs Runs) Without(unwanted func(Run) bool) Runs {
+	if !slices.ContainsFunc(runs, unwanted) {
+		return runs
+	}
+	return slices.DeleteFunc(slices.Clone(runs), unwanted)
 }
 
 // Peak is the highest reading of any run.

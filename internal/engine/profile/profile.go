@@ -4,6 +4,7 @@ package profile
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -93,7 +94,12 @@ var databaseImage = regexp.MustCompile(`^(postgres(ql)?(-repmgr|-ha)?|postgis|pg
 	`mongo(db)?(-sharded|-(community|enterprise)-server)?|opensearch)(-?[0-9][0-9.]*)?$`)
 
 func isDatabaseServer(image string) bool {
-	image, _, _ = strings.Cut(image, "@")
-	name, _, _ := strings.Cut(image[strings.LastIndex(image, "/")+1:], ":")
-	return databaseImage.MatchString(name)
+	return databaseImage.MatchString(Program(image))
+}
+
+// Program is the last part of an image's name, which stays the same through new tags and registry mirrors.
+func Program(image string) string {
+	name, _, _ := strings.Cut(image, "@")
+	name, _, _ = strings.Cut(path.Base(name), ":")
+	return name
 }

@@ -2,7 +2,6 @@ package profile
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -151,8 +150,6 @@ func KeepEvidence(from, to *corev1.Container) {
 
 // IsPause reports whether an image is Kubernetes' pause image, which does nothing. Pods run it to keep room on a node.
 func IsPause(image string) bool {
-	image, _, _ = strings.Cut(image, "@")
-	name, _, _ := strings.Cut(path.Base(image), ":")
-	name = strings.TrimSuffix(strings.TrimSuffix(name, "-amd64"), "-arm64")
+	name := strings.TrimSuffix(strings.TrimSuffix(Program(image), "-amd64"), "-arm64")
 	return name == "pause" || strings.HasSuffix(name, "-pause")
 }

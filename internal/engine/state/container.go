@@ -174,6 +174,8 @@ type Track struct {
 	Urgent size.Pair `json:"urgent,omitzero"`
 	// DefaultLimit is true while the template has no limit and the cluster fills one in.
 	DefaultLimit bool `json:"defaultLimit,omitempty"`
+	// RaisedForEvent is true while the limit is above the declared one only because of expected events.
+	RaisedForEvent bool `json:"raisedForEvent,omitempty"`
 	// FirstLimit stands in for the declared limit where the template has none.
 	FirstLimit    int64         `json:"firstLimit,omitempty"`
 	LimitRaisedAt time.Time     `json:"limitRaisedAt,omitzero"`

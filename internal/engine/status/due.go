@@ -65,7 +65,7 @@ func sameCondition(a, b metav1.Condition) bool {
 }
 
 func sameContainer(a, b v1alpha1.ContainerStatus) bool {
-	return a.Name == b.Name && a.Variant == b.Variant && a.Profile == b.Profile && a.Sidecar == b.Sidecar && a.OnlyForImage == b.OnlyForImage &&
+	return a.Name == b.Name && a.Variant == b.Variant && a.Profile == b.Profile && a.Sidecar == b.Sidecar && a.OnlyForImage == b.OnlyForImage && a.RunsOf == b.RunsOf &&
 		sameResource(size.CPU, &a.CPU, &b.CPU) && sameResource(size.Memory, &a.Memory, &b.Memory)
 }
 

@@ -25,7 +25,7 @@ func (d *Decision) nextRise(container int, r size.Resource, request int64) *v1al
 	}
 	message := words.Message() + "."
 	// The sentence promises a raise only where nothing that lasts stands in its way.
-	if c := &s.Containers[container]; rise.Due.After(d.Now) && s.ResizesRunningPods() && !c.Owner[r].Pinned() && !s.Autoscaler.Tracks(c.Name, r) {
+	if rise.Due.After(d.Now) && s.WouldRaise(container, r, r.Ceil(rise.Usual)) {
 		message = fmt.Sprintf("%s; raising at %s.", words, rise.Due.Format("15:04"))
 	}
 	return &v1alpha1.Rise{Usage: r.Quantity(r.Ceil(rise.Usual)), At: metav1.NewTime(rise.Start), RaiseAt: metav1.NewTime(rise.Due), Message: message}

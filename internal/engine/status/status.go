@@ -12,6 +12,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
+	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -120,6 +121,9 @@ func (d *Decision) status(sizing *v1alpha1.Sizing, worded bool) v1alpha1.SizingS
 		}
 		if rescue := &d.Plan.Containers[i].Decisions.Rescue; rescue.Doublings > 0 {
 			entry.OnlyForImage = rescue.Image
+		}
+		if s.ByRuns(i) {
+			entry.RunsOf = profile.Program(c.Image)
 		}
 		if c.Init {
 			status.InitContainers = append(status.InitContainers, entry)

@@ -20,7 +20,7 @@ func nextAdaptive(c *Config, in *Input) Proposal {
 	r, request := in.Resource, float64(in.Request)
 	pace := cmp.Or(c.Trial, PaceOf(c.Pace))
 	demand, ahead := in.Usage.Demand(r), in.Usage.Ahead(r, in.Now, pace.RampHours(r))
-	e := pace.Estimate(r, &demand, ahead)
+	e := pace.Estimate(r, &demand, ahead, request/(1+in.Extra))
 	var memo Memo
 	if r == size.CPU {
 		memo = in.Memo.follow(in)
@@ -34,7 +34,7 @@ func nextAdaptive(c *Config, in *Input) Proposal {
 	case in.Request == 0:
 		p = outcome(FirstRequest, target, target)
 	case e.Need*(1+in.Extra) > request:
-		if p = outcome(DemandRose, target, target); pace.Estimate(r, &demand, history.Ahead{}).Need*(1+in.Extra) <= request {
+		if p = outcome(DemandRose, target, target); pace.Estimate(r, &demand, history.Ahead{}, 0).Need*(1+in.Extra) <= request {
 			p.Reason.Code = RiseExpected
 		}
 	case keeps(forever, 0):

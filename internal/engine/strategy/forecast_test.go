@@ -59,13 +59,13 @@ func TestANightlyRiseIsMetTenMinutesEarly(t *testing.T) {
 
 // madeUpRise has a random time, height and length. Its start drifts, its height varies, and all readings are noisy.
 func madeUpRise(random *rand.Rand, period time.Duration, turns int) (usage func(time.Duration) float64, starts []time.Duration, heights []float64) {
-	between := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
-	base, noise, drift := between(50, 500), between(0.02, 0.15), between(0, 20)*float64(time.Minute)
-	height, length := base*between(3, 12), time.Duration(between(15, 240))*time.Minute
-	first := time.Duration(between(0.1, 0.8) * float64(period))
+	within := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
+	base, noise, drift := within(50, 500), within(0.02, 0.15), within(0, 20)*float64(time.Minute)
+	height, length := base*within(3, 12), time.Duration(within(15, 240))*time.Minute
+	first := time.Duration(within(0.1, 0.8) * float64(period))
 	for turn := range turns {
-		starts = append(starts, time.Duration(turn)*period+first+time.Duration(between(-drift, drift)))
-		heights = append(heights, height*between(0.95, 1.05))
+		starts = append(starts, time.Duration(turn)*period+first+time.Duration(within(-drift, drift)))
+		heights = append(heights, height*within(0.95, 1.05))
 	}
 	return func(at time.Duration) float64 {
 		level := base
@@ -188,5 +188,66 @@ func TestNoDecisionReadsALaterSample(t *testing.T) {
 	goesOn, stops, shared := requests(nightly(always)), requests(nightly(func(day int) bool { return day < 5 })), (5*day+2*time.Hour)/slot
 	if !slices.Equal(goesOn[:shared], stops[:shared]) || slices.Equal(goesOn, stops) {
 		t.Error("requests differ before the usage does, or never")
+	}
+}
+
+// missedStarts counts the days from the fifth on, on which the request did not cover 1800 at a time of day.
+func missedStarts(days int, timeOfDay time.Duration, usage func(at time.Duration) float64) (missed, resizes int) {
+	l := newLoop(paced(v1alpha1.PaceCalm), size.CPU, 200)
+	l.follow(time.Duration(days)*day, slot, usage, func(at time.Duration, request int64) {
+		if at == 4*day {
+			l.resizes = 0
+		}
+		if at > 4*day && at%day == timeOfDay && usage(at) >= 1800 && request < 1800 {
+			missed++
+		}
+	})
+	return missed, l.resizes
+}
+
+func between(at, from, to time.Duration) bool { return at%day >= from && at%day < to }
+
+func TestRisesOfEveryShapeAreMet(t *testing.T) {
+	const hour = time.Hour
+	office := func(at time.Duration) bool { return at%week < 5*day && between(at, 9*hour, 17*hour) }
+	for name, c := range map[string]struct {
+		days      int
+		timeOfDay time.Duration
+		busy      func(at time.Duration) bool
+	}{
+		"every 2 hours":        {12, 6 * hour, func(at time.Duration) bool { return at%(2*hour) < 20*time.Minute }},
+		"every 3 hours":        {12, 6 * hour, func(at time.Duration) bool { return at%(3*hour) < 20*time.Minute }},
+		"after a holiday":      {25, 9 * hour, func(at time.Duration) bool { return office(at) && at/day != 21 }},
+		// On the first day off, nothing tells the two apart yet. So this week starts on a Friday.
+		"after the office too": {22, 17 * hour, func(at time.Duration) bool { return office(at+4*day) || between(at, 17*hour, 18*hour) }},
+	} {
+		missed, resizes := missedStarts(c.days, c.timeOfDay, func(at time.Duration) float64 {
+			if c.busy(at) {
+				return 1800
+			}
+			return 150
+		})
+		if missed > 0 || resizes > 4*(c.days-4) {
+			t.Errorf("%s: %d starts were missed, with %d resizes in %d days", name, missed, resizes, c.days-4)
+		}
+	}
+}
+
+func TestARiseOutlastsAWeekWithNoReadings(t *testing.T) {
+	l := newLoop(paced(v1alpha1.PaceCalm), size.CPU, 200)
+	l.follow(10*day, slot, nightly(always), nil)
+	l.read(6*day+12*time.Hour, 150)
+	if l.in.Request = 200 * size.CPU.Unit(); l.hold(13*time.Hour+55*time.Minute, slot, 150) < 1800 {
+		t.Error(l.last.Reason)
+	}
+}
+
+func TestNoiseDoesNotMoveTheTimeOfARise(t *testing.T) {
+	for seed := range uint64(16) {
+		random, l := rand.New(rand.NewPCG(seed, 5)), newLoop(paced(v1alpha1.PaceCalm), size.CPU, 200)
+		l.follow(7*day, time.Minute, func(at time.Duration) float64 { return nightly(always)(at) * (0.95 + 0.1*random.Float64()) }, nil)
+		if rise, words := Forecast(l.in.Usage, size.CPU, l.in.Request, l.in.Now); rise.Due.Format("15:04") != "01:50" || !strings.HasSuffix(words.Message(), "at 02:00 UTC") {
+			t.Errorf("seed %d: %s; due at %s", seed, words, rise.Due)
+		}
 	}
 }

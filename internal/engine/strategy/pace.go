@@ -50,16 +50,22 @@ type Estimate struct {
 	Need, Target float64
 }
 
-// Estimate weighs what has been learned of a resource, and the rises that are near.
-func (p *Pace) Estimate(r size.Resource, d *history.Demand, ahead history.Ahead) Estimate {
+// Estimate weighs what has been learned of a resource, and the rises that are near. It gives up nothing of a request that one will soon need.
+func (p *Pace) Estimate(r size.Resource, d *history.Demand, ahead history.Ahead, request float64) (e Estimate) {
 	if r == size.CPU {
-		return p.CPU.estimate(d, ahead)
+		e = p.CPU.estimate(d, ahead)
+	} else {
+		e = p.Memory.estimate(d, ahead, p.Follows)
 	}
-	return p.Memory.estimate(d, ahead, p.Follows)
+	e.Target = larger(e.Target, smaller(request, soonMargin*ahead.Soon))
+	return e
 }
 
 // riseMargin covers the error of a rise's height, which is kept in steps of 5%.
 const riseMargin = 1.03
+
+// soonMargin is about what a raise for a rise would add to it.
+const soonMargin = 1.15
 
 // noticeable is the least margin and the least decrease, however small the container.
 var noticeable = size.Usage{1, 4 * float64(size.Mi)}

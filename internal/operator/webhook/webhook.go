@@ -43,6 +43,6 @@ type handlers struct {
 func Register(server webhook.Server, observer *observe.Observer, refusals *Refusals) {
 	h := handlers{observer, refusals}
 	server.Register("/mutate-pods", podHandler(h.mutatePod))
-	server.Register("/validate-expectations", &admission.Webhook{Handler: admission.HandlerFunc(validateExpectation)})
+	server.Register("/validate-expectations", &admission.Webhook{Handler: admission.HandlerFunc(h.validateExpectation)})
 	server.Register("/validate-sizings", &admission.Webhook{Handler: admission.HandlerFunc(h.validateSizing)})
 }

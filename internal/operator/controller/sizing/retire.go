@@ -15,6 +15,7 @@ import (
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/cluster/paging"
 	"trimtab.dev/trimtab/internal/engine/policy"
+	"trimtab.dev/trimtab/internal/engine/strategy"
 )
 
 const (
@@ -71,10 +72,10 @@ func retention(config *observe.Config, sizing *v1alpha1.Sizing) time.Duration {
 		kept = rules.Timing.Retention
 	}
 	switch ref, runs := sizing.Spec.Workload, sizing.Status.Runs; {
-	case ref.IsJobSeries() && runs != nil && runs.Seen > 1:
-		return seriesRetentions * kept
 	case isOneOff(sizing):
 		return min(kept, oneOffRetention)
+	case ref.IsJobSeries() && runs != nil && runs.Seen > 1:
+		return seriesRetentions * kept
 	default:
 		return kept
 	}
@@ -83,17 +84,18 @@ func retention(config *observe.Config, sizing *v1alpha1.Sizing) time.Duration {
 // isOneOff reports whether a workload's name is unlikely to come again.
 func isOneOff(sizing *v1alpha1.Sizing) bool {
 	ref, runs := sizing.Spec.Workload, sizing.Status.Runs
-	_, generated := v1alpha1.Stem(ref.Name)
 	switch custom := observe.BuiltIn(ref) == nil; {
 	case ref.Kind == "Pod":
 		return true
-	case ref.IsJobSeries(), ref.Kind == v1alpha1.KindGroup, !custom && ref.Kind != "Job":
+	case ref.IsJobSeries(): // The stem pr-17-test- is one of thousands, unless it has come again.
+		return v1alpha1.HasGeneratedPart(ref.Name) && (runs == nil || runs.Seen < strategy.WarmUpRuns)
+	case ref.Kind == v1alpha1.KindGroup, !custom && ref.Kind != "Job":
 		return false
 	case runs == nil: // A service may well be called shard-2.
-		return generated && len(ref.Name)-strings.LastIndex(ref.Name, "-") > len("-999")
+		return len(ref.Name)-strings.LastIndex(ref.Name, "-") > len("-999") && hasStem(ref.Name)
 	default:
 		// One that is sized keeps its rescue, in case it is applied again tomorrow.
-		return generated || (runs.Seen < 2 && sizing.Status.Mode == v1alpha1.ModeRecommend)
+		return v1alpha1.HasGeneratedPart(ref.Name) || (runs.Seen < 2 && sizing.Status.Mode == v1alpha1.ModeRecommend)
 	}
 }
 
@@ -131,4 +133,10 @@ func (r *reconciler) deleteIfOrphaned(ctx context.Context, name client.ObjectKey
 		return client.IgnoreNotFound(err)
 	}
 	return client.IgnoreNotFound(r.Live.Delete(ctx, stored, client.Preconditions{ResourceVersion: &stored.ResourceVersion}))
+}
+
+// hasStem also takes five consonants for generated, since the cache does not keep every kind's generateName.
+func hasStem(name string) bool {
+	_, generated := v1alpha1.Stem(name)
+	return generated || observe.RandomSuffix.MatchString(name)
 }

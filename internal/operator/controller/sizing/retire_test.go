@@ -19,6 +19,8 @@ func TestNamesThatWillNotComeAgainAreToldFromThoseThatWill(t *testing.T) {
 		{"batch/v1", "Job", "migrate", 1, v1alpha1.ModeOnCreate, false},
 		{"batch/v1", "Job", "migrate", 3, v1alpha1.ModeRecommend, false},
 		{"batch/v1", "Job", "backup-", 1, v1alpha1.ModeRecommend, false},
+		{"batch/v1", "Job", "pr-17-test-", 1, v1alpha1.ModeOnCreate, true},
+		{"batch/v1", "Job", "migrate-3f2a9c1-schema", 1, v1alpha1.ModeOnCreate, true},
 		{"batch/v1", "CronJob", "report-2", 0, v1alpha1.ModeRecommend, false},
 		{"tekton.dev/v1", "TaskRun", "build-17", 4, v1alpha1.ModeOnCreate, true},
 		{"ci.example.com/v1", "Runner", "linux-x7k2p", service, v1alpha1.ModeAuto, true},
