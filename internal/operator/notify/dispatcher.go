@@ -39,7 +39,7 @@ func Setup(mgr ctrl.Manager, options Options) error {
 }
 
 const (
-	// newReceiverLookBack is how long before the operator's first look at Settings a change to a receiver is taken to have come.
+	// newReceiverLookBack is how long before the operator's first look at Settings a receiver may have been added.
 	newReceiverLookBack = time.Minute
 	// removedGrace is how long an unlisted receiver keeps its place. A Settings that is deleted
 	// and applied again is empty in between, because the operator makes a default one.

@@ -65,10 +65,10 @@ func (s store) lacksAddress(ctx context.Context, receiver string) bool {
 // changedAt is when a change to Settings was made that was not there at the last look, which may be zero.
 // It is to the second, as the times of entries are. Where the API server's record does not tell, it errs on the early side.
 func (s store) changedAt(ctx context.Context, lastLook, now time.Time) time.Time {
-	if lastLook.IsZero() || lastLook.After(now) {
-		return now.Add(-newReceiverLookBack)
-	}
 	at := lastLook
+	if lastLook.IsZero() || lastLook.After(now) {
+		at = now.Add(-newReceiverLookBack)
+	}
 	var settings v1alpha1.Settings
 	if s.live.Get(ctx, client.ObjectKey{Name: v1alpha1.SettingsName}, &settings) == nil {
 		for _, write := range settings.ManagedFields {
