@@ -21,6 +21,7 @@ func (s *Server) page(draw pageFunc) http.Handler {
 		ctx, frame := raw.Context(), s.frame(raw)
 		r, err := s.newRequest(w, raw)
 		if err == nil {
+			r.read.Refreshes = true
 			frame.Session, err = r.read.Session(ctx, cookie(raw, r.readCookie))
 			frame.Cluster = cmp.Or(frame.Session.Cluster, frame.Cluster)
 		}

@@ -79,6 +79,9 @@ func firstPage(b *testing.B, token string) {
 		caller{b, site.URL, token}.expect("GET /", "", http.StatusOK, " workloads with ")
 		walls, own, calls = append(walls, time.Since(start).Seconds()), append(own, ownSeconds(b)-ownBefore), append(calls, float64(count.calls.Load()))
 		server = append(server, serverSeconds(b)-serverBefore)
+		kit.Eventually(b, "the bell has the journals' alerts", func() error {
+			return kit.Expect(strings.Contains(caller{b, site.URL, token}.call("GET /", "").body, "Mark all as read"), "not yet")
+		})
 		// What the page began in the background must not slow the next round.
 		kit.Eventually(b, "the histories are read", func() error {
 			return kit.Expect(!strings.Contains(caller{b, site.URL, token}.call("GET /", "").body, "data-loading"), "still reading")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/user/summary"
@@ -97,6 +96,8 @@ type Alerts struct {
 	// Open holds the first 20 alerts whose cause lasts, read or not, and OpenTotal counts them all.
 	Open      []summary.OpenAlert `json:"open"`
 	OpenTotal int                 `json:"openTotal"`
+	// Loading is true while only the open alerts are known.
+	Loading bool `json:"-"`
 	// Badges counts, by severity, the alerts that are unread or open. One that is both counts once.
 	Badges map[v1alpha1.Severity]int `json:"-"`
 }
@@ -124,16 +125,17 @@ func (a *Alerts) addOpen(open []summary.OpenAlert, unread map[v1alpha1.Severity]
 // Alerts returns the open alerts, and those that came after the LatestID that was last read.
 func (r *Reader) Alerts(ctx context.Context, lastRead string) (Alerts, error) {
 	const shown = 8
-	// Every page has the bell, so a user's first request lists both kinds here, side by side.
-	var journals []*v1alpha1.Journal
-	var journalsErr error
-	var listing sync.WaitGroup
-	listing.Go(func() { journals, journalsErr = r.Viewer.Journals(ctx, "") })
 	sizings, err := r.Viewer.Sizings(ctx, "")
-	if listing.Wait(); err != nil || journalsErr != nil {
-		return Alerts{}, cmp.Or(err, journalsErr)
+	if err != nil {
+		return Alerts{}, err
 	}
-	var alerts Alerts
+	var journals []*v1alpha1.Journal
+	if r.journalsLater = r.Refreshes && len(sizings) > manyWorkloads && !r.Viewer.JournalsAtHand(); !r.journalsLater {
+		if journals, err = r.Viewer.Journals(ctx, ""); err != nil {
+			return Alerts{}, err
+		}
+	}
+	alerts := Alerts{Loading: r.journalsLater}
 	unread, read, newestIDs := map[v1alpha1.Severity][]located{}, parseReadMark(lastRead), map[string]string{}
 	for _, journal := range journals {
 		readUpTo, newestID := read.of(journal.Namespace), ""

@@ -67,15 +67,16 @@ func (r *Reader) Overview(ctx context.Context, namespace string, window time.Dur
 			o.Opportunities = append(o.Opportunities, row)
 		}
 	}
-	log, err := r.Log(ctx, LogQuery{Namespace: namespace, Paging: Paging{Size: shown}})
-	if err != nil {
-		return o, err
+	if !r.journalsLater {
+		log, err := r.Log(ctx, LogQuery{Namespace: namespace, Paging: Paging{Size: shown}})
+		if err != nil {
+			return o, err
+		}
+		o.Recent = log.Entries
 	}
-	o.Recent = log.Entries
 	// With many workloads neither the count nor the histories can be ready in time, so the page does not wait for them.
-	const many = 200
 	wait := overviewWait
-	if len(rows) > many {
+	if len(rows) > manyWorkloads {
 		wait = 0
 	}
 	if namespace == "" {

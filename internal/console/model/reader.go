@@ -9,13 +9,19 @@ import (
 	"trimtab.dev/trimtab/internal/user/summary"
 )
 
+// manyWorkloads is the size of cluster from which a page does not wait for what only a part of it shows.
+const manyWorkloads = 200
+
 // Reader reads for one request.
 type Reader struct {
 	Viewer *viewer.Viewer
 	Now    time.Time
+	// Refreshes is true for a page, which fetches itself again. In a large cluster it is first drawn without the journals.
+	Refreshes bool
 
-	settings     *v1alpha1.Settings
-	settingsRead bool
+	journalsLater bool
+	settings      *v1alpha1.Settings
+	settingsRead  bool
 }
 
 // clusterSettings returns nil for a user who may not read them.

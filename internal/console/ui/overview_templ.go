@@ -1225,7 +1225,12 @@ func recentCard(f Frame, list []summary.Entry, logLink string, withWorkload bool
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(list) == 0 {
+		if list == nil && f.Session.Alerts.Loading {
+			templ_7745c5c3_Err = readingJournals().Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else if len(list) == 0 {
 			templ_7745c5c3_Err = empty("log", "Nothing has happened yet", "Every resize, rescue and alert is recorded here, with its reason.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

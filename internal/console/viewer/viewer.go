@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
@@ -36,7 +38,10 @@ type Viewer struct {
 	journals   mirrors[*v1alpha1.Journal]
 	tallies    memo[string, []v1alpha1.Tally]
 	trends     trends
-	counts     counts
+	// firstJournals starts the first list of the journals, and journalsTried is set when that ends.
+	firstJournals sync.Once
+	journalsTried atomic.Bool
+	counts        counts
 }
 
 var kinds = scheme.New()
@@ -128,6 +133,18 @@ func (v *Viewer) Sizings(ctx context.Context, namespace string) ([]*v1alpha1.Siz
 // Journals is like Sizings.
 func (v *Viewer) Journals(ctx context.Context, namespace string) ([]*v1alpha1.Journal, error) {
 	return visible(ctx, v, &v.journals, "journals", namespace)
+}
+
+// JournalsAtHand reports whether Journals has its first list behind it. If not, it starts that in the background.
+func (v *Viewer) JournalsAtHand() bool {
+	v.firstJournals.Do(func() {
+		go func() {
+			// The next call of Journals meets any error again, and hands it to the page.
+			_, _ = v.Journals(v.life, "")
+			v.journalsTried.Store(true)
+		}()
+	})
+	return v.journalsTried.Load()
 }
 
 func visible[T client.Object](ctx context.Context, v *Viewer, source *mirrors[T], resource, namespace string) ([]T, error) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -92,12 +93,15 @@ func (c *Case) overlaps(from, to time.Time) bool {
 	return !to.Before(c.at().Add(-lookBack)) && !from.After(c.at().Add(lookAhead))
 }
 
-// Clock writes a time in the zone of now, with its date unless that is today.
+// Clock writes a time in the zone of now, with its date unless that is today. A browser's zone has no name to add.
 func Clock(t, now time.Time) string {
-	if t = t.In(now.Location()); t.Format(time.DateOnly) == now.Format(time.DateOnly) {
-		return t.Format("15:04 MST")
+	t = t.In(now.Location())
+	layout := "2 Jan 15:04"
+	if t.Format(time.DateOnly) == now.Format(time.DateOnly) {
+		layout = "15:04"
 	}
-	return t.Format("2 Jan 15:04 MST")
+	zone, _ := t.Zone()
+	return strings.TrimSpace(t.Format(layout) + " " + zone)
 }
 
 func (c *Case) clock(t time.Time) string { return Clock(t, c.Now) }
