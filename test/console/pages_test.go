@@ -40,7 +40,6 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 		{name: "held", path: "/workloads/billing-live/deployment-ledger", selector: "#memory", text: "Keep this value"},
 		{name: "bounded", path: "/workloads/billing-live/deployment-invoices", selector: "#cpu", text: "Bounded"},
 		{name: "throttled", path: "/workloads/billing-live/deployment-invoices", selector: "#throttling .legend", text: "Throttled periods"},
-		{name: "cache", path: "/workloads/market-live/statefulset-postgres", selector: "#memory", text: "is file cache"},
 		{name: "guaranteed", path: "/workloads/market-live/deployment-sessions", selector: "#summary", text: "Relax would free another"},
 		{name: "expect", path: "/workloads/market-live/deployment-api", selector: "#expect", text: "cron line", click: [2]string{"#announce", ""}},
 		{name: "restore", path: "/workloads/market-live/deployment-thumbnails", selector: "#confirm", text: "may be killed", click: [2]string{"#restore", ""}},
@@ -58,6 +57,8 @@ func TestTheDemoFillsEveryPageAndEachFitsAPhone(t *testing.T) {
 		{name: "settings", path: "/settings", selector: "#cluster", text: "In-place resize"},
 		{name: "empty", path: "/workloads?q=nothing", selector: "#rows", text: "No workload matches"},
 		{name: "missing", path: "/workloads/market-live/deployment-gone", selector: "#problem", text: "Not found"},
+		// This comes last, since the operator is slow to report file cache.
+		{name: "cache", path: "/workloads/market-live/statefulset-postgres", selector: "#memory", text: "is file cache"},
 	} {
 		tab.Open(s.url + page.path)
 		if page.click[0] != "" {
