@@ -45,7 +45,7 @@ func (in Installer) AwaitHealthy(ctx context.Context, namespace string, timeout 
 				continue
 			}
 			if ctx.Err() != nil { // Time ran out in the middle of this look, so it tells nothing.
-				return false, nil
+				return false, ctx.Err()
 			}
 			if part != awaited {
 				awaited, obstacle = part, unexplained
