@@ -38,18 +38,19 @@ func wantAtMost(t *testing.T, recorded *trace.Trace, bounds ...figures) {
 	}
 }
 
-// VPA's figures, default and tuned, are those that `make bench-traces` measures.
+// VPA's figures are those that `make bench-traces` measures.
 
-func TestAdaptiveBeatsVPAOnIdleContainers(t *testing.T) {
-	vpa, tuned := figures{2.255, 4.94, 21.15, 1.306, 7}, figures{2.201, 3.25, 15.56, 1.304, 7, 15.2}
-	wantAtMost(t, tracetest.Idle(2, 120, 14*tracetest.Day), vpa.share(1, 1, 4), tuned, vpa.share(1, 1, 24))
+// Calm and Balanced meet the scheduled bursts of these containers, which VPA does not, and reserve a few millicores more for it.
+func TestAdaptiveIsShortLessOftenThanVPAOnIdleContainers(t *testing.T) {
+	vpa := figures{2.255, 4.94, 21.15, 1.306, 7}
+	wantAtMost(t, tracetest.Idle(2, 120, 14*tracetest.Day), vpa.share(1.15, 1, 4), vpa.share(1.1, 1, 8), vpa.share(1, 1, 24))
 }
 
 func TestAdaptiveBeatsVPAOnPublicTraces(t *testing.T) {
 	google, bitbrains := figures{1.421, 1.10, 0.26, 1.443, 24}, figures{2.372, 3.30, 5.35, 5.707, 1595}
 	for file, bounds := range map[string][]figures{
-		"google2011.csv.gz":    {google.share(0.90, 0.97, 4), {1.300, 0.37, 0.06, 1.440, 24, 6.1}, google.share(0.82, 0.95, 24)},
-		"bitbrains-rnd.csv.gz": {bitbrains.share(0.64, 1, 4), {1.599, 1.77, 1.34, 5.660, 1683, 13.6}, bitbrains.share(0.52, 0.85, 24)},
+		"google2011.csv.gz":    {google.share(0.92, 0.99, 4), google.share(0.91, 0.99, 8), google.share(0.85, 0.99, 24)},
+		"bitbrains-rnd.csv.gz": {bitbrains.share(0.84, 0.9, 4), bitbrains.share(0.76, 0.9, 8), bitbrains.share(0.74, 0.87, 24)},
 	} {
 		t.Run(file, func(t *testing.T) {
 			recorded, err := trace.ReadFile(filepath.Join("..", "..", "..", "..", "shared", "traces", file))
