@@ -15,6 +15,8 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 	"trimtab.dev/trimtab/test/browser"
 	"trimtab.dev/trimtab/test/kit"
 )
@@ -109,7 +111,11 @@ func TestTheOverviewTheListTheFileAndStatusAgree(t *testing.T) {
 	tab.Open(s.url + "/workloads?state=attention&namespace=" + namespace)
 	tab.See("#rows", "1 workload")
 	tab.Open(s.url + "/workloads?namespace=" + namespace)
-	tab.See("#rows tbody tr:first-child", "−0.6 cores")
+	freed := "−0.6 cores"
+	if price := summary.Price(size.Amounts{600}, settings(t).Prices); price != nil { // An earlier test may have set prices.
+		freed = fmt.Sprintf("−%.2f", price.Amount)
+	}
+	tab.See("#rows tbody tr:first-child", freed)
 
 	file := adminCaller(t).expect("GET /api/v1/workloads?format=csv&namespace="+namespace, "", http.StatusOK, "possible_cpu_millicores")
 	rows, err := csv.NewReader(strings.NewReader(file.body)).ReadAll()

@@ -47,7 +47,7 @@ func TestATraceBecomesDeploymentsThatKubernetesAccepts(t *testing.T) {
 func TestALargeTraceIsCutAndGetsNodesThatHoldIt(t *testing.T) {
 	var rows strings.Builder
 	for i := range 20 {
-		fmt.Fprintf(&rows, "1700000000,w%d,main,100,1Gi\n", i)
+		fmt.Fprintf(&rows, "1700000000,w%d,main,100000m,1Gi\n", i)
 	}
 	play := sceneOf(t, rows.String())
 	if !strings.HasPrefix(play.about, "12 of the 20") || play.nodeSize(simnode.Use("64", "256Gi")) != simnode.Use("4800", "256Gi") {

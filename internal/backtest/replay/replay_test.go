@@ -147,7 +147,7 @@ func mustRead(t testing.TB, text string) *trace.Trace {
 
 func TestScoresAreAsDefined(t *testing.T) {
 	// The first hour of each is not scored. Then a has 4 hourly samples and b has 2.
-	recorded := mustRead(t, `timestamp,workload,container,cpu_cores,memory_bytes,cpu_request_cores,memory_request_bytes
+	recorded := mustRead(t, `timestamp,workload,container,cpu_cores,memory_mib,cpu_request_cores,memory_request_mib
 0,a,c,99,999,2,100
 3600,a,c,1,150,2,100
 7200,a,c,3,150,2,100
@@ -163,7 +163,7 @@ func TestScoresAreAsDefined(t *testing.T) {
 	want := Score{
 		Series: 2, Overruns: 2, ResizesPerDay: (6 + 0) / 2,
 		CPU:    ResourceScore{Requested: 2.5 + 8, Used: 2 + 6, Reserved: 10.5 / 8, ShortPercent: 25 * 2.0 / 8, UnmetPercent: 100 * 0.25 / 8},
-		Memory: ResourceScore{Requested: 200, Used: 225, Reserved: 200.0 / 225, ShortPercent: 75 * 125.0 / 225, UnmetPercent: 100 * 37.5 / 225},
+		Memory: ResourceScore{Requested: 200 << 20, Used: 225 << 20, Reserved: 200.0 / 225, ShortPercent: 75 * 125.0 / 225, UnmetPercent: 100 * 37.5 / 225},
 	}
 	result := Summarize("", recorded, outcomes, time.Hour).Strategies[0]
 	if diff := cmp.Diff(want, result.Score, cmpopts.EquateApprox(1e-9, 0)); diff != "" {

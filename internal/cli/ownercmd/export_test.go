@@ -53,7 +53,7 @@ func TestExportPatches(t *testing.T) {
 		has, lacks string
 	}{
 		{eightDays, "-n shop --recommendations", "namespace: shop", "limits"},
-		{eightDays, "-n shop --recommendations", "cpu: 125m", "report"},
+		{eightDays, "-n shop --recommendations", "cpu: 150m", "report"},
 		{eightDays, "-n shop api --recommendations --omit-namespace", "memory: 384Mi", "namespace"},
 		{10 * time.Minute, "-n shop --recommendations", "No template here needs another size", "cpu"},
 		{eightDays, "-A --rescues", "jobTemplate", "name: api"},

@@ -71,11 +71,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		CgroupTrap: !host.TrapFixed && allLimited(size.Memory), CPUTrap: !host.TrapFixed && allLimited(size.CPU),
 		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: capacity.Lacking(pod), Host: o.capacity.Host(pod.UID, now),
 	}
-	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
-		if p.Controller = string(owner.UID); owner.Kind == "Job" {
-			p.Job, p.Failed = p.Controller, v.Workload.runFailed(owner.UID, p.Failed)
-		}
-	}
+	v.Workload.describeController(pod, &p)
 	p.OtherRevision = p.NotReplaceable == otherRevision
 	if arrived := pod.Status.StartTime; arrived != nil {
 		p.WaitedForNode = arrived.Sub(p.CreatedAt)
@@ -130,6 +126,14 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		p.CreatingSince = o.failingSince(ctx, pod, now)
 	}
 	return p
+}
+
+func (w *Workload) describeController(pod *corev1.Pod, p *decide.Pod) {
+	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
+		if p.Controller = string(owner.UID); owner.Kind == "Job" {
+			p.Job, p.Failed = p.Controller, w.runFailed(owner.UID, p.Failed)
+		}
+	}
 }
 
 func (v *View) arrivedAsAdmitted(pod *corev1.Pod) bool {

@@ -136,10 +136,7 @@ func alertOnUnmetFloors(s *Snapshot, w *state.Workload, plan *Plan, now time.Tim
 			rehearsed = choose(&round{s: &calm, now: now, rehearsal: true}, w)
 		}
 		if outcome := &rehearsed.Containers[container].Resources[r]; outcome.To.Request+r.Unit() < floor {
-			if most := s.Containers[container].Range[r].Max; most != 0 && most < floor {
-				return reason.New(OwnerMaximum, "The owner keeps the %s request at %s or less.", r, r.Text(most))
-			}
-			return outcome.Reason
+			return s.Containers[container].ceilingBelow(r, floor, outcome.Reason)
 		}
 		return reason.Reason{}
 	}
@@ -154,10 +151,8 @@ func alertOnUnmetFloors(s *Snapshot, w *state.Workload, plan *Plan, now time.Tim
 					plan.Alerts = append(plan.Alerts, Alert{Severity: v1alpha1.SeverityWarning, Container: c.Name, Resource: v1alpha1.ResourceName(r.Name()), Reason: reason.New(code, "%s %s", claim, why)})
 				}
 			}
-			if most, past := c.Range[r].Max, w.Find(c.Name); r == size.Memory && most != 0 && past != nil && s.Acting() &&
-				plan.Containers[i].Resources[r].To.Request <= most && past.Usage.Peak(r, time.Hour) > limitMargin*float64(most) {
-				warn(MaximumBelowUsage, fmt.Sprintf("A pod uses %s of memory, and the owner keeps the request at %s or less.", r.UsageText(past.Usage.Peak(r, time.Hour)), r.Text(most)),
-					reason.New(MaximumBelowUsage, "A node that runs out of memory evicts such pods first; raise --memory-max."))
+			if r == size.Memory {
+				warn(MaximumBelowUsage, "A node that runs out of memory evicts first the pods that use more than they request.", usageAboveCeiling(s, w, plan, i))
 			}
 			if least := c.Range[r].Min; least != 0 && s.Acting() && s.Freeze.IsZero() {
 				warn(MinimumNotMet, fmt.Sprintf("The %s request cannot reach the owner's minimum of %s.", r, r.Text(least)), obstacle(i, r, least))
@@ -174,6 +169,24 @@ func alertOnUnmetFloors(s *Snapshot, w *state.Workload, plan *Plan, now time.Tim
 			}
 		}
 	}
+}
+
+// usageAboveCeiling says that the owner's max keeps a memory request far below usage, or returns the zero Reason.
+func usageAboveCeiling(s *Snapshot, w *state.Workload, plan *Plan, container int) reason.Reason {
+	const r = size.Memory
+	most, past := s.Containers[container].Range[r].Max, w.Find(s.Containers[container].Name)
+	if most == 0 || past == nil || !s.Acting() || plan.Containers[container].Resources[r].To.Request > most || past.Usage.Peak(r, time.Hour) <= limitMargin*float64(most) {
+		return reason.Reason{}
+	}
+	return reason.New(MaximumBelowUsage, "A pod uses %s, and the owner keeps its request at %s or less; raise --memory-max.", r.UsageText(past.Usage.Peak(r, time.Hour)), r.Text(most))
+}
+
+// ceilingBelow names the owner's max if that is below a floor, and else gives the other reason.
+func (c *Container) ceilingBelow(r size.Resource, floor int64, other reason.Reason) reason.Reason {
+	if most := c.Range[r].Max; most != 0 && most < floor {
+		return reason.New(OwnerMaximum, "The owner keeps the %s request at %s or less.", r, r.Text(most))
+	}
+	return other
 }
 
 // latePod names a pod that has had the time to get an event's floor, and lacks it.

@@ -154,7 +154,7 @@ func proposeForInit(d *draft) {
 	}
 	d.target, d.Reason = proposal.Target, proposal.Reason
 	switch to := min(max(proposal.Request, d.rules.Min[d.r], d.c.Range[d.r].Min), declared); {
-	case to == d.base.Request && to == declared && proposal.Request > declared, to < d.base.Request && !d.holdsReservationUp():
+	case to == d.base.Request && proposal.Request > declared, to < d.base.Request && !d.holdsReservationUp():
 		d.Reason = reason.New(InitContainer, "An init container's CPU request is only lowered, and only where that makes its pod reserve less.")
 	case to != d.base.Request:
 		d.To, d.Cause = d.withLimit(to), CauseStrategy

@@ -138,7 +138,7 @@ func (y *rhythm) takePeaks(c *calendar) {
 }
 
 // fillFrom takes the hours that only another rhythm has observed.
-func (y *rhythm) fillFrom(other rhythm) { //nolint:gocritic // The copy is moved to the same hour.
+func (y *rhythm) fillFrom(other rhythm) {
 	other.advance(y.hour)
 	lead := int(min(other.hour-y.hour, int64(rhythmHours)))
 	for back := range rhythmHours - lead {

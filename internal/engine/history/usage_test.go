@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -199,8 +200,10 @@ func TestAdoptingALongerHistoryKeepsTheOwnPeak(t *testing.T) {
 
 func TestAHistoryOfTheFirstVersionKnowsItsDailyRiseAtOnce(t *testing.T) {
 	var u Usage
-	for d := range 7 * day / day {
-		fill(fill(fill(&u, d*day, d*day+2*time.Hour, time.Minute, 100), d*day+2*time.Hour, d*day+3*time.Hour, time.Minute, 1800), d*day+3*time.Hour, (d+1)*day, time.Minute, 100)
+	for start := time.Duration(0); start < 7*day; start += day {
+		fill(&u, start, start+2*time.Hour, time.Minute, 100)
+		fill(&u, start+2*time.Hour, start+3*time.Hour, time.Minute, 1800)
+		fill(&u, start+3*time.Hour, start+day, time.Minute, 100)
 	}
 	first := codec{data: []byte{1}}
 	u.walk(&first)
@@ -246,4 +249,31 @@ func FuzzUnmarshalBinary(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestBurstsAtRandomAreSeldomTakenForARise(t *testing.T) {
+	const slotsPerDay, days, containers = 288, 35, 12
+	for _, each := range []struct{ perDay, slots float64 }{{0.3, 3}, {1, 3}, {3, 3}, {12, 2}, {1, 30}, {3, 24}} {
+		expected := 0.0
+		for seed := range uint64(containers) {
+			random, burst := rand.New(rand.NewPCG(seed, 1)), 0.0
+			var u Usage
+			for since := time.Duration(0); since < days*day; since += slotLength {
+				if random.Float64() < 1/each.slots {
+					burst = 0
+				}
+				if random.Float64() < each.perDay/slotsPerDay {
+					burst = 1500
+				}
+				sample := at(since, (200+burst)*math.Exp(0.1*random.NormFloat64()))
+				if u.Add(sample); u.Ahead(size.CPU, sample.Time, 0).Due > 0 {
+					expected++
+				}
+			}
+		}
+		percent := 100 * expected / (containers * days * slotsPerDay)
+		if t.Logf("%g a day, of about %g minutes: a rise was due %.2f%% of the time", each.perDay, 5*each.slots, percent); percent > 1.5 {
+			t.Fail()
+		}
+	}
 }

@@ -19,7 +19,7 @@ import (
 type Rules struct {
 	Name              string
 	Mode              v1alpha1.Mode
-	Jobs v1alpha1.JobsMode
+	Jobs              v1alpha1.JobsMode
 	Sizes             [len(size.Resources)]bool
 	ExcludeContainers []string
 	Strategy          strategy.Config
@@ -69,7 +69,7 @@ func NewRules(name string, spec *v1alpha1.SizingPolicySpec) *Rules {
 	rules := &Rules{
 		Name:              name,
 		Mode:              cmp.Or(spec.Mode, v1alpha1.ModeRecommend),
-		Jobs: cmp.Or(spec.Jobs, v1alpha1.JobsRecommend),
+		Jobs:              cmp.Or(spec.Jobs, v1alpha1.JobsRecommend),
 		ExcludeContainers: spec.ExcludeContainers,
 		Strategy:          strategy.NewConfig(spec.Strategy),
 		Declared:          cmp.Or(spec.Declared, v1alpha1.DeclaredStart),

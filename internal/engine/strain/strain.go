@@ -18,7 +18,7 @@ const (
 	MemoryWaitMetric = "container_pressure_memory_waiting_seconds_total"
 	WorkingSetMetric = "container_memory_working_set_bytes"
 	ActiveFileMetric = "container_memory_total_active_file_bytes"
-	CPUMetric = "container_cpu_usage_seconds_total"
+	CPUMetric        = "container_cpu_usage_seconds_total"
 	ChargedMetric    = "container_memory_usage_bytes"
 )
 

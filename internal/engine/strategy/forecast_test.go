@@ -215,9 +215,9 @@ func TestRisesOfEveryShapeAreMet(t *testing.T) {
 		timeOfDay time.Duration
 		busy      func(at time.Duration) bool
 	}{
-		"every 2 hours":        {12, 6 * hour, func(at time.Duration) bool { return at%(2*hour) < 20*time.Minute }},
-		"every 3 hours":        {12, 6 * hour, func(at time.Duration) bool { return at%(3*hour) < 20*time.Minute }},
-		"after a holiday":      {25, 9 * hour, func(at time.Duration) bool { return office(at) && at/day != 21 }},
+		"every 2 hours":   {12, 6 * hour, func(at time.Duration) bool { return at%(2*hour) < 20*time.Minute }},
+		"every 3 hours":   {12, 6 * hour, func(at time.Duration) bool { return at%(3*hour) < 20*time.Minute }},
+		"after a holiday": {25, 9 * hour, func(at time.Duration) bool { return office(at) && at/day != 21 }},
 		// On the first day off, nothing tells the two apart yet. So this week starts on a Friday.
 		"after the office too": {22, 17 * hour, func(at time.Duration) bool { return office(at+4*day) || between(at, 17*hour, 18*hour) }},
 	} {
