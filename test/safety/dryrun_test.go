@@ -2,6 +2,7 @@ package safety
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/strategy"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/simnode"
 )
@@ -71,9 +73,10 @@ func TestAStatefulSetWithClaimsAndADaemonSetPassTheDryRun(t *testing.T) {
 
 func TestACronJobThatOptedInPassesTheDryRun(t *testing.T) {
 	ns, _ := start(t)
-	app := idle(ns, "nightly").Annotate(simnode.RunForAnnotation, "1h")
+	app := idle(ns, "nightly").Annotate(simnode.RunForAnnotation, "15s")
 	job := app.Job()
 	cron := &batchv1.CronJob{ObjectMeta: job.ObjectMeta, Spec: batchv1.CronJobSpec{Schedule: "0 0 30 2 *", JobTemplate: batchv1.JobTemplateSpec{Spec: job.Spec}}}
+	cron.Spec.SuccessfulJobsHistoryLimit = new(int32(10))
 	bed.Create(t, cron)
 	run := func(name string) *corev1.Pod {
 		job := app.Job()
@@ -83,10 +86,13 @@ func TestACronJobThatOptedInPassesTheDryRun(t *testing.T) {
 		return &bed.AwaitPods(t, ns, name, 1, kit.Ready)[0]
 	}
 	first := run("nightly-29000001")
+	for n := 2; n <= strategy.WarmUpRuns; n++ {
+		run(fmt.Sprint("nightly-2900000", n))
+	}
 	setSpec(t, ns, "cronjob-nightly", `{"mode": "OnCreate"}`)
 
 	awaitNewPodCPU(t, app, first, "10m")
-	second := run("nightly-29000002")
+	second := run("nightly-29000009")
 	kit.Must(t, errors.Join(shrunk(second), neverResized(second)))
 	bed.AwaitSizing(t, ns, "cronjob-nightly", healthy)
 }

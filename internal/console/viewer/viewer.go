@@ -44,19 +44,19 @@ type Viewer struct {
 	counts        counts
 }
 
-var kinds = scheme.New()
+var kinds = sync.OnceValue(scheme.New)
 
 func newViewer(life context.Context, config *rest.Config, options Options) (*Viewer, error) {
 	transport, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
-	c, err := client.NewWithWatch(config, client.Options{Scheme: kinds, HTTPClient: transport})
+	c, err := client.NewWithWatch(config, client.Options{Scheme: kinds(), HTTPClient: transport})
 	if err != nil {
 		return nil, err
 	}
 	ours := rest.CopyConfig(config)
-	ours.APIPath, ours.GroupVersion, ours.NegotiatedSerializer = "/apis", &v1alpha1.GroupVersion, serializer.NewCodecFactory(kinds).WithoutConversion()
+	ours.APIPath, ours.GroupVersion, ours.NegotiatedSerializer = "/apis", &v1alpha1.GroupVersion, serializer.NewCodecFactory(kinds()).WithoutConversion()
 	raw, err := rest.RESTClientForConfigAndClient(ours, transport)
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func (v *Viewer) Can(ctx context.Context, rights ...Right) (bool, error) {
 	return true, nil
 }
 
-// RightTo is a right to one of Trimtab's kinds.
+// RightTo is a right to one of Trimtab's kinds().
 func RightTo(verb, resource, namespace, name string) Right {
 	return Right{Verb: verb, Group: v1alpha1.GroupVersion.Group, Resource: resource, Namespace: namespace, Name: name}
 }

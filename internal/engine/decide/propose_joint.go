@@ -30,14 +30,19 @@ func keepJointHeadroom(d *draft) {
 	usage, baseline := &d.past.Usage, d.c.baseline(d.r)
 	peak := max(usage.Peak(d.r, time.Hour), usage.PeakAtThisTime(d.r))
 	need, target := min(d.r.Ceil(peak*jointNeed), baseline), min(d.r.Ceil(peak*jointTarget), baseline)
-	d.target = max(d.target, target)
+	// Adaptive's own room would come on top of this, and is kept only for a rise that this does not cover.
+	covers := target < baseline && usage.Ahead(d.r, d.now, 1).High <= float64(target)
+	if d.target = max(d.target, target); covers {
+		d.target = target
+	}
 	why := func(request int64) reason.Reason {
 		return reason.New(JointHeadroom, "CPU peaks at %s around this time, and pods must carry that until the autoscaler adds more, so the request is %s.",
 			d.usageText(peak), d.text(request))
 	}
 	request, wanted := d.base.Request, max(d.target, d.minimum())
 	switch {
-	case request < need && d.To.Request < target, d.Reason.Code == strategy.CoolingDown && float64(request) > jointExcess*float64(wanted):
+	case request < need && d.To.Request < target, d.Reason.Code == strategy.CoolingDown && float64(request) > jointExcess*float64(wanted),
+		d.Reason.Code == strategy.DemandFell && covers:
 		d.To, d.Cause, d.Reason = d.withLimit(wanted), CauseStrategy, why(wanted)
 		d.step(d.Reason)
 	case d.To.Request < target && float64(request) <= jointBand*float64(target):
