@@ -113,7 +113,7 @@ func (v *Viewer) Can(ctx context.Context, rights ...Right) (bool, error) {
 	return true, nil
 }
 
-// RightTo is a right to one of Trimtab's kinds().
+// RightTo is a right to one of Trimtab's kinds.
 func RightTo(verb, resource, namespace, name string) Right {
 	return Right{Verb: verb, Group: v1alpha1.GroupVersion.Group, Resource: resource, Namespace: namespace, Name: name}
 }
