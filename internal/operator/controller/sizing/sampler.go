@@ -25,8 +25,6 @@ const (
 	saveRetry = time.Second
 	// releasePause keeps a short interval from costing a garbage collection at each check.
 	releasePause = 30 * time.Second
-	// releaseDelay lets the reading of the kubelets, which follows a check, end first.
-	releaseDelay = 2 * time.Second
 )
 
 // sample keeps a loop running for each interval that a workload has, and saves every history at the end.
@@ -80,7 +78,7 @@ func (r *reconciler) loop(ctx context.Context, interval time.Duration) {
 			r.enqueue(ctx, k)
 		}
 		// The operator is idle until the next check, and the runtime would keep the pages that this one used.
-		release.Do(func() { time.AfterFunc(releaseDelay, debug.FreeOSMemory) })
+		release.Do(debug.FreeOSMemory)
 	}
 }
 
