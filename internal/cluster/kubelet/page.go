@@ -90,7 +90,7 @@ func parsePage(from io.Reader, millis int64) (Page, error) {
 			overlong = true
 		case errors.Is(err, io.EOF) && len(line) > 0:
 			return Page{}, errors.New("its page ends in the middle of a line")
-		case errors.Is(err, io.EOF) && len(page.cgroups) == 0:
+		case errors.Is(err, io.EOF) && !page.namesAContainer():
 			return Page{}, errNoSeries
 		case errors.Is(err, io.EOF):
 			return page, nil
@@ -104,6 +104,16 @@ func parsePage(from io.Reader, millis int64) (Page, error) {
 			}
 		}
 	}
+}
+
+// namesAContainer is false where cAdvisor cannot reach the container runtime, and so knows only whole pods.
+func (p Page) namesAContainer() bool {
+	for _, c := range p.cgroups {
+		if c.key.Container != "" {
+			return true
+		}
+	}
+	return false
 }
 
 func (p Page) add(line []byte, millis int64) error {

@@ -43,7 +43,8 @@ func (n *node) startNative(ctx context.Context) error {
 
 // runKubelet has usage measured twice as often as usual, to shorten the tests.
 func (n *node) runKubelet(ctx context.Context) (*process.Process, error) {
-	return n.plane.Run(ctx, "kubelet", "--config="+n.plane.Path("kubelet.yaml"), "--kubeconfig="+n.plane.Kubeconfig, "--node-ip="+n.address, "--housekeeping-interval=5s", "--v=2")
+	return n.plane.Run(ctx, "kubelet", "--config="+n.plane.Path("kubelet.yaml"), "--kubeconfig="+n.plane.Kubeconfig, "--node-ip="+n.address, "--housekeeping-interval=5s", "--v=2",
+		"--containerd="+n.plane.Path(tunnel.RuntimeSocket)) // Without this, cAdvisor reports whole pods and no container.
 }
 
 // keepKubelet restarts the kubelet when a test asks, and returns when it ends by itself.
