@@ -76,7 +76,7 @@ func TestACronJobThatOptedInPassesTheDryRun(t *testing.T) {
 	app := idle(ns, "nightly").Annotate(simnode.RunForAnnotation, "15s")
 	job := app.Job()
 	cron := &batchv1.CronJob{ObjectMeta: job.ObjectMeta, Spec: batchv1.CronJobSpec{Schedule: "0 0 30 2 *", JobTemplate: batchv1.JobTemplateSpec{Spec: job.Spec}}}
-	cron.Spec.SuccessfulJobsHistoryLimit = new(int32(10))
+	cron.Spec.SuccessfulJobsHistoryLimit = new(int32(32))
 	bed.Create(t, cron)
 	run := func(name string) *corev1.Pod {
 		job := app.Job()
@@ -86,13 +86,26 @@ func TestACronJobThatOptedInPassesTheDryRun(t *testing.T) {
 		return &bed.AwaitPods(t, ns, name, 1, kit.Ready)[0]
 	}
 	first := run("nightly-29000001")
-	for n := 2; n <= strategy.WarmUpRuns; n++ {
-		run(fmt.Sprint("nightly-2900000", n))
+	// On a busy machine a run can end with no reading, and then it does not count.
+	for started, measured := int32(1), int32(0); measured < strategy.WarmUpRuns && started < 25; {
+		for range strategy.WarmUpRuns - measured {
+			started++
+			run(fmt.Sprint("nightly-", 29000000+started))
+		}
+		bed.AwaitSizing(t, ns, "cronjob-nightly", func(s *v1alpha1.Sizing) error {
+			if s.Status.Runs == nil || s.Status.Runs.Seen < started || s.Status.Pods > 0 {
+				return errors.New("runs are under way")
+			}
+			if measured = s.Status.Runs.Measured; kit.HasCondition(v1alpha1.ConditionUsageAvailable, "RunUnmeasured")(s) == nil {
+				measured = min(measured, strategy.WarmUpRuns-1)
+			}
+			return nil
+		})
 	}
 	setSpec(t, ns, "cronjob-nightly", `{"mode": "OnCreate"}`)
 
 	awaitNewPodCPU(t, app, first, "10m")
-	second := run("nightly-29000009")
+	second := run("nightly-29000099")
 	kit.Must(t, errors.Join(shrunk(second), neverResized(second)))
 	bed.AwaitSizing(t, ns, "cronjob-nightly", healthy)
 }
