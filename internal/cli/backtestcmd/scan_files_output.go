@@ -3,6 +3,7 @@ package backtestcmd
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,12 +64,12 @@ func (c *scanCommand) printProposal(p *proposal.Proposal) error {
 	case format == kit.FormatHTML:
 		return page.WriteHTML(c.env.Out)
 	case format == formatMarkdown:
+		body := *page
+		body.Warnings = withoutHelmsWords(page.Warnings)
 		for _, over := range c.overFactor(p) {
-			page.Warnings = append(page.Warnings, fmt.Sprintf("Off by more than %s: %s.", &c.files.failOver, over))
+			body.Warnings = append(body.Warnings, fmt.Sprintf("Off by more than %s: %s.", &c.files.failOver, over))
 		}
-		err := page.WriteMarkdown(c.env.Out, longestBody)
-		page.Warnings = page.Warnings[:len(page.Warnings)-len(c.overFactor(p))]
-		return err
+		return body.WriteMarkdown(c.env.Out, longestBody)
 	}
 	if err := c.printDiffs(p); err != nil {
 		return err
@@ -159,6 +160,16 @@ func proposalWarnings(p *proposal.Proposal) (warnings []string) {
 		warnings = append(warnings, "Running, but not in the files: "+proposal.SomeOf(p.NotInFiles)+".")
 	}
 	return append(warnings, p.Warnings...)
+}
+
+var helmsWords = regexp.MustCompile(`(?s)(helm \S+ failed): .*`)
+
+// withoutHelmsWords keeps a chart's error out of a pull request, since it may quote a secret value.
+func withoutHelmsWords(warnings []string) (cut []string) {
+	for _, warning := range warnings {
+		cut = append(cut, helmsWords.ReplaceAllString(warning, "$1. Run the command without -o markdown to see why."))
+	}
+	return cut
 }
 
 func sizesTable(lines []proposed) *document.Table {
