@@ -11,8 +11,8 @@ const Lead = 10 * time.Minute
 
 // Rise is usage that has come back at the same time of the day, or of the week, at least three times.
 type Rise struct {
-	// Usual is the level that it has reached three times, and High the most that it has, but for an outlier.
-	Usual, High float64
+	// Usual is the level that it has reached three times.
+	Usual float64
 	// Start is when it usually starts, and Due when to be ready for it.
 	Start, Due time.Time
 	Weekly     bool
@@ -90,7 +90,7 @@ func (y *rhythm) lowerToday(r size.Resource, of *rise) float64 {
 }
 
 // NextRise returns the first rise of the coming day that passes an amount, and reports whether there is one.
-// It may be under way. Where a ramp goes on rising, Usual and High are its top.
+// It may be under way. Where a ramp goes on rising, Usual is its top.
 func (u *Usage) NextRise(r size.Resource, now time.Time, above float64) (next Rise, found bool) {
 	slot, current := u.rhythm.slotsFromOpenHour(now)
 	timeOf := func(slot int64) time.Time {
@@ -103,7 +103,7 @@ func (u *Usage) NextRise(r size.Resource, now time.Time, above float64) (next Ri
 			next, found = Rise{Start: timeOf(begins + int64(max(rise.start, rise.from))), Due: timeOf(begins + int64(rise.from) - leadSlots), Weekly: rise.traits&isWeekly != 0}, true
 			fallthrough
 		case passes:
-			next.Usual, next.High = max(next.Usual, rise.usual.amount(r)), max(next.High, rise.high.amount(r))
+			next.Usual = max(next.Usual, rise.usual.amount(r))
 		case found:
 			return next, true
 		}
