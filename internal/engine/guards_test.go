@@ -111,17 +111,20 @@ func TestNewPodsGetTheirStartupSizeAndComeDownAfterTheGrace(t *testing.T) {
 		w.replacePods()
 		w.expectPods(cpu, "50m..100m")
 	})
-	t.Run("a pod that finds no node gives it up", func(t *testing.T) {
-		w := start(t)
-		w.pods = nil
-		w.runNode()
-		w.pods[0].Unscheduled = true
-		w.run(20 * time.Second)
-		w.expectPods(cpu, "1500m")
-		w.pods[0].NoNodeHas[cpu] = true
-		w.run(time.Second)
-		w.expect(w.pods[0].Containers[0].Spec[cpu] == w.inForce(cpu), "the size in force")
-	})
+	for name, given := range map[v1alpha1.Mode]string{v1alpha1.ModeAuto: "1500m", v1alpha1.ModeOnCreate: "1"} {
+		t.Run("a pod that finds no node gives it up at once in "+string(name), func(t *testing.T) {
+			w := start(t, mode(name))
+			w.pods = nil
+			w.runNode()
+			w.pods[0].Unscheduled = true
+			w.run(20 * time.Second)
+			w.expectPods(cpu, given)
+			w.pods[0].NoNodeHas[cpu] = true
+			w.reconcile()
+			w.expect(w.pods[0].Containers[0].Spec[cpu] == w.inForce(cpu), "the size in force")
+			w.expect(len(w.work.Alerts) == 0, "no call for a new node")
+		})
+	}
 }
 
 func TestShrinkWaitsForAMeasuredStart(t *testing.T) {

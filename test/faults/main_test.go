@@ -70,7 +70,7 @@ func newNamespace(t *testing.T, changes ...func(*v1alpha1.SizingPolicySpec)) sce
 	t.Helper()
 	s := scene{bed.Namespace(t)}
 	bed.Policy(t, s.namespace, append(changes, func(spec *v1alpha1.SizingPolicySpec) {
-		spec.Timing.RetryAfter, spec.Timing.StaleAfter = v1alpha1.NewDuration(3*time.Second), v1alpha1.NewDuration(time.Minute)
+		spec.Timing.RetryAfter = v1alpha1.NewDuration(3 * time.Second)
 	})...)
 	return s
 }

@@ -17,7 +17,8 @@ import (
 )
 
 // ShortPolicy returns an Auto policy for one namespace, named after it, whose waits are seconds long.
-// The hold after a rescue or an undo keeps its default.
+// The hold after a rescue or an undo keeps its default. Readings last long, since all tests share
+// one round of checks, which can take half a minute on a busy machine.
 func ShortPolicy(namespace string) *v1alpha1.SizingPolicy {
 	seconds := func(n int) *v1alpha1.Duration { return v1alpha1.NewDuration(time.Duration(n) * time.Second) }
 	return &v1alpha1.SizingPolicy{
@@ -31,7 +32,7 @@ func ShortPolicy(namespace string) *v1alpha1.SizingPolicy {
 				Headroom: v1alpha1.HeadroomStrategy{StabilizationWindow: seconds(2), Cooldown: seconds(2)},
 			},
 			Timing: v1alpha1.Timing{
-				Interval: seconds(1), StartupGrace: seconds(2), ShortRun: seconds(1), StaleAfter: seconds(15),
+				Interval: seconds(1), StartupGrace: seconds(2), ShortRun: seconds(1), StaleAfter: seconds(120),
 				SaturationAge: seconds(2), SaturationHold: seconds(3), UndoWindow: seconds(5),
 				ResizeTimeout: seconds(15), RetryAfter: seconds(30),
 			},

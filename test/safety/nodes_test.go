@@ -120,13 +120,18 @@ func TestAStartUpSizeNeverMakesAPodWaitForANode(t *testing.T) {
 		published := bed.AwaitSizing(t, ns, "deployment-api", kit.HasCondition(v1alpha1.ConditionUsageAvailable, "FreshReadings")).Status.Containers[0].CPU
 		return kit.Expect(published.AtCreation.Request != nil, "it is not")
 	})
-	drain(t, ns, "api", requestIn(cpu, "2", "2"))
+	// The webhook lags behind the status, and a pod keeps its start-up size for only seconds.
+	sizes := recordSizes(t, ns, "api", cpu)
+	kit.Eventually(t, "a new pod gets it", func() error {
+		drain(t, ns, "api")
+		return kit.Expect(slices.Contains(sizes(), "2/0"), "pods have had %v", sizes())
+	})
 
 	tight := nodes.add("tight", "4", "32Gi")
 	nodes.fill(tight, "3", "10m")
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: roomy}}
 	bed.Update(t, node, func() { node.Labels[poolLabel] = "gone" })
-	// Pods are tried until the webhook has seen the node go.
+	// Pods are tried until the webhook has seen the node go. Until then each gets its node by a resize.
 	kit.Eventually(t, "a new pod is placed at once", func() error { return neverResized(&drain(t, ns, "api", runsOn(tight))[0]) })
 }
 

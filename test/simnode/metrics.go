@@ -80,6 +80,8 @@ func (s *Simulator) podMetrics(r *http.Request) (any, *apierrors.StatusError) {
 		if (name != "" && name != meta.Name) || !selector.Matches(labels.Set(meta.Labels)) || s.scripts[meta.Namespace].metricsDown {
 			continue
 		}
+		// What the pod used at its last tick would pass for later usage, and a start could then show after its grace.
+		_ = p.step(s.world(p, now)) // The next tick logs a malformed annotation.
 		if sample, ok := p.sample(now); ok {
 			items = append(items, sample)
 		}

@@ -190,6 +190,8 @@ func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.
 	switch {
 	case !c.Present || to == have || to.IsZero():
 		return have, reason.Reason{}
+	case a.waitsForStartUpSize(p, container, r):
+		return size.Pair{Request: to.Request, Limit: have.Limit}, reason.Reason{}
 	case owner.InSizing():
 	case owner.Pinned() && (p.Unsized || p.Outdated):
 		return have, reason.Reason{}
@@ -306,7 +308,7 @@ func (a *actor) decreaseMustWait(p *decide.Pod, container int, r size.Resource, 
 		return reason.New(PodOutdated, "%s comes from another template, so it is not made smaller.", p.Name)
 	case a.yieldsQuota(container, r, to):
 		return reason.Reason{}
-	case p.Unscheduled && p.NoNodeHas[r]: // A start-up size is not worth a wait.
+	case p.Unscheduled && p.NoNodeHas[r]: // A smaller pod may find a node.
 		return reason.Reason{}
 	case p.Unscheduled || p.InGrace(a.s, a.now):
 		return reason.New(decide.StartupGrace, "%s keeps its size for %s after a start.", p.Name, reason.Span(a.s.Rules.Timing.StartupGrace))

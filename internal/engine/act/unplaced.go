@@ -19,6 +19,14 @@ func (a *actor) unplaced(p *decide.Pod) bool {
 	return p.Unscheduled && (!moment.Within(p.CreatedAt, timing.StuckAfter, a.now) || moment.Within(a.w.UnplacedAt, timing.Hold, a.now))
 }
 
+// waitsForStartUpSize reports whether no node has room for a request that the pod was given only for its start.
+// That is not worth a wait in any mode: the pod gives it up at once, and has nothing running that could be harmed.
+func (a *actor) waitsForStartUpSize(p *decide.Pod, container int, r size.Resource) bool {
+	plan := &a.plan.Containers[container]
+	return p.Unscheduled && p.NoNodeHas[r] && !p.Outdated && !p.Unsized && a.s.Acting() && !a.s.InPlace.Unsupported &&
+		plan.OnlyWithRoom[r] && p.Containers[container].Spec[r].Request > plan.Resources[r].To.Request
+}
+
 // waitedInVain reports whether a pod got its node only after a long wait and a resize.
 func (a *actor) waitedInVain(p *decide.Pod) bool {
 	return p.WaitedForNode >= a.s.Rules.Timing.StuckAfter && !p.ResizedAt.IsZero()
@@ -113,7 +121,7 @@ func (a *actor) alertOnRaisedRequest(p *decide.Pod) {
 					"No node has room for %s, whose owner set its %s request to %s. Add a node, or lower that with `trimtab set`.", p.Name, r, r.Text(have))})
 				return
 			}
-			if !p.NoNodeHas[r] || have <= unraised || c.Owner[r].Pinned() {
+			if !p.NoNodeHas[r] || have <= unraised || c.Owner[r].Pinned() || a.waitsForStartUpSize(p, i, r) {
 				continue
 			}
 			why := reason.New(NoNodeRoom, "No node has room for %s, whose %s request was raised to %s. Add a node, or make room on one.", p.Name, r, r.Text(have))
