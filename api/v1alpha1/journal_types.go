@@ -22,12 +22,12 @@ type Journal struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// Entries holds those of open alerts, and up to 100 others of each severity, newest first.
+	// Entries holds the newest 100 entries of each severity, and those of alerts that are still open, newest first.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=300
 	Entries []JournalEntry `json:"entries,omitempty"`
-	// Totals counts, by severity, every entry so far that was not quiet. Delivery uses it to count what a receiver missed.
+	// Totals counts all entries so far by severity, except quiet ones. It tells how many alerts a receiver missed.
 	// +optional
 	Totals map[Severity]int64 `json:"totals,omitempty"`
 
@@ -93,7 +93,7 @@ type JournalEntry struct {
 	Reason string `json:"reason"`
 	// Message is the cause in one sentence.
 	Message string `json:"message"`
-	// Quiet keeps the entry from being sent as an alert, as scaling entries are soon after a container restart.
+	// Quiet keeps the entry from being sent as an alert. Scaling entries soon after a container's restart are quiet.
 	// +optional
 	Quiet bool `json:"quiet,omitempty"`
 }

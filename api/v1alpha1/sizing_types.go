@@ -64,7 +64,7 @@ type SizingSpec struct {
 	// RestoredAt is set by a repeated `trimtab restore`. Each new value has Trimtab try refused resizes again at once.
 	// +optional
 	RestoredAt *metav1.Time `json:"restoredAt,omitempty"`
-	// ResumedAt makes Trimtab size the workload again, if before this time it gave way to another party or saw an autoscaler disappear.
+	// ResumedAt ends the waits that began before this time: after another tool kept undoing a size, or after an autoscaler was deleted.
 	// +optional
 	ResumedAt *metav1.Time `json:"resumedAt,omitempty"`
 	// Containers holds the owner's values. They apply in every mode.
@@ -84,7 +84,7 @@ type ContainerSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
-	// Exclude leaves the container as declared, but for the values given here.
+	// Exclude leaves the container as declared, except for the values given here.
 	// +optional
 	Exclude bool `json:"exclude,omitempty"`
 	// CPU holds the owner's CPU values.
@@ -183,7 +183,7 @@ type SizingStatus struct {
 	// +listMapKey=variant
 	// +kubebuilder:validation:MaxItems=256
 	Containers []ContainerStatus `json:"containers,omitempty"`
-	// InitContainers holds the sizes of the init containers that were killed for memory, or that hold their pod's CPU request up. Only new pods get them.
+	// InitContainers holds the sizes of the init containers that were killed for memory, or whose CPU request sets their pod's. Only new pods get them.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
@@ -287,7 +287,7 @@ type ContainerStatus struct {
 	// OnlyForImage is set while memory has been doubled and no pod has stayed up with it. A pod with another image does not get that memory.
 	// +optional
 	OnlyForImage string `json:"onlyForImage,omitempty"`
-	// RunsOf is set for a container that is sized by its runs, to the last part of its image's name. A pod with another image starts as declared.
+	// RunsOf is the last part of the image name whose runs were measured, for a container that is sized by its runs. A pod with another image starts as declared.
 	// +optional
 	RunsOf string `json:"runsOf,omitempty"`
 	// CPU is the decision for CPU.
@@ -336,13 +336,13 @@ type ResourceStatus struct {
 	// AtCreation is what new pods are given, where that differs from InForce.
 	// +optional
 	AtCreation Values `json:"atCreation,omitzero"`
-	// OnlyWithRoom is true if a new pod gets the request of AtCreation only when a node has room for it, and else that of InForce.
+	// OnlyWithRoom is true if the request in AtCreation depends on a node having room for it. Without room, a new pod gets the request in InForce.
 	// +optional
 	OnlyWithRoom bool `json:"onlyWithRoom,omitempty"`
 	// AsDeclared is true while new pods are left as declared, although another size is in force.
 	// +optional
 	AsDeclared bool `json:"asDeclared,omitempty"`
-	// Reachable is what Auto mode would deliver, where an autoscaler, an owner or a quota keeps that from Recommended.
+	// Reachable is what Auto mode would deliver. It is set when an autoscaler, an owner or a quota makes that differ from Recommended.
 	// +optional
 	Reachable Values `json:"reachable,omitzero"`
 	// Recommended is what usage calls for, whether or not it can be applied now.

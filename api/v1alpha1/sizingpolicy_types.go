@@ -52,7 +52,7 @@ type SizingPolicySpec struct {
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=253
 	ExcludeContainers []string `json:"excludeContainers,omitempty"`
-	// Mode says how much Trimtab does.
+	// Mode is Recommend to change nothing, OnCreate to size new pods, or Auto to resize running pods too.
 	// +optional
 	// +kubebuilder:default=Recommend
 	Mode Mode `json:"mode,omitempty"`
@@ -67,11 +67,11 @@ type SizingPolicySpec struct {
 	// Strategy proposes sizes.
 	// +optional
 	Strategy Strategy `json:"strategy,omitzero"`
-	// Declared says what the template's own values mean.
+	// Declared says whether the template's values are only a start (Start), or count as the owner's values (Bounds).
 	// +optional
 	// +kubebuilder:default=Start
 	Declared DeclaredMeaning `json:"declared,omitempty"`
-	// FormerAutoSizers lists field managers whose template values stay automatic under declared: Bounds.
+	// FormerAutoSizers lists the field managers of earlier right-sizers. Under declared: Bounds, template values that they wrote stay automatic.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=32
@@ -215,7 +215,7 @@ type Timing struct {
 	// StartupGrace is how long after a start a pod's routine readings are ignored. The default is 5m.
 	// +optional
 	StartupGrace *Duration `json:"startupGrace,omitempty"`
-	// ShortRun is the length below which a container's run does not restart the grace. The default is 2m.
+	// ShortRun is for containers that restart often: a run shorter than this does not begin a new startupGrace. The default is 2m.
 	// +optional
 	ShortRun *Duration `json:"shortRun,omitempty"`
 	// StaleAfter is the age at which a reading no longer counts. The default is 5m, or 3 intervals if that is longer.
@@ -227,13 +227,13 @@ type Timing struct {
 	// SaturationHold is how long a stateful workload must stay saturated. The default is 90s.
 	// +optional
 	SaturationHold *Duration `json:"saturationHold,omitempty"`
-	// UndoWindow is how long a decrease is watched, and a canary kept alone. The default is 15m.
+	// UndoWindow is how long a decrease is undone if a pod suffers, and how long one pod tries a lower limit before the others. The default is 15m.
 	// +optional
 	UndoWindow *Duration `json:"undoWindow,omitempty"`
 	// Hold is how long nothing is lowered after a rescue, an undo or a change of the template. The default is 24h.
 	// +optional
 	Hold *Duration `json:"hold,omitempty"`
-	// LeakGrowth is how long memory must have grown steadily for a raise to count as a leak's. The default is 30m.
+	// LeakGrowth is how long memory must have grown steadily before a raise counts toward leakRaises. The default is 30m.
 	// +optional
 	LeakGrowth *Duration `json:"leakGrowth,omitempty"`
 	// ResizeTimeout is how long a resize may stay pending before it is withdrawn. The default is 5m.
@@ -268,7 +268,7 @@ type Thresholds struct {
 	// +kubebuilder:validation:Minimum=5
 	// +kubebuilder:validation:Maximum=100
 	ThrottlingPercent *int32 `json:"throttlingPercent,omitempty"`
-	// BusyLoopFactor times the declared CPU limit is where raises stop, unless bounds.max allows more. The default is 4.
+	// BusyLoopFactor caps a raised CPU limit at this multiple of the declared one, unless bounds.max allows more. The default is 4.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1000
@@ -278,12 +278,12 @@ type Thresholds struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
 	PreventionPercent *int32 `json:"preventionPercent,omitempty"`
-	// FileCacheFactor times the declared memory limit is where raises stop without a real kill. The default is 2.
+	// FileCacheFactor caps a raised memory limit at this multiple of the declared one, until there is an OOM kill. The default is 2.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1000
 	FileCacheFactor *int32 `json:"fileCacheFactor,omitempty"`
-	// LeakRaises is how many raises in a day, each after steady growth, set the leak brake. The default is 3.
+	// LeakRaises is how many memory raises in a day, each after steady growth, count as a leak and stop further raises. The default is 3.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100

@@ -5,7 +5,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // TallyName is the name of each namespace's Tally.
 const TallyName = "default"
 
-// Tally holds 13 months of one namespace's daily totals: what its pods declared and reserved, and what befell them.
+// Tally holds 13 months of one namespace's daily totals: what its pods declared and reserved, and their kills and other trouble.
 // `trimtab report` reads it.
 // +kubebuilder:object:root=true
 // +kubebuilder:validation:XValidation:rule="self.metadata.name == 'default'",message="a namespace has one Tally, named default"

@@ -21,7 +21,7 @@ type WorkloadReference struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	Kind string `json:"kind"`
-	// Name is the workload's name. All Jobs whose generated names have one stem are the Job of that name, which ends in a dash.
+	// Name is the workload's name. A name that ends in a dash, such as backup-, stands for all Jobs whose generated names start with it.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`

@@ -172,7 +172,7 @@ func (e *exam) checkOperator(ctx context.Context, c *Check) {
 		// An operator that runs without leader election has no Lease.
 		if e.Client.Get(ctx, client.ObjectKey{Namespace: e.namespace, Name: name}, &lease) == nil &&
 			lease.Spec.RenewTime != nil && e.Now.Sub(lease.Spec.RenewTime.Time) > leaseSilence {
-			c.add(found(Problem, OperatorDown, "No replica of the operator has led for %s, so running pods are not sized.", reason.Span(e.Now.Sub(lease.Spec.RenewTime.Time))).fix("%s", logs))
+			c.add(found(Problem, OperatorDown, "No replica of the operator has been the leader for %s, so running pods are not sized.", reason.Span(e.Now.Sub(lease.Spec.RenewTime.Time))).fix("%s", logs))
 		}
 	}
 	operator, skewed := e.skewed()

@@ -27,7 +27,7 @@ func TestTheOperator(t *testing.T) {
 		"running":         {wanted: 2, available: 2, version: version.Version},
 		"scaled to zero":  {want: OperatorDown, says: "scaled to 0"},
 		"not ready":       {wanted: 2, want: OperatorDown, says: "0 of the operator's 2"},
-		"with no leader":  {wanted: 1, available: 1, silent: 10 * time.Minute, want: OperatorDown, says: "has led for 10m"},
+		"with no leader":  {wanted: 1, available: 1, silent: 10 * time.Minute, want: OperatorDown, says: "has been the leader for 10 minutes"},
 		"another version": {wanted: 1, available: 1, version: "0.0.1", want: VersionSkew, says: "0.0.1"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -35,7 +35,7 @@ func diagnoseRivals(p *patient) []Finding {
 	for i := range p.vertical {
 		for _, m := range hpa.Metrics(&a.Spec) {
 			if vpa := &p.vertical[i]; m.IsUtilization() && p.resizes(vpa, m) {
-				findings = append(findings, found(Problem, TwoAutoscalers, "Two autoscalers are on %s: the VerticalPodAutoscaler %s moves the %s request that this one's target is a percentage of.",
+				findings = append(findings, found(Problem, TwoAutoscalers, "Two autoscalers are on %s: the VerticalPodAutoscaler %s changes the %s request, and this one's target is a percentage of that request.",
 					workload, vpa.GetName(), m.Name).fix("Take %s out of its controlledResources, or set its updateMode to Off.", m.Name))
 			}
 		}

@@ -12,11 +12,11 @@ import (
 	"trimtab.dev/trimtab/internal/engine/strain"
 )
 
-const orPrometheus = " Or set the chart value prometheus.url, or do without: kubelets.read=false."
+const orPrometheus = " Or read from Prometheus with the chart value prometheus.url, or turn reading off with kubelets.read=false."
 
 var strainFixes = map[reason.Code]string{
 	strain.KubeletUnverified: "Put the authority of the kubelets' certificates into a ConfigMap as ca.crt, and name it in the chart value kubelets.caConfigMap. " +
-		"A kubelet that signs its own, as with kubeadm and kind, needs serverTLSBootstrap: true." + orPrometheus,
+		"A kubelet with a self-signed certificate, as under kubeadm and kind, needs serverTLSBootstrap: true." + orPrometheus,
 	strain.KubeletRefuses: "Restore the ServiceAccount, role and binding named " + kubelet.ReaderAccount + ". " + reinstall +
 		" The kubelets must have webhook authentication and authorization on.",
 	strain.KubeletUnreadable:    "Let the operator's pod reach each node's kubelet, usually on port 10250: look at NetworkPolicies and firewalls, and at that node's load." + orPrometheus,

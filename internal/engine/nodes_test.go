@@ -82,11 +82,11 @@ func TestADecreaseThatOnlyWaitsIsMadeForANeighbour(t *testing.T) {
 }
 
 var anchors = map[string]func(*world){
-	"it has no second replica": func(w *world) { w.Replicas = 1 },
-	"it is stateful":           func(w *world) { w.Stateful = true },
-	"disruption: Never":        func(w *world) { w.setPolicy(disruption(v1alpha1.DisruptionNever)) },
-	"no readings of nodes":     func(w *world) { w.Nodes.Anchor = "the metrics API has no readings of nodes" },
-	"a mark forbids that":      func(w *world) { w.runNode(); w.pods[0].NotReplaceable = "a mark forbids that; remove it" },
+	"the workload has no second replica": func(w *world) { w.Replicas = 1 },
+	"the workload is stateful":           func(w *world) { w.Stateful = true },
+	"disruption: Never":                  func(w *world) { w.setPolicy(disruption(v1alpha1.DisruptionNever)) },
+	"no readings of nodes":               func(w *world) { w.Nodes.Anchor = "the metrics API has no readings of nodes" },
+	"a mark forbids that":                func(w *world) { w.runNode(); w.pods[0].NotReplaceable = "a mark forbids that; remove it" },
 }
 
 func TestAPodThatCannotMoveKeepsItsDailyPeak(t *testing.T) {

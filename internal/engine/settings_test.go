@@ -105,7 +105,7 @@ func TestEqualRequestsWaitsForTheWeeklyPeakBeforeItLowersALimit(t *testing.T) {
 	w := oversized(t, limits(v1alpha1.LimitsEqualRequests))
 	w.run(week - time.Hour)
 	w.expectInForce(memory, "100Mi..150Mi/2Gi")
-	w.expectStep(memory, "limits", decide.LimitNeedsHistory, "7h")
+	w.expectStep(memory, "limits", decide.LimitNeedsHistory, "7 hours")
 }
 
 func TestDeclaredLimitsReturnWhenEqualRequestsEnds(t *testing.T) {

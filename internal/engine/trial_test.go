@@ -20,7 +20,7 @@ func TestALowerLimitGoesToOnePodFirst(t *testing.T) {
 	w.Replicas = 4
 	w.run(14 * time.Minute)
 	w.expect(w.podsWith(memory, "1Gi/1Gi") == 3, "one canary, and a new pod under the earlier limit")
-	w.expectSays(w.work.Obstacle, decide.CanaryRunning, "15m")
+	w.expectSays(w.work.Obstacle, decide.CanaryRunning, "15 minutes")
 	w.run(3 * time.Minute)
 	w.expectSize(memory, "*/125Mi..200Mi")
 }

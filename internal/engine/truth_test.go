@@ -76,7 +76,7 @@ func TestAReasonClaimsNoMoreHistoryThanThereIs(t *testing.T) {
 	}{
 		{20 * time.Minute, "of history", "of history"},
 		{2 * time.Hour, "in the last hour", "of history"},
-		{2 * day, "in the last hour", "in the last day and 200Mi in 2d"},
+		{2 * day, "in the last hour", "in the last day and 200Mi in 2 days"},
 		{6 * day, "in the last hour", "in the last week"},
 	} {
 		w.run(c.after)
@@ -93,6 +93,18 @@ func TestAResourceThatWaitsAfterTheOtherChangedIsNotSaidToHaveBeenResized(t *tes
 	w.await(3*time.Hour, "CPU waits", func() bool { return w.outcome(cpu).Reason.Code == strategy.CoolingDown })
 	why := w.outcome(cpu).Reason.Message()
 	w.expect(strings.Contains(why, "the container's CPU or memory last changed"), "the container's change to be named in %q", why)
+}
+
+func TestADecreaseThatWaitsSaysUntilWhen(t *testing.T) {
+	w := newWorld(t, 2, declares("1300m", "128Mi"), uses("1", "100Mi"))
+	w.run(20 * time.Minute)
+	w.own(memory, "200Mi")
+	w.await(day, "CPU waits", func() bool { return w.outcome(cpu).Reason.Code == strategy.CoolingDown })
+	said := w.outcome(cpu).Reason.Message()
+	w.await(week, "the wait ends", func() bool { return w.outcome(cpu).Reason.Code == strategy.DemandFell })
+	_, promised, _ := strings.Cut(strings.TrimSuffix(said, "."), "waits until about ")
+	at, err := time.Parse(time.RFC3339, promised)
+	w.expect(err == nil && at.Sub(w.now).Abs() <= 5*time.Minute, "%q to name %s", said, w.now)
 }
 
 func TestALimitRangesMessageNamesTheSizeThatIsGiven(t *testing.T) {

@@ -57,7 +57,7 @@ func TestAPodThatFindsNoNodeGivesUpARaisedCPURequestUntilItHasOne(t *testing.T) 
 			p.NoNodeHas[cpu] = false
 			w.run(time.Hour)
 			w.expectPods(cpu, c.want)
-			w.expectSays(w.work.Obstacle, act.NoNodeRoom, "once it has one")
+			w.expectSays(w.work.Obstacle, act.NoNodeRoom, "once it has a node")
 
 			p.Unscheduled = false
 			w.run(2 * time.Minute)

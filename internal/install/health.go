@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
 // component is one of the chart's Deployments.
@@ -59,7 +61,7 @@ func (in Installer) AwaitHealthy(ctx context.Context, namespace string, timeout 
 		return true, nil
 	})
 	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("the %s is not ready after %s: %s", awaited.label, timeout, obstacle)
+		return fmt.Errorf("the %s is not ready after %s: %s", awaited.label, reason.Span(timeout), obstacle)
 	}
 	return err
 }

@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"trimtab.dev/trimtab/internal/engine/reason"
 )
 
 // Uninstall removes the operator, its webhooks and its rights, and waits until its pods are gone.
@@ -99,7 +101,7 @@ func (in Installer) awaitStopped(ctx context.Context, namespace string, timeout 
 		return !slices.ContainsFunc(pods, isLive), err
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
-		return fmt.Errorf("the operator's pods in namespace %s have not stopped after %s; uninstall again once they have", namespace, timeout)
+		return fmt.Errorf("the operator's pods in namespace %s have not stopped after %s; uninstall again once they have", namespace, reason.Span(timeout))
 	}
 	return err
 }

@@ -163,7 +163,7 @@ func TestStatusEnableAndScanPromiseWhatAutoDelivers(t *testing.T) {
 		policy.Spec.Namespaces.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{v1alpha1.LabelMode: "auto"}}
 	})
 	expectOutput(t, bed.Run(t, "enable", namespace), 0,
-		fmt.Sprintf("requests freed would be %s.", cli.Amounts(promised.Size())), fmt.Sprintf("would add %s.", cli.Amounts(relax.Size())))
+		fmt.Sprintf("requests freed would be %s.", cli.Freed(promised.Size(), nil)), fmt.Sprintf("would also free %s.", cli.Freed(relax.Size(), nil)))
 	kit.Eventually(t, "the pods have what was promised", func() error {
 		shown := totals()
 		return kit.Expect(shown.Saved == promised && shown.Possible == summary.Amounts{}, "status has %v saved and %v possible", shown.Saved, shown.Possible)

@@ -40,8 +40,8 @@ spec:
               More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
             type: string
           entries:
-            description: Entries holds those of open alerts, and up to 100 others
-              of each severity, newest first.
+            description: Entries holds the newest 100 entries of each severity, and
+              those of alerts that are still open, newest first.
             items:
               description: JournalEntry is one change or alert.
               properties:
@@ -81,8 +81,8 @@ spec:
                   description: Pod is the pod concerned, if only one is.
                   type: string
                 quiet:
-                  description: Quiet keeps the entry from being sent as an alert,
-                    as scaling entries are soon after a container restart.
+                  description: Quiet keeps the entry from being sent as an alert.
+                    Scaling entries soon after a container's restart are quiet.
                   type: boolean
                 reason:
                   description: Reason is the stable code of the cause.
@@ -146,9 +146,9 @@ spec:
                       minLength: 1
                       type: string
                     name:
-                      description: Name is the workload's name. All Jobs whose generated
-                        names have one stem are the Job of that name, which ends in
-                        a dash.
+                      description: Name is the workload's name. A name that ends in
+                        a dash, such as backup-, stands for all Jobs whose generated
+                        names start with it.
                       maxLength: 253
                       minLength: 1
                       type: string
@@ -183,8 +183,8 @@ spec:
             additionalProperties:
               format: int64
               type: integer
-            description: Totals counts, by severity, every entry so far that was not
-              quiet. Delivery uses it to count what a receiver missed.
+            description: Totals counts all entries so far by severity, except quiet
+              ones. It tells how many alerts a receiver missed.
             type: object
         type: object
         x-kubernetes-validations:

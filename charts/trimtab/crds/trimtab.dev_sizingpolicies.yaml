@@ -342,7 +342,8 @@ spec:
                 type: object
               declared:
                 default: Start
-                description: Declared says what the template's own values mean.
+                description: Declared says whether the template's values are only
+                  a start (Start), or count as the owner's values (Bounds).
                 enum:
                 - Start
                 - Bounds
@@ -421,8 +422,9 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               formerAutoSizers:
-                description: 'FormerAutoSizers lists field managers whose template
-                  values stay automatic under declared: Bounds.'
+                description: 'FormerAutoSizers lists the field managers of earlier
+                  right-sizers. Under declared: Bounds, template values that they
+                  wrote stay automatic.'
                 items:
                   maxLength: 128
                   type: string
@@ -454,7 +456,8 @@ spec:
                 type: string
               mode:
                 default: Recommend
-                description: Mode says how much Trimtab does.
+                description: Mode is Recommend to change nothing, OnCreate to size
+                  new pods, or Auto to resize running pods too.
                 enum:
                 - Recommend
                 - OnCreate
@@ -818,22 +821,25 @@ spec:
                 description: Thresholds changes the points at which guards act.
                 properties:
                   busyLoopFactor:
-                    description: BusyLoopFactor times the declared CPU limit is where
-                      raises stop, unless bounds.max allows more. The default is 4.
+                    description: BusyLoopFactor caps a raised CPU limit at this multiple
+                      of the declared one, unless bounds.max allows more. The default
+                      is 4.
                     format: int32
                     maximum: 1000
                     minimum: 1
                     type: integer
                   fileCacheFactor:
-                    description: FileCacheFactor times the declared memory limit is
-                      where raises stop without a real kill. The default is 2.
+                    description: FileCacheFactor caps a raised memory limit at this
+                      multiple of the declared one, until there is an OOM kill. The
+                      default is 2.
                     format: int32
                     maximum: 1000
                     minimum: 1
                     type: integer
                   leakRaises:
-                    description: LeakRaises is how many raises in a day, each after
-                      steady growth, set the leak brake. The default is 3.
+                    description: LeakRaises is how many memory raises in a day, each
+                      after steady growth, count as a leak and stop further raises.
+                      The default is 3.
                     format: int32
                     maximum: 100
                     minimum: 1
@@ -937,7 +943,7 @@ spec:
                       rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   leakGrowth:
                     description: LeakGrowth is how long memory must have grown steadily
-                      for a raise to count as a leak's. The default is 30m.
+                      before a raise counts toward leakRaises. The default is 30m.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -1014,8 +1020,9 @@ spec:
                         24h'''
                       rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   shortRun:
-                    description: ShortRun is the length below which a container's
-                      run does not restart the grace. The default is 2m.
+                    description: 'ShortRun is for containers that restart often: a
+                      run shorter than this does not begin a new startupGrace. The
+                      default is 2m.'
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:
@@ -1067,8 +1074,9 @@ spec:
                         24h'''
                       rule: self.matches('^(0|([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4})$')
                   undoWindow:
-                    description: UndoWindow is how long a decrease is watched, and
-                      a canary kept alone. The default is 15m.
+                    description: UndoWindow is how long a decrease is undone if a
+                      pod suffers, and how long one pod tries a lower limit before
+                      the others. The default is 15m.
                     maxLength: 32
                     type: string
                     x-kubernetes-validations:

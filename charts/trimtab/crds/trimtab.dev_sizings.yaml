@@ -1248,8 +1248,8 @@ spec:
                         rule: '!(has(self.min) || has(self.max)) || !(has(self.request)
                           || has(self.limit))'
                     exclude:
-                      description: Exclude leaves the container as declared, but for
-                        the values given here.
+                      description: Exclude leaves the container as declared, except
+                        for the values given here.
                       type: boolean
                     memory:
                       description: Memory holds the owner's memory values.
@@ -1530,8 +1530,9 @@ spec:
                     || self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,9})?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$')
                     && timestamp(self) >= timestamp('1970-01-01T00:00:00Z')
               resumedAt:
-                description: ResumedAt makes Trimtab size the workload again, if before
-                  this time it gave way to another party or saw an autoscaler disappear.
+                description: 'ResumedAt ends the waits that began before this time:
+                  after another tool kept undoing a size, or after an autoscaler was
+                  deleted.'
                 maxLength: 40
                 type: string
                 x-kubernetes-validations:
@@ -1561,9 +1562,9 @@ spec:
                     minLength: 1
                     type: string
                   name:
-                    description: Name is the workload's name. All Jobs whose generated
-                      names have one stem are the Job of that name, which ends in
-                      a dash.
+                    description: Name is the workload's name. A name that ends in
+                      a dash, such as backup-, stands for all Jobs whose generated
+                      names start with it.
                     maxLength: 253
                     minLength: 1
                     type: string
@@ -1900,9 +1901,9 @@ spec:
                           - usage
                           type: object
                         onlyWithRoom:
-                          description: OnlyWithRoom is true if a new pod gets the
-                            request of AtCreation only when a node has room for it,
-                            and else that of InForce.
+                          description: OnlyWithRoom is true if the request in AtCreation
+                            depends on a node having room for it. Without room, a
+                            new pod gets the request in InForce.
                           type: boolean
                         owner:
                           description: Owner holds the fixed, bounding or held values.
@@ -1926,9 +1927,9 @@ spec:
                               x-kubernetes-int-or-string: true
                           type: object
                         reachable:
-                          description: Reachable is what Auto mode would deliver,
-                            where an autoscaler, an owner or a quota keeps that from
-                            Recommended.
+                          description: Reachable is what Auto mode would deliver.
+                            It is set when an autoscaler, an owner or a quota makes
+                            that differ from Recommended.
                           properties:
                             limit:
                               anyOf:
@@ -2222,9 +2223,9 @@ spec:
                           - usage
                           type: object
                         onlyWithRoom:
-                          description: OnlyWithRoom is true if a new pod gets the
-                            request of AtCreation only when a node has room for it,
-                            and else that of InForce.
+                          description: OnlyWithRoom is true if the request in AtCreation
+                            depends on a node having room for it. Without room, a
+                            new pod gets the request in InForce.
                           type: boolean
                         owner:
                           description: Owner holds the fixed, bounding or held values.
@@ -2248,9 +2249,9 @@ spec:
                               x-kubernetes-int-or-string: true
                           type: object
                         reachable:
-                          description: Reachable is what Auto mode would deliver,
-                            where an autoscaler, an owner or a quota keeps that from
-                            Recommended.
+                          description: Reachable is what Auto mode would deliver.
+                            It is set when an autoscaler, an owner or a quota makes
+                            that differ from Recommended.
                           properties:
                             limit:
                               anyOf:
@@ -2395,9 +2396,9 @@ spec:
                       description: Profile is the profile in effect, named or detected.
                       type: string
                     runsOf:
-                      description: RunsOf is set for a container that is sized by
-                        its runs, to the last part of its image's name. A pod with
-                        another image starts as declared.
+                      description: RunsOf is the last part of the image name whose
+                        runs were measured, for a container that is sized by its runs.
+                        A pod with another image starts as declared.
                       type: string
                     sidecar:
                       description: Sidecar is true for a native sidecar.
@@ -2438,8 +2439,8 @@ spec:
                 type: string
               initContainers:
                 description: InitContainers holds the sizes of the init containers
-                  that were killed for memory, or that hold their pod's CPU request
-                  up. Only new pods get them.
+                  that were killed for memory, or whose CPU request sets their pod's.
+                  Only new pods get them.
                 items:
                   description: ContainerStatus is the decision for one container.
                   properties:
@@ -2604,9 +2605,9 @@ spec:
                           - usage
                           type: object
                         onlyWithRoom:
-                          description: OnlyWithRoom is true if a new pod gets the
-                            request of AtCreation only when a node has room for it,
-                            and else that of InForce.
+                          description: OnlyWithRoom is true if the request in AtCreation
+                            depends on a node having room for it. Without room, a
+                            new pod gets the request in InForce.
                           type: boolean
                         owner:
                           description: Owner holds the fixed, bounding or held values.
@@ -2630,9 +2631,9 @@ spec:
                               x-kubernetes-int-or-string: true
                           type: object
                         reachable:
-                          description: Reachable is what Auto mode would deliver,
-                            where an autoscaler, an owner or a quota keeps that from
-                            Recommended.
+                          description: Reachable is what Auto mode would deliver.
+                            It is set when an autoscaler, an owner or a quota makes
+                            that differ from Recommended.
                           properties:
                             limit:
                               anyOf:
@@ -2926,9 +2927,9 @@ spec:
                           - usage
                           type: object
                         onlyWithRoom:
-                          description: OnlyWithRoom is true if a new pod gets the
-                            request of AtCreation only when a node has room for it,
-                            and else that of InForce.
+                          description: OnlyWithRoom is true if the request in AtCreation
+                            depends on a node having room for it. Without room, a
+                            new pod gets the request in InForce.
                           type: boolean
                         owner:
                           description: Owner holds the fixed, bounding or held values.
@@ -2952,9 +2953,9 @@ spec:
                               x-kubernetes-int-or-string: true
                           type: object
                         reachable:
-                          description: Reachable is what Auto mode would deliver,
-                            where an autoscaler, an owner or a quota keeps that from
-                            Recommended.
+                          description: Reachable is what Auto mode would deliver.
+                            It is set when an autoscaler, an owner or a quota makes
+                            that differ from Recommended.
                           properties:
                             limit:
                               anyOf:
@@ -3099,9 +3100,9 @@ spec:
                       description: Profile is the profile in effect, named or detected.
                       type: string
                     runsOf:
-                      description: RunsOf is set for a container that is sized by
-                        its runs, to the last part of its image's name. A pod with
-                        another image starts as declared.
+                      description: RunsOf is the last part of the image name whose
+                        runs were measured, for a container that is sized by its runs.
+                        A pod with another image starts as declared.
                       type: string
                     sidecar:
                       description: Sidecar is true for a native sidecar.

@@ -28,7 +28,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          Tally holds 13 months of one namespace's daily totals: what its pods declared and reserved, and what befell them.
+          Tally holds 13 months of one namespace's daily totals: what its pods declared and reserved, and their kills and other trouble.
           `trimtab report` reads it.
         properties:
           additions:

@@ -87,8 +87,9 @@ spec:
                 minLength: 1
                 type: string
               name:
-                description: Name is the workload's name. All Jobs whose generated
-                  names have one stem are the Job of that name, which ends in a dash.
+                description: Name is the workload's name. A name that ends in a dash,
+                  such as backup-, stands for all Jobs whose generated names start
+                  with it.
                 maxLength: 253
                 minLength: 1
                 type: string

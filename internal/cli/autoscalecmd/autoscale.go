@@ -53,9 +53,9 @@ Custom and external metrics, and scaling behavior, are set in the Sizing's spec.
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.Var(number{&a.change.MinReplicas, false}, "min", "Least number of pods (1 at first)")
-	flags.Var(number{&a.change.MaxReplicas, false}, "max", "Greatest number of pods")
-	flags.Var(number{&a.change.CPUTarget, true}, "cpu", "CPU usage to hold, in percent of the request; 0 is off (70 at first)")
+	flags.Var(number{&a.change.MinReplicas, false}, "min", "Minimum number of pods (1 if never set)")
+	flags.Var(number{&a.change.MaxReplicas, false}, "max", "Maximum number of pods")
+	flags.Var(number{&a.change.CPUTarget, true}, "cpu", "CPU usage to hold, in percent of the request; 0 is off (70 if never set)")
 	flags.Var(number{&a.change.MemoryTarget, true}, "memory", "Memory usage to hold, in percent of the request; 0 is off")
 	flags.BoolVar(&a.joint, "joint", false, "Size the request too, at an unchanged scaling point; --joint=false ends that")
 	flags.BoolVar(&a.off, "off", false, "Switch off: keep the count, within the bounds, and delete the autoscaler")

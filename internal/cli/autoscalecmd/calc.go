@@ -44,7 +44,7 @@ func NewCalcReplicas(env *kit.Env) *cobra.Command {
 		Use:   "replicas --current N --utilization PERCENT --target PERCENT",
 		Short: "Work out the count that an autoscaler would choose",
 		Long: `Work through a HorizontalPodAutoscaler's arithmetic for one CPU target, with no cluster.
-The last word printed is the count that it heads for; a line before it says if that takes time.`,
+The last word printed is the final count. If reaching it takes time, an earlier line says so.`,
 		Example: `  # Four pods at 90% of their request, against a target of 60%
   trimtab calc replicas --current 4 --utilization 90 --target 60
 

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trimtab.dev/trimtab/internal/cli/kit"
+	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/install"
 	"trimtab.dev/trimtab/internal/install/version"
 )
@@ -88,7 +89,7 @@ func findOperator(ctx context.Context, env *kit.Env) *install.Existing {
 			return &got.existing
 		}
 	case <-time.After(versionTimeout):
-		env.Progressf("The operator's version is unknown: the cluster did not answer in %s.", versionTimeout)
+		env.Progressf("The operator's version is unknown: the cluster did not answer in %s.", reason.Span(versionTimeout))
 	}
 	return nil
 }

@@ -38,10 +38,21 @@ func Amounts(a size.Amounts) string {
 	return fmt.Sprintf("CPU %s, memory %s", size.CPU.Text(a[size.CPU]), size.Memory.Text(a[size.Memory]))
 }
 
-// Priced is Amounts with their price, which may be nil.
-func Priced(a size.Amounts, money *summary.Money) string {
-	if money == nil {
-		return Amounts(a)
+// Freed prints freed requests with their price, which may be nil. It words a negative amount as the growth that it is.
+func Freed(a size.Amounts, money *summary.Money) string {
+	freed := func(r size.Resource) string {
+		if a[r] < 0 {
+			return fmt.Sprintf("none (%s more)", r.Text(-a[r]))
+		}
+		return r.Text(a[r]).String()
 	}
-	return fmt.Sprintf("%s, %s a month", Amounts(a), money)
+	text := fmt.Sprintf("CPU %s, memory %s", freed(size.CPU), freed(size.Memory))
+	switch {
+	case money == nil:
+		return text
+	case money.Amount < 0:
+		return fmt.Sprintf("%s, %s a month more", text, summary.Money{Amount: -money.Amount, Currency: money.Currency})
+	default:
+		return fmt.Sprintf("%s, %s a month", text, money)
+	}
 }

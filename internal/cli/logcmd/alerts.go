@@ -34,7 +34,7 @@ func NewAlerts(env *kit.Env) *cobra.Command {
 		Use:   "alerts [WORKLOAD]",
 		Short: "Show the journal's alerts",
 		Long: `Show the entries of the journal that count as alerts, oldest first.
-With --open, show the alerts whose cause lasts, however old they are, the critical ones first.`,
+With --open, show the alerts that are not resolved, however old, with the critical ones first.`,
 		Example: `  # What needs a person now, everywhere
   trimtab alerts -A --open
 
@@ -44,7 +44,7 @@ With --open, show the alerts whose cause lasts, however old they are, the critic
   # Follow the critical ones
   trimtab alerts -A --severity critical -f`,
 	})
-	cmd.Flags().BoolVar(&open, "open", false, "Show only the alerts whose cause lasts")
+	cmd.Flags().BoolVar(&open, "open", false, "Show only the alerts that are not resolved")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		for _, other := range []string{"follow", "since", "tail"} {
 			if open && cmd.Flags().Changed(other) {

@@ -27,7 +27,7 @@ func NewLog(env *kit.Env) *cobra.Command {
 		Use:   "log [WORKLOAD]",
 		Short: "Show what Trimtab changed, and why",
 		Long: `Show the journal, oldest first: each resize, rescue, replacement and alert, with its reason.
-A namespace keeps the entries of open alerts, and up to 100 others of each severity.`,
+Each namespace keeps its newest 100 entries of each severity, and those of alerts that are still open.`,
 		Example: `  # The newest 50 entries of a namespace
   trimtab log -n shop
 
@@ -47,7 +47,7 @@ func withJournal(env *kit.Env, filter summary.LogFilter, once func(*printer, con
 	follow := cmd.Flags().BoolP("follow", "f", false, "Go on printing new entries; JSON is then one entry a line")
 	since := kit.DurationFlag(cmd, "since", 0, "Show only entries younger than this, such as 30m or 2d")
 	cmd.Flags().IntVar(&filter.Limit, "tail", defaultTail, "How many of the newest entries to show; 0 shows all")
-	kit.ChoiceFlag(cmd, &filter.Severity, "severity", "", "Least severity to show", v1alpha1.SeverityInfo, v1alpha1.SeverityWarning, v1alpha1.SeverityCritical)
+	kit.ChoiceFlag(cmd, &filter.Severity, "severity", "", "Lowest severity to show", v1alpha1.SeverityInfo, v1alpha1.SeverityWarning, v1alpha1.SeverityCritical)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if filter.Limit < 0 {
 			return kit.UsageError(cmd, errors.New("--tail cannot be negative"))

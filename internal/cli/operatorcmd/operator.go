@@ -71,6 +71,6 @@ Give the namespace that Trimtab is installed in with -n. The log goes to stderr 
 	flags.BoolVar(&options.LeaderElect, "leader-elect", true, "Let only one replica size pods; every replica answers the webhooks")
 	options.Prometheus.AddFlags(flags)
 	options.Signals.AddFlags(flags)
-	flags.StringVar(&level, "log-level", "info", "Least level to log: debug, info, warn or error")
+	flags.StringVar(&level, "log-level", "info", "Lowest level to log: debug, info, warn or error")
 	return cmd
 }

@@ -27,9 +27,9 @@ func NewExpect(env *kit.Env) *cobra.Command {
 		Short: "Announce a time of high load, so that pods are ready for it",
 		Long: `Set a floor for the requests of one workload, or of every workload in a namespace, for the time
 of an event. Pods get it 10 minutes before the start. If they cannot, an alert says so up to a
-day ahead. The usage of a single event does not set later sizes.
+day ahead. Usage during a one-time event does not affect later sizes.
 
-With no event described, list the events that are expected.`,
+Without an event's flags, list the events that are expected.`,
 		Example: `  # Four days at the declared size, for the whole namespace
   trimtab expect -n shop --from 2027-11-26 --for 4d --at-least declared
 

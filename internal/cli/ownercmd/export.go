@@ -52,7 +52,7 @@ killed. Put those patches into your templates before you remove Trimtab.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case *recommendations && patches.Rescues:
-			return kit.UsageError(cmd, errors.New("--recommendations has the rescues in it; pass one of the two"))
+			return kit.UsageError(cmd, errors.New("--recommendations includes the rescues; pass one of the two"))
 		case patches.OmitNamespace && (*all || (!*recommendations && !patches.Rescues)):
 			return kit.UsageError(cmd, errors.New("--omit-namespace is for the patches of one namespace"))
 		case *recommendations || patches.Rescues:

@@ -20,8 +20,8 @@ func NewPause(env *kit.Env) *cobra.Command {
 		Long: `Stop automatic changes to one workload until a stated time. The size in force stays, also for
 new pods; owners' values still apply, and failures still raise alerts.
 
-With a command, the pause lasts while the command runs. It is a lease of 15 minutes, renewed
-every 5, so it ends by itself if this program is killed. The exit code is the command's.`,
+With a command, the pause lasts while the command runs. If this program is killed, the pause
+ends by itself within 15 minutes. The exit code is the command's.`,
 		Example: `  # For the rest of the working day
   trimtab pause deploy/api --for 8h
 

@@ -15,11 +15,11 @@ func NewResume(env *kit.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume [WORKLOAD...]",
 		Short: "End a pause or a restore, so that sizing goes on",
-		Long: `Let Trimtab size workloads, a namespace or the cluster again. This ends a pause, a restore,
-giving way to another party, and the wait for an autoscaler that is gone.
+		Long: `Let Trimtab size workloads, a namespace or the cluster again. This ends a pause or a restore.
+It also ends the wait after another tool kept undoing a size, or after an autoscaler was deleted.
 
-For a namespace or the cluster it also ends those of every part. It lists them, and asks first
-if on a terminal.`,
+For a namespace or the cluster, it resumes everything inside too. On a terminal it lists that,
+and asks first.`,
 		Example: `  # The maintenance ended early
   trimtab resume deploy/api
 
@@ -54,7 +54,7 @@ func resume(ctx context.Context, env *kit.Env, scope change.Scope, yes, dryRun b
 		for _, part := range parts {
 			env.Progressf("%s.", part)
 		}
-		if err := env.Confirm(ctx, false, fmt.Sprintf("Resume %s, with those?", scope)); err != nil {
+		if err := env.Confirm(ctx, false, fmt.Sprintf("Resume %s, and end those too?", scope)); err != nil {
 			return err
 		}
 	}

@@ -40,7 +40,7 @@ CPU and memory are independent. What you give replaces that resource's earlier v
   --cpu auto                        automatic again
 
 --cpu-min and --cpu-max keep CPU automatic, and bound its request. They add no limit, and act
-only in the modes Auto and OnCreate. Each keeps the other, and none removes it.
+only in the modes Auto and OnCreate. Setting one keeps the other. '--cpu-min none' removes one.
 
 --guaranteed says how pods whose requests equal their limits may be made smaller:
 

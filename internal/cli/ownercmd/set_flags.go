@@ -39,15 +39,15 @@ func addEditFlags(env *kit.Env, cmd *cobra.Command) *editFlags {
 	for _, r := range size.Resources {
 		name, texts := string(r.Name()), &f.resources[r]
 		flags.StringVar(&texts.fixed, name, "", fmt.Sprintf("Fix the %s request and limit at this `amount`; auto hands them back", r))
-		flags.StringVar(&texts.request, name+"-request", "", fmt.Sprintf("The %s request, or with a limit its least `amount`", r))
+		flags.StringVar(&texts.request, name+"-request", "", fmt.Sprintf("The %s request; with a limit, the lowest `amount` that the request may have", r))
 		flags.StringVar(&texts.limit, name+"-limit", "", fmt.Sprintf("The %s limit, an `amount`", r))
-		flags.StringVar(&texts.least, name+"-min", "", fmt.Sprintf("The least %s request of automatic sizing, an `amount` or none; it adds no limit", r))
-		flags.StringVar(&texts.most, name+"-max", "", fmt.Sprintf("The most %s request of automatic sizing, an `amount` or none; it adds no limit", r))
+		flags.StringVar(&texts.least, name+"-min", "", fmt.Sprintf("The lowest %s request that automatic sizing may give: an `amount`, or none", r))
+		flags.StringVar(&texts.most, name+"-max", "", fmt.Sprintf("The highest %s request that automatic sizing may give: an `amount`, or none", r))
 	}
 	f.container = env.ContainerFlag(cmd, "The container, where there are several")
 	kit.ChoiceFlag(cmd, &f.tuning, "tuning", "", "Hand CPU and memory back, of every container unless -c names one", automatic)
-	flags.BoolVar(&f.keep, "keep", false, "Confirm held values as the owner's")
-	flags.BoolVar(&f.exclude, "exclude", false, "Leave the container as declared; --exclude=false takes it back")
+	flags.BoolVar(&f.keep, "keep", false, "Keep held template values, as the owner's own")
+	flags.BoolVar(&f.exclude, "exclude", false, "Leave the container as declared; --exclude=false has it sized again")
 	flags.StringVar(&f.profile, "profile", "", "The workload's profile, such as jvm; none removes it")
 	kit.ChoiceFlag(cmd, &f.mode, "mode", "", "Override the policy's mode, or follow it again", v1alpha1.ModeRecommend, v1alpha1.ModeOnCreate, v1alpha1.ModeAuto, followPolicy)
 	kit.ChoiceFlag(cmd, &f.guaranteed, "guaranteed", "", "How Guaranteed pods may be made smaller",
@@ -111,7 +111,7 @@ func (f *editFlags) resourceEdit(r size.Resource) (edit change.ResourceEdit, err
 	ranged, bounded := texts.request != "" || texts.limit != "", texts.least != "" || texts.most != ""
 	switch {
 	case bounded && (texts.fixed != "" || ranged || f.tuning != ""):
-		return edit, fmt.Errorf("--%[1]s-min and --%[1]s-max bound automatic sizing, so they go without another %[2]s value and without --tuning", name, r)
+		return edit, fmt.Errorf("--%[1]s-min and --%[1]s-max bound automatic sizing, so they cannot be used with another %[2]s value or with --tuning", name, r)
 	case bounded:
 		if edit.Min, err = boundOf(name+"-min", r, texts.least); err == nil {
 			edit.Max, err = boundOf(name+"-max", r, texts.most)

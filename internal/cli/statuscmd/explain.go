@@ -148,7 +148,7 @@ func (e explanation) print(env *kit.Env) error {
 		facts.Row("Status:", e.Message)
 		return facts.Print()
 	}
-	facts.Row("Decided:", env.Age(e.DecidedAt.Time)+" ago")
+	facts.Row("Decided:", reason.Span(env.Now().Sub(e.DecidedAt.Time)).String()+" ago")
 	facts.Row("Requests freed:", savings(e.Saved, summary.Amounts{}, e.SavedPerMonth))
 	if e.Possible != (summary.Amounts{}) {
 		facts.Row("Still possible:", savings(e.Possible, summary.Amounts{}, e.PossiblePerMonth))
@@ -157,7 +157,7 @@ func (e explanation) print(env *kit.Env) error {
 		facts.Row("Waiting:", waiting(int(e.PodsWaiting), e.Savings))
 	}
 	if e.Relax != (summary.Amounts{}) {
-		facts.Row("Relax would add:", fmt.Sprintf("%s, with 'trimtab set %s --guaranteed relax'", kit.Priced(e.Relax.Size(), e.RelaxPerMonth), e.Workload.Workload))
+		facts.Row("Relax would add:", fmt.Sprintf("%s, with 'trimtab set %s --guaranteed relax'", kit.Freed(e.Relax.Size(), e.RelaxPerMonth), e.Workload.Workload))
 	}
 	if err := facts.Print(); err != nil {
 		return err

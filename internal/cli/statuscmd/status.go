@@ -26,7 +26,7 @@ func NewStatus(env *kit.Env) *cobra.Command {
 		Long: `Show what one pod of each workload requests: as its template declares, as the pods have
 it now (in force), and as Auto mode would size it at today's usage, with every guard.
 
-Freed requests are over all pods, and net: what had to grow is taken off. They save money
+Freed requests are summed over all pods, less the requests that had to grow. They save money
 only when nodes are removed, which 'trimtab nodes' counts.`,
 		Example: `  # One namespace
   trimtab status -n shop
@@ -221,7 +221,7 @@ func waiting(pods int, s summary.Savings) string {
 	if amounts := s.Waiting.Size(); amounts[size.CPU] <= 0 && amounts[size.Memory] <= 0 {
 		return fmt.Sprintf("%s, to reserve more: %s", kit.Count(pods, "pod"), kit.Amounts(size.Amounts{-amounts[size.CPU], -amounts[size.Memory]}))
 	}
-	return fmt.Sprintf("%s, to free %s", kit.Count(pods, "pod"), kit.Priced(s.Waiting.Size(), s.WaitingPerMonth))
+	return fmt.Sprintf("%s, to free %s", kit.Count(pods, "pod"), kit.Freed(s.Waiting.Size(), s.WaitingPerMonth))
 }
 
 // savings gives amounts with their share of what is declared.

@@ -65,13 +65,13 @@ func printPromise(env *kit.Env, rows []summary.Workload, prices *v1alpha1.Prices
 		if err := table.Print(); err != nil {
 			return err
 		}
-		env.Resultf("\nAt today's usage, the requests freed would be %s.", kit.Priced(totals.Possible.Size(), totals.PossiblePerMonth))
-		env.Resultf("Increases come at once, and decreases once there is enough history.")
+		env.Resultf("\nAt today's usage, the requests freed would be %s.", kit.Freed(totals.Possible.Size(), totals.PossiblePerMonth))
+		env.Resultf("Increases come at once. Decreases wait for the warm-up, by default a day of history.")
 	} else {
 		env.Resultf("No request would change yet. Sizes follow as Trimtab learns the usage.")
 	}
 	if totals.Relax != (summary.Amounts{}) {
-		env.Resultf("Guaranteed pods keep their declared size. 'trimtab set WORKLOAD --guaranteed relax' for each would add %s.", kit.Priced(totals.Relax.Size(), totals.RelaxPerMonth))
+		env.Resultf("Guaranteed pods keep their declared size. 'trimtab set WORKLOAD --guaranteed relax' for each would also free %s.", kit.Freed(totals.Relax.Size(), totals.RelaxPerMonth))
 	}
 	return nil
 }

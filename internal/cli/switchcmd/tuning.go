@@ -18,7 +18,7 @@ import (
 func NewTuning(env *kit.Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tuning [show|auto|expert]",
-		Short: "Show or throw the cluster-wide switch for automatic changes",
+		Short: "Show or set the cluster-wide switch for automatic changes",
 		Long: `In expert mode nothing changes automatically, anywhere, not even after an OOM kill. The sizes in
 force stay, also for new pods; owners' values still apply, and failures still raise alerts.`,
 		Example: `  # Which is it?

@@ -147,7 +147,7 @@ func (f Frame) ago(t time.Time) string {
 	case age < time.Minute:
 		return "just now"
 	case age < time.Hour:
-		return fmt.Sprintf("%dm ago", int(age.Minutes()))
+		return fmt.Sprintf("%d min ago", int(age.Minutes()))
 	case age < 48*time.Hour:
 		return fmt.Sprintf("%dh ago", int(age.Hours()))
 	default:

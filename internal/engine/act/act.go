@@ -157,7 +157,7 @@ func pendingReason(p *decide.Pod) reason.Reason {
 	case decide.StateError:
 		why := reason.New(ResizeError, "The kubelet failed to resize %s: %s", p.Name, strings.TrimSuffix(p.Resize.Message, ".")+".")
 		if slices.ContainsFunc(p.Containers, func(c decide.PodContainer) bool { return c.Spec[size.Memory].LimitBelow(c.Actual[size.Memory]) }) {
-			why = why.Then(reason.New(ResizeError, "It lowers a memory limit only to what the container holds, and counts file cache, which usage does not show. A new pod gets the lower limit."))
+			why = why.Then(reason.New(ResizeError, "The kubelet sets no memory limit below what the container holds, file cache included, and usage does not show all of that. A new pod gets the lower limit."))
 		}
 		return why
 	default:

@@ -200,7 +200,7 @@ func (a *actor) wantedPair(p *decide.Pod, container int, r size.Resource) (size.
 	}
 	// The rollout that a changed template begins shows a moment later.
 	if p.Outdated && moment.Within(a.plan.Containers[container].Decisions.Resources[r].DeclaredAt, cacheLag, a.now) {
-		return have, reason.New(PodOutdated, "%s comes from the earlier template.", p.Name)
+		return have, reason.New(PodOutdated, "%s comes from the earlier template, so it is left to the rollout.", p.Name)
 	}
 	// A nudge is taken back only once it has shown its effect.
 	if r == size.CPU && to.Limit == have.Limit-1 && cpuMayBeTrapped(p, new(a.w.Progress(p.UID))) {
@@ -229,7 +229,7 @@ func (a *actor) notResizedReason(p *decide.Pod, container int, r size.Resource) 
 	case !a.s.Acting() || p.Containers[container].Spec[r] == a.plan.Containers[container].AtCreation[r]:
 		return reason.Reason{}
 	case a.s.Mode == v1alpha1.ModeOnCreate:
-		return reason.New(AwaitsReplacement, "The mode is OnCreate, so %s keeps its size, and its successor gets the new one.", p.Name)
+		return reason.New(AwaitsReplacement, "The mode is OnCreate, so %s keeps its size. The pod that replaces it gets the new one.", p.Name)
 	default:
 		return a.s.Freeze
 	}
@@ -302,7 +302,7 @@ func (a *actor) decreaseMustWait(p *decide.Pod, container int, r size.Resource, 
 	case outsideOwnersValues:
 		return reason.Reason{}
 	case r == size.Memory && to.LimitBelow(have) && to.Limit <= kill.Memory.Limit && moment.Within(kill.At, a.s.Rules.Timing.Hold, a.now) && !p.Outdated:
-		return reason.New(decide.HeldAfterKill, "%s keeps its memory limit until %s, because %s was killed at %s.",
+		return reason.New(decide.HeldAfterKill, "%s keeps its memory limit until %s, because %s was killed at a limit of %s.",
 			p.Name, reason.Moment(kill.At.Add(a.s.Rules.Timing.Hold)), kill.Pod, r.Text(kill.Memory.Limit))
 	case p.Outdated:
 		return reason.New(PodOutdated, "%s comes from another template, so it is not made smaller.", p.Name)
@@ -311,7 +311,7 @@ func (a *actor) decreaseMustWait(p *decide.Pod, container int, r size.Resource, 
 	case p.Unscheduled && p.NoNodeHas[r]: // A smaller pod may find a node.
 		return reason.Reason{}
 	case p.Unscheduled || p.InGrace(a.s, a.now):
-		return reason.New(decide.StartupGrace, "%s keeps its size for %s after a start.", p.Name, reason.Span(a.s.Rules.Timing.StartupGrace))
+		return reason.New(decide.StartupGrace, "%s is not made smaller in the first %s after a start.", p.Name, reason.Span(a.s.Rules.Timing.StartupGrace))
 	case !a.s.Rules.DecreaseWindows.Open(a.now):
 		return a.s.WindowReason()
 	case !sampled || !p.Ready:
@@ -320,7 +320,7 @@ func (a *actor) decreaseMustWait(p *decide.Pod, container int, r size.Resource, 
 		// The autoscaler is misled until every pod is back, and a limit that is not below the declared one needs no trial.
 	case to.LimitBelow(have) && track.AwaitsCanary(a.s.Rules.Timing.UndoWindow, a.now):
 		if a.canaryChosen || a.s.HasCanary(container, func(c *decide.PodContainer) bool { return !track.InForce.LimitBelow(c.Spec[r]) }) {
-			return reason.New(decide.CanaryRunning, "The lower %s limit is on trial in one pod for %s.", r, reason.Span(a.s.Rules.Timing.UndoWindow))
+			return reason.New(decide.CanaryRunning, "The lower %s limit is on trial in one pod for %s before the others get it.", r, reason.Span(a.s.Rules.Timing.UndoWindow))
 		}
 	}
 	return reason.Reason{}

@@ -158,7 +158,7 @@ func (a *actor) refuseInPlace(p *decide.Pod, progress *state.Progress, container
 	case lowersMemoryLimit && a.s.InPlace.NoLowerMemoryLimit:
 		return reason.New(PodNotResizable, "%s cannot be resized: Kubernetes 1.33 cannot lower or add a memory limit in place.", p.Name)
 	case a.s.Containers[container].RestartsOnResize[r] && !restartOK && !p.Unscheduled:
-		return reason.New(WouldRestart, "Resizing the %s of %s would restart it (resizePolicy), which needs disruption: Allowed and every other pod ready.", r, p.Name)
+		return reason.New(WouldRestart, "Resizing the %s of %s would restart it (resizePolicy). Trimtab does that only if the policy has disruption: Allowed and every other pod is ready.", r, p.Name)
 	case lowersMemoryLimit && !a.s.Containers[container].RestartsOnResize[r]:
 		return a.cacheInTheWay(p, container, to.Limit)
 	default:

@@ -83,7 +83,7 @@ func (a *actor) placement(p *decide.Pod, container int, r size.Resource, to size
 	if requestIn(p, container, r, to) <= placed.Request {
 		return to, reason.Reason{}
 	}
-	return placed, reason.New(NoNodeRoom, "%s has no node, so it gets its %s request once it has one.", p.Name, r)
+	return placed, reason.New(NoNodeRoom, "%s is not scheduled yet, so its %s request is raised once it has a node.", p.Name, r)
 }
 
 // requestIn is what a pod would request at a size. One that is Guaranteed stays so, whatever its successor will be, and none loses a request.
@@ -106,7 +106,7 @@ func (a *actor) outgrewTodaysNodes(container int) bool {
 func (a *actor) alertOnRaisedRequest(p *decide.Pod) {
 	if p.Unscheduled && a.followsMove(p) && slices.Contains(p.NoNodeHas[:], true) {
 		a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: reason.New(NoNodeRoom,
-			"%s replaces a pod that was moved off a hot node, and waits for a new node. If it has none at %s, it asks for no more than that pod had.",
+			"%s replaces a pod that was moved off a hot node, and waits for a new node. If it still has no node at %s, its request falls to what that pod had.",
 			p.Name, reason.Moment(p.CreatedAt.Add(a.s.Rules.Timing.StuckAfter)))})
 		return
 	}
@@ -126,7 +126,7 @@ func (a *actor) alertOnRaisedRequest(p *decide.Pod) {
 			}
 			why := reason.New(NoNodeRoom, "No node has room for %s, whose %s request was raised to %s. Add a node, or make room on one.", p.Name, r, r.Text(have))
 			if placed, _ := a.placement(p, i, r, p.Containers[i].Spec[r]); placed.Request < have && !a.s.InPlace.Unsupported && !c.Init {
-				why = why.Then(reason.New(NoNodeRoom, "If it has none at %s, it asks for less, and grows when its node has room.", reason.Moment(p.CreatedAt.Add(a.s.Rules.Timing.StuckAfter))))
+				why = why.Then(reason.New(NoNodeRoom, "If it still has no node at %s, it asks for less, and grows when its node has room.", reason.Moment(p.CreatedAt.Add(a.s.Rules.Timing.StuckAfter))))
 			}
 			a.Alerts = append(a.Alerts, decide.Alert{Severity: v1alpha1.SeverityWarning, Reason: why})
 			return

@@ -142,7 +142,7 @@ func TestAPodMovesOnlyToANodeThatItWouldNotMakeHot(t *testing.T) {
 
 func TestTheSmallestNeighbourThatFreesEnoughMoves(t *testing.T) {
 	b := newBooks(t, "a", "b")
-	b.offer("db", "a", 100, 2000, "it is stateful")
+	b.offer("db", "a", 100, 2000, "the workload is stateful")
 	b.offer("tiny", "a", 100, 0, "")
 	b.offer("large", "a", 4000, 0, "")
 	b.offer("enough", "a", 2500, 0, "")
@@ -151,11 +151,11 @@ func TestTheSmallestNeighbourThatFreesEnoughMoves(t *testing.T) {
 	b.checks(2)
 	b.expectMovers("enough")
 	for _, pod := range []string{"large", "enough", "short"} {
-		b.claims[pod].Pods[0].Stays = "it has no second replica"
+		b.claims[pod].Pods[0].Stays = "the workload has no second replica"
 	}
 	b.checks(1)
 	b.expectMovers()
-	b.expectUnrelieved("db", "db cannot because it is stateful")
+	b.expectUnrelieved("db", "db cannot because the workload is stateful")
 }
 
 func TestMovesArePaced(t *testing.T) {

@@ -28,7 +28,7 @@ func RecordVerdict(s *Snapshot, w *state.Workload, now time.Time) {
 	case v == nil:
 		return
 	case errors.As(v.Err, &denial):
-		why := reason.New(SizeUnprovable, "No new size goes to new pods, because even as declared a new pod would be refused: %s", denial)
+		why := reason.New(SizeUnprovable, "New pods get no new size, because the cluster would refuse them even at the declared size: %s", denial)
 		*failed = failed.Again(why, timing.Interval, 4*timing.RetryAfter, now)
 		return
 	case v.Err != nil:
@@ -93,7 +93,7 @@ func recordPodsRefused(s *Snapshot, w *state.Workload, now time.Time) {
 			c.Admission.Tried = false
 		}
 	}
-	why := reason.New(PodsRefused, "New pods go as declared for now, because the cluster refused one: %s", s.PodsRefused)
+	why := reason.New(PodsRefused, "New pods get the declared size for now, because the cluster refused one: %s", s.PodsRefused)
 	// The wait must outlast the time to the next check, which renews it while pods are still refused.
 	*dropped = dropped.Again(why, 2*s.Rules.Timing.Interval, longestRefusal*s.Rules.Timing.RetryAfter, now)
 }

@@ -85,9 +85,9 @@ func alertOnFrozenHarm(d *draft) {
 	case under(d.base, quotaCeiling(d), d.link) != d.base:
 		why = reason.New(YieldsQuota, "The quota %s refuses pods, and this workload holds a raised %s size of %s.", d.s.RefusingCap(d.r).Quota, d.r, d.r.PairText(d.base))
 	case d.base.Request < baselineFloor(d).Request:
-		why = baselineReason(d).Then(reason.New(TrackedByAutoscaler, "Pods have %s, so it adds pods too early.", d.text(d.base.Request)))
+		why = baselineReason(d).Then(reason.New(TrackedByAutoscaler, "Pods request %s, so the autoscaler adds pods too early.", d.text(d.base.Request)))
 	case under(d.base, baselineCeiling(d), d.link) != d.base:
-		why = baselineReason(d).Then(reason.New(TrackedByAutoscaler, "Pods have %s, so it adds pods too late.", d.text(d.base.Request)))
+		why = baselineReason(d).Then(reason.New(TrackedByAutoscaler, "Pods request %s, so the autoscaler adds pods too late.", d.text(d.base.Request)))
 	default:
 		return
 	}
@@ -195,7 +195,7 @@ func placeholderFloor(d *draft) size.Pair {
 }
 
 func placeholderReason(*draft) reason.Reason {
-	return reason.New(Placeholder, "The pod has a priority below 0 and uses nothing, so it is taken to keep room on a node for other pods.")
+	return reason.New(Placeholder, "The pod has a priority below 0 and uses nothing. It looks like a placeholder that keeps room for other pods, so it keeps its size.")
 }
 
 // limitFloorAsDeclared keeps the declared limit. A limit that the template lacks is Trimtab's own, and has no floor.
@@ -216,9 +216,9 @@ func limitKeeper(d *draft) reason.Reason {
 	case d.pinsCores():
 		return wholeCPUsReason(d).Then(reason.New(WholeCPUs, "It does not go below that."))
 	case reads.Limit[d.r] != "":
-		return reason.New(ReadByPod, "The pod reads its %s limit as %s, so that stays at %s.", d.r, reads.Limit[d.r], limit)
+		return reason.New(ReadByPod, "The pod reads its %s limit as %s, so the limit stays at %s.", d.r, reads.Limit[d.r], limit)
 	case !shrinks && d.link == tied && d.s.GuaranteedMode() == v1alpha1.GuaranteedKeep:
-		return reason.New(GuaranteedKept, "The pod is Guaranteed, and its declared %s limit of %s is not lowered, so neither is its request; see guaranteed: Relax.", d.r, limit)
+		return reason.New(GuaranteedKept, "The pod is Guaranteed, so its %s request stays at the declared limit of %s. To let the request fall, set guaranteed: Relax.", d.r, limit)
 	case !shrinks:
 		return reason.New(DeclaredLimit, "The declared %s limit of %s is not lowered.", d.r, limit)
 	case reads.Runtime != "" || d.c.Heap.Setting != "":
@@ -240,7 +240,7 @@ func readRequestFloor(d *draft) size.Pair {
 }
 
 func readRequestReason(d *draft) reason.Reason {
-	return reason.New(ReadByPod, "The pod reads its %s request as %s, so that stays at %s or more.", d.r, d.c.Reads.Request[d.r], d.text(d.c.Admitted[d.r].Request))
+	return reason.New(ReadByPod, "The pod reads its %s request as %s, so the request stays at %s or more.", d.r, d.c.Reads.Request[d.r], d.text(d.c.Admitted[d.r].Request))
 }
 
 // readMemoryCeiling keeps a memory value from chasing a heap or a cache that is sized from it.
@@ -266,7 +266,7 @@ func followerCeiling(d *draft) size.Pair {
 }
 
 func followerReason(*draft) reason.Reason {
-	return reason.New(UsageFollowsSize, "The container takes a share of whatever memory it is given, so only an OOM kill raises that.")
+	return reason.New(UsageFollowsSize, "The container takes a share of whatever memory it is given, so its limit is raised only after an OOM kill.")
 }
 
 // RefusingCap finds a cap on a resource that refuses pods, this workload's or a neighbour's.

@@ -57,7 +57,7 @@ func reportKill(d *draft) {
 	switch {
 	case why.Code == LeakSuspected:
 	case !d.owner.Automatic() && d.owner.Control != v1alpha1.ControlExcluded:
-		why = reason.New(OOMKilledAtYourLimit, "%s was killed %s, which is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
+		why = reason.New(OOMKilledAtYourLimit, "%s was killed %s. That value is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
 			kill.Pod, KilledAt(kill.Memory))
 	default:
 		why = reason.New(RescueBlocked, "%s was killed %s, and is not rescued.", kill.Pod, KilledAt(kill.Memory)).Then(why)

@@ -77,7 +77,7 @@ func recordFileCache(s *Snapshot, container int, past *state.Container, now time
 func keepLimitOverCache(d *draft) {
 	if known := d.past.Signs.FileCache; known != nil && known.Limit >= d.base.Limit {
 		d.capLimit(d.roomAboveFloor(), func() reason.Reason {
-			return reason.New(OnlyFileCache, "The memory limit of %s is not raised: %s of the %s that came near it is file cache, which the kernel takes back when it needs the room.",
+			return reason.New(OnlyFileCache, "The memory limit of %s is not raised: %s of the %s in use is file cache, which the kernel takes back when it needs the room.",
 				d.text(d.base.Limit), d.usageText(known.Cache), d.usageText(known.Usage))
 		})
 	}

@@ -158,7 +158,7 @@ func alertOnUnmetFloors(s *Snapshot, w *state.Workload, plan *Plan, now time.Tim
 				warn(MinimumNotMet, fmt.Sprintf("The %s request cannot reach the owner's minimum of %s.", r, r.Text(least)), obstacle(i, r, least))
 			}
 			if floor, event := c.eventFloor(r, now.Add(expect.Notice)); event != nil {
-				claim := fmt.Sprintf("As things stand, pods will not have the %s request of %s that %s calls for from %s.", r, r.Text(floor), event.Name, reason.Moment(event.Start))
+				claim := fmt.Sprintf("Unless something changes, pods will not have the %s request of %s that %s calls for from %s.", r, r.Text(floor), event.Name, reason.Moment(event.Start))
 				if why := obstacle(i, r, floor); !why.IsZero() {
 					warn(ExpectationNotMet, claim, why)
 					continue

@@ -126,7 +126,7 @@ func proposeForAutoscaler(d *draft) {
 		if d.link == tied {
 			to.Request = limit
 		}
-		propose(to, reason.New(ScalingPoint, "The autoscaler %s adds pods above %s of %s, which a limit of %s never lets them reach.",
+		propose(to, reason.New(ScalingPoint, "The autoscaler %s adds pods above %s of %s, but with a limit of %s no pod can use that much.",
 			a.Name, d.usageText(point), d.r, d.text(d.base.Limit)))
 	}
 }
@@ -160,14 +160,14 @@ func trackedReason(d *draft) reason.Reason {
 	m, found := a.target(d.c.Name, d.r, true)
 	switch {
 	case a.Name == "":
-		return reason.New(AutoscalerAbsent, "An autoscaler held %s at a percentage of the request and may come back, so it stays at %s until %s; `trimtab resume` ends the wait.",
+		return reason.New(AutoscalerAbsent, "An autoscaler that held %s at a percentage of the request is gone, but may come back. So the size stays at %s until %s; `trimtab resume` ends the wait.",
 			d.r, d.r.PairText(d.base), reason.Moment(d.past.Signs.Tracked[d.r].Add(d.rules.Timing.Retention)))
 	case !found:
 		return reason.New(TrackedByAutoscaler, "The autoscaler %s is leaving joint mode, so %s stays at %s.", a.Name, d.r, d.r.PairText(d.base))
 	case d.base.Request == 0:
-		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of a request that is not set; that sets the scaling point, so it is the owner's to choose.", a.Name, d.r, m.Target)
+		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of the request, but there is no request. It decides when pods are added, so the owner must choose it.", a.Name, d.r, m.Target)
 	default:
-		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of the request, so it stays at %s; `trimtab autoscale --joint` frees it.",
+		return reason.New(TrackedByAutoscaler, "The autoscaler %s holds %s at %d%% of the request, so it stays at %s. To have the request sized too, run `trimtab autoscale --joint`.",
 			a.Name, d.r, m.Target, d.r.PairText(d.base))
 	}
 }

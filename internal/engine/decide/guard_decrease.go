@@ -91,7 +91,7 @@ func guardStartup(d *draft) {
 	}
 	why := func(floor int64) func() reason.Reason {
 		return func() reason.Reason {
-			return reason.New(StartupNeed, "The container needs %s of %s to start; that falls once later starts do with less.", d.text(floor), d.r)
+			return reason.New(StartupNeed, "The container needs %s of %s to start. That minimum falls once later starts use less.", d.text(floor), d.r)
 		}
 	}
 	limit := d.startupLimit()
@@ -153,7 +153,7 @@ func limitRefusal(d *draft) reason.Reason {
 	case exactRule:
 		return reason.Reason{}
 	case covered < week && !d.eventual:
-		return reason.New(LimitNeedsHistory, "A limit is lowered after %s of history, to have seen the weekly peak; there is %s.", reason.Span(week), reason.Span(covered))
+		return reason.New(LimitNeedsHistory, "A limit is lowered only after %s of history, so that a weekly peak is not missed. So far there is %s.", reason.Span(week), reason.Span(covered))
 	case moment.Within(d.track.LimitRaisedAt, week, d.now):
 		return reason.New(LimitNeedsHistory, "The %s limit was raised at %s, and is not lowered within %s of that.", d.r, reason.Moment(d.track.LimitRaisedAt), reason.Span(week))
 	default:

@@ -88,7 +88,7 @@ func guardFileCache(d *draft) {
 	keepLimitOverCache(d)
 	factor, needed := d.rules.Thresholds.FileCacheFactor, max(d.declaredLimit(), d.decisions.RescuedLimit)
 	d.capLimit(max(factor*needed, d.roomAboveFloor()), func() reason.Reason {
-		return reason.New(FileCacheBrake, "Without a real kill the memory limit stops at %d times %s, because file cache looks like need; raise the declared limit if the need is real.", factor, d.text(needed))
+		return reason.New(FileCacheBrake, "Without an OOM kill, the memory limit stops at %d times %s, since the usage may be only file cache. If the container needs more, raise the declared limit.", factor, d.text(needed))
 	})
 }
 

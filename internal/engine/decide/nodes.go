@@ -47,7 +47,7 @@ func (s *Snapshot) Anchor() string {
 	case s.Nodes.Anchor != "":
 		return s.Nodes.Anchor
 	case s.Stateful:
-		return "it is stateful"
+		return "the workload is stateful"
 	case s.Mode == v1alpha1.ModeOnCreate:
 		return "the mode is OnCreate"
 	case s.InPlace.Unsupported:
@@ -55,7 +55,7 @@ func (s *Snapshot) Anchor() string {
 	case s.Rules.Disruption == v1alpha1.DisruptionNever:
 		return "its policy has disruption: Never"
 	case s.Replicas < 2 || (s.ReplicasUnknown && s.hasLonePod()):
-		return "it has no second replica"
+		return "the workload has no second replica"
 	}
 	// A pod of another revision is held only until the update ends.
 	if i := slices.IndexFunc(s.Pods, func(p Pod) bool { return p.NotReplaceable != "" && !p.OtherRevision }); i >= 0 {
@@ -98,7 +98,7 @@ func coverDailyPeak(d *draft) {
 		return
 	}
 	why := func() reason.Reason {
-		return reason.New(CoversDailyPeak, "The CPU request covers the last day's peak of %s. A pod could not be moved off a full node, because %s.", d.text(peak), d.s.Anchor())
+		return reason.New(CoversDailyPeak, "The CPU request covers the recent peak of %s, since its pods cannot be moved if their node fills up: %s.", d.text(peak), d.s.Anchor())
 	}
 	switch d.target = covering; {
 	case d.To.Request < d.base.Request:

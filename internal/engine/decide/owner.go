@@ -87,7 +87,7 @@ func releaseOwner(d *draft, guaranteed bool) {
 func standingReason(d *draft) reason.Reason {
 	switch d.owner.Control {
 	case v1alpha1.ControlHeld:
-		return reason.New(Held, "The template's %s of %s has no known author, so it is held; keep it with `trimtab set --keep`, or release it with `--tuning auto`.",
+		return reason.New(Held, "The template's %s of %s may have been set by a person or by a tool, so it is held; keep it with `trimtab set --keep`, or release it with `--tuning auto`.",
 			d.r, d.r.PairText(d.owner.Values))
 	case v1alpha1.ControlExcluded:
 		return reason.New(Excluded, "The policy or the owner leaves this container's %s as declared.", d.r)

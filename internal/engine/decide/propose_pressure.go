@@ -25,7 +25,7 @@ func proposeForSaturation(d *draft) {
 		return
 	}
 	if pinned := run.At.Sub(run.Since); d.s.Stateful && (pinned == 0 || pinned < d.rules.Timing.SaturationHold) {
-		d.step(reason.New(SaturationUnconfirmed, "CPU has been at its limit of %s for %s; a stateful workload must be for %s.",
+		d.step(reason.New(SaturationUnconfirmed, "CPU has been at its limit of %s for %s. A stateful workload gets more once that has lasted %s.",
 			d.text(run.Limit), reason.Span(pinned), reason.Span(d.rules.Timing.SaturationHold)))
 		return
 	}
@@ -134,7 +134,7 @@ func guardFutileRescue(d *draft) {
 	d.rescue.blocker, d.Cause, d.Reason = d.blocker, d.rescue.cause, d.rescue.why
 	to := size.Pair{Request: min(d.To.Request, max(d.base.Request, d.rescue.request)), Limit: d.To.Limit}
 	d.narrow(to, func() reason.Reason {
-		return reason.New(RescueBlocked, "A larger request under the same limit of %s would prevent no kill.", d.text(d.To.Limit))
+		return reason.New(RescueBlocked, "Raising only the request would not prevent a kill at the limit of %s.", d.text(d.To.Limit))
 	})
 	d.blocker = d.rescue.blocker
 }

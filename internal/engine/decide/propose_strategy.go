@@ -50,7 +50,7 @@ func missingReadings(s *Snapshot, container int, past *state.Container, now time
 	case live == 0:
 		return reason.New(NoPods, "No pod is running, so the size holds.")
 	case due == 0 && starting > 0:
-		return reason.New(StartupGrace, "Routine readings are ignored for %s after a start, so the size holds.", reason.Span(s.Rules.Timing.StartupGrace))
+		return reason.New(StartupGrace, "Usage in the first %s after a start does not count, so the size holds.", reason.Span(s.Rules.Timing.StartupGrace))
 	case due == 0 && unscheduled > 0:
 		return reason.New(NoReadyPods, "No pod is ready, and %d of %d have no node, so nothing shrinks.", unscheduled, live)
 	case due == 0:
@@ -115,7 +115,7 @@ func proposeByStrategy(d *draft) {
 	if proposal.Request != d.base.Request {
 		d.Cause = CauseStrategy
 		if d.extra() != 0 {
-			d.Reason = d.Reason.Then(reason.New(d.Reason.Code, "That includes 25%% more for a hard limit."))
+			d.Reason = d.Reason.Then(reason.New(d.Reason.Code, "That includes 25%% extra, because the request is also the limit."))
 		}
 	}
 	d.To = d.withLimit(proposal.Request)
@@ -210,7 +210,7 @@ func equalize(d *draft) {
 	}
 	covered, week := d.past.Usage.Covered(), d.weekOfHistory()
 	if d.rules.Strategy.Type == v1alpha1.StrategyAdaptive && to.LimitBelow(d.base) && covered < week && !d.eventual {
-		d.step(reason.New(LimitNeedsHistory, "The %s limit will equal the request after %s of history, to have seen the weekly peak; there is %s.",
+		d.step(reason.New(LimitNeedsHistory, "The %s limit will equal the request after %s of history, so that a weekly peak is not missed. So far there is %s.",
 			d.r, reason.Span(week), reason.Span(covered)))
 		return
 	}
@@ -256,7 +256,7 @@ func returnLimit(d *draft) {
 		return
 	}
 	d.To.Limit = needed
-	why := reason.New(LimitReturned, "The last %s needed no %s limit above %s.", reason.Span(d.weekOfHistory()), d.r, d.text(needed))
+	why := reason.New(LimitReturned, "In %s of history, the container needed no %s limit above %s.", reason.Span(min(d.past.Usage.Covered(), d.weekOfHistory())), d.r, d.text(needed))
 	if d.Cause != CauseStrategy {
 		d.Cause, d.Reason = CauseStrategy, why
 	}

@@ -127,7 +127,7 @@ func (d *draft) proposalForRuns() strategy.Proposal {
 	})
 	if declared := d.c.Admitted[d.r].Request; len(own) < len(d.past.Runs) && own.MeasuredSince(time.Time{}) < strategy.WarmUpRuns && proposal.Request < declared {
 		proposal.Request = declared
-		proposal.Reason = reason.New(strategy.WarmingUp, "The earlier runs were of another image than %s, so the %s request is the declared one until %d of its own have been measured.",
+		proposal.Reason = reason.New(strategy.WarmingUp, "The earlier runs were of another image than %s, so the %s request is the declared one until %d runs of this image have been measured.",
 			profile.Program(d.c.Image), d.r, strategy.WarmUpRuns)
 	}
 	// The margin alone is no cause to raise a limit under which the runs have succeeded.
@@ -155,7 +155,7 @@ func proposeForInit(d *draft) {
 	d.target, d.Reason = proposal.Target, proposal.Reason
 	switch to := min(max(proposal.Request, d.rules.Min[d.r], d.c.Range[d.r].Min), declared); {
 	case to == d.base.Request && proposal.Request > declared, to < d.base.Request && !d.holdsReservationUp():
-		d.Reason = reason.New(InitContainer, "An init container's CPU request is only lowered, and only where that makes its pod reserve less.")
+		d.Reason = reason.New(InitContainer, "An init container's CPU request is never raised. It is lowered only if its pod then reserves less.")
 	case to != d.base.Request:
 		d.To, d.Cause = d.withLimit(to), CauseStrategy
 	}

@@ -187,13 +187,13 @@ func holdForThrottling(d *draft) {
 	}
 	if moment.Within(run.TooLowAt, d.s.tooLowFor(), d.now) {
 		d.floorLimit(d.scale(run.TooLow, heavyFactor), func() reason.Reason {
-			return reason.New(LimitEndedThrottling, "The container was throttled at a CPU limit of %s, so the limit does not return there before %s.",
+			return reason.New(LimitEndedThrottling, "The container was throttled at a CPU limit of %s, so the limit stays above that until %s.",
 				d.text(run.TooLow), reason.Moment(run.TooLowAt.Add(d.s.tooLowFor())))
 		})
 	}
 	if !run.Since.IsZero() || moment.Within(run.At, d.rules.Timing.UndoWindow, d.now) {
 		d.noDecrease(func() reason.Reason {
-			return reason.New(Throttled, "%s was throttled in %d%% of its CPU periods at %s, so CPU does not shrink until %s have passed without that.",
+			return reason.New(Throttled, "%s was throttled in %d%% of its CPU periods at %s, so CPU shrinks only after %s without throttling.",
 				run.Pod, Percent(run.Share), reason.Moment(run.At), reason.Span(d.rules.Timing.UndoWindow))
 		})
 	}

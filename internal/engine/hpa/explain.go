@@ -39,13 +39,13 @@ func (d *Decision) Steps() []Step {
 	case OutOfBounds:
 		add("bounds", d.Replicas, "%d is outside the bounds of %d to %d, so the metrics are not read.", d.Current, d.Min, d.Max)
 	case Blind:
-		add("unknown", d.Replicas, "While a metric is unknown, only another one that wants more pods can change the count.")
+		add("unknown", d.Replicas, "While one metric is unknown, the count can only go up, and only if another metric asks for that.")
 	case OnMetrics:
 		if len(d.Proposals) > 1 {
 			add("highest", d.Wish, "Of several metrics, the one that wants most pods wins.")
 		}
 		if d.Wish != d.Current && d.Window > 0 && (d.Wish > d.Current || d.Current > d.Min) {
-			add("window", d.Stable, "The count goes %s only as far as every wish of the last %s allows.", way(d.Wish-d.Current), reason.Span(d.Window))
+			add("window", d.Stable, "The count goes %s only as far as every calculation of the last %s agrees.", way(d.Wish-d.Current), reason.Span(d.Window))
 		}
 		if d.Paced != d.Stable && d.Paced == d.Replicas {
 			add("rate", d.Paced, "The rate policies allow %d of %d %s in this step.", abs(d.Paced-d.Current), abs(d.Stable-d.Current), moreOrFewer(d.Stable-d.Current))

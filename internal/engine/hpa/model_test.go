@@ -72,7 +72,7 @@ func TestDecide(t *testing.T) {
 		"uneven pods are averaged":               {[]hpa.Pod{using(300), using(500), using(700)}, 30, 5, "1500m used of 3000m requested"},
 		"an unready pod is idle on the way up":   {[]hpa.Pod{unready(300), using(500), using(700)}, 30, 4, "1 pod that gave no usable reading taken as idle"},
 		"unready pods can turn the direction":    {[]hpa.Pod{using(400), unready(500), unready(700)}, 30, 3, "either way"},
-		"scaling down":                           {[]hpa.Pod{using(100), using(300), using(500), using(250), using(250)}, 50, 3, "last 5m"},
+		"scaling down":                           {[]hpa.Pod{using(100), using(300), using(500), using(250), using(250)}, 50, 3, "last 5 minutes"},
 		"unready pods are left out going down":   {[]hpa.Pod{using(100), using(300), using(500), unready(250), unready(250)}, 50, 2, "leaves out 2 pods"},
 		"a missing pod is fully used going down": {[]hpa.Pod{using(100), using(100), using(100), missing()}, 50, 3, "taken as fully used, it is 32%"},
 		"a deleting pod is ignored":              {[]hpa.Pod{using(500), using(500), deleting}, 50, 3, "In 2 pods, 1000m used"},

@@ -50,7 +50,7 @@ func (r Rules) Consequences(project *v1alpha1.Project, spec *v1alpha1.ProjectSpe
 func capsBelowUse(status v1alpha1.EnvironmentStatus, q Quota) []string {
 	outcome := "Pods keep running, and new ones are refused."
 	if status.Quota == nil && !q.Overridden {
-		outcome = "As this is its first quota, an override is recorded that fits what runs there."
+		outcome = "This is its first quota, so it is raised to fit what runs there."
 	}
 	var lines []string
 	used := quota.FromAmounts(*status.Used)

@@ -5,8 +5,6 @@ package reason
 import (
 	"fmt"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/duration"
 )
 
 // Code names an outcome. Codes are part of the API and never change meaning.
@@ -40,11 +38,6 @@ func (r Reason) Then(next Reason) Reason {
 func (r Reason) Message() string { return fmt.Sprintf(r.format, r.args...) }
 
 func (r Reason) String() string { return r.Message() }
-
-// Span is a duration that prints as kubectl prints ages: 90s, 5m, 24h, 7d.
-type Span time.Duration
-
-func (s Span) String() string { return duration.HumanDuration(max(time.Duration(s), 0)) }
 
 // Moment is a time that prints in UTC, to the second.
 type Moment time.Time

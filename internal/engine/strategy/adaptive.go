@@ -52,7 +52,11 @@ func nextAdaptive(c *Config, in *Input) Proposal {
 // restOf is the time since the last change, which narrows the band. Someone who sets a warm-up of ten minutes
 // expects quick results, so on the first day a rest as long as the warm-up narrows the band all the way.
 func restOf(c *Config, in *Input) time.Duration {
-	if rested := in.rested(); rested < c.WarmUp || in.Usage.Covered() >= youth {
+	return restAfter(in.rested(), in.Usage.Covered(), c.WarmUp)
+}
+
+func restAfter(rested, covered, warmUp time.Duration) time.Duration {
+	if rested < warmUp || covered >= youth {
 		return rested
 	}
 	return forever
@@ -92,11 +96,11 @@ func explainAdaptive(c *Config, in *Input, p *Proposal) reason.Reason {
 	case DemandFell:
 		return reason.New(code, "%s: lower the request from %s to %s.", usage, request, wanted)
 	case WarmingUp:
-		return reason.New(code, "The %s request could go from %s to %s, but history covers %s of the %s warm-up.",
+		return reason.New(code, "The %s request could go from %s to %s, but there is only %s of history, and the warm-up takes %s.",
 			r, request, wanted, reason.Span(in.Usage.Covered()), reason.Span(c.WarmUp))
 	case CoolingDown:
-		return reason.New(code, "The %s request could go from %s to %s, but the container's CPU or memory last changed %s ago, and a saving of this size waits longer.",
-			r, request, wanted, reason.Span(in.rested()))
+		return reason.New(code, "The %s request could go from %s to %s, but the container's CPU or memory last changed %s ago. A saving of this size waits %s.",
+			r, request, wanted, reason.Span(in.rested()), coolDownOf(c, in, p, usage.Demand))
 	default:
 		return reason.New(code, "%s, which the %s request fits.", usage, request)
 	}

@@ -46,7 +46,7 @@ func TestANightlyRiseIsMetTenMinutesEarly(t *testing.T) {
 			l := newLoop(paced(pace), size.CPU, 2000)
 			l.follow(3*day+105*time.Minute, step, nightly(always), nil)
 			rise, words := Forecast(l.in.Usage, size.CPU, l.in.Request, l.in.Now)
-			if l.in.Request > 400 || rise.Due.Format("15:04") != "01:50" || words.Message() != "CPU usually rises to 1.8 cores at 02:00 UTC" {
+			if l.in.Request > 400 || rise.Due.UTC().Format("15:04") != "01:50" || words.Message() != "CPU usually rises to 1.8 cores at 02:00 UTC" {
 				t.Errorf("%s at %s: at 01:45 the request is %dm, and the forecast %q is due at %s", pace, step, l.in.Request, words, rise.Due)
 			}
 			l.follow(3*day+110*time.Minute, step, nightly(always), nil)
@@ -246,7 +246,7 @@ func TestNoiseDoesNotMoveTheTimeOfARise(t *testing.T) {
 	for seed := range uint64(16) {
 		random, l := rand.New(rand.NewPCG(seed, 5)), newLoop(paced(v1alpha1.PaceCalm), size.CPU, 200)
 		l.follow(7*day, time.Minute, func(at time.Duration) float64 { return nightly(always)(at) * (0.95 + 0.1*random.Float64()) }, nil)
-		if rise, words := Forecast(l.in.Usage, size.CPU, l.in.Request, l.in.Now); rise.Due.Format("15:04") != "01:50" || !strings.HasSuffix(words.Message(), "at 02:00 UTC") {
+		if rise, words := Forecast(l.in.Usage, size.CPU, l.in.Request, l.in.Now); rise.Due.UTC().Format("15:04") != "01:50" || !strings.HasSuffix(words.Message(), "at 02:00 UTC") {
 			t.Errorf("seed %d: %s; due at %s", seed, words, rise.Due)
 		}
 	}

@@ -62,7 +62,7 @@ func (h *Headroom) explain(in *Input, p *Proposal) reason.Reason {
 	case DownscaleDisabled:
 		return reason.New(code, "The %s usage of %s needs only %s of the %s request, but allowDownscale is false.", r, used, wanted, request)
 	case Stabilizing:
-		return reason.New(code, "The %s target of %s has stayed the same for %s of %s.", r, r.Text(p.Memo.Pending), reason.Span(p.Memo.waited(in.Now)), reason.Span(h.Stabilization))
+		return reason.New(code, "The %s target of %s has stayed the same for %s, and applies once that is %s.", r, r.Text(p.Memo.Pending), reason.Span(p.Memo.waited(in.Now)), reason.Span(h.Stabilization))
 	case CoolingDown:
 		return reason.New(code, "The %s target is %s, but the container's CPU or memory last changed %s ago, and the cooldown is %s.", r, wanted, reason.Span(in.rested()), reason.Span(h.Cooldown))
 	case FirstRequest:

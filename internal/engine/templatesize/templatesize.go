@@ -206,7 +206,7 @@ func (w *Workload) weigh(s *decide.Snapshot, c *Container, i int, r size.Resourc
 	}
 	if !c.Week && exact.Below(from) {
 		exact = exact.AtLeast(from)
-		why = reason.New(TemplateNeedsHistory, "Nothing is lowered without the whole of the last week; there is %s of history.", reason.Span(min(c.History, 7*24*time.Hour)))
+		why = reason.New(TemplateNeedsHistory, "A template's size is lowered only with a full week of history. So far there is %s.", reason.Span(min(c.History, 7*24*time.Hour)))
 	}
 	least, most := max(s.Rules.Min[r], own.Range[r].Min), own.Range[r].Max
 	if policy := s.Rules.Max[r]; policy != 0 && (most == 0 || policy < most) {
@@ -270,7 +270,7 @@ func (w *Workload) fitEveryNode(containers, before []Container) {
 			if node := variant.Nominal(each.Variant); len(states) > 1 && to > from && node[r] != 0 && 2*to > node[r] {
 				for i := range containers {
 					containers[i].To[r] = before[i].To[r]
-					containers[i].Why[r] = reason.New(TemplateTooLarge, "The %s of %s that its busiest pods need would not fit %s. The modes Auto and OnCreate give each size of node its own.",
+					containers[i].Why[r] = reason.New(TemplateTooLarge, "The %s of %s that its busiest pods need would not fit %s. In the modes Auto and OnCreate, pods get a size that suits their node.",
 						r.Text(to), r, variant.DescribeNode(node))
 				}
 				break

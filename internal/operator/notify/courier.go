@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/operator/journal"
 )
 
@@ -158,7 +159,7 @@ func (c *courier) attempt(ctx context.Context, r route, message Message) (wait t
 	case err == nil:
 		return 0, nil
 	case !time.Now().Before(deadline):
-		return 0, fmt.Errorf("the receiver did not answer within %s", c.timeout)
+		return 0, fmt.Errorf("the receiver did not answer within %s", reason.Span(c.timeout))
 	default:
 		return 0, errors.New(address.redact(err.Error()))
 	}

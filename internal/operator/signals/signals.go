@@ -235,7 +235,7 @@ func (r *Reader) Describe(namespace string, s *decide.Snapshot, now time.Time) {
 
 func readFrom(source string, hasPressure bool) Standing {
 	if !hasPressure {
-		return Standing{true, reason.New(strain.StrainRead, "Throttling and file cache are read from %s. There is no pressure, which needs cgroup v2 and Kubernetes 1.34.", source)}
+		return Standing{true, reason.New(strain.StrainRead, "Throttling and file cache are read from %s. Pressure cannot be read: that needs cgroup v2 and Kubernetes 1.34.", source)}
 	}
 	return Standing{true, reason.New(strain.StrainRead, "Throttling, pressure and file cache are read from %s.", source)}
 }

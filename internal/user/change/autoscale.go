@@ -49,7 +49,7 @@ func Autoscale(ctx context.Context, c client.Client, target Target, change Autos
 		if scaleErr != nil {
 			return advised, whyUnscalable(ctx, c, target, scaleErr)
 		}
-		if err := refuseForeign(ctx, c, target, "Trimtab neither edits nor doubles it"); err != nil {
+		if err := refuseForeign(ctx, c, target, "Trimtab does not edit it or add a second one"); err != nil {
 			return advised, err
 		}
 		var err error

@@ -13,6 +13,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/hpa"
+	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
@@ -123,7 +124,7 @@ func refuseOrphan(ctx context.Context, c client.Reader, target Target) error {
 	if len(autoscalers) == 0 || !hpa.IsOrphan(autoscalers[0]) {
 		return err
 	}
-	return refuse("replicas", "the autoscaler %s has outlived its Sizing, and would undo a fixed count; delete it first", autoscalers[0].Name)
+	return refuse("replicas", "the autoscaler %s was left behind by a deleted Sizing, and would undo a fixed count; delete it first", autoscalers[0].Name)
 }
 
 // awaitRelease waits until the operator has deleted its autoscaler, which is the last step of switching off.
@@ -147,7 +148,7 @@ func awaitRelease(ctx context.Context, c client.Client, target Target, switched 
 		}
 	}
 	return fmt.Errorf("the operator did not delete the autoscaler of %s within %s, so the count was not set and %s; run `trimtab doctor`",
-		target.Workload, OperatorPatience, state)
+		target.Workload, reason.Span(OperatorPatience), state)
 }
 
 // AwaitAutoscaling waits until the operator has acted on a Sizing's present autoscale settings, and returns

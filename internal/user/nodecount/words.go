@@ -31,7 +31,7 @@ func (p *Pool) Held() string {
 	if others == 0 {
 		return p.HeldBy[0].String()
 	}
-	return fmt.Sprintf("%s; %d more held", p.HeldBy[0], others)
+	return fmt.Sprintf("%s; %d more cannot be removed", p.HeldBy[0], others)
 }
 
 // Bound is BoundBy as a sentence would have it.

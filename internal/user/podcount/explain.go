@@ -69,9 +69,9 @@ func (e *Explanation) work(view *View) {
 	}
 	switch hpa.Condition(view.Autoscaler, autoscalingv2.AbleToScale).Reason {
 	case "ScaleDownStabilized":
-		e.Notes = append(e.Notes, "The controller is holding the count up for a higher wish that is still in its window.")
+		e.Notes = append(e.Notes, "The count stays up because the autoscaler wanted more pods earlier in its stabilization window.")
 	case "ScaleUpStabilized":
-		e.Notes = append(e.Notes, "The controller is holding the count down for a lower wish that is still in its window.")
+		e.Notes = append(e.Notes, "The count stays down because the autoscaler wanted fewer pods earlier in its stabilization window.")
 	}
 }
 

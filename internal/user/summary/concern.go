@@ -33,7 +33,7 @@ func concernOf(sizing *v1alpha1.Sizing, held bool) *Concern {
 	case scaling != nil && scaling.Status == metav1.ConditionFalse && sizing.Spec.Autoscale != nil && sizing.Spec.Autoscale.Enabled:
 		return &Concern{v1alpha1.SeverityWarning, scaling.Reason, scaling.Message}
 	case held:
-		return &Concern{v1alpha1.SeverityInfo, "Held", "Nobody is known to have set its declared size. Keep it, or have it sized automatically."}
+		return &Concern{v1alpha1.SeverityInfo, "Held", "It is not known whether a person or a tool set its declared size. Keep it, or have it sized automatically."}
 	default:
 		return nil
 	}

@@ -132,7 +132,7 @@ func (p *pass) run(ctx context.Context) error {
 	case enabled:
 		state, err = p.keep(ctx, settings)
 	case p.own != nil && settings == nil && hpa.IsOrphan(p.own):
-		state = ready(hpa.ForeignAutoscaler, "The autoscaler %s has outlived the Sizing that made it, and is left as it is; `trimtab autoscale` takes it over.", p.own.Name)
+		state = ready(hpa.ForeignAutoscaler, "The Sizing that made the autoscaler %s was deleted, so the autoscaler is left as it is; `trimtab autoscale` takes it over.", p.own.Name)
 	case p.own != nil:
 		state, err = off(settings), p.switchOff(ctx)
 	default:

@@ -55,7 +55,7 @@ func (b *budgets) admit(k key, decision *status.Decision) {
 	})
 	next.resizing = work.Resizing + len(work.Actions)
 	if len(next.bids) > 0 && (work.Obstacle.Code == act.Resizing || work.Obstacle.Code == act.PodReplaced) {
-		work.Obstacle = reason.New(budget.WaitingForBudget, "%d pods wait for their turn under the budgets of the policy %s.", len(next.bids), s.Rules.Name)
+		work.Obstacle = reason.New(budget.WaitingForBudget, "%d pods wait for their turn under the budgets of the policy %s. Turns are given every %s.", len(next.bids), s.Rules.Name, reason.Span(s.Rules.Timing.Interval))
 	}
 }
 
