@@ -8,9 +8,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// RandomLetter matches a letter of the parts that Kubernetes adds to a name. They spell no words.
+const RandomLetter = `[bcdfghjklmnpqrstvwxz2456789]`
+
 var (
 	// generatedPart matches a number, a time or a hash. A word such as pgsql or db01 is none of them.
-	generatedPart = regexp.MustCompile(`^([0-9]+|[0-9]{8}t[0-9]+z?|[0-9a-f]{6,}|[bcdfghjklmnpqrstvwxz2456789]{5,10}|[a-z]*[0-9][a-z]+[0-9][a-z0-9]+)$`)
+	generatedPart = regexp.MustCompile(`^([0-9]+|[0-9]{8}t[0-9]+z?|[0-9a-f]{6,}|` + RandomLetter + `{5,10}|[a-z]*[0-9][a-z]+[0-9][a-z0-9]+)$`)
 	uuid          = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 

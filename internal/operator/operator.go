@@ -111,6 +111,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		if past, err = prometheus.New(options.Prometheus); err != nil {
 			return err
 		}
+		past.TieTo(live)
 	}
 	observer, err := observe.New(ctx, observe.Options{Cache: mgr.GetCache(), Live: live, Meter: meter, OwnNamespace: options.Namespace, NoWebhook: options.noWebhook()})
 	if err != nil {

@@ -70,11 +70,12 @@ func TestScanFindsTheStoreWithTheLongestHistory(t *testing.T) {
 	t.Setenv("TRIMTAB_PROMETHEUS_TOKEN", "s3cret")
 	shop, tools := bed.Namespace(t), bed.Namespace(t)
 	bed.Create(t, kit.App(shop, "api").Requests("1", "2Gi").Uses("100m", "200Mi").Deployment())
+	pod := bed.AwaitPods(t, shop, "api", 1, kit.Ready)[0].Name
 	history := func(length time.Duration, mebibytes float64, clusters ...string) *promtest.Metrics {
 		var m promtest.Metrics
 		for _, cluster := range clusters {
 			m.Add(promtest.Container{
-				Namespace: shop, Pod: "api-6d4cf56db6-x2k4p", Name: "app", From: time.Now().Add(-length), To: time.Now(), Scrape: 5 * time.Minute,
+				Namespace: shop, Pod: map[bool]string{true: pod, false: "api-6d4cf56db6-x2k4p"}[cluster == "prod"], Name: "app", From: time.Now().Add(-length), To: time.Now(), Scrape: 5 * time.Minute,
 				Usage: promtest.Steady(100, mebibytes), Labels: fmt.Sprintf("cluster=%q", cluster),
 			})
 		}
@@ -101,6 +102,11 @@ func TestScanFindsTheStoreWithTheLongestHistory(t *testing.T) {
 
 	publish(t, tools, "recent", "app: kube-prometheus-stack-prometheus", "", history(24*time.Hour, 300, "prod").Serve(t))
 	scan(bed.Cluster, 0, nil, "Reading history from service/"+tools+"/recent:9090", "300Mi")
+
+	publish(t, tools, "staging", "app: thanos-query", "", history(8*24*time.Hour, 900, "staging").ServeVictoria(t))
+	scan(bed.Cluster, 0, nil, "Reading history from service/"+tools+"/recent:9090", "300Mi")
+	scan(bed.Cluster, 1, []string{"--prometheus", "service/" + tools + "/staging"}, "it has other pods")
+	scan(bed.Cluster, 0, []string{"--prometheus", "service/" + tools + "/staging", "--prometheus-other-cluster"}, "900Mi")
 
 	publish(t, tools, "archive", "app.kubernetes.io/name: vmselect", "/select/0/prometheus", history(8*24*time.Hour, 700, "prod", "staging").ServeVictoria(t))
 	scan(bed.Cluster, 1, nil, "Reading history from service/"+tools+"/archive:9090", `the label cluster has the values "prod", "staging"`)

@@ -79,6 +79,11 @@ func TestFromAClusterAndAFolderToADiff(t *testing.T) {
 		metrics.Add(promtest.Container{Namespace: ns, Pod: name + "-6d4cf56db6-x2k4p", Name: "app", From: now.Add(-7 * 24 * time.Hour), To: now, Scrape: 5 * time.Minute, Usage: usage})
 		bed.AwaitPods(t, ns, name, 2, kit.Ready)
 	}
+	foreign := bed.Run(t, "scan", "-n", ns, "--prometheus", metrics.Serve(t), "-f", dir, "--write")
+	if foreign.Code != 1 || !strings.Contains(foreign.Stderr, "--prometheus-other-cluster") {
+		t.Fatalf("a store with none of this cluster's pods gave %+v", foreign)
+	}
+	recordPods(t, &metrics, ns)
 	scan := []string{"scan", "-n", ns, "--prometheus", metrics.Serve(t), "--core-price", "20", "--gib-price", "3"}
 	run := func(code int, args string, texts ...string) string {
 		t.Helper()

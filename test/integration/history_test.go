@@ -15,6 +15,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/backtest/scan"
@@ -22,6 +23,16 @@ import (
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/promtest"
 )
+
+// recordPods has kube-state-metrics see the pods of a namespace, which shows that a store holds this cluster.
+func recordPods(t *testing.T, metrics *promtest.Metrics, namespace string) {
+	t.Helper()
+	var pods corev1.PodList
+	kit.Must(t, bed.Client.List(t.Context(), &pods, client.InNamespace(namespace)))
+	for i := range pods.Items {
+		metrics.Pod(namespace, pods.Items[i].Name, string(pods.Items[i].UID), time.Now().Add(-time.Minute))
+	}
+}
 
 // weekOfAPI serves the past of the Deployment api, whose pods are all gone: 100m, and 200Mi but for 600Mi each night.
 func weekOfAPI(t *testing.T, namespace string) string {
@@ -40,11 +51,14 @@ func weekOfAPI(t *testing.T, namespace string) string {
 	metrics.Add(past)
 	past.Pod, past.Usage = "api-worker-6d4cf56db6-x2k4p", promtest.Steady(3000, 3000)
 	metrics.Add(past)
+	recordPods(t, &metrics, namespace)
 	return metrics.Serve(t)
 }
 
 func TestPrometheusSparesTheWarmUpUnlessItAnswersInPart(t *testing.T) {
 	namespace := bed.Namespace(t)
+	bed.Create(t, kit.App(namespace, "api").Replicas(2).Requests("1", "2Gi").Uses("100m", "200Mi").Deployment())
+	bed.AwaitPods(t, namespace, "api", 2, kit.Ready)
 	target, err := url.Parse(weekOfAPI(t, namespace))
 	kit.Must(t, err)
 	var whole atomic.Bool
@@ -67,7 +81,6 @@ func TestPrometheusSparesTheWarmUpUnlessItAnswersInPart(t *testing.T) {
 	t.Cleanup(operator.Stop)
 	kit.Must(t, operator.Start(t.Context(), "--prometheus="+front.URL, "--prometheus-token-file="+token, "--prometheus-tenant=shop"))
 
-	bed.Create(t, kit.App(namespace, "api").Replicas(2).Requests("1", "2Gi").Uses("100m", "200Mi").Deployment())
 	bed.Policy(t, namespace, func(spec *v1alpha1.SizingPolicySpec) { spec.Strategy = v1alpha1.Strategy{} })
 	kit.Eventually(t, "the operator has given up on one answer, and asks again", func() error {
 		return kit.Expect(partialAnswers.Load() > 3, "it got %d partial answers", partialAnswers.Load())

@@ -20,7 +20,11 @@ import (
 )
 
 // Metrics is what Prometheus is to hold. The zero value is empty.
-type Metrics struct{ text strings.Builder }
+type Metrics struct {
+	// Labels, such as `cluster="prod"`, are added to every series from now on.
+	Labels string
+	text   strings.Builder
+}
 
 // Container is one run of a container.
 type Container struct {
@@ -38,6 +42,8 @@ type Container struct {
 	Counter func(at time.Time, seconds float64) float64
 	// Labels, such as `cluster="prod"`, are added to each series.
 	Labels string
+	// Cgroup is the label id. The default tells runs apart, but names no pod.
+	Cgroup string
 }
 
 // Steady is usage that never changes.
@@ -48,7 +54,7 @@ func Steady(millicores, mebibytes float64) func(time.Time) size.Usage {
 // Add writes a container's series as cAdvisor and kube-state-metrics would.
 func (m *Metrics) Add(c Container) {
 	labels := strings.TrimSuffix(fmt.Sprintf(`namespace=%q,pod=%q,container=%q,%s`, c.Namespace, c.Pod, c.Name, c.Labels), ",")
-	run, scrape, seconds := fmt.Sprintf(`%s,id="%d"`, labels, c.From.Unix()), cmp.Or(c.Scrape, time.Minute), 0.0
+	run, scrape, seconds := fmt.Sprintf(`%s,id=%q`, labels, cmp.Or(c.Cgroup, strconv.FormatInt(c.From.Unix(), 10))), cmp.Or(c.Scrape, time.Minute), 0.0
 	for at := c.From; !at.After(c.To); at = at.Add(scrape) {
 		usage := c.Usage(at)
 		seconds += usage[size.CPU] / 1000 * scrape.Seconds()
@@ -74,6 +80,11 @@ func (m *Metrics) Owner(namespace, kind, name, ownerKind, ownerName string, at t
 	m.sample("kube_"+kind+"_owner", fmt.Sprintf(`namespace=%q,%s=%q,owner_kind=%q,owner_name=%q,owner_is_controller="true"`, namespace, label, name, ownerKind, ownerName), 1, at)
 }
 
+// Pod records that a pod existed at one moment, as kube-state-metrics would.
+func (m *Metrics) Pod(namespace, name, uid string, at time.Time) {
+	m.sample("kube_pod_info", fmt.Sprintf(`namespace=%q,pod=%q,uid=%q`, namespace, name, uid), 1, at)
+}
+
 // Node records a node's size at one moment, as cAdvisor would.
 func (m *Metrics) Node(name string, capacity size.Amounts, at time.Time) {
 	m.sample("machine_cpu_cores", fmt.Sprintf("node=%q", name), float64(capacity[size.CPU])/1000, at)
@@ -81,7 +92,7 @@ func (m *Metrics) Node(name string, capacity size.Amounts, at time.Time) {
 }
 
 func (m *Metrics) sample(metric, labels string, value float64, at time.Time) {
-	fmt.Fprintf(&m.text, "%s{%s} %g %d\n", metric, labels, value, at.Unix())
+	fmt.Fprintf(&m.text, "%s{%s} %g %d\n", metric, strings.TrimSuffix(labels+","+m.Labels, ","), value, at.Unix())
 }
 
 // Serve runs Prometheus on the metrics until the test ends, and returns its URL. It skips the test where Prometheus is missing.

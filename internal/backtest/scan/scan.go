@@ -162,14 +162,15 @@ func (s *Scanner) Learn(ctx context.Context, source *prometheus.Client, window p
 		for i, w := range subjects {
 			views[i], workloads[i] = w.view, w.view.Workload
 		}
-		usage, err := source.Usage(ctx, backfill.Query(window, views...))
+		query := backfill.Query(window, views...)
+		usage, err := source.Usage(ctx, query)
 		if err != nil {
 			return err
 		}
 		for i, series := range backfill.Assign(usage, workloads) {
 			subjects[i].learn(series)
 		}
-		if err := s.learnThrottling(ctx, source, window, subjects); err != nil {
+		if err := s.learnThrottling(ctx, source, query, subjects); err != nil {
 			return err
 		}
 		progress()

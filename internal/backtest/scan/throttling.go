@@ -23,9 +23,9 @@ const CPUThrottled reason.Code = "CPUThrottled"
 const throttlingSpan = 24 * time.Hour
 
 // learnThrottling reads the throttling of one namespace's workloads.
-func (s *Scanner) learnThrottling(ctx context.Context, source *prometheus.Client, window prometheus.Window, subjects []*subject) error {
-	window.Length = min(window.Length, throttlingSpan)
-	worst, err := source.Throttling(ctx, subjects[0].view.Workload.Namespace, window, s.Rules.Thresholds.Throttling)
+func (s *Scanner) learnThrottling(ctx context.Context, source *prometheus.Client, query prometheus.Query, subjects []*subject) error {
+	query.Length = min(query.Length, throttlingSpan)
+	worst, err := source.Throttling(ctx, query, s.Rules.Thresholds.Throttling)
 	for _, w := range subjects {
 		w.throttled = worst
 	}

@@ -77,6 +77,7 @@ with 2 if --fail-over is passed, and with 3 if something could not be read or wr
 	c.files.add(cmd)
 	c.sizing.add(cmd)
 	c.source.add(cmd, 7*day)
+	c.source.tieToCluster(cmd)
 	kit.ChoiceFlag(cmd, &c.order, "sort-by", "", "Order by name, or by savings", "name", "cpu", "memory")
 	cmd.Flags().Var(&c.sampleFor, "sample-for", "How long to sample the metrics API; 0 takes one reading")
 	cmd.Flags().StringVar(&c.prices.CoreMonth, "core-price", "", "The `price` of one CPU core for a month")

@@ -28,6 +28,8 @@ type sourceFlags struct {
 	all         *bool
 	// found is the store that was found among the cluster's Services.
 	found *prometheus.Client
+	// otherCluster is nil for a command that asks no cluster, and so takes the history of any.
+	otherCluster *bool
 }
 
 func (f *sourceFlags) add(cmd *cobra.Command, since time.Duration) {
@@ -37,6 +39,13 @@ func (f *sourceFlags) add(cmd *cobra.Command, since time.Duration) {
 	cmd.Flags().Var(&f.since, "since", "How much history to read from Prometheus")
 	cmd.Flags().Var(&f.step, "step", "The time between two readings from Prometheus")
 }
+
+// tieToCluster has the command refuse the history of another cluster, unless the user asks for that.
+func (f *sourceFlags) tieToCluster(cmd *cobra.Command) {
+	f.otherCluster = cmd.Flags().Bool("prometheus-other-cluster", false, "Use the history even if it is of another cluster, as when workloads move to a new one")
+}
+
+func (f *sourceFlags) tied() bool { return f.otherCluster != nil && !*f.otherCluster }
 
 func (f *sourceFlags) given() bool { return f.config.URL != "" || f.found != nil }
 
@@ -67,6 +76,11 @@ func (f *sourceFlags) connect(env *kit.Env) (*prometheus.Client, prometheus.Wind
 		return f.found, window, err
 	}
 	client, err := prometheus.New(f.config)
+	if err != nil || !f.tied() {
+		return client, window, err
+	}
+	cluster, err := env.Client()
+	client.TieTo(cluster)
 	return client, window, err
 }
 

@@ -18,8 +18,15 @@ var (
 		"prometheus-token-file", "prometheus-username", "prometheus-password-file", "prometheus-ca-file", "prometheus-insecure-skip-tls-verify",
 	}
 	// historyFlags show that the user counts on history, so that a sample will not do.
-	historyFlags = []string{"prometheus", "since", "step", "prometheus-label", "prometheus-tenant", "prometheus-tenant-header", "prometheus-timeout"}
+	historyFlags = []string{
+		"prometheus", "since", "step", "prometheus-label", "prometheus-tenant", "prometheus-tenant-header", "prometheus-timeout", "prometheus-other-cluster",
+	}
 )
+
+type hinted interface {
+	error
+	Hint() string
+}
 
 func (f *sourceFlags) namesService() bool {
 	return strings.HasPrefix(f.config.URL, prometheus.ServicePrefix)
@@ -39,7 +46,7 @@ func (f *sourceFlags) search(cmd *cobra.Command, env *kit.Env, namespace string)
 	if i := slices.IndexFunc(loginFlags, cmd.Flags().Changed); i >= 0 {
 		return kit.UsageError(cmd, fmt.Errorf("--%s needs the URL of a Prometheus, in --prometheus", loginFlags[i]))
 	}
-	search := prometheus.Search{Config: f.config, Namespace: namespace}
+	search := prometheus.Search{Config: f.config, Namespace: namespace, Tied: f.tied()}
 	if search.Window, err = f.window(env); err != nil {
 		return err
 	}
@@ -72,8 +79,8 @@ func (f *sourceFlags) search(cmd *cobra.Command, env *kit.Env, namespace string)
 	hint := ""
 	for _, failure := range found.Failures {
 		env.Warnf("Found a Prometheus that cannot be used: %v", failure)
-		if asked, ok := errors.AsType[*prometheus.Error](failure); ok && hint == "" {
-			hint = asked.Hint()
+		if advised, ok := errors.AsType[hinted](failure); ok && hint == "" {
+			hint = advised.Hint()
 		}
 	}
 	if hint != "" {

@@ -18,7 +18,9 @@ func Query(window prometheus.Window, views ...*observe.View) prometheus.Query {
 	q := prometheus.Query{Window: window, Namespace: views[0].Workload.Namespace}
 	var requested size.Amounts
 	for _, view := range views {
-		q.Running = append(q.Running, describe(view.Workload).Pods...)
+		for _, pod := range view.Workload.Pods {
+			q.Running = append(q.Running, prometheus.WitnessOf(pod))
+		}
 		for _, variant := range view.Snapshot.All() {
 			q.Largest = q.Largest.Max(variant.LargestNodeToday())
 			for _, c := range variant.Containers {

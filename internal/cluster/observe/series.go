@@ -17,7 +17,7 @@ import (
 func seriesOf(job client.Object) (v1alpha1.WorkloadReference, bool) { return v1alpha1.JobSeries(job) }
 
 // RandomSuffix matches the five letters that the API server appends to a generateName.
-var RandomSuffix = regexp.MustCompile(`-[bcdfghjklmnpqrstvwxz2456789]{5}$`)
+var RandomSuffix = regexp.MustCompile(`-` + v1alpha1.RandomLetter + `{5}$`)
 
 // orItsSeries replaces a Job that has a generated name by its series, unless someone has written a Sizing for that very Job.
 func (o *Observer) orItsSeries(ctx context.Context, namespace string, ref v1alpha1.WorkloadReference) v1alpha1.WorkloadReference {

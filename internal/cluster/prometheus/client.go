@@ -18,6 +18,8 @@ import (
 	"github.com/prometheus/client_golang/api"
 	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/model"
+	"k8s.io/apimachinery/pkg/util/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 const (
@@ -40,6 +42,9 @@ type Client struct {
 	matchers []string
 	timeout  time.Duration
 	backoff  time.Duration
+	// cluster is the one whose history it must be. It is nil where any will do.
+	cluster client.Reader
+	known   *cache.Expiring
 }
 
 // New checks the configuration. It makes no request.
@@ -60,13 +65,13 @@ func New(config Config) (*Client, error) {
 }
 
 func newClient(config *Config, way *gateway) (c *Client, err error) {
-	c = &Client{labels: config.Labels, timeout: cmp.Or(config.Timeout, defaultTimeout), backoff: 500 * time.Millisecond}
+	c = &Client{labels: config.Labels, timeout: cmp.Or(config.Timeout, defaultTimeout), backoff: 500 * time.Millisecond, known: cache.NewExpiring()}
 	if c.matchers, err = config.matchers(); err != nil {
 		return nil, err
 	}
 	c.address = (&url.URL{Scheme: way.server.Scheme, Host: way.server.Host, Path: way.server.Path}).String()
-	client, err := api.NewClient(api.Config{Address: c.address, RoundTripper: way})
-	c.api = v1.NewAPI(wholeAnswers{client})
+	plain, err := api.NewClient(api.Config{Address: c.address, RoundTripper: way})
+	c.api = v1.NewAPI(wholeAnswers{plain})
 	return c, err
 }
 

@@ -113,7 +113,10 @@ func TestHistoryOfSeveralClustersIsRefused(t *testing.T) {
 	}
 	inEachStore(t, &m, func(t *testing.T, url string) {
 		for namespace, c := range cases {
-			q := Query{Window: Last(6*time.Hour, DefaultStep, now), Namespace: namespace, Running: c.running}
+			q := Query{Window: Last(6*time.Hour, DefaultStep, now), Namespace: namespace}
+			for _, name := range c.running {
+				q.Running = append(q.Running, Witness{name: name})
+			}
 			_, err := connect(t, Config{URL: url}).Usage(t.Context(), q)
 			mixed, refused := errors.AsType[*MixedError](err)
 			switch {

@@ -69,6 +69,8 @@ type Search struct {
 	Window Window
 	// Namespace must have usage in the store; if it is empty, any will do.
 	Namespace string
+	// Tied passes over the stores that hold another cluster, and ties the one that is found to this one.
+	Tied bool
 }
 
 // Found is the outcome of a search.
@@ -232,6 +234,12 @@ func (s *Search) probe(ctx context.Context, c *candidate, rivals bool) (store *C
 		if !wrongPath(err) {
 			break
 		}
+	}
+	if s.Tied {
+		store.TieTo(s.Cluster)
+	}
+	if err == nil && len(namespaces) > 0 {
+		_, err = store.checkOurs(ctx, &Query{Window: s.Window, Namespace: s.Namespace})
 	}
 	switch _, partial := errors.AsType[*partialError](err); {
 	case partial:

@@ -29,6 +29,9 @@ var (
 		`kubernetes_io|k8s_io|karpenter|amazonaws|google_com|azure_com|boot_id|system_uuid`)
 )
 
+// copiedNodeLabel is on containers only where the scrape copies every label of their node.
+const copiedNodeLabel = "kubernetes_io_hostname"
+
 // MixedError says that a namespace's history comes from more than one cluster.
 type MixedError struct {
 	Address, Namespace, Label string
@@ -110,7 +113,7 @@ func (c *Client) suspectLabels(ctx context.Context, q *Query) (labels []string, 
 	if unsupported(err) && ctx.Err() == nil {
 		names, err = model.LabelNames{"cluster", "cluster_id", "cluster_name", "k8s_cluster", "k8s_cluster_name", "env", "environment", "prometheus", "instance"}, nil
 	}
-	nodeLabelsCopied = slices.Contains(names, "kubernetes_io_hostname")
+	nodeLabelsCopied = slices.Contains(names, copiedNodeLabel)
 	for _, name := range names {
 		name := string(name)
 		_, chosen := c.labels[name]
@@ -214,10 +217,10 @@ func eachLastingOverlap(byValue map[string]readings, visit func(a, b readings, s
 }
 
 // valuesOf lists the values that the pods have. A pod with several values says nothing.
-func (d *division) valuesOf(pods []string) []string {
+func (d *division) valuesOf(pods []Witness) []string {
 	wanted, values := map[string]bool{}, map[string]bool{}
 	for _, pod := range pods {
-		wanted[pod] = true
+		wanted[pod.name] = true
 	}
 	for key, byValue := range d.containers {
 		for value := range byValue {

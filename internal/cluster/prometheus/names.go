@@ -6,14 +6,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"trimtab.dev/trimtab/api/v1alpha1"
 )
 
 // What controllers add to their own name to name a pod.
 const (
-	random = `[a-z0-9]{5}`
-	// wordless is Kubernetes' alphabet for random parts, which spells no words.
-	wordless     = `[bcdfghjklmnpqrstvwxz2456789]{5}`
-	hashLetter   = `[bcdfghjklmnpqrstvwxz0-9]`
+	random       = `[a-z0-9]{5}`
+	wordless     = v1alpha1.RandomLetter + `{5}`
+	hashLetter   = `(?:` + v1alpha1.RandomLetter + `|[0-9])`
 	templateHash = `(?:` + hashLetter + `{6,10}|[a-f0-9]{8,10})`
 	// schedule is the minutes since 1970, or the seconds before Kubernetes 1.21. No template hash has the digits 0 to 3.
 	schedule = `(?:[23][0-9]{7}|1[4-9][0-9]{8})`

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
@@ -52,10 +50,9 @@ func strainKey(metric model.Metric) strain.Key {
 func podsMatcher(pods []strain.Pod) string {
 	names := make([]string, len(pods))
 	for i, pod := range pods {
-		names[i] = regexp.QuoteMeta(pod.Name)
+		names[i] = pod.Name
 	}
-	slices.Sort(names)
-	return fmt.Sprintf("pod=~%q", strings.Join(slices.Compact(names), "|"))
+	return oneOf("pod", names)
 }
 
 // survey is a series of instant queries, of which the first failure ends the rest.
@@ -85,6 +82,8 @@ func (s *survey) each(ctx context.Context, expression string, take func(strain.K
 // Prometheus does the sifting, so the answers stay small in a cluster of any size.
 func (c *Client) Strain(ctx context.Context, asked []strain.Pod, now time.Time) (Strain, error) {
 	s, found := survey{Client: c, now: now}, Strain{Readings: strain.Readings{}}
+	recent := Last(time.Hour, DefaultStep, now)
+	s.err = c.vouch(ctx, &Query{Window: recent})
 	reading := func(key strain.Key) *strain.Reading { return found.Readings.Ensure(key, now.Add(-StrainWindow), now) }
 	rate := func(metric string, matchers ...string) string {
 		return c.ofEach("rate", metric, StrainWindow, matchers...)
@@ -131,10 +130,39 @@ func (c *Client) Strain(ctx context.Context, asked []strain.Pod, now time.Time) 
 		})
 	}
 	s.dropNamesakes(ctx, found.Readings)
+	if s.err == nil {
+		s.err = c.vouchForNamesakes(ctx, found.Readings, recent)
+	}
 	if s.err != nil {
 		return Strain{}, s.err
 	}
 	return found, nil
+}
+
+// vouchForNamesakes checks the namespaces in which a reading has a name such as db-0. A random name speaks for itself,
+// since a reading is only ever given to the pod that has its name.
+func (c *Client) vouchForNamesakes(ctx context.Context, readings strain.Readings, w Window) error {
+	namespaces := map[string]bool{}
+	for key := range readings {
+		if kind := ownerByName(key.Pod.Name).Kind; kind == "StatefulSet" || kind == "Pod" {
+			namespaces[key.Pod.Namespace] = true
+		}
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(namespaces)) {
+		q := &Query{Window: w, Namespace: namespace}
+		if c.cluster != nil && !c.hasVouchedFor(q) {
+			var err error
+			if q.Running, err = c.witnessesIn(ctx, namespace); err != nil {
+				return err
+			} else if len(q.Running) == 0 {
+				continue
+			}
+		}
+		if err := c.vouch(ctx, q); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // dropNamesakes removes the containers that have two cgroups at once. Either one has
@@ -152,12 +180,15 @@ func (s *survey) dropNamesakes(ctx context.Context, readings strain.Readings) {
 		func(key strain.Key, _ float64) { delete(readings, key) })
 }
 
-// Throttling returns the worst quarter of an hour in a window, for each container of a namespace
+// Throttling returns the worst quarter of an hour in a window, for each container of a query
 // that was throttled in at least a share of its periods.
-func (c *Client) Throttling(ctx context.Context, namespace string, w Window, least float64) (strain.Readings, error) {
-	worst := strain.Readings{}
+func (c *Client) Throttling(ctx context.Context, q Query, least float64) (strain.Readings, error) {
+	if err := c.vouch(ctx, &q); err != nil {
+		return nil, err
+	}
+	worst, w := strain.Readings{}, q.Window
 	w.Step = throttlingStep
-	err := c.over(ctx, c.throttledShare(w.Step, least, fmt.Sprintf("namespace=%q", namespace)), w, func(stream *model.SampleStream) {
+	err := c.over(ctx, c.throttledShare(w.Step, least, q.matchers()...), w, func(stream *model.SampleStream) {
 		key := strainKey(stream.Metric)
 		for _, point := range stream.Values {
 			if share, at := float64(point.Value), point.Timestamp.Time(); !math.IsInf(share, 0) && (worst[key] == nil || share >= worst[key].Throttled) {

@@ -73,7 +73,7 @@ func expectStrain(t *testing.T, url string, now time.Time) {
 		t.Errorf("after the scrapes have stopped: %+v, %v", got, err)
 	}
 
-	past, err := client.Throttling(t.Context(), "shop", prometheus.Last(24*time.Hour, time.Minute, now), 0.25)
+	past, err := client.Throttling(t.Context(), prometheus.Query{Namespace: "shop", Window: prometheus.Last(24*time.Hour, time.Minute, now)}, 0.25)
 	if diff := cmp.Diff(strain.Readings{key("bursty"): {Throttled: 0.5}, key("gone"): {Throttled: 0.8}}, past, near); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}

@@ -60,8 +60,8 @@ type Query struct {
 	Requests bool
 	// Largest is the largest node that the pods may use, or their largest request if that is more. Zero is not known.
 	Largest size.Amounts
-	// Running names the pods that exist now, if that is known. They show which cluster is meant.
-	Running []string
+	// Running has the pods that exist now, if that is known. They show which cluster is meant.
+	Running []Witness
 }
 
 func (q *Query) matchers() []string {
@@ -105,10 +105,10 @@ func (c *Client) Namespaces(ctx context.Context, w Window) (names []string, err 
 }
 
 // Usage reads mean CPU and peak memory for each step, without the readings that cannot be true.
-// History that is partial, or mixed from several clusters, is an error.
+// History that is partial, mixed from several clusters, or of another cluster is an error.
 func (c *Client) Usage(ctx context.Context, q Query) (*Usage, error) {
 	u := &Usage{Namespace: q.Namespace, containers: map[containerKey]*container{}}
-	if err := c.checkUnmixed(ctx, &q); err != nil {
+	if err := c.vouch(ctx, &q); err != nil {
 		return nil, err
 	}
 	expressions := [...]string{
