@@ -77,7 +77,7 @@ image: ## Build the image IMAGE into dist/trimtab.tar without Docker; PUSH=1 pus
 	GOOS=linux GOARCH=$(ARCH) go build -ldflags '-s -w' -o dist/trimtab ./cmd/trimtab
 	go -C tools run ./image -tag "$(IMAGE)" -arch $(ARCH) -o ../dist/trimtab.tar $(if $(PUSH),-push) ../dist/trimtab:/trimtab
 
-dist: ## Build a release into dist/: archives, images, charts and checksums; see docs/install.md
+dist: ## Build a release into dist/: archives, images, charts and checksums; see docs/contributing.md
 	tools/dist.sh
 
 sandbox: ## Keep an empty sandbox with the operator up until Ctrl-C

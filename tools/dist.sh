@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds a release into DIST: an archive for each platform, an image for each Linux one, the charts and checksums.
-# make dist runs it, and docs/install.md lists its variables.
+# make dist runs it, and docs/contributing.md lists its variables.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 export CGO_ENABLED=0 LC_ALL=C
