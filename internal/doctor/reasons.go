@@ -26,7 +26,7 @@ const (
 	CertificateInvalid reason.Code = "CertificateInvalid"
 	// CertificateExpiring means that the webhook's certificate should have been renewed by now.
 	CertificateExpiring reason.Code = "CertificateExpiring"
-	// NoUsablePolicy means that there is no SizingPolicy, or that one is not ready.
+	// NoUsablePolicy means that there is no SizingPolicy, or one is not ready.
 	NoUsablePolicy reason.Code = "NoUsablePolicy"
 	// MetricsServerMissing means that nothing serves metrics.k8s.io.
 	MetricsServerMissing reason.Code = "MetricsServerMissing"

@@ -16,7 +16,7 @@ const (
 	ResizeOverQuota reason.Code = "ResizeOverQuota"
 	// ResizeError means that the kubelet failed to make a resize.
 	ResizeError reason.Code = "ResizeError"
-	// NoNodeRoom means that a pod has waited long for a node, so that a raised request is in its way or must wait.
+	// NoNodeRoom means that a pod finds no node at a raised request, or gets its raise only once it has a node.
 	NoNodeRoom reason.Code = "NoNodeRoom"
 	// YieldsNode means that a pod gave a raise back, because a pod with no node would fit without it.
 	YieldsNode reason.Code = "YieldsNode"

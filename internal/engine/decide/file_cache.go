@@ -13,7 +13,7 @@ import (
 
 // What the kind of memory in use does to a size.
 const (
-	// OnlyFileCache means that a memory limit is not raised, because what comes near it is file cache that the kernel can take back.
+	// OnlyFileCache means that a memory limit is not raised, because the usage near it is file cache that the kernel can take back.
 	OnlyFileCache reason.Code = "OnlyFileCache"
 	// MemoryPressure means that a pod spends time waiting for memory, so memory does not shrink.
 	MemoryPressure reason.Code = "MemoryPressure"

@@ -24,7 +24,7 @@ const (
 	MinimumNotMet reason.Code = "MinimumNotMet"
 	// MaximumBelowUsage means that the owner's max keeps a memory request far below what a pod uses.
 	MaximumBelowUsage reason.Code = "MaximumBelowUsage"
-	// ExpectedEvent means that an Expectation sets a floor for the request, or that its event has only just ended.
+	// ExpectedEvent means that an Expectation sets a floor for the request, or its event has only just ended.
 	ExpectedEvent reason.Code = "ExpectedEvent"
 	// ExpectationNotMet means that pods lack the floor of an Expectation, or will lack it as things stand.
 	ExpectationNotMet reason.Code = "ExpectationNotMet"

@@ -106,9 +106,9 @@ const (
 	Excluded reason.Code = "Excluded"
 	// LimitIsBlocker means that more is needed than the limit allows, and the policy has limits: Unchanged.
 	LimitIsBlocker reason.Code = "LimitIsBlocker"
-	// BusyLoopBrake means that the CPU limit has reached its multiple of the declared one.
+	// BusyLoopBrake means that the CPU limit has reached the most that raises give: by default 4 times the declared one.
 	BusyLoopBrake reason.Code = "BusyLoopBrake"
-	// FileCacheBrake means that, with no real kill, the memory limit has reached its multiple of the declared one.
+	// FileCacheBrake means that the memory limit has reached the most that it gets without an OOM kill: by default twice the declared one.
 	FileCacheBrake reason.Code = "FileCacheBrake"
 	// LeakSuspected means that memory was raised again and again after steady growth, and is raised no more.
 	LeakSuspected reason.Code = "LeakSuspected"

@@ -14,13 +14,13 @@ const (
 	AutoscalingInvalid reason.Code = "AutoscalingInvalid"
 	// AutoscalingNotAllowed means that no policy selects the workload, so Trimtab makes no autoscaler for it.
 	AutoscalingNotAllowed reason.Code = "AutoscalingNotAllowed"
-	// ForeignAutoscaler means that someone else's autoscaler scales the workload. Trimtab neither edits nor doubles it.
+	// ForeignAutoscaler means that someone else's autoscaler scales the workload. Trimtab does not edit it or add a second one.
 	ForeignAutoscaler reason.Code = "ForeignAutoscaler"
 	// AutoscalerFailing means that Kubernetes' controller cannot work out a count, as when a target reads <unknown>.
 	AutoscalerFailing reason.Code = "AutoscalerFailing"
 	// RequestMissing means that a utilisation target covers a container that has no request.
 	RequestMissing reason.Code = "RequestMissing"
-	// NotScalable means that the workload is missing, or that its kind has no scale subresource.
+	// NotScalable means that the workload is missing, or its kind has no scale subresource.
 	NotScalable reason.Code = "NotScalable"
 	// WorkloadStopped means that the workload is at zero replicas, from where no autoscaler starts it.
 	WorkloadStopped reason.Code = "WorkloadStopped"

@@ -21,7 +21,7 @@ import (
 const (
 	// HistoryTooNew means that a later release wrote the workload's history, so this one leaves it alone and holds the sizes.
 	HistoryTooNew reason.Code = "HistoryTooNew"
-	// HistoryDamaged means that the workload's history could not be read, so it starts afresh and nothing shrinks until it is warm.
+	// HistoryDamaged means that the workload's history could not be read, so it starts afresh and nothing shrinks until the warm-up ends.
 	HistoryDamaged reason.Code = "HistoryDamaged"
 )
 
