@@ -252,7 +252,7 @@ func (t *Tree) checkRelease(ctx context.Context, u *unit, r *release, intended, 
 		if placed, ok := errors.AsType[*manifest.Error](err); ok {
 			cause = placed.Cause
 		}
-		return &manifest.Error{Position: locate(u, r, changes[0].path[len(r.valuesPath):]), Cause: cause}
+		return &detailedError{&manifest.Error{Position: locate(u, r, changes[0].path[len(r.valuesPath):]), Cause: cause}, detailOf(err)}
 	}
 	var random map[string]bool
 	for completed := false; ; completed = true {

@@ -43,6 +43,24 @@ type chart struct {
 	defaults any
 }
 
+// detailedError keeps Helm's own words, if there are any, out of an error's text.
+type detailedError struct {
+	error
+	detail string
+}
+
+func (e *detailedError) Unwrap() error { return e.error }
+
+// Hint is printed below the error, where that ends a command.
+func (e *detailedError) Hint() string { return e.detail }
+
+func detailOf(err error) string {
+	if detailed, ok := errors.AsType[*detailedError](err); ok {
+		return detailed.detail
+	}
+	return ""
+}
+
 func (h *helm) run(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, cmp.Or(h.program, "helm"), args...)
@@ -52,7 +70,7 @@ func (h *helm) run(ctx context.Context, stdin []byte, args ...string) ([]byte, e
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("a chart is rendered with helm, which is not on PATH")
 	case err != nil:
-		return nil, fmt.Errorf("helm %s failed: %.600s", args[0], cmp.Or(strings.TrimPrefix(said, "Error: "), err.Error()))
+		return nil, &detailedError{fmt.Errorf("helm %s failed", args[0]), fmt.Sprintf("%.600s", cmp.Or(strings.TrimPrefix(said, "Error: "), err.Error()))}
 	}
 	return out, nil
 }

@@ -76,6 +76,7 @@ func (t *Tree) openReleases(ctx context.Context) {
 	}
 	for _, u := range t.units {
 		for _, o := range u.objects {
+			t.noteApplicationSet(o)
 			for _, r := range releasesOf(o, sources) {
 				r.anywhere = r.namespace == "" && !t.options.OnlyNamespace
 				r.holder, r.namespace = o, cmp.Or(r.namespace, t.options.Namespace)
@@ -83,7 +84,9 @@ func (t *Tree) openReleases(ctx context.Context) {
 					continue
 				}
 				if err := t.openRelease(ctx, u, r); err != nil {
-					t.Problems = append(t.Problems, Problem{Place: o.Position.String(), Message: fmt.Sprintf("%s cannot be rendered: %v", o.Reference(), err), Unrendered: true})
+					t.Problems = append(t.Problems, Problem{
+						Place: o.Position.String(), Message: fmt.Sprintf("%s cannot be rendered: %v", o.Reference(), err), Detail: detailOf(err), Unrendered: true,
+					})
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -251,4 +252,35 @@ func FuzzParseMapping(f *testing.F) {
 			t.Errorf("%q gave %+v", text, m)
 		}
 	})
+}
+
+func TestAnApplicationSetOfAChartIsNamedAndLeftAlone(t *testing.T) {
+	set := func(name, namespace, source string) string {
+		return "---\napiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: " + name + "}\nspec:\n  generators: [{clusters: {}}]\n" +
+			"  template:\n    metadata: {name: '{{name}}'}\n    spec: {destination: {namespace: '" + namespace + "'}, " + source + "}\n"
+	}
+	const inline = "source: {chart: shop, helm: {values: 'resources: {requests: {cpu: 2}}'}}"
+	folder(t, "== sets.yaml\n"+set("inline", "shop", inline)+set("plain", "shop", "source: {path: k8s}")+set("other", "blog", inline)+
+		set("many", "{{team}}", "sources: [{ref: values}, {path: shop, helm: {valuesObject: {}}}]"))
+	changed, problems := apply(t, Options{Paths: []string{"."}, Namespace: "shop", OnlyNamespace: true})
+	if len(changed) > 0 || strings.Count(problems, "\n") != 2 ||
+		!strings.Contains(problems, "sets.yaml:2: applicationset/inline is not edited") || !strings.Contains(problems, "sets.yaml:29: applicationset/many") {
+		t.Errorf("it changed %v, with the problems:\n%s", changed, problems)
+	}
+}
+
+func TestHelmsOwnWordsAreKeptApart(t *testing.T) {
+	application := func(name, cpu string) string {
+		return "== apps/" + name + ".yaml\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: " + name + "}, spec: {source: {path: shop, helm: {valuesObject: {cpu: " + cpu + "}}}}}\n"
+	}
+	folder(t, application("before", "250m")+application("after", "500m")+"== shop/Chart.yaml\n{apiVersion: v2, name: shop, version: 1.0.0}\n== shop/templates/a.yaml\n"+
+		`{{ if eq .Values.cpu "250m" }}{{ fail "hunter2" }}{{ end }}`+"\n"+deployment("api", "{requests: {cpu: {{ .Values.cpu }}}}"))
+	tree, err := Open(t.Context(), Options{Helm: locateProgram(t, "helm"), Paths: []string{"apps"}, Namespace: "shop"})
+	must(t, err)
+	_, err = tree.Plan(t.Context(), wishesOf(tree, []string{"api app requests.cpu 250m"}))
+	if err != nil || len(tree.Problems) != 2 || slices.ContainsFunc(tree.Problems, func(p Problem) bool {
+		return !strings.HasSuffix(p.Message, "helm template failed") || !strings.Contains(p.Detail, "hunter2")
+	}) {
+		t.Errorf("%v, %+v", err, tree.Problems)
+	}
 }

@@ -78,7 +78,7 @@ func apply(t *testing.T, options Options, lines ...string) (changed map[string]s
 		}
 	}
 	for _, p := range tree.Problems {
-		problems += p.Place + ": " + p.Message + "\n"
+		problems += strings.TrimSuffix(p.Place+": "+p.Message+": "+p.Detail, ": ") + "\n"
 	}
 	return changed, problems
 }

@@ -45,6 +45,8 @@ type Options struct {
 type Problem struct {
 	Place   string `json:"place"`
 	Message string `json:"message"`
+	// Detail is Helm's own account of it. That may quote a secret value, so it has no place in a pull request.
+	Detail string `json:"detail,omitempty"`
 	// Untouched is true if the file gets no change at all because of it.
 	Untouched bool `json:"fileUntouched,omitempty"`
 	// Unrendered is true for a release whose workloads are not known because of it.
@@ -52,10 +54,11 @@ type Problem struct {
 }
 
 func problemOf(err error, untouched bool) Problem {
+	p := Problem{Message: err.Error(), Detail: detailOf(err), Untouched: untouched}
 	if placed, ok := errors.AsType[*manifest.Error](err); ok {
-		return Problem{Place: placed.String(), Message: placed.Cause, Untouched: untouched}
+		p.Place, p.Message = placed.String(), placed.Cause
 	}
-	return Problem{Message: err.Error(), Untouched: untouched}
+	return p
 }
 
 // Workload is a workload as the files render it.

@@ -19,6 +19,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/history"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/manifest"
 	"trimtab.dev/trimtab/internal/user/proposal"
 	"trimtab.dev/trimtab/test/kit"
 	"trimtab.dev/trimtab/test/programs"
@@ -101,6 +102,8 @@ func TestFromAClusterAndAFolderToADiff(t *testing.T) {
 	run(0, "-f DIR", "-        resources: "+declared, "--write makes")
 	run(2, "-f DIR -o markdown --fail-over 2x --group-by label:team", "| "+ns+" | deployment/worker | app | 2 | 500m -", "TrackedByAutoscaler", "| scaled | 1 | 2 |", "off by more than 2x")
 	run(0, "-f DIR -o csv -l team=scaled", "cost_after_per_month", ",32.00,")
+	run(1, "-f DIR -l team=typo --fail-over 2x", "no workload here has the labels team=typo")
+	run(1, "-l team=typo -o json", "no workload here has the labels team=typo")
 	run(0, "--group-by label:team -o csv", "cost_now_per_month", "scaled,1,2,1,1,4294967296,", ",32.00,")
 	if out := run(0, "-l team=worker --group-by namespace", "A MONTH AFTER", "deployment/worker"); strings.Contains(out, "scaled") {
 		t.Error("-l left in another team's workload")
@@ -139,7 +142,7 @@ func TestFromAClusterAndAFolderToADiff(t *testing.T) {
 func TestExportGivesTheSizeOfScanAndBuildsWithKustomize(t *testing.T) {
 	t.Parallel()
 	ns, now := bed.Namespace(t), time.Now()
-	manifest := deploymentText(ns, "worker", "{requests: {cpu: 200m, memory: 2Gi}}")
+	deployed := deploymentText(ns, "worker", "{requests: {cpu: 200m, memory: 2Gi}}")
 	ref, past := v1alpha1.WorkloadReference{APIVersion: "apps/v1", Kind: "Deployment", Name: "worker"}, &state.Workload{}
 	for at := now.Add(-8 * 24 * time.Hour); at.Before(now); at = at.Add(5 * time.Minute) {
 		past.Ensure("app").Usage.Add(history.Sample{Time: at, Peak: nightlyWorker(now)(at), Mean: nightlyWorker(now)(at)})
@@ -147,7 +150,7 @@ func TestExportGivesTheSizeOfScanAndBuildsWithKustomize(t *testing.T) {
 	data, err := state.Encode(past)
 	kit.Must(t, err)
 	bed.Create(t, &v1alpha1.UsageHistory{ObjectMeta: metav1.ObjectMeta{Namespace: ns, Name: ref.SizingName()}, Workload: ref, Format: state.Format, SavedAt: metav1.Now(), Data: data})
-	bed.Apply(t, ns, manifest)
+	bed.Apply(t, ns, deployed)
 	bed.AwaitPods(t, ns, "worker", 2, kit.Ready)
 
 	kustomize, err := programs.Find(t.Context(), "kustomize")
@@ -160,12 +163,12 @@ func TestExportGivesTheSizeOfScanAndBuildsWithKustomize(t *testing.T) {
 		return string(out)
 	}
 	const patched = "resources: [worker.yaml]\npatches: [{path: sizes.yaml}]\n"
-	exported := build(writeFiles(t, map[string]string{"kustomization.yaml": patched, "worker.yaml": manifest, "sizes.yaml": bed.CLI(t, "export", "--recommendations", "-n", ns)}))
+	exported := build(writeFiles(t, map[string]string{"kustomization.yaml": patched, "worker.yaml": deployed, "sizes.yaml": bed.CLI(t, "export", "--recommendations", "-n", ns)}))
 	unnamed := build(writeFiles(t, map[string]string{
-		"kustomization.yaml": patched + "namespace: " + ns, "worker.yaml": strings.Replace(manifest, "namespace: "+ns+", ", "", 1),
+		"kustomization.yaml": patched + "namespace: " + ns, "worker.yaml": strings.Replace(deployed, "namespace: "+ns+", ", "", 1),
 		"sizes.yaml": bed.CLI(t, "export", "--recommendations", "-n", ns, "--omit-namespace"),
 	}))
-	dir := writeFiles(t, map[string]string{"base/kustomization.yaml": "resources: [worker.yaml]\n", "base/worker.yaml": manifest, "prod/kustomization.yaml": "resources: [../base]\n"})
+	dir := writeFiles(t, map[string]string{"base/kustomization.yaml": "resources: [worker.yaml]\n", "base/worker.yaml": deployed, "prod/kustomization.yaml": "resources: [../base]\n"})
 	bed.CLI(t, "scan", "-n", ns, "-f", dir, "--write")
 	if scanned := build(filepath.Join(dir, "prod")); scanned != exported || unnamed != exported || strings.Contains(exported, "cpu: 200m") || strings.Contains(exported, "2Gi") {
 		t.Errorf("scan gave:\n%s\nexport gave:\n%s\nand with no namespace:\n%s", scanned, exported, unnamed)
@@ -191,6 +194,9 @@ func TestARescuedProxyIsNotLostOnTheWayOut(t *testing.T) {
 	leaving := bed.Run(t, "uninstall", "--purge", "--dry-run")
 	if !strings.Contains(leaving.Stderr, "trimtab export --rescues -A") || !strings.Contains(leaving.Stdout, "proxyMemoryLimit") {
 		t.Errorf("uninstall says %+v", leaving)
+	}
+	if _, err := manifest.Parse("its output", []byte(leaving.Stdout)); err != nil {
+		t.Errorf("%v:\n%s", err, leaving.Stdout)
 	}
 }
 

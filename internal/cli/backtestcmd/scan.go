@@ -113,6 +113,9 @@ func (c *scanCommand) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	if len(result.Workloads) == 0 && c.selector.Given() {
+		return c.selector.NoMatch()
+	}
 	for _, warning := range result.Warnings {
 		c.env.Warnf("%s", warning)
 	}

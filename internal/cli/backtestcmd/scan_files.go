@@ -157,6 +157,8 @@ func (c *scanCommand) propose(cmd *cobra.Command) error {
 	}
 	if len(p.NotRunning) == len(tree.Workloads) && len(p.Problems) == 0 {
 		return c.nothingMatches(p)
+	} else if len(p.Workloads) == 0 && len(p.Problems) == 0 {
+		return kit.Hint(c.selector.NoMatch(), "Only the workloads of the files count, with the labels that they have in the cluster.")
 	}
 	p.Source, p.Warnings = source, append(warnings, p.Warnings...)
 	if c.files.write {

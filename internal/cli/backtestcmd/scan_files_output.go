@@ -3,7 +3,6 @@ package backtestcmd
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,7 +49,7 @@ func (c *scanCommand) printProposal(p *proposal.Proposal) error {
 	page := c.proposalPage(p)
 	// What was not done comes last on a terminal, and is in the log of a job whose output goes to a file.
 	defer func() {
-		for _, warning := range page.Warnings {
+		for _, warning := range proposalWarnings(p, true) {
 			c.env.Warnf("%s", warning)
 		}
 	}()
@@ -64,12 +63,10 @@ func (c *scanCommand) printProposal(p *proposal.Proposal) error {
 	case format == kit.FormatHTML:
 		return page.WriteHTML(c.env.Out)
 	case format == formatMarkdown:
-		body := *page
-		body.Warnings = withoutHelmsWords(page.Warnings)
 		for _, over := range c.overFactor(p) {
-			body.Warnings = append(body.Warnings, fmt.Sprintf("Off by more than %s: %s.", &c.files.failOver, over))
+			page.Warnings = append(page.Warnings, fmt.Sprintf("Off by more than %s: %s.", &c.files.failOver, over))
 		}
-		return body.WriteMarkdown(c.env.Out, longestBody)
+		return page.WriteMarkdown(c.env.Out, longestBody)
 	}
 	if err := c.printDiffs(p); err != nil {
 		return err
@@ -90,7 +87,7 @@ func (c *scanCommand) printProposal(p *proposal.Proposal) error {
 	return nil
 }
 
-// printDiffs leaves a diff as it is where no terminal shows it, so that `git apply` takes it.
+// printDiffs leaves a diff as it is where no terminal shows it, so that `git apply --unidiff-zero` takes it.
 func (c *scanCommand) printDiffs(p *proposal.Proposal) error {
 	var b strings.Builder
 	for _, f := range p.Files {
@@ -111,7 +108,7 @@ func (c *scanCommand) printDiffs(p *proposal.Proposal) error {
 func (c *scanCommand) proposalPage(p *proposal.Proposal) *document.Page {
 	lines := changesOf(p, *c.format == kit.FormatWide)
 	edited := len(slices.DeleteFunc(slices.Clone(lines), func(l proposed) bool { return !l.Edited }))
-	page := &document.Page{Title: "Sizes from a week of usage", Warnings: proposalWarnings(p)}
+	page := &document.Page{Title: "Sizes from a week of usage", Warnings: proposalWarnings(p, false)}
 	looked := fmt.Sprintf("Trimtab looked at %s, with usage from %s.", kit.Count(len(p.Workloads), "workload"), p.Source)
 	switch {
 	case len(p.Workloads) == 0:
@@ -145,11 +142,17 @@ func (c *scanCommand) proposalPage(p *proposal.Proposal) *document.Page {
 	return page
 }
 
-func proposalWarnings(p *proposal.Proposal) (warnings []string) {
+// proposalWarnings has Helm's own words only if it is detailed, which a page that others read must not be.
+func proposalWarnings(p *proposal.Proposal, detailed bool) (warnings []string) {
 	for _, problem := range p.Problems {
 		warning := strings.TrimPrefix(problem.Place+": "+problem.Message+".", ": ")
 		if problem.Untouched {
 			warning += " That file is left as it is."
+		}
+		if problem.Detail != "" && detailed {
+			warning += " Helm says: " + problem.Detail
+		} else if problem.Detail != "" {
+			warning += " The command's log says why."
 		}
 		warnings = append(warnings, warning)
 	}
@@ -160,16 +163,6 @@ func proposalWarnings(p *proposal.Proposal) (warnings []string) {
 		warnings = append(warnings, "Running, but not in the files: "+proposal.SomeOf(p.NotInFiles)+".")
 	}
 	return append(warnings, p.Warnings...)
-}
-
-var helmsWords = regexp.MustCompile(`(?s)(helm \S+ failed): .*`)
-
-// withoutHelmsWords keeps a chart's error out of a pull request, since it may quote a secret value.
-func withoutHelmsWords(warnings []string) (cut []string) {
-	for _, warning := range warnings {
-		cut = append(cut, helmsWords.ReplaceAllString(warning, "$1. Run the command without -o markdown to see why."))
-	}
-	return cut
 }
 
 func sizesTable(lines []proposed) *document.Table {

@@ -92,9 +92,6 @@ func (c *scanCommand) print(result *scan.Result) error {
 		return scanPage(result, lines, *c.groupBy).WriteHTML(c.env.Out)
 	case format == formatMarkdown:
 		return scanPage(result, lines, *c.groupBy).WriteMarkdown(c.env.Out, longestBody)
-	case len(lines) == 0 && c.selector.Given():
-		c.env.Progressf("No workload here has the labels %s.", c.selector)
-		return nil
 	case len(lines) == 0 && *c.source.all:
 		c.env.Progressf("No workload was found outside kube-system.")
 		return c.printPools(result)

@@ -37,7 +37,8 @@ Trimtab installed, use 'trimtab restore -A'.
 
 A container that Trimtab has rescued is killed again at its declared limit. This command names
 those workloads before it asks, and 'trimtab export --rescues -A' writes patches for their
-templates, before or afterwards. With --purge, which deletes that knowledge, it prints them itself.
+templates, before or afterwards. With --purge, which deletes that knowledge, it prints them itself,
+and nothing else on standard output.
 
 Owners' values, history, policies, projects and settings stay for a later install, unless
 you pass --purge. Your namespaces, quotas and autoscalers always stay.`,
@@ -48,7 +49,7 @@ you pass --purge. Your namespaces, quotas and autoscalers always stay.`,
   trimtab uninstall --restore --purge --dry-run
 
   # The same for real, in a script
-  trimtab uninstall --restore --purge --yes`,
+  trimtab uninstall --restore --purge --yes > rescues.yaml`,
 		Args: kit.Args(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.restoreGiven = cmd.Flags().Changed("restore")
@@ -103,12 +104,21 @@ func (o uninstallOptions) run(ctx context.Context, env *kit.Env) error {
 		if err := installer.Purge(ctx, existing.Namespace); err != nil {
 			return err
 		}
-		env.Resultf("Trimtab is uninstalled, and its data is deleted%s.", kit.DryRunNote(*o.dryRun))
+		o.tell(env, "Trimtab is uninstalled, and its data is deleted%s.", kit.DryRunNote(*o.dryRun))
 		return nil
 	}
-	env.Resultf("Trimtab is uninstalled%s.", kit.DryRunNote(*o.dryRun))
+	o.tell(env, "Trimtab is uninstalled%s.", kit.DryRunNote(*o.dryRun))
 	env.Progressf("Any owners' values, history and settings stay for a later install; 'trimtab uninstall --purge' deletes them.")
 	return nil
+}
+
+// tell says what was done. A purge keeps standard output for the patches, so that they can be piped.
+func (o uninstallOptions) tell(env *kit.Env, format string, args ...any) {
+	if o.purge {
+		env.Progressf(format, args...)
+	} else {
+		env.Resultf(format, args...)
+	}
 }
 
 // confirm asks its questions before anything is changed.
@@ -139,7 +149,7 @@ func (o uninstallOptions) restorePods(ctx context.Context, env *kit.Env, install
 	}
 	restored, err := installer.Restore(ctx, sized)
 	if err == nil {
-		env.Resultf("Restored the declared size of %d of %s%s.", restored, kit.Count(len(sized), "pod"), kit.DryRunNote(*o.dryRun))
+		o.tell(env, "Restored the declared size of %d of %s%s.", restored, kit.Count(len(sized), "pod"), kit.DryRunNote(*o.dryRun))
 	}
 	return err
 }
@@ -176,6 +186,5 @@ func printRescues(ctx context.Context, env *kit.Env, c client.Client) error {
 			return err
 		}
 	}
-	env.Resultf("---")
 	return nil
 }

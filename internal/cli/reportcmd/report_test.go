@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
@@ -48,13 +49,13 @@ func cluster() kittest.Command {
 	settings := &v1alpha1.Settings{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.SettingsName}}
 	settings.Spec.Prices = &v1alpha1.Prices{Currency: "EUR", CoreMonth: "73", GiBMonth: "7.3"}
 	return kittest.Command{New: NewReport, Client: fake.NewClientBuilder().WithScheme(scheme.New()).WithObjects(
-		settings, damaged, pilot("shop", 60, 10, 200), pilot("upgraded", 0, 40, 1500), pilot("watched", 5, 0, 0)).Build()}
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "new"}}, settings, damaged, pilot("shop", 60, 10, 200), pilot("upgraded", 0, 40, 1500), pilot("watched", 5, 0, 0)).Build()}
 }
 
 func TestReport(t *testing.T) {
 	var transcript strings.Builder
 	for _, args := range []string{
-		"", "-n shop --since 4d -o wide", "-n upgraded --core-price 10 --gib-price 1", "-n watched", "-n shop --since 2d -o csv", "-n none", "--since 2y", "--core-price 1",
+		"", "-n shop --since 4d -o wide", "-n upgraded --core-price 10 --gib-price 1", "-n watched", "-n shop --since 2d -o csv", "-n new", "-n none", "--since 2y", "--core-price 1",
 	} {
 		transcript.WriteString(cluster().Run(t, strings.Fields("report "+args)...).String() + "\n")
 	}

@@ -44,9 +44,13 @@ func (g *grouping) pick(ctx context.Context, env *kit.Env, all bool, sizings []v
 	if g.labels, err = group.Read(ctx, c, env.Scope(all), sizings); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(sizings, func(s v1alpha1.Sizing) bool {
+	sizings = slices.DeleteFunc(sizings, func(s v1alpha1.Sizing) bool {
 		return !g.selector.Matches(g.labels[change.Target{Namespace: s.Namespace, Workload: s.Spec.Workload}])
-	}), nil
+	})
+	if len(sizings) == 0 && g.selector.Given() {
+		return nil, g.selector.NoMatch()
+	}
+	return sizings, nil
 }
 
 // member has what the pods request now, and what they would under Auto mode.

@@ -66,8 +66,6 @@ only when nodes are removed, which 'trimtab nodes' counts.`,
 			return env.PrintData(*format, grouped{view, groups.groups(view)})
 		case *format == kit.FormatCSV:
 			return groups.csv(view).WriteCSV(env.Out)
-		case len(view.Workloads) == 0 && groups.selector.Given():
-			env.Progressf("No workload here has the labels %s.", groups.selector)
 		case len(view.Workloads) == 0 && *all:
 			env.Progressf("No workload is known yet. 'trimtab doctor' checks the installation.")
 		case len(view.Workloads) == 0:

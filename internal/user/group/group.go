@@ -36,6 +36,9 @@ func (s *Selector) Given() bool { return s.parsed != nil && !s.parsed.Empty() }
 // Matches reports whether it selects a workload with these labels.
 func (s *Selector) Matches(set labels.Set) bool { return !s.Given() || s.parsed.Matches(set) }
 
+// NoMatch is the error for a selector that leaves nothing. It is most likely mistyped, and a script must not take that for an empty result.
+func (s *Selector) NoMatch() error { return fmt.Errorf("no workload here has the labels %s", s) }
+
 // Set reads a selector as kubectl does.
 func (s *Selector) Set(text string) (err error) {
 	if s.parsed, err = labels.Parse(text); err != nil {

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/backtest/scan"
 	"trimtab.dev/trimtab/internal/engine/fit"
@@ -143,7 +141,7 @@ func (m *Matches) Propose(ctx context.Context, by group.By, prices *v1alpha1.Pri
 	}
 	for _, f := range p.edited {
 		name := strings.TrimPrefix(filepath.Clean(f.Name), "/")
-		p.Files = append(p.Files, File{f.Name, udiff.Unified("a/"+name, "b/"+name, string(text.Decode(f.Before)), string(text.Decode(f.After)))})
+		p.Files = append(p.Files, File{f.Name, diff(name, string(text.Decode(f.Before)), string(text.Decode(f.After)))})
 	}
 	members := make([]group.Member, len(p.Workloads))
 	for i := range p.Workloads {
