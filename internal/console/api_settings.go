@@ -85,6 +85,9 @@ func putPrices(ctx context.Context, r *request) (any, error) {
 	}
 	return r.editSettings(ctx, func(spec *v1alpha1.SettingsSpec) error {
 		present := model.PricesOf(spec)
+		if prices == nil && spec.Prices == nil && r.isPatch() && body.Currency != present.Currency {
+			return invalid("coreMonth", "give the prices too: a currency is stored only with them")
+		}
 		spec.Prices = prices
 		return checkVersion(body.Version, present.Version, "a core now costs %s, and a GiB %s", cmp.Or(present.CoreMonth, "nothing"), cmp.Or(present.GiBMonth, "nothing"))
 	})

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -64,13 +65,52 @@ func (r *request) reportDecision(ctx context.Context, sizing *v1alpha1.Sizing) {
 		r.reportNoAnswer()
 		return
 	}
+	ready := meta.FindStatusCondition(decided.Status.Conditions, v1alpha1.ConditionReady)
 	applied := meta.FindStatusCondition(decided.Status.Conditions, v1alpha1.ConditionApplied)
-	if unmet := change.Unmet(decided); len(unmet) > 0 {
+	switch idle, unmet := change.Idle(decided), change.Unmet(decided); {
+	case r.needsSizing && idle != "":
+		r.report(ui.Sentence(idle), false)
+	case len(unmet) > 0:
 		r.report(ui.Sentence(unmet[0]), false)
 		r.warn(unmet[1:]...)
-	} else if applied != nil && applied.Status == metav1.ConditionFalse {
+	case ready != nil && ready.Status == metav1.ConditionFalse:
+		r.report(ready.Message, false)
+	case applied != nil && applied.Status == metav1.ConditionFalse:
 		r.report(applied.Message, applied.Reason == string(act.Resizing))
 	}
+}
+
+// set makes an edit of a Sizing. Unless that is confirmed, it first asks about the risks that the edit adds, and what it replaces.
+func (r *request) set(ctx context.Context, sizing *v1alpha1.Sizing, edit change.Edit, confirmed bool) (change.Result, error) {
+	target := change.Target{Namespace: sizing.Namespace, Workload: sizing.Spec.Workload}
+	if !confirmed {
+		// The dry run also lets a wrong value be refused before anything is asked.
+		tried, err := change.Set(ctx, r.client, target, edit, change.Options{DryRun: true})
+		if err != nil {
+			return change.Result{}, err
+		}
+		known := change.Risks(ctx, r.client, sizing)
+		risks := slices.DeleteFunc(change.Risks(ctx, r.client, tried.Sizing), func(risk string) bool { return slices.Contains(known, risk) })
+		if err := askFirst(append(replacedBy(&sizing.Spec, edit), risks...)); err != nil {
+			return change.Result{}, err
+		}
+	}
+	r.needsSizing = edit.NeedsSizing()
+	return change.Set(ctx, r.client, target, edit, change.Options{Generation: sizing.Generation})
+}
+
+// replacedBy names what an edit ends in another form: a resource has a size, or a floor and a ceiling, but not both.
+func replacedBy(spec *v1alpha1.SizingSpec, edit change.Edit) (ended []string) {
+	for _, container := range edit.Containers {
+		for _, of := range size.Resources {
+			present, wish := change.OwnerValues(spec, container.Name, of), container.Of(of)
+			hasSize, hasBounds := present.Values != v1alpha1.Values{}, cmp.Or(present.Min, present.Max) != nil
+			if (hasSize && cmp.Or(wish.Min, wish.Max) != nil) || (hasBounds && cmp.Or(wish.Request, wish.Limit) != nil) {
+				ended = append(ended, fmt.Sprintf("%s is now %s. This replaces that", of, describeOwner(of, present)))
+			}
+		}
+	}
+	return ended
 }
 
 // resourceBody replaces what the owner says about one resource.
@@ -145,26 +185,15 @@ func patchContainer(ctx context.Context, r *request) (any, error) {
 	case body.CPU != nil && body.Memory != nil:
 		blamed = ""
 	}
-	result, err := r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+	result, err := r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, _ change.Target, _ change.Options) (change.Result, error) {
 		for _, of := range size.Resources {
-			if present := model.OwnerValues(&sizing.Spec, edit.Name, of); bodies[of] != nil {
+			if present := change.OwnerValues(&sizing.Spec, edit.Name, of); bodies[of] != nil {
 				if err := checkVersion(bodies[of].Version, model.Version(present), "%s is now %s", of, describeOwner(of, present)); err != nil {
 					return change.Result{}, err
 				}
 			}
 		}
-		if !body.Confirm {
-			// The dry run also lets a wrong value be refused before anything is asked.
-			tried, err := change.Set(ctx, r.client, target, change.Edit{Containers: []change.ContainerEdit{edit}}, change.Options{DryRun: true})
-			if err != nil {
-				return change.Result{}, err
-			}
-			known := change.Risks(sizing)
-			if err := askFirst(slices.DeleteFunc(change.Risks(tried.Sizing), func(risk string) bool { return slices.Contains(known, risk) })); err != nil {
-				return change.Result{}, err
-			}
-		}
-		return change.Set(ctx, r.client, target, change.Edit{Containers: []change.ContainerEdit{edit}}, options)
+		return r.set(ctx, sizing, change.Edit{Containers: []change.ContainerEdit{edit}}, body.Confirm)
 	})
 	return result, blaming(blamed, err)
 }
@@ -188,17 +217,18 @@ func patchOptions(ctx context.Context, r *request) (any, error) {
 		Mode       *v1alpha1.Mode           `json:"mode"`
 		Guaranteed *v1alpha1.GuaranteedMode `json:"guaranteed"`
 		Version    string                   `json:"version"`
+		Confirm    bool                     `json:"confirm"`
 	}
 	if err := r.decode(&body); err != nil {
 		return nil, err
 	}
-	return r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
+	return r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, _ change.Target, _ change.Options) (change.Result, error) {
 		present := model.OptionsOf(&sizing.Spec)
 		if err := checkVersion(body.Version, present.Version, "the profile is now %s, the mode %s, and the setting for Guaranteed pods %s",
 			cmp.Or(present.Profile, "not set"), cmp.Or(string(present.Mode), "the policy's"), cmp.Or(string(present.Guaranteed), "the policy's")); err != nil {
 			return change.Result{}, err
 		}
-		return change.Set(ctx, r.client, target, change.Edit{Profile: body.Profile, Mode: body.Mode, Guaranteed: body.Guaranteed}, options)
+		return r.set(ctx, sizing, change.Edit{Profile: body.Profile, Mode: body.Mode, Guaranteed: body.Guaranteed}, body.Confirm)
 	})
 }
 
@@ -212,7 +242,7 @@ func putPause(ctx context.Context, r *request) (any, error) {
 	}
 	length, err := time.ParseDuration(body.For)
 	if err != nil || length <= 0 {
-		return nil, invalid("for", "give a length of time, such as 30m or 24h")
+		return nil, invalid("for", "give a length of time, such as 4h or 24h")
 	}
 	return r.writeSizing(ctx, func(sizing *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
 		if err := r.checkPause(body.Version, sizing); err != nil {
@@ -247,7 +277,20 @@ func (r *request) checkPause(version string, sizing *v1alpha1.Sizing) error {
 }
 
 func postRestart(ctx context.Context, r *request) (any, error) {
+	var body struct {
+		Confirm bool `json:"confirm"`
+	}
+	if err := r.decode(&body); err != nil {
+		return nil, err
+	}
 	return r.writeSizing(ctx, func(_ *v1alpha1.Sizing, target change.Target, options change.Options) (change.Result, error) {
-		return change.Result{}, change.Restart(ctx, r.client, target, r.read.Now, options)
+		if !body.Confirm {
+			warnings, err := change.Restart(ctx, r.client, target, r.read.Now, change.Options{DryRun: true})
+			if err := cmp.Or(err, askFirst(warnings)); err != nil {
+				return change.Result{}, err
+			}
+		}
+		_, err := change.Restart(ctx, r.client, target, r.read.Now, options)
+		return change.Result{}, err
 	})
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/a-h/templ"
 
 	"trimtab.dev/trimtab/internal/console/model"
 	"trimtab.dev/trimtab/internal/console/ui"
+	"trimtab.dev/trimtab/internal/engine/expect"
 )
 
 // pageFunc gathers what a page shows, and returns the page.
@@ -50,9 +50,8 @@ func (s *Server) frame(r *http.Request) ui.Frame {
 		URL: r.URL, Now: time.Now(), Zone: time.UTC, Theme: cookie(r, "trimtab_theme"), Cluster: s.options.Cluster, Banner: s.options.Banner,
 		CanSignOut: s.options.Auth == AuthToken && forwardedToken(r) == "",
 	}
-	const mostMinutes = 14 * 60
-	if minutes, err := strconv.Atoi(cookie(r, "trimtab_zone")); err == nil && -mostMinutes <= minutes && minutes <= mostMinutes {
-		frame.Zone = time.FixedZone("", minutes*60)
+	if zone, err := expect.Zone(cookie(r, "trimtab_zone")); err == nil {
+		frame.Zone = zone
 	}
 	return frame
 }

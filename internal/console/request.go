@@ -38,7 +38,9 @@ type request struct {
 	readCookie string
 	// present is the JSON that a PATCH is laid over.
 	present []byte
-	answer  saved
+	// needsSizing is true for a write that does nothing while sizing is stopped.
+	needsSizing bool
+	answer      saved
 }
 
 func (s *Server) newRequest(w http.ResponseWriter, r *http.Request) (*request, error) {

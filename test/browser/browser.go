@@ -126,6 +126,13 @@ func (tab *Tab) Prefer(scheme string) {
 	kit.Must(tab.t, err)
 }
 
+// LiveIn sets the system's time zone, such as Europe/Berlin.
+func (tab *Tab) LiveIn(zone string) {
+	tab.t.Helper()
+	_, err := chromedp.Call(tab.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
+	kit.Must(tab.t, err)
+}
+
 // Open loads a page, and waits for its scripts.
 func (tab *Tab) Open(url string) {
 	tab.t.Helper()

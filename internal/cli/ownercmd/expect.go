@@ -122,6 +122,11 @@ func (e expecter) announce(ctx context.Context, a *change.Announcement) error {
 	if err != nil {
 		return err
 	}
+	// The event is stored whether or not the Sizing can be read.
+	var sizing v1alpha1.Sizing
+	if a.Workload != nil && e.client.Get(ctx, change.Target{Namespace: a.Namespace, Workload: *a.Workload}.Key(), &sizing) == nil && change.Idle(&sizing) != "" {
+		e.env.Warnf("%s", kit.Plain(change.Idle(&sizing)))
+	}
 	if e.format.IsData() {
 		return e.env.PrintData(e.format, object)
 	}

@@ -99,9 +99,11 @@ type setter struct {
 }
 
 func (s setter) run(ctx context.Context, edit change.Edit) error {
+	var outages []string
 	if s.restart {
 		// A restart that cannot work is refused before anything is written.
-		if err := change.Restart(ctx, s.client, s.target, s.env.Now(), change.Options{DryRun: true}); err != nil {
+		var err error
+		if outages, err = change.Restart(ctx, s.client, s.target, s.env.Now(), change.Options{DryRun: true}); err != nil {
 			return err
 		}
 	}
@@ -111,7 +113,7 @@ func (s setter) run(ctx context.Context, edit change.Edit) error {
 	} else if err != nil {
 		return err
 	}
-	for _, risk := range change.Risks(result.Sizing) {
+	for _, risk := range append(change.Risks(ctx, s.client, result.Sizing), outages...) {
 		s.env.Warnf("%s.", risk)
 	}
 	if err := s.print(result); err != nil || s.dryRun || (!result.Changed && !s.restart) {
@@ -127,14 +129,18 @@ func (s setter) run(ctx context.Context, edit change.Edit) error {
 		s.env.Progressf("The operator has not answered yet. 'trimtab explain %s' will show its decision.", s.target.Workload)
 		return nil
 	}
-	s.reportDecision(decided)
+	if idle := change.Idle(decided); idle != "" && edit.NeedsSizing() {
+		s.env.Warnf("%s", kit.Plain(idle))
+	} else {
+		s.reportDecision(decided)
+	}
 	if edit.Guaranteed != nil && *edit.Guaranteed != "" && decided.Status.Guaranteed == "" && len(decided.Status.Containers) > 0 {
 		s.env.Warnf("the pods of %s are not declared Guaranteed, so --guaranteed changes nothing.", s.target.Workload)
 	}
 	if !s.restart {
 		return nil
 	}
-	if err := change.Restart(ctx, s.client, s.target, s.env.Now(), change.Options{}); err != nil {
+	if _, err := change.Restart(ctx, s.client, s.target, s.env.Now(), change.Options{}); err != nil {
 		return fmt.Errorf("the values are stored, but restarting failed: %w", err)
 	}
 	s.env.Progressf("Its pods are being replaced.")

@@ -86,16 +86,6 @@ type Resource struct {
 	Version string             `json:"version"`
 }
 
-// OwnerValues returns what a Sizing's spec says about one resource.
-func OwnerValues(spec *v1alpha1.SizingSpec, container string, r size.Resource) v1alpha1.OwnerValues {
-	for i := range spec.Containers {
-		if spec.Containers[i].Name == container {
-			return *r.Spec(&spec.Containers[i])
-		}
-	}
-	return v1alpha1.OwnerValues{}
-}
-
 // Workload reads one workload straight from the API server, so that it shows a change just made.
 // It has the sizes of the named variant, or else those of the default one, since variants come and go.
 func (r *Reader) Workload(ctx context.Context, key client.ObjectKey, variant string) (*Workload, error) {
@@ -147,7 +137,7 @@ func (w *Workload) Stopped() bool { return w.sizing.Spec.Restored || w.Standing 
 func (w *Workload) container(status *v1alpha1.ContainerStatus) Container {
 	c := Container{Name: status.Name, Sidecar: status.Sidecar, Profile: status.Profile}
 	for _, r := range size.Resources {
-		owner := OwnerValues(&w.sizing.Spec, status.Name, r)
+		owner := change.OwnerValues(&w.sizing.Spec, status.Name, r)
 		shown := Resource{*r.Status(status), owner.Min, owner.Max, Version(owner)}
 		// The fields of a form must show the values that their version stands for, also while the status lags.
 		if owner.Request != nil || owner.Limit != nil {

@@ -45,7 +45,7 @@ func expectedCard(f Frame, w *model.Workload, c *model.Container) templ.Componen
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = cardHead("Expected events", "Requests have a floor for the time of an event. Pods get it before the start.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = cardHead("Expected events", "Requests have a floor during an event. By default, pods get it 10 minutes before the start.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -248,11 +248,11 @@ func expectedCard(f Frame, w *model.Workload, c *model.Container) templ.Componen
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = textField(field{form: "expect", name: "timeZone", label: "Time zone", value: zoneName(f), idle: "UTC"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = textField(field{form: "expect", name: "timeZone", label: "Time zone", value: f.Zone.String(), idle: "UTC"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = textField(field{form: "expect", name: "duration", label: "Length", hint: "Like 90m, 12h or 4d."}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = textField(field{form: "expect", name: "duration", label: "Length", hint: "Like 1h30m, 12h or 4d."}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -260,7 +260,7 @@ func expectedCard(f Frame, w *model.Workload, c *model.Container) templ.Componen
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = textField(field{form: "expect", name: "name", label: "Name", idle: "from the start"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = textField(field{form: "expect", name: "name", label: "Name", idle: "optional"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -302,14 +302,6 @@ func cancelQuestion(e summary.Expected) string {
 		return "Cancel " + e.Name + " for every workload in " + e.Namespace + "?"
 	}
 	return "Cancel " + e.Name + "?"
-}
-
-// zoneName is the zone in which the page shows times, if that has a name which the operator knows too.
-func zoneName(f Frame) string {
-	if name := f.Zone.String(); name != "Local" {
-		return name
-	}
-	return ""
 }
 
 var _ = templruntime.GeneratedTemplate

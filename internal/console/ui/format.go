@@ -155,7 +155,13 @@ func (f Frame) ago(t time.Time) string {
 	}
 }
 
-func (f Frame) moment(t time.Time) string { return t.In(f.Zone).Format("Mon 2 Jan, 15:04") }
+// moment names the zone, since the operator's messages beside it are in UTC.
+func (f Frame) moment(t time.Time) string {
+	if t = t.In(f.Zone); t.Year() != f.Now.In(f.Zone).Year() {
+		return t.Format("Mon 2 Jan 2006, 15:04 MST")
+	}
+	return t.Format("Mon 2 Jan, 15:04 MST")
+}
 
 func resourceOf(name v1alpha1.ResourceName) size.Resource {
 	if name == "cpu" {

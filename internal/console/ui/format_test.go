@@ -3,8 +3,10 @@ package ui
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 func TestTextForPeople(t *testing.T) {
@@ -21,6 +23,8 @@ func TestTextForPeople(t *testing.T) {
 		{exact(size.Memory, size.Gi+size.Mi), "1025Mi"},
 		{share(3, 2), "100.0%"},
 		{share(1, 0), "0%"},
+		{Frame{Now: time.Unix(300, 0)}.ago(time.Unix(0, 0)), "5 min ago"},
+		{waitingText(summary.Savings{Waiting: summary.Amounts{CPU: -540}, WaitingPerMonth: &summary.Money{Amount: -13, Currency: "USD"}}), "0.54 cores more (13.00 USD more a month)"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

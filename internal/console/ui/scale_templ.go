@@ -308,7 +308,7 @@ func scaleForm(w *model.Workload, s model.Scale) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radioCard("mode", model.ScaleTracking, s.Mode, "Target tracking", "As many as hold usage at a target.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = radioCard("mode", model.ScaleTracking, s.Mode, "Target tracking", "Adds and removes pods to keep usage at a target.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -373,7 +373,7 @@ func scaleForm(w *model.Workload, s model.Scale) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, ">Size the tracked resource too</label><p class=\"hint\">Joint mode writes each target as an amount at the declared request, so resizing cannot move the point at which pods are added.</p></div></div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, ">Size the tracked resource too</label><p class=\"hint\">This is joint mode. Each target is then a share of the declared request, so resizing does not change when pods are added.</p></div></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -147,7 +147,7 @@ func modeCard(s model.Settings) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = radioCard("mode", "expert", s.Mode.Mode, "Expert", "Sizes stay. Owners’ values still apply, and failures still alert.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = radioCard("mode", "expert", s.Mode.Mode, "Expert", "Sizes stay, even after a kill for memory. Owners’ values still apply, and failures still alert.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -269,7 +269,7 @@ func ratiosCard(s model.Settings) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = cardHead("Allocation ratios", "Where a size is given as one flat value, the request is that value over the ratio.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = cardHead("Allocation ratios", "Where a size is given as one flat value, the request is that value divided by the ratio.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -28,6 +28,15 @@ type Edit struct {
 	Guaranteed *v1alpha1.GuaranteedMode
 }
 
+// NeedsSizing reports whether the edit asks for something that only automatic sizing does.
+func (e Edit) NeedsSizing() bool {
+	sets := func(q *resource.Quantity) bool { return unlessZero(q) != nil }
+	return (e.Mode != nil && *e.Mode != "" && *e.Mode != v1alpha1.ModeRecommend) ||
+		slices.ContainsFunc(e.Containers, func(c ContainerEdit) bool {
+			return sets(c.CPU.Min) || sets(c.CPU.Max) || sets(c.Memory.Min) || sets(c.Memory.Max)
+		})
+}
+
 // ContainerEdit is a change to one container.
 type ContainerEdit struct {
 	// Name may be empty: values then go to the only or default container, and Automatic and Keep to every one.

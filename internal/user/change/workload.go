@@ -131,8 +131,8 @@ func (t Target) object() *unstructured.Unstructured {
 	return object
 }
 
-// Restart rolls a workload's pods, as kubectl rollout restart does.
-func Restart(ctx context.Context, c client.Client, target Target, now time.Time, opts Options) error {
+// Restart rolls a workload's pods, as kubectl rollout restart does. It returns a warning if that leaves no pod running.
+func Restart(ctx context.Context, c client.Client, target Target, now time.Time, opts Options) (warnings []string, _ error) {
 	var patch string
 	switch target.Workload.Group() + "/" + target.Workload.Kind {
 	case "apps/Deployment", "apps/StatefulSet", "apps/DaemonSet":
@@ -140,17 +140,23 @@ func Restart(ctx context.Context, c client.Client, target Target, now time.Time,
 	case "argoproj.io/Rollout":
 		patch = `{"spec":{"restartAt":%q}}`
 	default:
-		return Invalid{{Field: "restart", Message: fmt.Sprintf("%s has no rolling restart; its pods get the size when they are next created", target.Workload)}}
+		return nil, refuse("restart", "%s has no rolling restart; its pods get the size when they are next created", target.Workload)
 	}
 	object := target.object()
 	if err := c.Get(ctx, client.ObjectKeyFromObject(object), object); err != nil {
-		return err
+		return nil, err
 	}
 	if paused, _, _ := unstructured.NestedBool(object.Object, "spec", "paused"); paused {
-		return Invalid{{Field: "restart", Message: fmt.Sprintf("the rollout of %s is paused, so it cannot be restarted", target.Workload)}}
+		return nil, refuse("restart", "the rollout of %s is paused, so it cannot be restarted", target.Workload)
 	}
 	if strategy, _, _ := unstructured.NestedString(object.Object, "spec", "updateStrategy", "type"); strategy == "OnDelete" {
-		return Invalid{{Field: "restart", Message: fmt.Sprintf("%s updates OnDelete; its pods get the size when you delete them", target.Workload)}}
+		return nil, refuse("restart", "%s updates OnDelete; its pods get the size when you delete them", target.Workload)
 	}
-	return opts.writer(c).Patch(ctx, object, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, patch, now.UTC().Format(time.RFC3339))))
+	strategy, _, _ := unstructured.NestedString(object.Object, "spec", "strategy", "type")
+	if replicas, _, _ := unstructured.NestedInt64(object.Object, "spec", "replicas"); strategy == "Recreate" {
+		warnings = []string{fmt.Sprintf("%s has the strategy Recreate, so every pod stops before a new one starts", target.Workload)}
+	} else if replicas == 1 && target.Workload.Kind != "Deployment" {
+		warnings = []string{fmt.Sprintf("the only pod of %s stops before a new one starts", target.Workload)}
+	}
+	return warnings, opts.writer(c).Patch(ctx, object, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, patch, now.UTC().Format(time.RFC3339))))
 }

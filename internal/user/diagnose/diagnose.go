@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -93,15 +92,14 @@ func (c *Case) overlaps(from, to time.Time) bool {
 	return !to.Before(c.at().Add(-lookBack)) && !from.After(c.at().Add(lookAhead))
 }
 
-// Clock writes a time in the zone of now, with its date unless that is today. A browser's zone has no name to add.
+// Clock writes a time in the zone of now, with its date unless that is today.
 func Clock(t, now time.Time) string {
 	t = t.In(now.Location())
 	layout := "2 Jan 15:04"
 	if t.Format(time.DateOnly) == now.Format(time.DateOnly) {
 		layout = "15:04"
 	}
-	zone, _ := t.Zone()
-	return strings.TrimSpace(t.Format(layout) + " " + zone)
+	return t.Format(layout + " MST")
 }
 
 func (c *Case) clock(t time.Time) string { return Clock(t, c.Now) }

@@ -74,8 +74,37 @@ func asked(minutes int) func(*Case) { return func(c *Case) { c.At = ago(minutes)
 
 func gone(c *Case) { c.Pod = nil }
 
+func owned(control v1alpha1.Control, memory size.Pair) func(*Case) {
+	return func(c *Case) {
+		c.Sizing.Spec.Containers = []v1alpha1.ContainerSpec{{Name: "app", Memory: v1alpha1.OwnerValues{Values: size.Memory.Values(memory)}}}
+		c.Sizing.Status.Containers[0].Memory.Control = control
+	}
+}
+
+// strained gives the pod 100m of its declared core, under its declared limit.
+func strained(strain v1alpha1.Strain) func(*Case) {
+	return func(c *Case) {
+		has, record := size.Size{{Request: 100, Limit: 2000}, declared}, observe.Declared{}
+		record.Keep("app", size.Size{{Request: 1000, Limit: 2000}, declared})
+		c.Pod.Annotations[v1alpha1.AnnotationDeclared], c.Pod.Spec.Containers[0].Resources = record.Annotation(), has.Requirements()
+		c.Sizing.Status.DecidedAt = new(ago(1))
+		c.Sizing.Status.Containers[0].CPU = v1alpha1.ResourceStatus{InForce: size.CPU.Values(has[size.CPU]), Strain: &strain}
+	}
+}
+
+func event(minutes int, why, message string) func(*Case) {
+	return func(c *Case) {
+		c.Events = append(c.Events, corev1.Event{Reason: why, Message: message, FirstTimestamp: ago(minutes)})
+	}
+}
+
+func starting(c *Case) { c.Pod.CreationTimestamp, c.Pod.Status.Phase = ago(20), corev1.PodPending }
+
+func wholeWorkload(c *Case) { c.Pod, c.PodName = nil, "" }
+
 func TestVerdicts(t *testing.T) {
 	const restore, pause = "trimtab restore deployment/api -n shop", "trimtab pause deployment/api -n shop --for 1d"
+	const handBack, earlier = "trimtab set deployment/api -n shop -c app --memory auto", "trimtab set deployment/api -n shop -c app --memory-request 8Gi --memory-limit 8Gi"
 	raised := changed(19, v1alpha1.ActionIncrease, "DemandRose", declared, gi(23, 23))
 	lowered := changed(400, v1alpha1.ActionDecrease, "DemandFell", declared, gi(1, 1))
 	rescued := changed(300, v1alpha1.ActionRescue, "OOMKilled", gi(1, 1), gi(2, 4))
@@ -91,13 +120,38 @@ func TestVerdicts(t *testing.T) {
 			"Possibly: the memory request of app was 23Gi and not as declared, though Trimtab has no record", ""},
 		"a kill under a lowered limit": {newCase(gi(1, 1), lowered, exited(5, "OOMKilled")),
 			"Probably: Trimtab lowered the memory limit of app from the declared 4Gi to 1Gi at 1 Mar 20:20 UTC, and app was killed for memory at 02:55 UTC.", restore},
-		"a kill at the owner's limit": {newCase(gi(1, 1), changed(9, v1alpha1.ActionDecrease, "OwnerValues", declared, gi(1, 1)), exited(5, "OOMKilled")),
-			"Probably: Trimtab applied the owner's 1Gi", "trimtab set deployment/api -n shop -c app --memory auto"},
+		"a kill at the owner's limit": {newCase(gi(1, 1), changed(9, v1alpha1.ActionDecrease, "OwnerValues", declared, gi(1, 1)), exited(5, "OOMKilled"),
+			owned(v1alpha1.ControlFixed, gi(1, 1))), "Probably: Trimtab applied the owner's 1Gi", handBack},
+		"a kill at the top of the owner's range": {newCase(gi(2, 3), changed(9, v1alpha1.ActionIncrease, "DemandRose", gi(1, 3), gi(2, 3)), exited(5, "OOMKilled"),
+			owned(v1alpha1.ControlBounded, gi(1, 3))), "Probably: Trimtab applied the owner's 3Gi", handBack},
+		"the owner has raised the limit since": {newCase(gi(8, 8), changed(30, v1alpha1.ActionDecrease, "OwnerValues", declared, gi(1, 1)), exited(20, "OOMKilled"),
+			changed(9, v1alpha1.ActionIncrease, "OwnerValues", gi(1, 1), gi(8, 8)), owned(v1alpha1.ControlFixed, gi(8, 8))), "Probably: Trimtab applied the owner's 1Gi", ""},
+		"the owner lowered it, but not below the declared limit": {newCase(gi(5, 5), changed(9, v1alpha1.ActionDecrease, "OwnerValues", gi(8, 8), gi(5, 5)), exited(5, "OOMKilled"),
+			owned(v1alpha1.ControlFixed, gi(5, 5))), "Possibly: the owner lowered the memory of app from 8Gi", earlier},
+		"a release lowered the declared limit": {newCase(declared, changed(20, v1alpha1.ActionDecrease, "TemplateChanged", gi(8, 8), declared), exited(5, "OOMKilled")),
+			"Probably not: a change to the template lowered the memory of app from 8Gi", ""},
+		"the declared limit was raised after the kill": {newCase(declared, changed(400, v1alpha1.ActionIncrease, "DemandRose", size.Pair{Request: size.Mi, Limit: size.Gi}, gi(1, 1)),
+			changed(300, v1alpha1.ActionRescue, "OOMKilled", gi(1, 1), gi(2, 2)), changed(100, v1alpha1.ActionIncrease, "TemplateChanged", gi(2, 2), declared), asked(298), wholeWorkload),
+			"Cannot tell: app was killed for memory", ""},
+		"an init container failed once, long ago": {newCase(declared, func(c *Case) {
+			exited(800, "Error")(c)
+			c.Pod.Status.ContainerStatuses[0].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed", FinishedAt: ago(799)}}
+			c.Pod.Status.InitContainerStatuses, c.Pod.Status.ContainerStatuses = c.Pod.Status.ContainerStatuses, nil
+		}), "No trouble found", ""},
+		"it is throttled at a low mean":    {newCase(declared, strained(v1alpha1.Strain{ThrottledPercent: 46})), "Probably not: app is throttled in 46% of its CPU periods", ""},
+		"it waits for a processor":         {newCase(declared, strained(v1alpha1.Strain{PressurePercent: 60})), "Possibly: Trimtab lowered the CPU request of app", restore},
+		"it is throttled once in a while":  {newCase(declared, strained(v1alpha1.Strain{ThrottledPercent: 1})), "No trouble found", restore},
+		"it has been starting for minutes": {newCase(declared, starting), "Probably not: the pod has not started since 02:40 UTC", ""},
+		"its volume is missing":            {newCase(gi(1, 1), lowered, starting, event(15, "FailedMount", "no such secret")), "Probably not: a volume cannot be mounted", ""},
+		"the scheduler preempted it":       {newCase(declared, gone, event(5, "Preempted", "Preempted by pod 1")), "Probably not: the scheduler removed the pod", ""},
+		"Trimtab replaced it to end a loop of kills": {newCase(declared, gone, func(c *Case) {
+			c.Journal = []v1alpha1.JournalEntry{{Time: ago(3), Pod: "api-1", Action: v1alpha1.ActionReplace, Reason: "OOMLoopReplaced"}}
+		}), "Probably not: the pod api-1 was failing already", ""},
 		"a kill at the declared limit, rescued in the same second": {newCase(gi(8, 8), exited(5, "OOMKilled"), changed(5, v1alpha1.ActionRescue, "OOMKilled", declared, gi(8, 8))),
 			"Probably not: app was killed for memory at 02:55 UTC, but its memory limit was no lower than declared.", ""},
 		"a decrease after the kill": {newCase(gi(1, 1), exited(30, "OOMKilled"), changed(5, v1alpha1.ActionDecrease, "DemandFell", declared, gi(1, 1))), "Probably not", ""},
 		"a raise was taken back too far": {newCase(gi(2, 5), changed(20, v1alpha1.ActionDecrease, "DemandFell", gi(8, 8), gi(2, 5)), exited(5, "OOMKilled")),
-			"Possibly: Trimtab lowered the memory of app from 8Gi", pause},
+			"Possibly: Trimtab lowered the memory of app from 8Gi", earlier},
 		"exit code 137 is no kill for memory": {newCase(gi(1, 1), lowered, exited(5, "Error")), "Possibly: Trimtab lowered the memory limit", restore},
 		"an old kill is no trouble now":       {newCase(declared, lowered, exited(300, "OOMKilled"), rescued), "No trouble found", ""},
 		"an old kill is judged by the size of then": {newCase(declared, lowered, exited(300, "OOMKilled"), rescued, asked(298)),
@@ -105,7 +159,7 @@ func TestVerdicts(t *testing.T) {
 		"the journal no longer reaches back": {newCase(declared, exited(300, "OOMKilled"), changed(10, v1alpha1.ActionIncrease, "DemandRose", gi(1, 4), declared), asked(298),
 			func(c *Case) { c.JournalSince = ago(60).Time }), "Cannot tell: app was killed", ""},
 		"the kill may have been another pod's": {newCase(declared, lowered, rescued, asked(298), gone), "Possibly", restore},
-		"a workload is judged by its journal":  {newCase(declared, lowered, rescued, asked(298), gone, func(c *Case) { c.PodName = "" }), "Probably: Trimtab lowered", restore},
+		"a workload is judged by its journal":  {newCase(declared, lowered, rescued, asked(298), wholeWorkload), "Probably: Trimtab lowered", restore},
 		"a sibling's kill is not this pod's":   {newCase(declared, lowered, changed(5, v1alpha1.ActionRescue, "OOMKilled", gi(1, 1), declared)), "No trouble found", ""},
 		"nothing is on record of then":         {newCase(declared, asked(600)), "Cannot tell: nothing on record", ""},
 		"a node evicted it": {newCase(gi(1, 4), func(c *Case) {
@@ -127,6 +181,14 @@ func TestVerdicts(t *testing.T) {
 		if says, undo := string(d.Verdict)+": "+d.Summary, strings.Join(d.Undo, ";"); !strings.HasPrefix(says, want.says) || undo != want.undo {
 			t.Errorf("%s:\n got %s [%s]\nwant %s [%s]", name, says, undo, want.says, want.undo)
 		}
+	}
+}
+
+func TestAnUndoThatCostsARescueSaysSo(t *testing.T) {
+	c := newCase(gi(8, 8), strained(v1alpha1.Strain{PressurePercent: 60}))
+	c.Sizing.Status.Containers[0].Memory.Control = v1alpha1.ControlAutomatic
+	if note := Diagnose(c).UndoNote; !strings.Contains(note, "New pods get the declared 4Gi and may be killed") {
+		t.Errorf("the note is %q", note)
 	}
 }
 

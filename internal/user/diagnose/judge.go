@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
@@ -18,6 +19,8 @@ type finding struct {
 	symptom        *symptom
 	// culprit is the value to take back, if there is one.
 	culprit *value
+	// earlier is the size to give the culprit, where that is not the declared one.
+	earlier size.Pair
 	unknown []string
 }
 
@@ -53,7 +56,11 @@ var troubles = map[trouble]struct {
 	}, "it had no less than its declared size"},
 	throttled: {"a-pod-restarts-or-is-slow", []suspicion{
 		{Possibly, true, func(v *value, _ *symptom) bool { return v.r == size.CPU && v.lowersLimit() }},
-	}, "that limit is no lower than declared"},
+	}, "its CPU limit is no lower than declared"},
+	starved: {"a-pod-restarts-or-is-slow", []suspicion{
+		{Possibly, true, func(v *value, s *symptom) bool { return lacks(v, s) && v.r == size.Memory && v.lowersLimit() }},
+		{Possibly, false, func(v *value, s *symptom) bool { return lacks(v, s) && v.lowersRequest() }},
+	}, "it has no less of that than declared"},
 }
 
 // soonAfter is how long after a resize a failure is suspicious whatever the size.
@@ -63,6 +70,11 @@ func (c *Case) judge(s *symptom) finding {
 	switch s.trouble { //nolint:exhaustive // The others go by the table.
 	case replaced:
 		return finding{verdict: Yes, summary: s.clause, topic: troubles[evicted].topic, symptom: s}
+	case cured:
+		return finding{verdict: ProbablyNot, summary: s.clause, topic: troubles[evicted].topic, symptom: s}
+	case removed:
+		return finding{verdict: ProbablyNot, summary: s.clause + ".", topic: troubles[evicted].topic, symptom: s,
+			unknown: []string{"Whether Trimtab's sizes filled or emptied its node was not checked."}}
 	case unrelated:
 		return finding{verdict: ProbablyNot, summary: s.clause + ", and no size plays a part in that.", symptom: s}
 	}
@@ -70,18 +82,24 @@ func (c *Case) judge(s *symptom) finding {
 	f := finding{verdict: ProbablyNot, summary: s.clause + ", but " + rule.otherwise + ".", topic: rule.topic, symptom: s}
 	for _, suspected := range rule.suspicions {
 		if i := slices.IndexFunc(values, func(v value) bool { return suspected.holds(&v, s) }); i >= 0 {
-			f.culprit, f.verdict, f.summary = &values[i], suspected.verdict, c.change(&values[i], suspected.ofLimit)+", and "+s.clause+"."
+			f.culprit, f.verdict, f.summary = &values[i], suspected.verdict, c.describeChange(&values[i], suspected.ofLimit)+", and "+s.clause+"."
 			c.temper(&f)
 			return f
 		}
 	}
-	if recent := c.recentChange(s, values); recent != "" {
-		f.verdict, f.summary = Possibly, recent+", and "+s.clause+"."
-		return f
-	}
-	if c.lacksRecords(s.from) || len(values) == 0 {
+	fell := slices.IndexFunc(values, func(v value) bool {
+		return s.trouble == killed && v.r == size.Memory && v.entry != nil && v.had.LimitBelow(v.r.FromValues(v.entry.From))
+	})
+	switch resize := c.recentResize(s); {
+	case fell >= 0:
+		c.blameFall(&f, &values[fell])
+	case resize != "":
+		f.verdict, f.summary = Possibly, resize+", and "+s.clause+"."
+	case c.lacksRecords(s.from) || len(values) == 0:
 		f.verdict, f.summary = CannotTell, s.clause+", and the records do not show the size that it had then."
-	} else if len(s.lacking) > 0 {
+	case slices.ContainsFunc(values, func(v value) bool { return v.redeclared }):
+		f.verdict, f.summary = CannotTell, s.clause+". The template has changed since, and the records do not show what it declared then."
+	case len(s.lacking) > 0:
 		f.unknown = append(f.unknown, "The sizes of other pods on the nodes were not checked, and Trimtab may have changed those.")
 	}
 	return f
@@ -107,14 +125,24 @@ func (c *Case) lacksRecords(at time.Time) bool {
 	return (c.Pod == nil || !c.resizedAt().Before(at)) && c.JournalSince.After(at)
 }
 
-// recentChange finds what can do harm even at or above the declared size: a limit that fell, or a resize that restarts a container.
-func (c *Case) recentChange(s *symptom, values []value) string {
-	for _, v := range values {
-		if e := v.entry; e != nil && s.trouble == killed && v.r == size.Memory && v.had.LimitBelow(v.r.FromValues(e.From)) {
-			return fmt.Sprintf("Trimtab lowered the memory of %s from %s to %s at %s, which is no less than declared",
-				v.container, v.r.PairText(v.r.FromValues(e.From)), v.r.PairText(v.had), c.clock(e.Time.Time))
-		}
+// blameFall is for a kill after the limit fell, though not below the declared one. It names whoever lowered it.
+func (c *Case) blameFall(f *finding, v *value) {
+	who, earlier := "Trimtab", v.r.FromValues(v.entry.From)
+	switch {
+	case v.entry.Reason == string(decide.TemplateChanged):
+		who = "a change to the template"
+	case v.byOwner:
+		who = "the owner"
+		fallthrough
+	default:
+		f.verdict, f.culprit, f.earlier = Possibly, v, earlier
 	}
+	f.summary = fmt.Sprintf("%s lowered the memory of %s from %s to %s at %s, and %s.",
+		who, v.container, v.r.PairText(earlier), v.r.PairText(v.had), c.clock(v.entry.Time.Time), f.symptom.clause)
+}
+
+// recentResize finds a resize just before a failure, which can do harm whatever the size.
+func (c *Case) recentResize(s *symptom) string {
 	if c.Pod == nil || s.trouble != failing {
 		return ""
 	}
@@ -127,33 +155,4 @@ func (c *Case) recentChange(s *symptom, values []value) string {
 		text += ", for which its resizePolicy may restart a container"
 	}
 	return text
-}
-
-func (c *Case) undo(f *finding) (commands []string, note string) {
-	target := fmt.Sprintf("%s -n %s", c.Workload, c.Namespace)
-	switch v := f.culprit; {
-	case f.verdict == Yes:
-		return []string{"trimtab pause " + target + " --for 1d"}, "A replacement cannot be undone. This stops automatic changes for a day."
-	case v == nil && f.verdict == Possibly:
-		return []string{"trimtab pause " + target + " --for 1d"}, "The pod has no less than it declares, so there is nothing to give back. This stops automatic changes for a day."
-	case v == nil || !v.onRecord || c.Sizing == nil:
-		return nil, ""
-	case c.Sizing.Spec.Restored && !v.byOwner:
-		note = "The workload is already held at its declared size."
-	case v.byOwner:
-		commands = []string{fmt.Sprintf("trimtab set %s -c %s --%s auto", target, v.container, v.r.Name())}
-		note = "This removes the owner's value, if it is still set."
-	default:
-		commands = []string{"trimtab restore " + target}
-		note = "This holds the workload at its declared size, with no rescues, until `trimtab resume`."
-	}
-	if v := f.culprit; v.entry != nil && v.entry.Action == v1alpha1.ActionRescue {
-		note += " The raise was a rescue, so the pod may be killed at the declared size: adding a node is the safer cure."
-	}
-	// A pod with no node cannot be resized. Only one with a controller is made again.
-	if f.symptom != nil && f.symptom.trouble == unscheduled && c.Pod != nil && c.Pod.Spec.NodeName == "" && len(c.Pod.OwnerReferences) > 0 {
-		commands = append(commands, fmt.Sprintf("kubectl delete pod %s -n %s", c.PodName, c.Namespace))
-		note += " The waiting pod keeps its size, so it must be made again."
-	}
-	return commands, note
 }

@@ -10,7 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/strain"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // trouble is a kind of symptom. Of two with the same verdict, the one listed first is reported.
@@ -18,13 +21,19 @@ type trouble int
 
 const (
 	replaced trouble = iota
+	// cured is a replacement of a pod that was failing already.
+	cured
 	unscheduled
 	killed
 	evicted
 	// unrelated is a failure in which no size plays a part, such as an image that cannot be pulled.
 	unrelated
+	// removed is the work of a party other than Trimtab and the kubelet.
+	removed
 	failing
 	throttled
+	// starved is a wait for a processor, or for memory to be read back from disk.
+	starved
 )
 
 // symptom is something that went wrong.
@@ -42,9 +51,14 @@ type symptom struct {
 func (c *Case) symptoms() []symptom {
 	var found []symptom
 	if c.Pod != nil {
-		found = slices.Concat(c.podSymptoms(), c.containerSymptoms(), c.throttling())
+		found = slices.Concat(c.podSymptoms(), c.containerSymptoms(), c.strains())
 	}
 	found = slices.Concat(found, c.eventSymptoms(), c.journalSymptoms())
+	// A slow start is the symptom only if nothing else tells why the pod is down.
+	if c.isStuck() && !slices.ContainsFunc(found, func(s symptom) bool { return s.to.Equal(c.Now) }) {
+		found = append(found, symptom{trouble: failing, from: c.placedAt(), to: c.Now,
+			clause: "the pod has not started since " + c.clock(c.placedAt()), evidence: "The pod has a node, and is still pending."})
+	}
 	distance := func(s *symptom) time.Duration { return min(c.at().Sub(s.from).Abs(), c.at().Sub(s.to).Abs()) }
 	slices.SortStableFunc(found, func(a, b symptom) int {
 		return cmp.Or(cmp.Compare(a.trouble, b.trouble), cmp.Compare(distance(&a), distance(&b)))
@@ -101,6 +115,17 @@ func (c *Case) podSymptoms() []symptom {
 	return found
 }
 
+// longStart is how long a pod may take from its node to its containers before that counts as trouble.
+const longStart = 5 * time.Minute
+
+func (c *Case) placedAt() time.Time {
+	return cmp.Or(c.Pod.Status.StartTime, &c.Pod.CreationTimestamp).Time
+}
+
+func (c *Case) isStuck() bool {
+	return c.Pod != nil && c.Pod.Status.Phase == corev1.PodPending && c.Pod.Spec.NodeName != "" && c.Now.Sub(c.placedAt()) > longStart
+}
+
 func (c *Case) containerSymptoms() []symptom {
 	var found []symptom
 	for _, status := range slices.Concat(c.Pod.Status.InitContainerStatuses, c.Pod.Status.ContainerStatuses) {
@@ -126,7 +151,8 @@ func (c *Case) containerSymptoms() []symptom {
 			if exit.Reason == "OOMKilled" {
 				s.trouble, s.clause = killed, fmt.Sprintf("%s was killed for memory at %s", status.Name, c.clock(at))
 			}
-			if status.State.Running == nil {
+			// It lasts until the container runs again, or has run to its end.
+			if end := status.State.Terminated; status.State.Running == nil && (end == nil || end.ExitCode != 0 || end == exit) {
 				s.to = c.Now
 			}
 			found = append(found, s)
@@ -135,20 +161,45 @@ func (c *Case) containerSymptoms() []symptom {
 	return found
 }
 
-// throttling goes by the operator's last reading, which is of the workload's busiest pod.
-func (c *Case) throttling() []symptom {
+// From these percentages on, throttling and waiting count as trouble. They are the operator's defaults.
+const (
+	muchThrottling = 25
+	muchWaiting    = 100 * strain.Thrashing
+)
+
+// strains goes by the operator's last reading, which is of the workload's pod that is worst off.
+func (c *Case) strains() []symptom {
 	if c.Sizing == nil || c.Sizing.Status.DecidedAt == nil {
 		return nil
 	}
 	var found []symptom
 	at := c.Sizing.Status.DecidedAt.Time
 	for _, v := range c.values(at, "") {
-		if status := c.status(v.container, size.CPU); v.r == size.CPU && v.had.Limit != 0 && status != nil && 10*size.CPU.Amount(status.Usage) >= 9*v.had.Limit {
-			found = append(found, symptom{trouble: throttled, from: at, to: at, container: v.container, clause: v.container + " is at its CPU limit in the workload's busiest pod",
-				evidence: fmt.Sprintf("%s used %s of CPU in the workload's busiest pod.", v.container, size.CPU.Text(size.CPU.Amount(status.Usage)))})
+		status := c.status(v.container, v.r)
+		if status == nil {
+			continue
 		}
+		s := symptom{trouble: throttled, from: at, to: at, container: v.container, evidence: strings.Join(summary.DescribeStrain(v.r, status.Strain), " ")}
+		switch reading, used := cmp.Or(status.Strain, &v1alpha1.Strain{}), v.r.Amount(status.Usage); {
+		case reading.ThrottledPercent >= muchThrottling:
+			s.clause = fmt.Sprintf("%s is throttled in %d%% of its CPU periods in one of the workload's pods", v.container, reading.ThrottledPercent)
+		case reading.PressurePercent >= muchWaiting:
+			s.trouble, s.lacking = starved, []size.Resource{v.r}
+			s.clause = fmt.Sprintf("%s waits for %s %d%% of the time in one of the workload's pods", v.container, v.r, reading.PressurePercent)
+		case v.r == size.CPU && v.had.Limit != 0 && 10*used >= 9*v.had.Limit:
+			s.clause = v.container + " is at its CPU limit in the workload's busiest pod"
+			s.evidence = fmt.Sprintf("%s used %s of CPU in the workload's busiest pod.", v.container, v.r.Text(used))
+		default:
+			continue
+		}
+		found = append(found, s)
 	}
 	return found
+}
+
+// removers names, by the reason of its event, each party that takes a pod off its node.
+var removers = map[string]string{
+	"Preempted": "the scheduler", "TaintManagerEviction": "a taint on its node", "ScaleDown": "the cluster autoscaler", "EvictedByVPA": "VPA",
 }
 
 func (c *Case) eventSymptoms() []symptom {
@@ -167,6 +218,11 @@ func (c *Case) eventSymptoms() []symptom {
 			found = append(found, s)
 		case e.Reason == "Evicted" && e.Source.Component == "kubelet" && (c.Pod == nil || c.Pod.Status.Reason != "Evicted"):
 			found = append(found, c.eviction(from, e.Message))
+		// The taint manager uses the same reason when it calls an eviction off.
+		case removers[e.Reason] != "" && !strings.HasPrefix(e.Message, "Cancelling"):
+			found = append(found, symptom{trouble: removed, from: from, to: to, clause: removers[e.Reason] + " removed the pod at " + c.clock(from), evidence: e.Message})
+		case (e.Reason == "FailedMount" || e.Reason == "FailedAttachVolume") && c.isStuck():
+			found = append(found, symptom{trouble: unrelated, from: from, to: c.Now, clause: "a volume cannot be mounted", evidence: e.Message})
 		case e.Reason == "Unhealthy" && strings.HasPrefix(e.Message, "Liveness"):
 			found = append(found, symptom{trouble: failing, from: from, to: to, clause: "a liveness probe failed at " + c.clock(from), evidence: "The kubelet: " + e.Message})
 		}
@@ -184,6 +240,9 @@ func (c *Case) journalSymptoms() []symptom {
 		switch when := c.clock(s.from); {
 		case e.Action == v1alpha1.ActionReplace && e.Pod != "" && (c.PodName == "" || e.Pod == c.PodName):
 			s.trouble, s.clause = replaced, fmt.Sprintf("Trimtab replaced the pod %s at %s. %s", e.Pod, when, e.Message)
+			if e.Reason == string(act.OOMLoopReplaced) || e.Reason == string(act.StuckPodReplaced) {
+				s.trouble, s.clause = cured, fmt.Sprintf("the pod %s was failing already when Trimtab replaced it at %s. %s", e.Pod, when, e.Message)
+			}
 		case c.Pod != nil:
 			continue
 		case slices.Contains([]string{"OOMKilled", "OOMKilledAtYourLimit", "RescueBlocked"}, e.Reason):

@@ -10,7 +10,9 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
+	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/change"
 )
 
 // value is one resource of one container at some time.
@@ -25,6 +27,8 @@ type value struct {
 	onRecord bool
 	// byOwner is true for a size that Trimtab only applied.
 	byOwner bool
+	// redeclared is true if the template has changed since, and the records do not show what it declared then.
+	redeclared bool
 }
 
 func (v *value) raisesRequest() bool { return v.had.Request > v.declared.Request }
@@ -91,20 +95,46 @@ func (c *Case) rewind(v value, at time.Time) value {
 		}
 		// Times are kept to the second, and a raise in the second of a symptom is the answer to it.
 		answers := e.Time.Unix() == at.Unix() && (e.Action == v1alpha1.ActionRescue || e.Action == v1alpha1.ActionUndo)
-		switch later := e.Time.After(at) || answers; {
+		later := e.Time.After(at) || answers
+		// A pod records what it declared. Without one, that is the template as it is today.
+		if c.Pod == nil && e.Reason == string(decide.TemplateChanged) && (later || v.redeclared) {
+			v.declared, v.redeclared = to.Defaulted(), later
+		}
+		switch {
 		case later && !unchanged:
 			v.had = from.Defaulted()
 		case (!later || unchanged && answers) && v.entry == nil && v.matches(to):
 			v.entry = e
 		}
 	}
-	if v.entry != nil {
-		v.onRecord, v.byOwner = true, v.entry.Reason == "OwnerValues"
+	if v.redeclared {
+		v.declared = v.had
 	}
-	if status := c.status(v.container, v.r); status != nil && (v.matches(v.r.FromValues(status.InForce)) || v.matches(v.r.FromValues(status.AtCreation))) {
-		v.onRecord, v.byOwner = true, v.byOwner || status.Control == v1alpha1.ControlFixed
+	if v.entry != nil {
+		v.onRecord, v.byOwner = true, v.entry.Reason == string(decide.OwnerValues)
+	}
+	if c.inForce(&v) {
+		v.onRecord = true
+	}
+	// Within an owner's range the request moves, and the limit stays the owner's.
+	if owner := c.owner(&v); !owner.IsZero() && (c.inForce(&v) || (owner.Limit != 0 && owner.Limit == v.had.Limit)) {
+		v.onRecord, v.byOwner = true, true
 	}
 	return v
+}
+
+// inForce reports whether pods are still given a value.
+func (c *Case) inForce(v *value) bool {
+	status := c.status(v.container, v.r)
+	return status != nil && (v.matches(v.r.FromValues(status.InForce)) || v.matches(v.r.FromValues(status.AtCreation)))
+}
+
+// owner is the size that the owner has set for a value's resource now.
+func (c *Case) owner(v *value) size.Pair {
+	if c.Sizing == nil {
+		return size.Pair{}
+	}
+	return v.r.FromValues(change.OwnerValues(&c.Sizing.Spec, v.container, v.r).Values)
 }
 
 func (v *value) matches(decided size.Pair) bool {
@@ -118,8 +148,8 @@ func (c *Case) resizedAt() time.Time {
 	return at
 }
 
-// change words how a request or a limit came to differ from the declared one.
-func (c *Case) change(v *value, ofLimit bool) string {
+// describeChange words how a request or a limit came to differ from the declared one.
+func (c *Case) describeChange(v *value, ofLimit bool) string {
 	what, from, to := "request", v.declared.Request, v.had.Request
 	if ofLimit {
 		what, from, to = "limit", v.declared.Limit, v.had.Limit
@@ -138,7 +168,7 @@ func (c *Case) change(v *value, ofLimit bool) string {
 	default:
 		text = fmt.Sprintf("Trimtab lowered %s from the declared %s to %s", what, v.r.Text(from), v.r.Text(to))
 	}
-	if v.entry != nil {
+	if v.entry != nil && (!v.byOwner || v.entry.Reason == string(decide.OwnerValues)) {
 		text += " at " + c.clock(v.entry.Time.Time)
 	}
 	return text
@@ -147,7 +177,7 @@ func (c *Case) change(v *value, ofLimit bool) string {
 func describeEntry(e *v1alpha1.JournalEntry) string {
 	for _, r := range size.Resources {
 		if from, to := r.FromValues(e.From), r.FromValues(e.To); string(e.Resource) == string(r.Name()) && from != to && !to.IsZero() {
-			return fmt.Sprintf("Trimtab: %s of %s from %s to %s. %s", r, e.Container, r.PairText(from), r.PairText(to), e.Message)
+			return fmt.Sprintf("Trimtab: the %s of %s went from %s to %s. %s", r, e.Container, r.PairText(from), r.PairText(to), e.Message)
 		}
 	}
 	return "Trimtab: " + e.Message

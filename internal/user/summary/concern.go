@@ -2,6 +2,7 @@ package summary
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,7 +26,12 @@ func concernOf(sizing *v1alpha1.Sizing, held bool) *Concern {
 	case status.GoneSince != nil:
 		return nil
 	case health != nil && health.Status == metav1.ConditionFalse:
-		return &Concern{v1alpha1.SeverityCritical, health.Reason, health.Message}
+		concern := &Concern{v1alpha1.SeverityCritical, health.Reason, health.Message}
+		// The bell and the log show the same alert, so all three must rank it alike. A pod that is down needs no alert.
+		if i := slices.IndexFunc(status.Alerts, func(a v1alpha1.OpenAlert) bool { return a.Reason == health.Reason }); i >= 0 {
+			concern.Severity = status.Alerts[i].Severity
+		}
+		return concern
 	case status.Rollout != "" && status.Rollout != v1alpha1.RolloutInProgress:
 		return &Concern{v1alpha1.SeverityWarning, string(status.Rollout), "The rollout is not making progress."}
 	case status.Autoscale != nil && status.Autoscale.AtMaximumSince != nil:

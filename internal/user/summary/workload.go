@@ -12,6 +12,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/status"
 )
 
 // Amounts is CPU and memory. A saving is negative where more is reserved than before.
@@ -103,7 +104,7 @@ type Workload struct {
 	Savings
 	// Pending is true while running pods lack the target.
 	Pending bool `json:"pending,omitempty"`
-	// Gone is true once the workload is deleted. Its sizes are kept for a time.
+	// Gone is true once the workload is deleted. Its sizes are kept for the policy's timing.retention.
 	Gone bool `json:"gone,omitempty"`
 	// Attention is true while something needs a person, and Concern then says what.
 	Attention bool     `json:"attention"`
@@ -144,7 +145,8 @@ func NewWorkload(sizing *v1alpha1.Sizing, prices *v1alpha1.Prices, now time.Time
 	}
 	row.Pending = meta.IsStatusConditionFalse(stored.Conditions, v1alpha1.ConditionApplied)
 	row.Reason, row.Message = headline(stored.Conditions)
-	row.Gone, row.Concern = stored.GoneSince != nil, concernOf(sizing, row.Held)
+	// The operator also dates a Sizing that no policy selects, whose workload still runs.
+	row.Gone, row.Concern = stored.GoneSince != nil && row.Reason != string(status.NoPolicy), concernOf(sizing, row.Held)
 	row.Attention = row.Concern != nil
 	return row
 }

@@ -41,5 +41,5 @@ startForms();
 startSliders();
 startCharts();
 startLive();
-if (remember("trimtab_zone", -new Date().getTimezoneOffset())) refresh();
+if (remember("trimtab_zone", Intl.DateTimeFormat().resolvedOptions().timeZone)) refresh();
 document.documentElement.dataset.ready = "";
