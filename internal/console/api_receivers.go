@@ -17,6 +17,7 @@ type receiverBody struct {
 	v1alpha1.Receiver
 	notify.Address
 	Version string `json:"version"`
+	Confirm bool   `json:"confirm"`
 }
 
 func indexOfReceiver(spec *v1alpha1.SettingsSpec, name string) int {
@@ -56,6 +57,11 @@ func putReceiver(ctx context.Context, r *request) (any, error) {
 		return nil, err
 	}
 	body.Name = r.PathValue("receiver")
+	if r.isPatch() && !body.Confirm && body.URL != "" && body.Token == "" && body.Password == "" {
+		if err := r.askBeforeDroppingLogin(ctx, body.Name); err != nil {
+			return nil, err
+		}
+	}
 	return r.saveReceiver(ctx, &body, func(spec *v1alpha1.SettingsSpec) error {
 		i := indexOfReceiver(spec, body.Name)
 		if i < 0 {
@@ -65,6 +71,17 @@ func putReceiver(ctx context.Context, r *request) (any, error) {
 		spec.Notifications.Receivers[i] = body.Receiver
 		return checkVersion(body.Version, model.Version(present), "the receiver %s is no longer as shown", body.Name)
 	})
+}
+
+// askBeforeDroppingLogin is for a new address, which never gets the old one's secret.
+func (r *request) askBeforeDroppingLogin(ctx context.Context, name string) error {
+	settings, err := r.read.Settings(ctx)
+	if slices.ContainsFunc(settings.Receivers, func(present model.Receiver) bool {
+		return present.Name == name && (present.Address.Token != "" || present.Address.Password != "")
+	}) {
+		return needsConfirmation("The stored token or password is dropped with the old address. If the new one needs it, cancel and type it again.")
+	}
+	return err
 }
 
 // saveReceiver writes two objects. The dry run comes first, so that a change which Settings would refuse leaves the Secret alone.

@@ -91,7 +91,7 @@ func (r *request) set(ctx context.Context, sizing *v1alpha1.Sizing, edit change.
 		}
 		known := change.Risks(ctx, r.client, sizing)
 		risks := slices.DeleteFunc(change.Risks(ctx, r.client, tried.Sizing), func(risk string) bool { return slices.Contains(known, risk) })
-		if err := askFirst(append(replacedBy(&sizing.Spec, edit), risks...)); err != nil {
+		if err := askFirst(append(replacedBy(&sizing.Spec, &tried.Sizing.Spec), risks...)); err != nil {
 			return change.Result{}, err
 		}
 	}
@@ -100,12 +100,13 @@ func (r *request) set(ctx context.Context, sizing *v1alpha1.Sizing, edit change.
 }
 
 // replacedBy names what an edit ends in another form: a resource has a size, or a floor and a ceiling, but not both.
-func replacedBy(spec *v1alpha1.SizingSpec, edit change.Edit) (ended []string) {
-	for _, container := range edit.Containers {
+func replacedBy(before, after *v1alpha1.SizingSpec) (ended []string) {
+	hasSize := func(v v1alpha1.OwnerValues) bool { return v.Values != v1alpha1.Values{} }
+	hasBounds := func(v v1alpha1.OwnerValues) bool { return v.Min != nil || v.Max != nil }
+	for _, container := range before.Containers {
 		for _, of := range size.Resources {
-			present, wish := change.OwnerValues(spec, container.Name, of), container.Of(of)
-			hasSize, hasBounds := present.Values != v1alpha1.Values{}, cmp.Or(present.Min, present.Max) != nil
-			if (hasSize && cmp.Or(wish.Min, wish.Max) != nil) || (hasBounds && cmp.Or(wish.Request, wish.Limit) != nil) {
+			present, next := *of.Spec(&container), change.OwnerValues(after, container.Name, of)
+			if (hasSize(present) && hasBounds(next)) || (hasBounds(present) && hasSize(next)) {
 				ended = append(ended, fmt.Sprintf("%s is now %s. This replaces that", of, describeOwner(of, present)))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -110,5 +111,22 @@ func TestEveryCommandTakesAPodAndRefusesAMistypedName(t *testing.T) {
 	kit.Eventually(t, "the pod that is gone is explained", func() error {
 		out := bed.CLI(t, "explain", "-n", namespace, "pod/"+pod.Name)
 		return kit.Expect(strings.HasPrefix(out, "Cannot tell") && strings.Contains(out, "The pod is gone"), "%s", out)
+	})
+}
+
+func TestExplainBlamesTheReleaseThatLoweredALimit(t *testing.T) {
+	t.Parallel()
+	namespace, _ := deployAPI(t)
+	deployment := stored[appsv1.Deployment](t, namespace, "api")
+	bed.Update(t, deployment, func() { deployment.Spec.Template = api(namespace).Limits("1", "300Mi").Template() })
+	bed.AwaitPods(t, namespace, "api", 2, kit.Ready, kit.HasLimits("1", "300Mi"))
+	bed.AwaitEntry(t, namespace, "TemplateChanged")
+	// With no rescue, the pods stay the ones that were killed.
+	bed.CLI(t, "pause", "-n", namespace, "deploy/api")
+	bed.Nodes.SetUsage(simnode.Target{Namespace: namespace, Workload: "api"}, simnode.Use("100m", "400Mi"))
+	pod := bed.Pods(t, namespace, "api")[0].Name
+	kit.Eventually(t, "the command gives the verdict", func() error {
+		out := bed.CLI(t, "explain", "-n", namespace, "pod/"+pod)
+		return kit.Expect(strings.HasPrefix(out, "Probably not: a change to the template lowered the memory of app") && !strings.Contains(out, "To undo it"), "%s", out)
 	})
 }

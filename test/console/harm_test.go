@@ -133,3 +133,23 @@ func TestACurrencyWithNoPricesIsRefused(t *testing.T) {
 	tab.See("#prices .field-error", "Give the prices too")
 	expectJSON(t, settings(t).Prices, "null")
 }
+
+// It changes Settings, and so runs alone.
+func TestANewAddressAsksBeforeItsTokenIsDroppedAndAFailingReceiverLinksToHelp(t *testing.T) {
+	namespace, admin := bed.Namespace(t), adminCaller(t)
+	bed.Create(t, api(namespace).Deployment()) // The overview lists problems only once there is a workload.
+	addReceiver(t, admin, "guarded", listen(t, &receiver{down: true}), namespace)
+	admin.expect("PATCH /api/v1/settings/receivers/guarded", `{"token":"secret"}`, http.StatusOK, "")
+	writeJournal(t, namespace, alert("api", "undelivered"))
+	tab, s := asAdmin(t, "/settings")
+	tab.Click("[data-open=receiver_guarded]", "")
+	tab.Type(open+named("url"), listen(t, &receiver{}))
+	tab.Click(open+"button", "Save")
+	decline(tab, "token or password is dropped")
+	if got := admin.call("GET /api/v1/settings", "").body; !strings.Contains(got, `"token":`) {
+		t.Errorf("the token is gone: %s", got)
+	}
+
+	tab.Open(s.url + "/?namespace=" + namespace)
+	tab.See("#attention li:has([href$='#alerts-do-not-arrive'])", "Receiver guarded")
+}

@@ -37,6 +37,8 @@ type Issue struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Path is the page that has the details.
 	Path string `json:"path"`
+	// Topic is its section of the troubleshooting page, where that page does not list the reason.
+	Topic string `json:"-"`
 }
 
 // Overview reaches back by the window.
@@ -99,7 +101,7 @@ func (r *Reader) issues(ctx context.Context, namespace string, rows []*Row) ([]I
 	sortRows(rows, "-status")
 	for _, row := range rows {
 		if row.Concern != nil {
-			issues = append(issues, Issue{*row.Concern, row.Workload.Workload.Name, row.Namespace, row.Path()})
+			issues = append(issues, Issue{Concern: *row.Concern, Subject: row.Workload.Workload.Name, Namespace: row.Namespace, Path: row.Path()})
 		}
 	}
 	projects, err := projectadmin.List(ctx, r.Viewer.Client)
@@ -107,7 +109,7 @@ func (r *Reader) issues(ctx context.Context, namespace string, rows []*Row) ([]I
 		for _, e := range projects[i].Status.Environments {
 			if e.OverQuota != nil && *e.OverQuota && (namespace == "" || namespace == e.Namespace) {
 				concern := warning("OverQuota", "Its pods reserve more than its quota, so new ones are refused.")
-				issues = append(issues, Issue{Concern: concern, Subject: e.Namespace, Path: "/projects?q=" + projects[i].Name})
+				issues = append(issues, Issue{Concern: concern, Subject: e.Namespace, Path: "/projects?q=" + projects[i].Name, Topic: "pods-are-missing-or-a-rollout-is-stuck"})
 			}
 		}
 	}
@@ -127,13 +129,14 @@ func clusterIssues(settings *v1alpha1.Settings) []Issue {
 	}
 	if delivery := settings.Status.Notifications; delivery != nil {
 		for _, receiver := range delivery.Receivers {
-			if receiver.Error != "" && receiver.Pending > 0 {
-				concern := warning("DeliveryFailing", fmt.Sprintf("Alerts are waiting: %s.", receiver.Error))
-				issues = append(issues, Issue{Concern: concern, Subject: "Receiver " + receiver.Name, Path: "/settings"})
-			} else if receiver.Error != "" {
-				concern := warning("DeliveryFailing", fmt.Sprintf("The last delivery had an error: %s.", receiver.Error))
-				issues = append(issues, Issue{Concern: concern, Subject: "Receiver " + receiver.Name, Path: "/settings"})
+			if receiver.Error == "" {
+				continue
 			}
+			concern := warning("DeliveryFailing", fmt.Sprintf("The last delivery had an error: %s.", receiver.Error))
+			if receiver.Pending > 0 {
+				concern.Message = fmt.Sprintf("Alerts are waiting: %s.", receiver.Error)
+			}
+			issues = append(issues, Issue{Concern: concern, Subject: "Receiver " + receiver.Name, Path: "/settings", Topic: "alerts-do-not-arrive"})
 		}
 	}
 	return issues

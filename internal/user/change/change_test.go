@@ -3,11 +3,13 @@ package change
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,6 +18,7 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/scheme"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 var (
@@ -103,6 +106,41 @@ func TestLeasesNeverCutShortAnotherPause(t *testing.T) {
 		must(both[1].Renew(ctx, noon, Options{}))
 		if must(both[firstOut].Release(ctx, noon)) == nil {
 			t.Errorf("releasing lease %d ended the other's pause", firstOut)
+		}
+	}
+}
+
+func TestRemovingAFloorThatIsNotThereKeepsAFixedSize(t *testing.T) {
+	c := clientWithSizing()
+	set := func(edit ResourceEdit) v1alpha1.OwnerValues {
+		result, err := Set(t.Context(), c, apiTarget, Edit{Containers: []ContainerEdit{{Name: "api", Memory: edit}}}, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result.Sizing.Spec.Containers[0].Memory
+	}
+	set(Fixed(resource.MustParse("2Gi")))
+	if got := set(ResourceEdit{Min: &resource.Quantity{}}); got.Limit == nil {
+		t.Errorf("the values are now %+v", got)
+	}
+}
+
+func TestALimitBelowAnEarlierNeedIsARisk(t *testing.T) {
+	pair := func(request, limit int64) v1alpha1.Values {
+		return size.Memory.Values(size.Pair{Request: request * size.Mi, Limit: limit * size.Mi})
+	}
+	for want, memory := range map[string]v1alpha1.ResourceStatus{
+		"raised to 512Mi":                     {Declared: pair(64, 64), InForce: pair(200, 512)},
+		"recommended memory request of 900Mi": {Declared: pair(1024, 2048), Recommended: pair(900, 2048)},
+		"":                                    {Declared: pair(1024, 2048), Recommended: pair(1024, 2048)},
+	} {
+		memory.Control, memory.Usage = v1alpha1.ControlAutomatic, size.Memory.Optional(100*size.Mi)
+		sizing := &v1alpha1.Sizing{
+			Spec:   v1alpha1.SizingSpec{Containers: []v1alpha1.ContainerSpec{{Name: "api", Memory: v1alpha1.OwnerValues{Values: pair(256, 256)}}}},
+			Status: v1alpha1.SizingStatus{Containers: []v1alpha1.ContainerStatus{{Name: "api", Memory: memory}}},
+		}
+		if got := strings.Join(Risks(t.Context(), clientWithSizing(), sizing), ";"); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("the risks are %q, want %q", got, want)
 		}
 	}
 }

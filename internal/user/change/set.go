@@ -202,7 +202,10 @@ func (e editor) applyTo(name string, edit ContainerEdit) (kept bool) {
 			*r.Spec(spec) = v1alpha1.OwnerValues{Values: v1alpha1.Values{Request: wish.Request, Limit: wish.Limit}}
 		case wish.hasBounds():
 			was := r.Spec(spec)
-			*was = v1alpha1.OwnerValues{Min: unlessZero(cmp.Or(wish.Min, was.Min)), Max: unlessZero(cmp.Or(wish.Max, was.Max)), Automatic: was.Automatic}
+			was.Min, was.Max = unlessZero(cmp.Or(wish.Min, was.Min)), unlessZero(cmp.Or(wish.Max, was.Max))
+			if was.Min != nil || was.Max != nil {
+				was.Values = v1alpha1.Values{}
+			}
 		case wish.Automatic:
 			*r.Spec(spec) = v1alpha1.OwnerValues{Automatic: e.declaredMayBind}
 		case wish.Keep:
