@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
@@ -58,7 +56,7 @@ func (o *overlay) render(edited map[*file][]byte) ([]*object, error) {
 	built, err := krusty.MakeKustomizer(options).Run(disk{filesys.MakeFsOnDisk(), o.read, edited}, o.dir)
 	var data []byte
 	if err == nil {
-		data, err = asJSON(built)
+		data, err = built.AsYaml()
 	}
 	if err != nil {
 		return nil, &manifest.Error{Position: manifest.Position{File: o.name}, Cause: "Kustomize cannot build it: " + withoutSecrets(err.Error())}
@@ -72,18 +70,6 @@ func (o *overlay) render(edited map[*file][]byte) ([]*object, error) {
 		each.Position = manifest.Position{File: o.name}
 	}
 	return objects, err
-}
-
-// asJSON lists the objects. Kustomize makes its YAML from the same JSON, which is a step more.
-func asJSON(built resmap.ResMap) ([]byte, error) {
-	documents := make([][]byte, built.Size())
-	for i, object := range built.Resources() {
-		var err error
-		if documents[i], err = object.MarshalJSON(); err != nil {
-			return nil, err
-		}
-	}
-	return bytes.Join(documents, []byte("\n---\n")), nil
 }
 
 // withoutSecrets cuts the error of a generator, which repeats the line that it could not read. A problem goes into a pull request.

@@ -95,6 +95,9 @@ func (c *scanCommand) run(cmd *cobra.Command, _ []string) error {
 	}
 	if err := c.files.check(cmd); err != nil {
 		return kit.UsageError(cmd, err)
+	}
+	if err := c.env.CheckNamespace(cmd.Context(), c.env.Scope(*c.source.all)); err != nil {
+		return err
 	} else if c.files.given() {
 		return c.propose(cmd)
 	}

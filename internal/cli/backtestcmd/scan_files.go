@@ -188,7 +188,7 @@ func (c *scanCommand) findHistory(cmd *cobra.Command, running []*scan.Running, m
 	if !c.source.given() && fromOperator {
 		return operator, nil
 	} else if !c.source.given() {
-		return "", kit.Hint(errors.New("a template's size needs a history of usage, and neither a Prometheus nor Trimtab's operator has been found with one"),
+		return "", kit.Hint(errors.New("a template's size needs a history of usage, and neither a usable Prometheus nor Trimtab's operator has one"),
 			"Pass --prometheus URL, or let Trimtab collect it: 'trimtab install --set webhook.enabled=false' only recommends.")
 	}
 	client, window, err := c.source.connect(c.env)
@@ -250,7 +250,11 @@ func (c *scanCommand) overFactor(p *proposal.Proposal) (over []string) {
 	for _, l := range changesOf(p, false) {
 		for _, r := range size.Resources {
 			if part := l.Of(r); c.files.failOver != 0 && (part.OffBy() > float64(c.files.failOver) || (l.Rescued && r == size.Memory)) {
-				over = append(over, fmt.Sprintf("%s: container %s of %s has %s of %s, and needs %s", l.Place, l.Name, l.Workload.Workload, r.PairText(part.Before), r, r.PairText(part.After)))
+				before := r.PairText(part.Before).String()
+				if part.Before == (size.Pair{}) {
+					before = "not set"
+				}
+				over = append(over, fmt.Sprintf("%s: the %s of container %s in %s is %s, and should be %s", l.Place, r, l.Name, l.Workload.Workload, before, r.PairText(part.After)))
 			}
 		}
 	}

@@ -76,15 +76,13 @@ func (f *sourceFlags) search(cmd *cobra.Command, env *kit.Env, namespace string)
 		return kit.Hint(fmt.Errorf("--%s needs a Prometheus, and none was found among the Services that you may list", historyFlags[i]),
 			"Pass its URL in --prometheus.")
 	}
-	hint := ""
+	var hints []string
 	for _, failure := range found.Failures {
 		env.Warnf("Found a Prometheus that cannot be used: %v", failure)
-		if advised, ok := errors.AsType[hinted](failure); ok && hint == "" {
-			hint = advised.Hint()
+		if advised, ok := errors.AsType[hinted](failure); ok && !slices.Contains(hints, advised.Hint()) {
+			hints = append(hints, advised.Hint())
+			env.Progressf("%s", advised.Hint())
 		}
-	}
-	if hint != "" {
-		env.Progressf("%s", hint)
 	}
 	return nil
 }

@@ -109,9 +109,8 @@ func (c *command) read(ctx context.Context, cluster client.Client) (tallies []v1
 			return nil, false, kit.Hint(errors.New("this cluster's Trimtab keeps no daily totals"), "Upgrade it with 'trimtab install', or apply the chart's CRDs.")
 		}
 	}
-	// A user who may not read the Namespace is told only that there are no totals.
-	if namespace != "" && refusal == nil && len(tallies) == 0 && apierrors.IsNotFound(cluster.Get(ctx, client.ObjectKey{Name: namespace}, &corev1.Namespace{})) {
-		return nil, false, kit.Hint(fmt.Errorf("there is no namespace %s", namespace), "Without -n, the report covers every namespace.")
+	if refusal == nil && len(tallies) == 0 {
+		return nil, false, c.env.CheckNamespace(ctx, namespace)
 	}
 	if namespace != "" || !apierrors.IsForbidden(refusal) {
 		return tallies, false, refusal

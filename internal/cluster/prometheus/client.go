@@ -115,6 +115,8 @@ func (e *Error) Hint() string {
 	switch {
 	case partial:
 		return "Try again when every part of the store is up."
+	case e.proxied && hasStatus(e.Cause, http.StatusServiceUnavailable, http.StatusBadGateway) && !tooHeavy(e.Cause):
+		return "Check that the store's pods are ready, and that the API server can reach them. Otherwise pass its URL in --prometheus, as after 'kubectl port-forward'."
 	case e.proxied && !tooHeavy(e.Cause):
 		return "Going through the API server takes the right to get services/proxy, and a store that asks for no login. " +
 			"Otherwise pass its URL in --prometheus, as after 'kubectl port-forward'."

@@ -57,6 +57,7 @@ func TestOnlyThisClustersHistoryIsTaken(t *testing.T) {
 		{name: "a cluster restored from a backup", live: []string{ourAPI}, store: []run{{pod: ourAPI, cgroup: theirs}}, want: another},
 		{name: "our StatefulSet", live: []string{db}, store: []run{{pod: db, cgroup: ours}, {pod: db, cgroup: theirs, ended: 3 * time.Hour}}},
 		{name: "our StatefulSet under systemd", live: []string{db}, store: []run{{pod: db, cgroup: systemd}}},
+		{name: "our StatefulSet on a node in a pod", live: []string{db}, store: []run{{pod: db, cgroup: theirs + ours}}},
 		{name: "our static pod", live: []string{"shop/etcd-worker-1"}, store: []run{{pod: "shop/etcd-worker-1", cgroup: fmt.Sprintf(cgroupfs, hash)}}},
 		{name: "their StatefulSet", live: []string{db}, store: []run{{pod: db, cgroup: theirs, labels: `node="worker-1"`}}, want: another},
 		{name: "no id, but our UID", live: []string{db}, store: []run{{pod: db}}, uidOfDB: ourUID},

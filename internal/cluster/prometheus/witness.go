@@ -27,7 +27,8 @@ const (
 )
 
 // cgroupOfPod finds the UID in a cgroup's path. Under systemd it has underscores, and that of a static pod is a hash.
-var cgroupOfPod = regexp.MustCompile(`pod([0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){3}[-_]?[0-9a-f]{12})`)
+// It takes the last one, since a node may itself run in a pod.
+var cgroupOfPod = regexp.MustCompile(`.*pod([0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){3}[-_]?[0-9a-f]{12})`)
 
 // Witness is a pod that exists in this cluster. A store that has it on record is shown to hold this cluster.
 type Witness struct {

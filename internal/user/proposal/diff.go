@@ -15,7 +15,7 @@ var (
 	// piece is a comment, a quoted text or a word, and the colon that makes a key of it.
 	piece = regexp.MustCompile(`((?:^|\s)#.*)|("(?:[^"\\]|\\.)*"|'[^']*'|[^\s{}\[\],:]+(?::+[^\s{}\[\],:]+)*)(:?)`)
 	// nameKey is the key of a value that tells the reader where in the file they are.
-	nameKey = regexp.MustCompile(`^(apiVersion|kind|name|namespace|replicas|replicaCount|containerPort|op|path)$`)
+	nameKey = regexp.MustCompile(`^(apiVersion|kind|name|namespace|replicas|replicaCount|image|containerPort|op|path)$`)
 	sizeKey = regexp.MustCompile(`(?i)(cpu|mem|memory|storage|resources?|requests?|limits?)$`)
 	// amount is a size under such a key, or an anchor for one. Under the key value, as in a patch, a long number may be a PIN.
 	amount      = regexp.MustCompile(`^([0-9.]+(e[0-9]+|m|[kKMGT]i?)?|[&*][\w-]+)$`)
