@@ -57,6 +57,7 @@ func weekOfAPI(t *testing.T, namespace string) string {
 
 func TestPrometheusSparesTheWarmUpUnlessItAnswersInPart(t *testing.T) {
 	namespace := bed.Namespace(t)
+	bed.Policy(t, namespace, func(spec *v1alpha1.SizingPolicySpec) { spec.Strategy = v1alpha1.Strategy{} })
 	bed.Create(t, kit.App(namespace, "api").Replicas(2).Requests("1", "2Gi").Uses("100m", "200Mi").Deployment())
 	bed.AwaitPods(t, namespace, "api", 2, kit.Ready)
 	target, err := url.Parse(weekOfAPI(t, namespace))
@@ -81,7 +82,6 @@ func TestPrometheusSparesTheWarmUpUnlessItAnswersInPart(t *testing.T) {
 	t.Cleanup(operator.Stop)
 	kit.Must(t, operator.Start(t.Context(), "--prometheus="+front.URL, "--prometheus-token-file="+token, "--prometheus-tenant=shop"))
 
-	bed.Policy(t, namespace, func(spec *v1alpha1.SizingPolicySpec) { spec.Strategy = v1alpha1.Strategy{} })
 	kit.Eventually(t, "the operator has given up on one answer, and asks again", func() error {
 		return kit.Expect(partialAnswers.Load() > 3, "it got %d partial answers", partialAnswers.Load())
 	})
