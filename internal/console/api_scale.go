@@ -129,8 +129,12 @@ func (r *request) setAutoscaling(ctx context.Context, target change.Target, sett
 	if advised.Sizing.Spec.Autoscale == nil {
 		return nil
 	}
+	patience := decisionWait
+	if !settings.Enabled {
+		patience = change.OperatorPatience
+	}
 	// The change is saved whether or not the wait works.
-	switch condition, err := change.AwaitAutoscaling(ctx, r.client, advised.Sizing, decisionWait); {
+	switch condition, err := change.AwaitAutoscaling(ctx, r.client, advised.Sizing, patience); {
 	case err != nil || condition == nil:
 		r.reportNoAnswer()
 	case settings.Enabled:

@@ -135,6 +135,7 @@ func (e *exam) visit(ctx context.Context, a *hpa.Autoscaler, around *surrounding
 	defer cancel()
 	var findings []Finding
 	switch view, err := podcount.Look(ctx, e.Client, a, e.Now); {
+	case hpa.IsManaged(a) && hpa.Workload(a).Name == hpa.SwitchedOff: // The operator is about to delete it.
 	case podcount.IsUnscalable(err):
 		findings = []Finding{found(Problem, hpa.NotScalable, "Its target, %s, does not exist or has no scale subresource.", hpa.Workload(a)).
 			fix("Correct its scaleTargetRef, or delete the autoscaler.")}

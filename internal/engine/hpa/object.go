@@ -25,6 +25,9 @@ const (
 // KindScaledObject is the kind from which KEDA makes an autoscaler.
 const KindScaledObject = "ScaledObject"
 
+// SwitchedOff is the target of Trimtab's autoscaler just before that is deleted. No workload has a name with capitals.
+const SwitchedOff = "SwitchedOff"
+
 // Workload is the workload that an autoscaler scales.
 func Workload(a *Autoscaler) v1alpha1.WorkloadReference {
 	target := a.Spec.ScaleTargetRef

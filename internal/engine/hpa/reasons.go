@@ -8,7 +8,7 @@ const (
 	Autoscaling reason.Code = "Autoscaling"
 	// AutoscalingOff means that the Sizing keeps bounds and targets, but no autoscaler.
 	AutoscalingOff reason.Code = "AutoscalingOff"
-	// AutoscalingPending means that the autoscaler waits for the operator's first look at the workload.
+	// AutoscalingPending means that the autoscaler waits for the operator's first look at the workload, or is being switched off.
 	AutoscalingPending reason.Code = "AutoscalingPending"
 	// AutoscalingInvalid means that the stored settings cannot be applied. The count, and any autoscaler, stay as they are.
 	AutoscalingInvalid reason.Code = "AutoscalingInvalid"

@@ -17,8 +17,8 @@ import (
 	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
-// OperatorPatience is how long a change waits for the operator to act on it.
-const OperatorPatience = 20 * time.Second
+// OperatorPatience is how long a change waits for the operator to act on it. Switching off can take a round of the autoscaler.
+const OperatorPatience = 35 * time.Second
 
 // Count is a fixed number of replicas.
 type Count struct {
@@ -131,8 +131,10 @@ func refuseOrphan(ctx context.Context, c client.Reader, target Target) error {
 // If it does not, a switch that this change has just thrown is put back, so that the change is not half made.
 func awaitRelease(ctx context.Context, c client.Client, target Target, switched Result) error {
 	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, OperatorPatience, true, func(context.Context) (bool, error) {
-		autoscalers, err := podcount.Autoscalers(ctx, c, target.Namespace, target.Workload)
-		return len(autoscalers) == 0, err
+		// It goes by the name, since an autoscaler that is being switched off has no target.
+		own := &hpa.Autoscaler{}
+		err := c.Get(ctx, client.ObjectKey{Namespace: target.Namespace, Name: target.Workload.SizingName()}, own)
+		return err != nil || !hpa.IsManaged(own), client.IgnoreNotFound(err)
 	})
 	if !wait.Interrupted(err) || ctx.Err() != nil {
 		return err

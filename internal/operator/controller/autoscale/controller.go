@@ -134,7 +134,7 @@ func (p *pass) run(ctx context.Context) error {
 	case p.own != nil && settings == nil && hpa.IsOrphan(p.own):
 		state = ready(hpa.ForeignAutoscaler, "The Sizing that made the autoscaler %s was deleted, so the autoscaler is left as it is; `trimtab autoscale` takes it over.", p.own.Name)
 	case p.own != nil:
-		state, err = off(settings), p.switchOff(ctx)
+		state, err = p.switchOff(ctx, settings)
 	default:
 		state = off(settings)
 	}

@@ -93,13 +93,39 @@ func TestInvalidStoredSettingsLeaveTheAutoscalerAsItIs(t *testing.T) {
 	}
 }
 
+var cannotFindItsTarget = []autoscalingv2.HorizontalPodAutoscalerCondition{{Type: autoscalingv2.AbleToScale, Status: corev1.ConditionFalse, Reason: "FailedGetScale"}}
+
+func TestTheCountIsSetOnlyOnceTheAutoscalersControllerHasLetGo(t *testing.T) {
+	detached := ownAutoscaler(2, 6, 4)
+	r, sizing := reconcile(t, v1alpha1.Autoscale{}, detached.DeepCopy())
+	if err := r.Get(t.Context(), client.ObjectKeyFromObject(detached), detached); err != nil || hpa.Workload(detached) == api || hpa.StoredReplicas(sizing) != 0 {
+		t.Fatalf("want an autoscaler with no target and no stored count yet, got %+v, %v", detached, err)
+	}
+	noticed, ignored := detached.DeepCopy(), detached.DeepCopy()
+	noticed.Status.Conditions = cannotFindItsTarget
+	ignored.Annotations[annotationDetachedAt] = time.Now().Add(-lastRound).Format(time.RFC3339)
+	for a, wantGone := range map[*hpa.Autoscaler]bool{detached: false, noticed: true, ignored: true} {
+		r, _ := reconcile(t, v1alpha1.Autoscale{}, a.DeepCopy())
+		if gone := r.Get(t.Context(), client.ObjectKeyFromObject(a), &hpa.Autoscaler{}) != nil; gone != wantGone {
+			t.Errorf("with %v and %v, gone is %t", a.Annotations, a.Status.Conditions, gone)
+		}
+	}
+
+	r, _ = reconcile(t, v1alpha1.Autoscale{Enabled: true}, detached)
+	if found, err := r.AutoscalersOf(t.Context(), "shop", api); err != nil || len(found) != 1 {
+		t.Errorf("switching on again left the workload with %v, %v", found, err)
+	}
+}
+
 func TestSwitchingOffWithAnUnreadableCountWarnsAndKeepsTheKnownOne(t *testing.T) {
-	r, sizing := reconcile(t, v1alpha1.Autoscale{}, ownAutoscaler(2, 6, 4))
+	a := ownAutoscaler(2, 6, 4)
+	a.Status.Conditions = cannotFindItsTarget
+	r, sizing := reconcile(t, v1alpha1.Autoscale{}, a)
 	if stored := hpa.StoredReplicas(sizing); stored != 4 {
 		t.Errorf("the stored count is %d, want 4", stored)
 	}
-	if left, err := r.AutoscalersOf(t.Context(), "shop", api); err != nil || len(left) != 0 {
-		t.Errorf("the autoscaler is still there: %v, %v", left, err)
+	if r.Get(t.Context(), client.ObjectKeyFromObject(a), a) == nil {
+		t.Error("the autoscaler is still there")
 	}
 	if len(r.entries) != 1 || r.entries[0].Severity != v1alpha1.SeverityWarning || !strings.Contains(r.entries[0].Message, "the scale is broken") {
 		t.Errorf("want one warning with the cause, got %+v", r.entries)

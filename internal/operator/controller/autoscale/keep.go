@@ -127,9 +127,8 @@ func (p *pass) write(ctx context.Context, spec autoscalingv2.HorizontalPodAutosc
 		wanted = p.own.DeepCopy()
 	}
 	wanted.Spec = spec
-	wanted.OwnerReferences = []metav1.OwnerReference{{
-		APIVersion: v1alpha1.GroupVersion.String(), Kind: "Sizing", Name: p.sizing.Name, UID: p.sizing.UID, Controller: new(true),
-	}}
+	delete(wanted.Annotations, annotationDetachedAt)
+	p.adopt(wanted)
 	metav1.SetMetaDataLabel(&wanted.ObjectMeta, hpa.LabelManagedBy, hpa.ManagerName)
 	if delete(wanted.Annotations, hpa.AnnotationJoint); joint {
 		metav1.SetMetaDataAnnotation(&wanted.ObjectMeta, hpa.AnnotationJoint, "true")
@@ -145,6 +144,12 @@ func (p *pass) write(ctx context.Context, spec autoscalingv2.HorizontalPodAutosc
 		p.own = wanted
 	}
 	return err
+}
+
+func (p *pass) adopt(a *hpa.Autoscaler) {
+	a.OwnerReferences = []metav1.OwnerReference{{
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: "Sizing", Name: p.sizing.Name, UID: p.sizing.UID, Controller: new(true),
+	}}
 }
 
 // create looks past the cache first, because a manifest often brings a Sizing and an autoscaler within the same second.

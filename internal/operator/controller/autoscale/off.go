@@ -5,8 +5,9 @@ import (
 	"context"
 	"time"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/wait"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -15,15 +16,51 @@ import (
 	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
-// switchOff stores the count, clamps it and deletes the autoscaler, in that order. While the
-// autoscaler exists the work is not done, so an operator that stops halfway does it again.
-func (p *pass) switchOff(ctx context.Context) error {
+// switchOff lets the autoscaler's controller finish with the workload, and then sets the count.
+func (p *pass) switchOff(ctx context.Context, settings *v1alpha1.Autoscale) (verdict, error) {
 	// A stale cache would clamp a count that someone has set since.
-	if err := p.live.Get(ctx, client.ObjectKeyFromObject(p.own), &hpa.Autoscaler{}); apierrors.IsNotFound(err) {
-		return errStale
+	own := &hpa.Autoscaler{}
+	if err := p.live.Get(ctx, client.ObjectKeyFromObject(p.own), own); apierrors.IsNotFound(err) {
+		return verdict{}, errStale
 	} else if err != nil {
-		return err
+		return verdict{}, err
 	}
+	p.own = own
+	if done, err := p.detach(ctx); !done {
+		return verdict{metav1.ConditionUnknown, reason.New(hpa.AutoscalingPending, "Autoscaling is being switched off, which waits for the autoscaler's last round.")}, err
+	}
+	return off(settings), p.fixCount(ctx)
+}
+
+const (
+	// annotationDetachedAt is when an autoscaler lost its target.
+	annotationDetachedAt = "trimtab.dev/detached-at"
+	// lastRound is how long Kubernetes' controller gets to notice. By default it looks every 15 s.
+	lastRound = 20 * time.Second
+)
+
+// detach points the autoscaler at no workload, and reports whether its controller has noticed that. The controller works from a
+// cache, so it can write a count after the autoscaler is deleted, and nothing would show when it has stopped. A failure to find the target does.
+func (p *pass) detach(ctx context.Context) (done bool, err error) {
+	since, err := time.Parse(time.RFC3339, p.own.Annotations[annotationDetachedAt])
+	if err != nil || p.own.Spec.ScaleTargetRef.Name != hpa.SwitchedOff {
+		since, p.own.Spec.ScaleTargetRef.Name = time.Now(), hpa.SwitchedOff
+		p.adopt(p.own) // Without its target, only that shows whose it is.
+		metav1.SetMetaDataAnnotation(&p.own.ObjectMeta, annotationDetachedAt, since.UTC().Format(time.RFC3339))
+		if err := p.client.Update(ctx, p.own); err != nil {
+			return false, err
+		}
+	}
+	if hpa.Condition(p.own, autoscalingv2.AbleToScale).Reason == "FailedGetScale" || time.Since(since).Abs() >= lastRound {
+		return true, nil
+	}
+	p.wait = recheck
+	return false, nil
+}
+
+// fixCount stores the count, clamps it and deletes the autoscaler, in that order. While the
+// autoscaler exists the work is not done, so an operator that stops halfway does it again.
+func (p *pass) fixCount(ctx context.Context) error {
 	workload := p.sizing.Spec.Workload
 	scale, failure := podcount.ReadScale(ctx, p.client, p.sizing.Namespace, workload)
 	var live int32
@@ -46,9 +83,6 @@ func (p *pass) switchOff(ctx context.Context) error {
 	if err := p.deleteOwn(ctx); err != nil {
 		return err
 	}
-	if failure == nil && live != 0 && live != kept {
-		p.outlastAutoscaler(ctx, live, kept)
-	}
 	switch {
 	case failure != nil:
 		p.record(entry(v1alpha1.SeverityWarning, v1alpha1.ActionNotice, reason.New(hpa.ReplicasUnread,
@@ -61,19 +95,6 @@ func (p *pass) switchOff(ctx context.Context) error {
 			"Autoscaling is off; the count was %d and is kept at %d.", live, kept)))
 	}
 	return nil
-}
-
-// lastRound is how long a deleted autoscaler's round may still be under way.
-const lastRound = 3 * time.Second
-
-// outlastAutoscaler clamps the count again if the autoscaler's last round puts the old one back.
-func (p *pass) outlastAutoscaler(ctx context.Context, old, kept int32) {
-	workload := p.sizing.Spec.Workload
-	// The usual end is the timeout, with the count still as it was clamped.
-	_ = wait.PollUntilContextTimeout(ctx, raceRetry, lastRound, true, func(ctx context.Context) (bool, error) {
-		scale, err := podcount.ReadScale(ctx, p.client, p.sizing.Namespace, workload)
-		return err == nil && scale.Spec.Replicas == old && podcount.WriteScale(ctx, p.client, workload, scale, kept) == nil, nil
-	})
 }
 
 // keptCount is the count to store. Where the live one is zero or unknown, it is the latest that is known.
