@@ -37,6 +37,18 @@ func TestADeferredRaiseOfCPUDoesNotHoldARescueBack(t *testing.T) {
 	}
 }
 
+func TestADeferredResizeThatKeepsAPodOffItsNodeIsWithdrawnAtOnce(t *testing.T) {
+	w, p := starvedOfCPU(t, tooSmall)
+	w.run(time.Minute)
+	w.expect(w.count(act.ActionWithdraw) == 0, "it to wait while it is in nobody's way")
+	w.tamper = func(s *decide.Snapshot) { s.Pods[0].Host.KeepsOut = "shop/db-0" }
+	w.reconcile()
+	w.expect(w.count(act.ActionWithdraw) == 1 && p.Containers[0].Spec == p.Containers[0].Actual, "a withdrawal")
+	w.tamper, w.cpuFull = nil, false
+	w.run(3 * time.Minute)
+	w.expect(p.Containers[0].Actual[cpu] == w.inForce(cpu), "the raise as soon as there is room")
+}
+
 func TestMemoryGrowsOnANodeThatHasNoCPULeft(t *testing.T) {
 	w, p := starvedOfCPU(t, tooSmall)
 	w.loads[0] = uses("450m", "380Mi")

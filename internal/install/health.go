@@ -40,6 +40,7 @@ func (of component) pods(ctx context.Context, c client.Reader, namespace string)
 func (in Installer) AwaitHealthy(ctx context.Context, namespace string, timeout time.Duration) error {
 	const unexplained = "it has not passed its readiness probe"
 	awaited, obstacle := theOperator, unexplained
+	var lookedAt time.Time
 	err := wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(ctx context.Context) (bool, error) {
 		for _, part := range []component{theOperator, theConsole} {
 			ready, found := part.health(ctx, in.Client, namespace)
@@ -55,6 +56,9 @@ func (in Installer) AwaitHealthy(ctx context.Context, namespace string, timeout 
 			if found != "" && found != obstacle {
 				obstacle = found
 				in.Progress("  %s", obstacle)
+			}
+			if part == theOperator && time.Since(lookedAt) > time.Minute && in.makeWayForOperator(ctx, namespace) {
+				lookedAt = time.Now()
 			}
 			return false, nil
 		}

@@ -129,13 +129,18 @@ func upgradeHarmsNothing(t *testing.T, earlier *kit.Cluster, image string, upgra
 	bed.Policy(t, quickest, shortWaits, func(spec *v1alpha1.SizingPolicySpec) {
 		spec.Resources, spec.Strategy.Adaptive.WarmUp = []v1alpha1.ResourceName{"cpu"}, v1alpha1.NewDuration(5*time.Second)
 	})
+	// A deferred resize keeps the new operator off the node until the earlier one withdraws it, by default after 5 minutes.
+	full := bed.Namespace(t)
+	bed.Policy(t, full, shortWaits, func(spec *v1alpha1.SizingPolicySpec) {
+		spec.Timing.ResizeTimeout, spec.Timing.RetryAfter = v1alpha1.NewDuration(30*time.Second), v1alpha1.NewDuration(time.Minute)
+	})
 	idle := bed.App(quick, "idle").Replicas(2).Requests("200m", "256Mi").Deployment()
 	bed.Create(t, idle,
 		bed.App(quick, "starved", "-cpu=100").Requests("20m", "32Mi").Deployment(),
 		bed.App(quick, "peaky").Requests("10m", "32Mi").Deployment(),
 		bed.App(quickest, "guaranteed").Requests("200m", "128Mi").Limits("200m", "128Mi").Deployment(),
 		bed.App(shipped, "hungry", "-mem=80").Requests("20m", "64Mi").Limits("", "64Mi").Deployment(),
-		bed.App(shipped, "crowded").Requests("10m", "32Mi").Deployment())
+		bed.App(full, "crowded").Requests("10m", "32Mi").Deployment())
 	small := requestsBetween(kit.Resources("10m", "32Mi"), kit.Resources("50m", "64Mi"))
 	coversPeak := requestsBetween(kit.Resources("", "200Mi"), kit.Resources("", "400Mi"))
 	workloads := []*steady{
@@ -144,7 +149,7 @@ func upgradeHarmsNothing(t *testing.T, earlier *kit.Cluster, image string, upgra
 		{namespace: quick, name: "starved", replicas: 1, sized: requestsBetween(kit.Resources("90m", ""), kit.Resources("300m", ""))},
 		{namespace: shipped, name: "hungry", replicas: 1, sized: hasLimitNear(128 << 20)},
 		{namespace: quickest, name: "guaranteed", replicas: 1, sized: kit.HasLimits("", "128Mi")},
-		{namespace: shipped, name: "crowded", replicas: 1, sized: kit.NeverRestarted},
+		{namespace: full, name: "crowded", replicas: 1, sized: kit.NeverRestarted},
 	}
 	peaky := &bed.AwaitPods(t, quick, "peaky", 1, kit.Ready)[0]
 	bed.Use(t, peaky, 0, 200)
@@ -153,7 +158,7 @@ func upgradeHarmsNothing(t *testing.T, earlier *kit.Cluster, image string, upgra
 	}
 	bed.Use(t, peaky, 0, 0) // From now on, only history says that it needs this much.
 	bed.AwaitPods(t, quickest, "guaranteed", 1, requestsBetween(kit.Resources("10m", ""), kit.Resources("150m", "")), bed.InCgroup(t))
-	raised, makeRoom := startAResizeThatWaits(t, earlier, shipped, quick)
+	raised, makeRoom := startAResizeThatWaits(t, earlier, full, quick)
 	journal := bed.Journal(t, shipped)
 
 	// A rescue of three doublings begins as the upgrade does.
@@ -170,7 +175,7 @@ func upgradeHarmsNothing(t *testing.T, earlier *kit.Cluster, image string, upgra
 	bed.AwaitPods(t, quickest, "guaranteed", 1, kit.HasLimits("200m", "128Mi"), bed.InCgroup(t))
 	bed.AwaitPods(t, shipped, "late", 1, kit.Ready, hasLimitNear(512<<20), bed.InContainerCgroup(t))
 	makeRoom()
-	bed.AwaitPods(t, shipped, "crowded", 1, kit.HasRequests("", raised), bed.InCgroup(t))
+	bed.AwaitPods(t, full, "crowded", 1, kit.HasRequests("", raised), bed.InCgroup(t))
 	kit.Consistently(t, 40*time.Second, "idle readings for twice the warm-up shrink nothing", func() error {
 		return kit.CheckPods(bed.Pods(t, quick, "peaky"), 1, coversPeak)
 	})
@@ -202,7 +207,7 @@ func upgradeHarmsNothing(t *testing.T, earlier *kit.Cluster, image string, upgra
 		key := client.ObjectKey{Namespace: w.namespace, Name: "deployment-" + w.name}
 		expectHistoryCarriedOver(t, key, histories[key], start)
 	}
-	for _, ns := range []string{quick, quickest, shipped} {
+	for _, ns := range []string{quick, quickest, shipped, full} {
 		kit.Must(t, bed.Client.DeleteAllOf(t.Context(), &appsv1.Deployment{}, client.InNamespace(ns)))
 	}
 }

@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	defaultTimeout = 5 * time.Minute
+	// defaultTimeout outlasts a deferred resize, which can keep the new operator off its node for 5 minutes.
+	defaultTimeout = 10 * time.Minute
 	maxValuesBytes = 1 << 20
 )
 

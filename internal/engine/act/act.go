@@ -165,14 +165,14 @@ func pendingReason(p *decide.Pod) reason.Reason {
 	}
 }
 
-// withdraw takes back a stuck resize, which would skew an HPA and block later changes.
+// withdraw takes back a stuck resize, which would skew an HPA and block later changes. One that keeps another pod off the node gets no time.
 func (a *actor) withdraw(p *decide.Pod, progress *state.Progress) bool {
 	if progress.Phase == state.Stuck && progress.Resize.Holds(a.now) {
 		return false // The pod may need a rescue meanwhile.
 	}
 	sent := progress.Sent
 	ours := p.Undone == 0 && (progress.AwaitsKubelet() || !p.ResizedAt.IsZero())
-	patient := p.Resize.State == decide.StateDeferred || p.Resize.State == decide.StateInProgress
+	patient := (p.Resize.State == decide.StateDeferred && p.Host.KeepsOut == "") || p.Resize.State == decide.StateInProgress
 	if p.Resize.State == decide.StateDone || !ours || (patient && moment.Within(moment.Later(sent.At, p.LastResize(a.now)), a.s.Rules.Timing.ResizeTimeout, a.now)) {
 		return false
 	}

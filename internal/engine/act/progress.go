@@ -72,7 +72,11 @@ func (a *Action) Done(s *decide.Snapshot, w *state.Workload, generation int64, n
 		case a.Pod.Resize.State != decide.StateInfeasible && a.RaisesLimit(size.Memory):
 			scope = state.LowerMemoryLimit
 		}
-		refuseResize(&progress, a.Reason, scope, s.Rules.Timing.RetryAfter, now)
+		pause := s.Rules.Timing.RetryAfter
+		if a.Pod.Host.KeepsOut != "" { // It was given no time, so nothing says that the node stays full.
+			pause = min(s.Rules.Timing.Interval, pause)
+		}
+		refuseResize(&progress, a.Reason, scope, pause, now)
 	case ActionReplaceStuck:
 		progress.Phase = state.Evicted
 		last.Stuck = append(slices.DeleteFunc(last.Stuck, func(t time.Time) bool { return !moment.Within(t, time.Hour, now) }), now)

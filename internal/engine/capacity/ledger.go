@@ -80,6 +80,8 @@ type Host struct {
 	AwaitedBy [len(size.Resources)]string
 	// OwedTo names a pod with no node, which would fit on this one without Trimtab's raises of a resource.
 	OwedTo [len(size.Resources)]string
+	// KeepsOut names a pod with no node, which would fit on this one if no resize were deferred here. It is set for the pods that have one.
+	KeepsOut string
 	// Move is true if this is the pod to move off the node. Unrelieved says why none can, as the end of a sentence.
 	Move       bool
 	Unrelieved string
@@ -94,6 +96,9 @@ func (l *Ledger) Host(pod types.UID, now time.Time) Host {
 		return Host{}
 	}
 	host, known := Host{Name: n.Name, Free: n.Free()}, l.notes[n.Name]
+	if IsDeferred(l.cluster.pods[pod].Pod.Pod) {
+		host.KeepsOut = l.keptOutByDeferrals(n)
+	}
 	if known == nil {
 		return host
 	}

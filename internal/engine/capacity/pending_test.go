@@ -21,3 +21,19 @@ func TestTheSchedulersMessageTellsWhatNoNodeHas(t *testing.T) {
 		}
 	}
 }
+
+func TestADeferredResizeKeepsOutOnlyAPodThatWouldFitWithoutIt(t *testing.T) {
+	cores := func(n int64) corev1.ResourceRequirements { return size.Size{{Request: n * size.Core}}.Requirements() }
+	for wanted, keptOut := range map[int64]string{2: "shop/new", 3: ""} {
+		b := newBooks(t, "only")
+		b.put("neighbour", "only", 5*size.Core, 0)
+		deferred := b.put("api", "only", 4*size.Core, 0)
+		deferred.Spec.Containers = []corev1.Container{{Name: "app", Resources: cores(4)}}
+		deferred.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "app", Resources: new(cores(1))}}
+		deferred.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodResizePending, Reason: corev1.PodReasonDeferred}}
+		b.put("new", "", wanted*size.Core, 0)
+		if got := b.Host("api", b.now).KeepsOut; got != keptOut || b.Host("neighbour", b.now).KeepsOut != "" {
+			t.Errorf("with a pod of %d CPUs waiting, the resize keeps out %q", wanted, got)
+		}
+	}
+}
