@@ -192,13 +192,13 @@ func TestDiagnoses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := healthy()
 			c.change(p)
-			expect(t, p.diagnose(), c.want, c.says)
+			expectFinding(t, p.diagnose(), c.want, c.says)
 		})
 	}
 }
 
-// expect wants one finding, or none if the code is empty.
-func expect(t *testing.T, findings []Finding, want reason.Code, says string) {
+// expectFinding wants one finding, or none if the code is empty.
+func expectFinding(t *testing.T, findings []Finding, want reason.Code, says string) {
 	t.Helper()
 	if want == "" && len(findings) == 0 {
 		return

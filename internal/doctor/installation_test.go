@@ -39,7 +39,7 @@ func TestTheOperator(t *testing.T) {
 			}}
 			var check Check
 			e.checkOperator(t.Context(), &check)
-			expect(t, check.Findings, c.want, c.says)
+			expectFinding(t, check.Findings, c.want, c.says)
 		})
 	}
 }
@@ -72,7 +72,7 @@ func TestTheCertificate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			hook := admissionv1.WebhookClientConfig{CABundle: c.bundle, Service: &admissionv1.ServiceReference{Namespace: c.namespace, Name: "trimtab-webhook"}}
 			_, findings := judgeCertificate(c.serving, []admissionv1.WebhookClientConfig{hook}, time.Now().AddDate(0, 0, c.days))
-			expect(t, findings, c.want, c.says)
+			expectFinding(t, findings, c.want, c.says)
 		})
 	}
 }
@@ -95,6 +95,6 @@ func TestOldKubeletsAreNamed(t *testing.T) {
 		return corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}, Status: corev1.NodeStatus{NodeInfo: corev1.NodeSystemInfo{KubeletVersion: kubelet}}}
 	}
 	nodes := []corev1.Node{node("new", "v1.33.0-eks-1a2b3c"), node("virtual", "fake"), node("old", "v1.32.9+k3s1")}
-	expect(t, oldKubelets(nodes[:2]), "", "")
-	expect(t, oldKubelets(nodes), NoInPlaceResize, "on old, where")
+	expectFinding(t, oldKubelets(nodes[:2]), "", "")
+	expectFinding(t, oldKubelets(nodes), NoInPlaceResize, "on old, where")
 }

@@ -13,9 +13,10 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 	"trimtab.dev/trimtab/internal/cluster/paging"
+	"trimtab.dev/trimtab/internal/engine/expect"
 )
 
-// checkObjects names each stored object that has a value which Trimtab cannot use.
+// checkObjects names each stored object that has a value which Trimtab cannot use, or that is for no workload.
 func (e *exam) checkObjects(ctx context.Context, c *Check) {
 	const objectsPerPage = 100
 	read := 0
@@ -33,6 +34,9 @@ func (e *exam) checkObjects(ctx context.Context, c *Check) {
 				if object, ok := item.(faulty); ok {
 					c.add(faultsOf(kind.name, object)...)
 				}
+				if expectation, ok := item.(*v1alpha1.Expectation); ok {
+					c.add(e.unheeded(ctx, expectation)...)
+				}
 				return nil
 			})
 		}
@@ -46,6 +50,23 @@ func (e *exam) checkObjects(ctx context.Context, c *Check) {
 		}
 	}
 	c.passed("%d can be read", read)
+}
+
+// unheeded finds an event that is still to come for a workload that is not sized. A Job is gone between its runs, and that is no fault.
+func (e *exam) unheeded(ctx context.Context, object *v1alpha1.Expectation) []Finding {
+	workload, sizing := object.Spec.Workload, &v1alpha1.Sizing{}
+	if event, err := expect.Next(object, e.Now); workload == nil || err != nil || !event.End.After(e.Now) {
+		return nil
+	}
+	err := e.Client.Get(ctx, client.ObjectKey{Namespace: object.Namespace, Name: workload.SizingName()}, sizing)
+	switch {
+	case client.IgnoreNotFound(err) != nil:
+		return []Finding{unchecked("the workload of the Expectation "+object.Namespace+"/"+object.Name, err)}
+	case err == nil && (sizing.Status.GoneSince == nil || workload.Kind == "Job"):
+		return nil
+	}
+	return []Finding{found(Warning, ExpectationUnheeded, "The Expectation %s/%s has no effect: %s does not exist, or no policy selects it.", object.Namespace, object.Name, workload).
+		fix("Correct its workload with `kubectl edit expectation %s -n %s`, or delete it.", object.Name, object.Namespace)}
 }
 
 type faulty interface {

@@ -28,6 +28,8 @@ const (
 	CertificateExpiring reason.Code = "CertificateExpiring"
 	// NoUsablePolicy means that there is no SizingPolicy, or one is not ready.
 	NoUsablePolicy reason.Code = "NoUsablePolicy"
+	// ExpectationUnheeded means that an Expectation names a workload that does not exist, or that no policy selects.
+	ExpectationUnheeded reason.Code = "ExpectationUnheeded"
 	// MetricsServerMissing means that nothing serves metrics.k8s.io.
 	MetricsServerMissing reason.Code = "MetricsServerMissing"
 	// MetricsServerUnhealthy means that metrics.k8s.io fails, or has no readings.
