@@ -10,6 +10,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -60,14 +61,15 @@ type key struct {
 
 type reconciler struct {
 	Options
-	cached     client.Reader
-	applier    apply.Applier
-	histories  historyStore
-	tracker    tracker
-	budgets    budgets
-	quotaLocks quotaLocks
-	tallies    *tallies.Keeper
-	log        logr.Logger
+	cached      client.Reader
+	applier     apply.Applier
+	histories   historyStore
+	tracker     tracker
+	budgets     budgets
+	quotaLocks  quotaLocks
+	retiredJobs *lru.Cache
+	tallies     *tallies.Keeper
+	log         logr.Logger
 	// wake passes workloads from the checks to the queue.
 	wake                   chan event.TypedGenericEvent[key]
 	backfills              chan backfillRequest
@@ -77,8 +79,8 @@ type reconciler struct {
 func newReconciler(options Options, cached client.Reader, log logr.Logger) *reconciler {
 	return &reconciler{
 		Options: options, cached: cached, applier: apply.Applier{Live: options.Live}, histories: historyStore{options.Live},
-		tallies: tallies.NewKeeper(options.Live, log),
-		log:     log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan backfillRequest, backfillQueue),
+		tallies: tallies.NewKeeper(options.Live, log), retiredJobs: lru.New(retiredJobsKept),
+		log: log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan backfillRequest, backfillQueue),
 		dryRuns: make(chan dryRunRequest, dryRunQueue), urgentDryRuns: make(chan dryRunRequest, dryRunQueue),
 	}
 }

@@ -23,7 +23,9 @@ const (
 	oneOffRetention = 55 * time.Minute
 	// seriesRetentions lets a monthly Job that is deleted after each run keep its history.
 	seriesRetentions = 5
-	sweepPeriod      = 12 * time.Hour
+	// retiredJobsKept bounds the memory for the names of Jobs that may come again.
+	retiredJobsKept = 4096
+	sweepPeriod     = 12 * time.Hour
 )
 
 var defaultRetention = policy.NewRules("", &v1alpha1.SizingPolicySpec{}).Timing.Retention
@@ -50,7 +52,7 @@ func (p *pass) retire(ctx context.Context, config *observe.Config, describe func
 	if hasOwnersWord(p.sizing) {
 		return nil
 	}
-	if left := retention(config, p.sizing) - p.now.Sub(p.sizing.Status.GoneSince.Time); left > 0 {
+	if left := p.retention(config, p.sizing) - p.now.Sub(p.sizing.Status.GoneSince.Time); left > 0 {
 		p.again = left
 		return nil
 	}
@@ -58,6 +60,7 @@ func (p *pass) retire(ctx context.Context, config *observe.Config, describe func
 	if err := p.Live.Delete(ctx, p.sizing.DeepCopy(), unchanged); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("deleting the Sizing: %w", err)
 	}
+	p.noteRetired(p.sizing)
 	return p.histories.delete(ctx, p.key)
 }
 
@@ -66,15 +69,27 @@ func hasOwnersWord(sizing *v1alpha1.Sizing) bool {
 	return sizing.Spec.HasOwnersWord() || hasOwnAnnotations(sizing)
 }
 
-func retention(config *observe.Config, sizing *v1alpha1.Sizing) time.Duration {
+// noteRetired remembers a Job's fixed name. Only a second run shows that it is no one-off, and by then its objects are gone.
+func (r *reconciler) noteRetired(sizing *v1alpha1.Sizing) {
+	if hasFixedJobName(sizing.Spec.Workload) {
+		r.retiredJobs.Add(client.ObjectKeyFromObject(sizing), nil)
+	}
+}
+
+func hasFixedJobName(ref v1alpha1.WorkloadReference) bool {
+	return ref.Kind == "Job" && !ref.IsJobSeries() && !v1alpha1.HasGeneratedPart(ref.Name)
+}
+
+func (r *reconciler) retention(config *observe.Config, sizing *v1alpha1.Sizing) time.Duration {
 	kept := defaultRetention
 	if rules := config.Policies.Named(sizing.Status.Policy); rules != nil {
 		kept = rules.Timing.Retention
 	}
+	_, cameAgain := r.retiredJobs.Get(client.ObjectKeyFromObject(sizing))
 	switch ref, runs := sizing.Spec.Workload, sizing.Status.Runs; {
-	case isOneOff(sizing):
+	case isOneOff(sizing) && !cameAgain:
 		return min(kept, oneOffRetention)
-	case ref.IsJobSeries() && runs != nil && runs.Seen > 1:
+	case cameAgain, (ref.IsJobSeries() || hasFixedJobName(ref)) && runs != nil && runs.Seen > 1:
 		return seriesRetentions * kept
 	default:
 		return kept

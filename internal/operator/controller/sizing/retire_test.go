@@ -2,8 +2,12 @@ package sizing
 
 import (
 	"testing"
+	"time"
+
+	"github.com/go-logr/logr"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/observe"
 )
 
 func TestNamesThatWillNotComeAgainAreToldFromThoseThatWill(t *testing.T) {
@@ -33,6 +37,22 @@ func TestNamesThatWillNotComeAgainAreToldFromThoseThatWill(t *testing.T) {
 		}
 		if isOneOff(sizing) != c.want {
 			t.Errorf("%s after %d runs in %s: one-off is %t", sizing.Spec.Workload, c.runs, c.mode, !c.want)
+		}
+	}
+}
+
+func TestAJobWithAFixedNameKeepsItsHistoryOnceItHasComeAgain(t *testing.T) {
+	r, config := newReconciler(Options{}, nil, logr.Discard()), observe.NewConfig(nil, &v1alpha1.SettingsSpec{}, "")
+	for name, want := range map[string]time.Duration{"migrate": seriesRetentions * defaultRetention, "migrate-3f2a9c1-schema": oneOffRetention} {
+		sizing := &v1alpha1.Sizing{
+			Spec:   v1alpha1.SizingSpec{Workload: v1alpha1.WorkloadReference{APIVersion: "batch/v1", Kind: "Job", Name: name}},
+			Status: v1alpha1.SizingStatus{Mode: v1alpha1.ModeRecommend, Runs: &v1alpha1.RunsStatus{Seen: 1}},
+		}
+		sizing.Name = sizing.Spec.Workload.SizingName()
+		first := r.retention(config, sizing)
+		r.noteRetired(sizing)
+		if second := r.retention(config, sizing); first != oneOffRetention || second != want {
+			t.Errorf("the objects of %s stay for %s, and then for %s", name, first, second)
 		}
 	}
 }
