@@ -287,7 +287,7 @@ type ContainerStatus struct {
 	// OnlyForImage is set while memory has been doubled and no pod has stayed up with it. A pod with another image does not get that memory.
 	// +optional
 	OnlyForImage string `json:"onlyForImage,omitempty"`
-	// RunsOf is the last part of the image name whose runs were measured, for a container that is sized by its runs. A pod with another image starts as declared.
+	// RunsOf is the last part of the image name whose runs were measured, for a container that is sized by its runs. For an init container it includes the tag. A pod with another image starts as declared.
 	// +optional
 	RunsOf string `json:"runsOf,omitempty"`
 	// CPU is the decision for CPU.

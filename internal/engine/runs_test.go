@@ -193,6 +193,7 @@ func TestAnInitContainerThatHoldsTheReservationUpIsSizedAtCreation(t *testing.T)
 		w.reconcile()
 		var requests []int64
 		for range 5 {
+			w.now = w.now.Add(time.Hour)
 			w.startWithInit(c.cpuSeconds)
 			requests = append(requests, w.atCreation[1][size.CPU].Request)
 		}
@@ -200,4 +201,26 @@ func TestAnInitContainerThatHoldsTheReservationUpIsSizedAtCreation(t *testing.T)
 			w.fail("beside %s, and with %g CPU seconds, new pods got %v", c.app, c.cpuSeconds, requests)
 		}
 	}
+}
+
+func TestAnInitContainerWarmsUpOverSeveralRolloutsOfOneTag(t *testing.T) {
+	w := newWorld(t, 1, declares("100m/", "1Gi/"), nil, func(spec *v1alpha1.SizingPolicySpec) { spec.Strategy.Adaptive.WarmUp = nil }).add("migrate", declares("2/", "1Gi/"), nil)
+	w.Containers[1].Init, w.Containers[1].Image = true, "example.com/migrate:1"
+	w.reconcile()
+	expectRequest := func(want int64, when string) {
+		t.Helper()
+		w.expect(w.atCreation[1][size.CPU].Request == want, "a request of %dm %s, not %v", want, when, w.atCreation[1])
+	}
+	for range 5 {
+		expectRequest(2000, "before the fifth rollout")
+		w.now = w.now.Add(day).Truncate(time.Hour)
+		for range 40 {
+			w.startWithInit(6)
+		}
+	}
+	expectRequest(220, "after it")
+	w.Containers[1].Image = "example.com/migrate:2"
+	w.tamper = nil
+	w.reconcile()
+	expectRequest(2000, "for a new tag")
 }

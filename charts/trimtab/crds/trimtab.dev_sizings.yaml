@@ -2398,7 +2398,8 @@ spec:
                     runsOf:
                       description: RunsOf is the last part of the image name whose
                         runs were measured, for a container that is sized by its runs.
-                        A pod with another image starts as declared.
+                        For an init container it includes the tag. A pod with another
+                        image starts as declared.
                       type: string
                     sidecar:
                       description: Sidecar is true for a native sidecar.
@@ -3102,7 +3103,8 @@ spec:
                     runsOf:
                       description: RunsOf is the last part of the image name whose
                         runs were measured, for a container that is sized by its runs.
-                        A pod with another image starts as declared.
+                        For an init container it includes the tag. A pod with another
+                        image starts as declared.
                       type: string
                     sidecar:
                       description: Sidecar is true for a native sidecar.

@@ -11,7 +11,6 @@ import (
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/policy"
-	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/sizeclass"
@@ -72,7 +71,7 @@ func (o *Observer) DescribeArrival(ctx context.Context, config *Config, rules *p
 		if entry := status.Of(v.Sizing, own.Name); entry != nil && w.hasLeftImage(own, entry.OnlyForImage) {
 			c.Published.AtCreation[size.Memory] = c.Published.Admitted[size.Memory] // The operator has yet to see the new image.
 		}
-		if entry := status.Of(v.Sizing, own.Name); entry != nil && entry.RunsOf != "" && entry.RunsOf != profile.Program(own.Image) {
+		if entry := status.Of(v.Sizing, own.Name); entry != nil && entry.RunsOf != "" && entry.RunsOf != c.Program(own.Image) {
 			c.Published.AtCreation = c.Published.Admitted // The runs of one program say nothing of another.
 		}
 		if trial != nil {

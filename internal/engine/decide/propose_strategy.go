@@ -94,8 +94,10 @@ func (d *draft) proposal() strategy.Proposal {
 }
 
 func proposeByStrategy(d *draft) {
-	if d.c.Init {
-		proposeForInit(d)
+	if d.c.Init && (d.r == size.Memory || d.owner.Pinned()) {
+		if d.Reason.IsZero() {
+			d.Reason = reason.New(InitContainer, "An init container gets more memory after a kill, and keeps that until its template's values change.")
+		}
 		return
 	}
 	proposal := d.proposal()
@@ -104,6 +106,10 @@ func proposeByStrategy(d *draft) {
 		proposal.Request = proposal.Target
 	}
 	if d.owner.Pinned() || (d.rebased.cause != CauseNone && !d.eventual) {
+		return
+	}
+	if d.c.Init {
+		proposeForInit(d, proposal)
 		return
 	}
 	if !d.s.ByRuns(d.index) && !fresh(d.s, d.past, d.now) && !d.eventual {

@@ -2,7 +2,9 @@ package decide
 
 import (
 	"cmp"
+	"fmt"
 	"hash/crc32"
+	"path"
 	"slices"
 	"time"
 
@@ -37,7 +39,7 @@ func recordRuns(s *Snapshot, container int, past *state.Container, now time.Time
 			continue
 		}
 		if j := slices.IndexFunc(seen, func(r history.Run) bool { return r.ID == part.ID }); j >= 0 {
-			seen[j] = joinRuns(seen[j], part)
+			seen[j] = joinRuns(seen[j], part, s.Containers[container].Init)
 		} else {
 			seen = append(seen, part)
 		}
@@ -59,21 +61,35 @@ func (s *Snapshot) runOf(p *Pod, container int, now time.Time) (history.Run, boo
 	}
 	id, over, failed := cmp.Or(p.Job, p.UID), p.Finished, p.Failed
 	usage, _ := s.Reading(p, container, now)
+	program := s.Containers[container].Program(cmp.Or(c.Image, s.Containers[container].Image))
 	if isInit {
-		id, over, failed = p.UID, p.Initialized || p.Finished, !p.Initialized && p.Finished
+		// The pods of one rollout all meet the same state, such as a database that needs no migration, so they are one run.
+		id = fmt.Sprint(program, p.CreatedAt.Truncate(s.Rules.Strategy.WarmUp/rolloutsPerWarmUp).Unix())
+		over, failed = p.Initialized || p.Finished, !p.Initialized && p.Finished
 		if usage == (size.Usage{}) {
 			usage = usageFromKernel(p, c, start, end)
 		}
 	}
 	seconds := max(end.Sub(start).Seconds(), 0)
 	return history.Run{
-		ID: crc32.ChecksumIEEE([]byte(id)), Start: start.Unix(), Seconds: int32(seconds), PodSeconds: float32(seconds),
+		ID: checksum(id), Start: start.Unix(), Seconds: int32(seconds), PodSeconds: float32(seconds),
 		Peak: [len(size.Resources)]float32{float32(usage[size.CPU]), float32(usage[size.Memory])}, Over: over, Failed: failed,
-		Program: programOf(cmp.Or(c.Image, s.Containers[container].Image)),
+		Program: checksum(program),
 	}, true
 }
 
-func programOf(image string) uint32 { return crc32.ChecksumIEEE([]byte(profile.Program(image))) }
+// rolloutsPerWarmUp makes one run of the init containers that start in the same hour, under the default warm-up.
+const rolloutsPerWarmUp = 24
+
+func checksum(name string) uint32 { return crc32.ChecksumIEEE([]byte(name)) }
+
+// Program names what the container runs with an image. An init container's work, such as a migration, changes with each tag.
+func (c *Container) Program(image string) string {
+	if c.Init {
+		return path.Base(image)
+	}
+	return profile.Program(image)
+}
 
 // shortestSpan is the least time over which a container's CPU seconds say something. Its start is known only to the second.
 const shortestSpan = 5 * time.Second
@@ -91,9 +107,12 @@ func usageFromKernel(p *Pod, c *PodContainer, start, end time.Time) size.Usage {
 	return size.Usage{cpu, min(reading.Memory.WorkingSet, float64(size.Ceiling))}
 }
 
-// joinRuns adds up two pods of one Job.
-func joinRuns(a, b history.Run) history.Run {
+// joinRuns adds up two pods of one run. A rollout has long gaps in which no init container runs, so its length is that of the longest.
+func joinRuns(a, b history.Run, isInit bool) history.Run {
 	end := max(a.Start+int64(a.Seconds), b.Start+int64(b.Seconds))
+	if isInit {
+		end = min(a.Start, b.Start) + int64(max(a.Seconds, b.Seconds))
+	}
 	a.Start, a.PodSeconds, a.Over, a.Failed = min(a.Start, b.Start), a.PodSeconds+b.PodSeconds, a.Over && b.Over, a.Failed || b.Failed
 	a.Seconds = int32(end - a.Start) //nolint:gosec // No run lasts 68 years.
 	for _, r := range size.Resources {
@@ -121,14 +140,14 @@ func unmeasuredRun(past *state.Container) reason.Reason {
 // Nor do those of another program.
 func (d *draft) proposalForRuns() strategy.Proposal {
 	peak := max(d.past.Runs.Peak(d.r), d.past.Usage.Peak(d.r, history.Span))
-	own := d.past.Runs.Of(programOf(d.c.Image))
+	own := d.past.Runs.Of(checksum(d.c.Program(d.c.Image)))
 	proposal := strategy.ProposeForRuns(strategy.Runs{
 		Resource: d.r, Peak: peak, Measured: own.MeasuredSince(d.track.DeclaredAt), Request: d.base.Request, Extra: d.extra(),
 	})
 	if declared := d.c.Admitted[d.r].Request; len(own) < len(d.past.Runs) && own.MeasuredSince(time.Time{}) < strategy.WarmUpRuns && proposal.Request < declared {
 		proposal.Request = declared
 		proposal.Reason = reason.New(strategy.WarmingUp, "The earlier runs were of another image than %s, so the %s request is the declared one until %d runs of this image have been measured.",
-			profile.Program(d.c.Image), d.r, strategy.WarmUpRuns)
+			d.c.Program(d.c.Image), d.r, strategy.WarmUpRuns)
 	}
 	// The margin alone is no cause to raise a limit under which the runs have succeeded.
 	if limit := d.base.Limit; limit != 0 && peak <= float64(limit) && proposal.Request > limit {
@@ -138,21 +157,9 @@ func (d *draft) proposalForRuns() strategy.Proposal {
 }
 
 // proposeForInit lowers the CPU request of an init container that holds its pod's reservation up. It never asks for more than was declared.
-func proposeForInit(d *draft) {
-	if d.r == size.Memory || d.owner.Pinned() {
-		if d.Reason.IsZero() {
-			d.Reason = reason.New(InitContainer, "An init container gets more memory after a kill, and keeps that until its template's values change.")
-		}
-		return
-	}
-	if d.rebased.cause != CauseNone && !d.eventual {
-		return
-	}
-	declared, proposal := d.c.Admitted[d.r].Request, d.proposalForRuns()
-	if d.eventual && proposal.Waits() {
-		proposal.Request = proposal.Target
-	}
-	d.target, d.Reason = proposal.Target, proposal.Reason
+func proposeForInit(d *draft, proposal strategy.Proposal) {
+	declared := d.c.Admitted[d.r].Request
+	d.Reason = proposal.Reason
 	switch to := min(max(proposal.Request, d.rules.Min[d.r], d.c.Range[d.r].Min), declared); {
 	case to == d.base.Request && proposal.Request > declared, to < d.base.Request && !d.holdsReservationUp():
 		d.Reason = reason.New(InitContainer, "An init container's CPU request is never raised. It is lowered only if its pod then reserves less.")

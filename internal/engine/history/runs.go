@@ -11,7 +11,7 @@ import (
 // keptRuns lets a daily Job remember the end of the last month.
 const keptRuns = 32
 
-// Run is one run of a container that runs to completion: a Job with all its pods, or an init container in one pod.
+// Run is one run of a container that runs to completion: a Job with all its pods, or an init container in the pods of one rollout.
 // Its JSON names are a stored format.
 type Run struct {
 	// Start is in Unix seconds, and ID tells runs apart.

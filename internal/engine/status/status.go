@@ -12,7 +12,6 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
-	"trimtab.dev/trimtab/internal/engine/profile"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
 	"trimtab.dev/trimtab/internal/engine/state"
@@ -123,7 +122,7 @@ func (d *Decision) status(sizing *v1alpha1.Sizing, worded bool) v1alpha1.SizingS
 			entry.OnlyForImage = rescue.Image
 		}
 		if s.ByRuns(i) {
-			entry.RunsOf = profile.Program(c.Image)
+			entry.RunsOf = c.Program(c.Image)
 		}
 		if c.Init {
 			status.InitContainers = append(status.InitContainers, entry)
@@ -162,7 +161,7 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 		status.Reachable = r.Values(reachable)
 	}
 	for i := range d.Snapshot.Pods {
-		if p := &d.Snapshot.Pods[i]; !p.Finished && p.Containers[container].Present && p.Containers[container].Actual[r] != outcome.To {
+		if p := &d.Snapshot.Pods[i]; !p.Finished && p.Containers[container].Present && !asNearAsItGets(r, p.Containers[container].Actual[r], outcome.To) {
 			if status.Current = r.Values(p.Containers[container].Actual[r]); status.Current == (v1alpha1.Values{}) {
 				status.Current.Request = &resource.Quantity{} // Left empty, it would say that the pod has the size in force.
 			}
@@ -190,6 +189,18 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 		})
 	}
 	return status
+}
+
+// asNearAsItGets reports whether a running pod has a size, but for what it keeps for good: a request one unit under its limit,
+// which keeps its QoS class, or a memory limit that was nudged up to reach its cgroup.
+func asNearAsItGets(r size.Resource, has, decided size.Pair) bool {
+	if nudge := has.Limit - decided.Limit; r == size.Memory && decided.Limit != 0 && nudge > 0 && nudge <= decide.NudgeRoom {
+		if has.Request == has.Limit {
+			has.Request = decided.Limit
+		}
+		has.Limit = decided.Limit
+	}
+	return has == decided || (decided.Request == decided.Limit && has == size.Pair{Request: decided.Request - r.Unit(), Limit: decided.Limit})
 }
 
 // usage is a container's latest reading in its busiest pod, and the mean over its pods.
