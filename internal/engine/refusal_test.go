@@ -9,6 +9,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/act"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
+	"trimtab.dev/trimtab/internal/engine/state"
 )
 
 func TestAHigherLimitThatAnUnseenQuotaRefusesIsNotAskedForAgainAtOnce(t *testing.T) {
@@ -88,4 +89,26 @@ func TestAPlaceholderWithNoPodsIsStillOne(t *testing.T) {
 	w.own(memory, "")
 	w.run(time.Minute)
 	w.expectInForce(memory, "128Mi")
+}
+
+func TestNewPodsKeepAnOwnersValuesWhileTheFirstDryRunIsUnderWay(t *testing.T) {
+	w := newWorld(t, 1, declares("400m", "128Mi"), uses("100m", "100Mi"), mode(v1alpha1.ModeRecommend))
+	w.DryRuns, w.state, w.app().Published = true, &state.Workload{}, decide.Published{}
+	w.own(cpu, "200m/200m")
+	for range 2 {
+		w.reconcile()
+		w.expect(w.plan.DryRun != nil && w.atCreation[0][cpu] == pair(cpu, "200m/200m"), "a dry run, and the owner's CPU for new pods, not %v", w.atCreation[0])
+	}
+}
+
+func TestAPodThatIsAsNearToItsSizeAsItGetsIsNotShownAsLackingIt(t *testing.T) {
+	w := newWorld(t, 1, declares("100m", "128Mi/128Mi"), uses("90m", "100Mi"))
+	w.runNode()
+	w.reconcile()
+	for has, lacks := range map[string]bool{"127Mi/128Mi": false, "128Mi/129Mi": false, "129Mi/129Mi": false, "100Mi/128Mi": true, "128Mi/256Mi": true} {
+		s := w.snapshot()
+		s.Pods[0].Containers[0].Actual[memory] = pair(memory, has)
+		shown := engine.Step(s, w.state, w.now).Status(&v1alpha1.Sizing{}).Containers[0].Memory
+		w.expect((shown.Current != v1alpha1.Values{}) == lacks, "a pod with %s to lack its size: %t", has, lacks)
+	}
 }

@@ -204,6 +204,10 @@ func published(s *Snapshot, plan *Plan) []size.Size {
 		c := &s.Containers[i]
 		for _, r := range size.Resources {
 			sizes[i][r] = c.Admitted[r]
+			if !c.Published.Decided && c.Owner[r].InSizing() {
+				// The webhook gives these before any decision. Pods must not miss them for as long as the first dry run takes.
+				sizes[i][r] = plan.Containers[i].AtCreation[r]
+			}
 			if p := &c.Published; p.Decided && p.Declared[r] == c.Declared[r] && p.AtCreation[r] != p.Admitted[r] &&
 				!goesBack(r, p.AtCreation[r], plan.Containers[i].AtCreation[r], c.Admitted[r]) {
 				sizes[i][r] = p.AtCreation[r]

@@ -52,5 +52,5 @@ func strainMoved(was, is *v1alpha1.Strain) bool {
 	if is != nil {
 		to = *is
 	}
-	return far(from.ThrottledPercent, to.ThrottledPercent) || far(from.PressurePercent, to.PressurePercent)
+	return far(from.ThrottledPercent, to.ThrottledPercent) || far(from.PressurePercent, to.PressurePercent) || (from.FileCache == nil) != (to.FileCache == nil)
 }
