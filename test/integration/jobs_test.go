@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -15,34 +16,30 @@ import (
 	"trimtab.dev/trimtab/test/simnode"
 )
 
-func hasMeasuredRuns(count int32) func(*v1alpha1.Sizing) error {
-	return func(s *v1alpha1.Sizing) error {
-		return kit.Expect(s.Status.Runs != nil && s.Status.Runs.Measured == count, "the runs are %+v", s.Status.Runs)
-	}
-}
-
 func TestJobsWithGeneratedNamesShareOneHistoryAndTheSixthIsSized(t *testing.T) {
 	t.Parallel()
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns, func(spec *v1alpha1.SizingPolicySpec) { spec.Jobs = v1alpha1.JobsOnCreate })
 	series := v1alpha1.WorkloadReference{APIVersion: "batch/v1", Kind: "Job", Name: "backup-"}
-	start := func(length string) {
-		job := kit.App(ns, "backup").Requests("2", "1Gi").Uses("200m", "200Mi").Annotate(simnode.RunForAnnotation, length).Job()
+	start := func() {
+		job := kit.App(ns, "backup").Requests("2", "1Gi").Uses("200m", "200Mi").Annotate(simnode.RunForAnnotation, "1h").Job()
 		job.Name, job.GenerateName = "", series.Name
 		bed.Create(t, job)
 	}
-	for range 5 {
-		start("12s")
+	for n := range int32(5) {
+		start()
+		bed.FinishRun(t, ns, series.SizingName(), n+1)
 	}
-	bed.AwaitSizing(t, ns, series.SizingName(), hasMeasuredRuns(5), func(s *v1alpha1.Sizing) error {
-		return kit.Expect(s.Status.Containers[0].CPU.InForce.Request.MilliValue() < 2000, "nothing has shrunk")
+	bed.AwaitSizing(t, ns, series.SizingName(), func(s *v1alpha1.Sizing) error {
+		cpu := s.Status.Containers[0].CPU
+		return kit.Expect(cpu.InForce.Request.MilliValue() < 2000 && cpu.AtCreation.Request == nil, "new pods have not shrunk")
 	})
 	kit.Must(t, bed.Client.DeleteAllOf(t.Context(), &batchv1.Job{}, client.InNamespace(ns), client.PropagationPolicy(metav1.DeletePropagationBackground)))
 	bed.AwaitSizing(t, ns, series.SizingName(), kit.HasCondition(v1alpha1.ConditionReady, "WorkloadGone"))
 	if result := bed.Run(t, "set", "job/backup-", "-n", ns, "--cpu-max", "4"); result.Code != 0 {
 		t.Errorf("setting a ceiling between two runs: %+v", result)
 	}
-	start("1h")
+	start()
 	bed.AwaitPods(t, ns, "backup", 1, kit.HasRequests("220m", "250Mi"), func(pod *corev1.Pod) error { return kit.Expect(pod.Generation == 1, "it was resized") })
 	explains(t, ns, "job/backup-", "5 of the last 6 runs measured")
 	var sizings v1alpha1.SizingList
@@ -73,23 +70,29 @@ func TestAnInitContainerIsMeasuredThroughTheKubelet(t *testing.T) {
 	t.Parallel()
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns)
-	bed.Create(t, kit.App(ns, "web").Replicas(5).Requests("100m", "100Mi").
-		Init("migrate").Requests("1", "100Mi").Uses("200m", "50Mi").Annotate(simnode.RunForAnnotation+".migrate", "25s").Deployment())
-	bed.AwaitPods(t, ns, "web", 5, kit.Ready)
-	next := bed.AwaitPods(t, ns, "web", 5)[0]
-	bed.AwaitSizing(t, ns, "deployment-web", func(s *v1alpha1.Sizing) error {
-		inits := s.Status.InitContainers
-		return kit.Expect(len(inits) == 1 && inits[0].CPU.Reason != "WarmingUp" && inits[0].CPU.InForce.Request.MilliValue() < 1000 && inits[0].CPU.AtCreation.Request == nil, "the init containers are %+v", inits)
-	})
-	kit.Must(t, bed.Client.Delete(t.Context(), &next))
-	kit.Eventually(t, "only the new pod's init container asks for less", func() error {
-		var pods corev1.PodList
-		kit.Must(t, bed.Client.List(t.Context(), &pods, client.InNamespace(ns)))
-		var requests []int64
-		for _, pod := range pods.Items {
-			requests = append(requests, pod.Spec.InitContainers[0].Resources.Requests.Cpu().MilliValue())
+	web := kit.App(ns, "web").Requests("100m", "100Mi").
+		Init("migrate").Requests("1", "100Mi").Uses("200m", "50Mi").Annotate(simnode.RunForAnnotation+".migrate", "25s").Deployment()
+	bed.Create(t, web)
+	// A run can end with no reading, so pods are added until five have been measured. Each starts in a second of its own, as a rollout of its own.
+	var requests []int64
+	kit.Eventually(t, "a new pod's init container asks for less", func() error {
+		pods, starting := bed.Pods(t, ns, "web"), 0
+		slices.SortFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+		requests = nil
+		for _, pod := range pods {
+			if requests = append(requests, pod.Spec.InitContainers[0].Resources.Requests.Cpu().MilliValue()); kit.Ready(&pod) != nil {
+				starting++
+			}
 		}
-		slices.Sort(requests)
-		return kit.Expect(len(requests) == 5 && requests[0] >= 200 && requests[0] <= 300 && requests[1] == 1000, "they ask for %v", requests)
+		if len(pods) > 0 && requests[len(pods)-1] < 1000 {
+			return nil
+		}
+		if len(pods) == int(*web.Spec.Replicas) && starting < 5 && time.Since(pods[len(pods)-1].CreationTimestamp.Time) > time.Second {
+			bed.Update(t, web, func() { *web.Spec.Replicas++ })
+		}
+		return fmt.Errorf("they ask for %v", requests)
 	})
+	if last := len(requests) - 1; last < 5 || requests[last] < 200 || requests[last] > 300 || slices.Min(requests[:last]) != 1000 {
+		t.Errorf("the pods' init containers ask for %v", requests)
+	}
 }

@@ -237,11 +237,21 @@ func hasReason(code string) func(*v1alpha1.Sizing) error {
 
 func TestExplainShowsWhatHoldsASizeAndWhatWouldFreeIt(t *testing.T) {
 	t.Parallel()
+	const grace = 10 * time.Second
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns, func(spec *v1alpha1.SizingPolicySpec) {
 		spec.Strategy.Adaptive.WarmUp, spec.Guaranteed = v1alpha1.NewDuration(time.Second), v1alpha1.GuaranteedShrink
-		spec.Timing.StartupGrace = v1alpha1.NewDuration(10 * time.Second) // Shrink needs a reading from a start.
+		spec.Timing.StartupGrace = v1alpha1.NewDuration(grace)
 	})
+	awaitReason := func(app, code string) {
+		bed.AwaitSizing(t, ns, "deployment-"+app, func(s *v1alpha1.Sizing) error {
+			err := hasReason(code)(s)
+			if err != nil && hasReason("StartupNeed")(s) == nil { // Shrink needs a reading from a start.
+				bed.RepeatStart(t, ns, app, grace)
+			}
+			return err
+		})
+	}
 	guaranteed := func(name string) *kit.Workload { return idle(ns, name).Limits("400m", "512Mi") }
 	bed.Create(t, guaranteed("lone").Deployment(), guaranteed("java").Replicas(2).Image("example.test/java:1", "-Xmx300m").Deployment(),
 		idle(ns, "spinner").Requests("20m", "32Mi").Limits("50m", "").Uses("4", "10Mi").Deployment(),
@@ -249,10 +259,10 @@ func TestExplainShowsWhatHoldsASizeAndWhatWouldFreeIt(t *testing.T) {
 			c.ResizePolicy = []corev1.ContainerResizePolicy{{ResourceName: corev1.ResourceMemory, RestartPolicy: corev1.RestartContainer}}
 		}).Deployment())
 
-	bed.AwaitSizing(t, ns, "deployment-java", hasReason("ReadByPod"))
+	awaitReason("java", "ReadByPod")
 	explains(t, ns, "deploy/java", "2. floor", "(-Xmx300m), so the memory limit stays at 512Mi")
 
-	bed.AwaitSizing(t, ns, "deployment-lone", hasReason("LoneReplica"))
+	awaitReason("lone", "LoneReplica")
 	explains(t, ns, "deploy/lone", "lower-limit", "with a second replica")
 
 	bed.AwaitSizing(t, ns, "deployment-spinner", hasReason("BusyLoopBrake"))

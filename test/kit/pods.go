@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,6 +42,16 @@ func (c *Cluster) AwaitAdmission(t testing.TB, pod *corev1.Pod, check func(app c
 		resources := admitted.Spec.Containers[0].Resources
 		return Expect(check(resources), "it gets %v", resources)
 	})
+}
+
+// RepeatStart deletes those of an app's pods that have run for longer than the grace. A busy machine can miss a start that lasts only seconds.
+func (c *Cluster) RepeatStart(t testing.TB, namespace, app string, grace time.Duration) {
+	t.Helper()
+	for _, pod := range c.Pods(t, namespace, app) {
+		if running := Status(&pod, "app").State.Running; running != nil && time.Since(running.StartedAt.Time) > grace {
+			Must(t, client.IgnoreNotFound(c.Client.Delete(t.Context(), &pod)))
+		}
+	}
 }
 
 // CheckPods succeeds if there are exactly n pods and each passes every check.

@@ -29,6 +29,7 @@ const (
 	memory = corev1.ResourceMemory
 	// severalChecks is how long a test watches for a change that must not come.
 	severalChecks = 4 * time.Second
+	startupGrace  = 4 * time.Second
 )
 
 type podCheck = func(*corev1.Pod) error
@@ -47,7 +48,7 @@ func policy(t *testing.T, ns string, changes ...func(*v1alpha1.SizingPolicySpec)
 	t.Helper()
 	return bed.Policy(t, ns, slices.Insert(changes, 0, func(spec *v1alpha1.SizingPolicySpec) {
 		spec.Strategy.Adaptive.WarmUp = seconds(1)
-		spec.Timing.StartupGrace = seconds(4)
+		spec.Timing.StartupGrace = v1alpha1.NewDuration(startupGrace)
 	})...)
 }
 

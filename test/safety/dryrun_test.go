@@ -1,9 +1,12 @@
 package safety
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -11,6 +14,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/strategy"
@@ -25,14 +29,15 @@ func TestADryRunWithNoAnswerHoldsARoutineSizeButNoRescue(t *testing.T) {
 	for name, hangs := range map[string]bool{"Hangs": true, "Fails": false} {
 		t.Run(name, func(t *testing.T) {
 			ns, _ := start(t, func(spec *v1alpha1.SizingPolicySpec) { spec.Timing.RetryAfter = seconds(2) })
-			var killed, waitedOut, repaired atomic.Bool
+			var waitedOut, repaired atomic.Bool
 			addWebhook(t, ns, afterTrimtab, func(r *http.Request, dryRun bool, _ *corev1.ResourceRequirements) error {
 				if !dryRun || repaired.Load() {
 					return nil
 				}
-				if afterKill := killed.Load(); hangs {
+				if hangs {
+					awaited := awaitsRescue(t.Context(), ns)
 					<-r.Context().Done()
-					waitedOut.CompareAndSwap(false, afterKill)
+					waitedOut.CompareAndSwap(false, awaited && awaitsRescue(t.Context(), ns))
 				}
 				return errors.New("out of order")
 			})
@@ -41,7 +46,6 @@ func TestADryRunWithNoAnswerHoldsARoutineSizeButNoRescue(t *testing.T) {
 			stays(t, severalChecks, ns, "routine", 1, hasCPU("1"), neverResized)
 
 			before := bed.AwaitPods(t, ns, "killed", 1, kit.Ready)
-			killed.Store(true)
 			kit.Must(t, bed.Nodes.OOMKill(target(ns, "killed")))
 			bed.AwaitPods(t, ns, "killed", 1, among(before), limitIn(memory, "2Gi", "2056Mi"))
 			if waitedOut.Load() {
@@ -53,6 +57,14 @@ func TestADryRunWithNoAnswerHoldsARoutineSizeButNoRescue(t *testing.T) {
 			bed.AwaitSizing(t, ns, "deployment-routine", healthy)
 		})
 	}
+}
+
+// awaitsRescue reports whether a pod shows its kill, and has not yet been sent more memory. That leaves out
+// how long the simulated node takes to report a kill or a resize, which says nothing about the operator.
+func awaitsRescue(ctx context.Context, ns string) bool {
+	var pods corev1.PodList
+	err := bed.Client.List(ctx, &pods, client.InNamespace(ns), client.MatchingLabels{"app": "killed"})
+	return err == nil && slices.ContainsFunc(pods.Items, func(pod corev1.Pod) bool { return kit.LastExit(&pod, "app") != nil && neverResized(&pod) == nil })
 }
 
 func TestAStatefulSetWithClaimsAndADaemonSetPassTheDryRun(t *testing.T) {
@@ -73,7 +85,7 @@ func TestAStatefulSetWithClaimsAndADaemonSetPassTheDryRun(t *testing.T) {
 
 func TestACronJobThatOptedInPassesTheDryRun(t *testing.T) {
 	ns, _ := start(t)
-	app := idle(ns, "nightly").Annotate(simnode.RunForAnnotation, "15s")
+	app := idle(ns, "nightly").Annotate(simnode.RunForAnnotation, "1h")
 	job := app.Job()
 	cron := &batchv1.CronJob{ObjectMeta: job.ObjectMeta, Spec: batchv1.CronJobSpec{Schedule: "0 0 30 2 *", JobTemplate: batchv1.JobTemplateSpec{Spec: job.Spec}}}
 	cron.Spec.SuccessfulJobsHistoryLimit = new(int32(32))
@@ -85,22 +97,10 @@ func TestACronJobThatOptedInPassesTheDryRun(t *testing.T) {
 		bed.Create(t, job)
 		return &bed.AwaitPods(t, ns, name, 1, kit.Ready)[0]
 	}
-	first := run("nightly-29000001")
-	// On a busy machine a run can end with no reading, and then it does not count.
-	for started, measured := int32(1), int32(0); measured < strategy.WarmUpRuns && started < 25; {
-		for range strategy.WarmUpRuns - measured {
-			started++
-			run(fmt.Sprint("nightly-", 29000000+started))
-		}
-		bed.AwaitSizing(t, ns, "cronjob-nightly", func(s *v1alpha1.Sizing) error {
-			if s.Status.Runs == nil || s.Status.Runs.Seen < started || s.Status.Pods > 0 {
-				return errors.New("runs are under way")
-			}
-			if measured = s.Status.Runs.Measured; kit.HasCondition(v1alpha1.ConditionUsageAvailable, "RunUnmeasured")(s) == nil {
-				measured = min(measured, strategy.WarmUpRuns-1)
-			}
-			return nil
-		})
+	var first *corev1.Pod
+	for n := range int32(strategy.WarmUpRuns) {
+		first = cmp.Or(first, run(fmt.Sprint("nightly-", 29000001+n)))
+		bed.FinishRun(t, ns, "cronjob-nightly", n+1)
 	}
 	setSpec(t, ns, "cronjob-nightly", `{"mode": "OnCreate"}`)
 

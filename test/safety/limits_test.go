@@ -29,7 +29,7 @@ func awaitALoweredLimit(t *testing.T, ns string) {
 	setSpec(t, ns, "deployment-plain", shrink)
 	kit.Eventually(t, "a limit is lowered", func() error {
 		if outcome(cpu, "StartupNeed", "until a start")(bed.AwaitSizing(t, ns, "deployment-plain")) == nil {
-			drain(t, ns, "plain") // A busy machine can miss a start that lasts only seconds.
+			bed.RepeatStart(t, ns, "plain", startupGrace)
 		}
 		return kit.CheckPods(bed.Pods(t, ns, "plain"), 2, limitIn(cpu, "50m", "500m"))
 	})
