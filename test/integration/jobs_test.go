@@ -2,6 +2,7 @@ package integration
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -70,29 +71,52 @@ func TestAnInitContainerIsMeasuredThroughTheKubelet(t *testing.T) {
 	t.Parallel()
 	ns := bed.Namespace(t)
 	bed.Policy(t, ns)
-	web := kit.App(ns, "web").Requests("100m", "100Mi").
-		Init("migrate").Requests("1", "100Mi").Uses("200m", "50Mi").Annotate(simnode.RunForAnnotation+".migrate", "25s").Deployment()
+	web := kit.App(ns, "web").Replicas(0).Requests("100m", "100Mi").OnNode("sim-1").
+		Init("migrate").Requests("1", "100Mi").Uses("20m", "50Mi").Annotate(simnode.RunForAnnotation+".migrate", "1h").Deployment()
 	bed.Create(t, web)
-	// A run can end with no reading, so pods are added until five have been measured. Each starts in a second of its own, as a rollout of its own.
-	var requests []int64
-	kit.Eventually(t, "a new pod's init container asks for less", func() error {
-		pods, starting := bed.Pods(t, ns, "web"), 0
-		slices.SortFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
-		requests = nil
-		for _, pod := range pods {
-			if requests = append(requests, pod.Spec.InitContainers[0].Resources.Requests.Cpu().MilliValue()); kit.Ready(&pod) != nil {
-				starting++
-			}
-		}
-		if len(pods) > 0 && requests[len(pods)-1] < 1000 {
-			return nil
-		}
-		if len(pods) == int(*web.Spec.Replicas) && starting < 5 && time.Since(pods[len(pods)-1].CreationTimestamp.Time) > time.Second {
-			bed.Update(t, web, func() { *web.Spec.Replicas++ })
-		}
-		return fmt.Errorf("they ask for %v", requests)
-	})
-	if last := len(requests) - 1; last < 5 || requests[last] < 200 || requests[last] > 300 || slices.Min(requests[:last]) != 1000 {
-		t.Errorf("the pods' init containers ask for %v", requests)
+	migrate := simnode.Target{Namespace: ns, Container: "migrate"}
+	// Under these short waits, pods that are created in different seconds count as different rollouts.
+	migrates := func(pod *corev1.Pod) error {
+		return kit.Expect(kit.Status(pod, "migrate").State.Running != nil && time.Since(pod.CreationTimestamp.Time) > time.Second, "it has only just started")
 	}
+	addPod := func() []corev1.Pod {
+		bed.Update(t, web, func() { *web.Spec.Replicas++ })
+		return bed.AwaitPods(t, ns, "web", int(*web.Spec.Replicas), migrates)
+	}
+	awaitInit := func(check func(cpu v1alpha1.ResourceStatus) bool) {
+		bed.AwaitSizing(t, ns, "deployment-web", func(s *v1alpha1.Sizing) error {
+			inits := s.Status.InitContainers
+			return kit.Expect(len(inits) == 1 && check(inits[0].CPU), "the init containers are %+v", inits)
+		})
+	}
+	var earlier []corev1.Pod
+	for range 4 {
+		earlier = addPod()
+	}
+	// Only the last uses much. Once that shows, their kubelet has reported on all five, and they may end.
+	bed.Nodes.SetLoad(migrate, func(at simnode.Moment) simnode.Usage {
+		if slices.ContainsFunc(earlier, func(pod corev1.Pod) bool { return pod.UID == at.Pod.UID }) {
+			return simnode.Use("20m", "50Mi")
+		}
+		return simnode.Use("200m", "50Mi")
+	})
+	pods := addPod()
+	awaitInit(func(cpu v1alpha1.ResourceStatus) bool {
+		return regexp.MustCompile(`from 1 to 2\d\dm`).MatchString(cpu.Message)
+	})
+	kit.Must(t, bed.Nodes.Terminate(migrate, 0, "Completed"))
+	awaitInit(func(cpu v1alpha1.ResourceStatus) bool {
+		return cpu.InForce.Request.MilliValue() < 1000 && cpu.AtCreation.Request == nil
+	})
+
+	asks := func(pod *corev1.Pod) int64 { return pod.Spec.InitContainers[0].Resources.Requests.Cpu().MilliValue() }
+	kit.Eventually(t, "a new pod's init container asks for less", func() error {
+		next := &corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Namespace: ns, Name: "web-next", Labels: pods[0].Labels, OwnerReferences: pods[0].OwnerReferences},
+			Spec:       *web.Spec.Template.Spec.DeepCopy(),
+		}
+		kit.Must(t, bed.Client.Create(t.Context(), next, client.DryRunAll))
+		return kit.Expect(asks(next) >= 200 && asks(next) <= 300, "it asks for %dm", asks(next))
+	})
+	bed.AwaitPods(t, ns, "web", 5, kit.Ready, func(pod *corev1.Pod) error { return kit.Expect(asks(pod) == 1000, "it was replaced") })
 }

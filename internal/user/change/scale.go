@@ -17,8 +17,9 @@ import (
 	"trimtab.dev/trimtab/internal/user/podcount"
 )
 
-// OperatorPatience is how long a change waits for the operator to act on it. Switching off can take a round of the autoscaler.
-const OperatorPatience = 35 * time.Second
+// OperatorPatience is how long a change waits for the operator to act on it. Switching off can take a round
+// of the autoscaler, and the console must answer within 30 s.
+const OperatorPatience = 25 * time.Second
 
 // Count is a fixed number of replicas.
 type Count struct {

@@ -54,7 +54,7 @@ func (p *pass) detach(ctx context.Context) (done bool, err error) {
 	if hpa.Condition(p.own, autoscalingv2.AbleToScale).Reason == "FailedGetScale" || time.Since(since).Abs() >= lastRound {
 		return true, nil
 	}
-	p.wait = recheck
+	p.wait = min(recheck, lastRound-time.Since(since))
 	return false, nil
 }
 
