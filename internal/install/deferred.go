@@ -19,7 +19,7 @@ import (
 func (in Installer) makeWayForOperator(ctx context.Context, namespace string) (looked bool) {
 	own, err := theOperator.pods(ctx, in.Client, namespace)
 	lacksRoom := slices.ContainsFunc(own, func(pod corev1.Pod) bool {
-		lacking := capacity.Lacking(&pod)
+		lacking := capacity.Lacking(&pod.Status)
 		return slices.Contains(lacking[:], true)
 	})
 	runs := slices.ContainsFunc(own, func(pod corev1.Pod) bool { return pod.Status.Phase == corev1.PodRunning })
@@ -30,7 +30,7 @@ func (in Installer) makeWayForOperator(ctx context.Context, namespace string) (l
 		for i := range page.Items {
 			pod := &page.Items[i]
 			switch {
-			case !capacity.IsDeferred(pod) || pod.Annotations[v1alpha1.AnnotationResizedAt] == "":
+			case !capacity.IsDeferred(&pod.Status) || pod.Annotations[v1alpha1.AnnotationResizedAt] == "":
 			case runs: // It would only send the resize again.
 				in.Progress("  a resize of pod %s/%s waits for room, and keeps new pods off %s; the running operator takes it back within 5 minutes", pod.Namespace, pod.Name, pod.Spec.NodeName)
 			default:

@@ -29,7 +29,7 @@ func (o *operator) followNodes() {
 			c.SetNode(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: n.name}, Status: corev1.NodeStatus{Allocatable: allocatable}})
 		}
 		if known := c.Pod("others"); known == nil || known.Requests != others {
-			c.SetPod(&capacity.Pod{Pod: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "others", UID: "others"}}, Requests: others}, o.here.nodes[0].name)
+			c.SetPod(capacity.NewPod(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "others", UID: "others"}}).Asking(others), o.here.nodes[0].name)
 		}
 	})
 }
@@ -62,7 +62,7 @@ func counted(t *tracked, p *pod) *capacity.Pod {
 	if t.placeholder {
 		object.Spec.Priority = new(int32(-1))
 	}
-	result := &capacity.Pod{Pod: object, Requests: p.held().Requests()}
+	result := capacity.NewPod(object).Asking(p.held().Requests())
 	for _, r := range size.Resources {
 		if p.lacks[r] {
 			object.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: p.shortage()}}
@@ -124,7 +124,7 @@ func (o *operator) describeNodes(t *tracked) decide.Nodes {
 func (o *operator) describeRoom(s *decide.Snapshot) {
 	if !o.tryingPod {
 		s.Nodes.HasRoom = func(requests size.Amounts) bool {
-			return o.capacity.Reserve(&capacity.Pod{Pod: anyPod, Requests: requests}, o.now)
+			return o.capacity.Reserve(capacity.NewPod(anyPod).Asking(requests), o.now)
 		}
 	}
 	if s.Constraints.Node[size.Memory] = 0; o.capacity.Autoscaled(&anyPod.Spec) {

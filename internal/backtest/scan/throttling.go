@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/prometheus"
 	"trimtab.dev/trimtab/internal/engine/decide"
@@ -35,9 +33,13 @@ func (s *Scanner) learnThrottling(ctx context.Context, source *prometheus.Client
 // addThrottling adds that risk to a workload's containers. Without Prometheus it goes by what an installed
 // operator has read: the kubelets are seldom within a user's reach, and would get that user's own credentials.
 func (s *Scanner) addThrottling(ctx context.Context, w *subject, row *Workload, result *Result) {
-	var sizing v1alpha1.Sizing
-	key := client.ObjectKey{Namespace: row.Namespace, Name: row.Workload.SizingName()}
-	unread := w.throttled == nil && s.cluster.Get(ctx, key, &sizing) != nil
+	sizing := &v1alpha1.Sizing{}
+	unread := w.throttled == nil
+	if unread {
+		if stored, _ := s.observer.Sizing(ctx, row.Namespace, row.Workload.SizingName()); stored != nil {
+			sizing, unread = stored, false
+		}
+	}
 	for i := range row.Containers {
 		c := &row.Containers[i]
 		if c.CPU.Declared.Limit == 0 {
@@ -48,7 +50,7 @@ func (s *Scanner) addThrottling(ctx context.Context, w *subject, row *Workload, 
 			result.Warnings = append(result.Warnings, blind)
 		}
 		message := w.pastThrottling(c)
-		if percent := presentThrottling(&sizing, c); float64(percent) >= 100*s.Rules.Thresholds.Throttling {
+		if percent := presentThrottling(sizing, c); float64(percent) >= 100*s.Rules.Thresholds.Throttling {
 			message = fmt.Sprintf("A pod is throttled in %d%% of its CPU periods, as the operator has read.", percent)
 		}
 		if message != "" {

@@ -26,7 +26,7 @@ const (
 
 // CustomKinds watches kinds that are not Kubernetes' own, from the first time one is asked for and if RBAC allows.
 type CustomKinds struct {
-	cache ctrlcache.Cache
+	cache ctrlcache.Informers
 	live  client.Client
 
 	openings sync.Map // schema.GroupVersionKind to *opening
@@ -41,7 +41,7 @@ type opening struct {
 }
 
 // NewCustomKinds watches nothing yet.
-func NewCustomKinds(c ctrlcache.Cache, live client.Client) *CustomKinds {
+func NewCustomKinds(c ctrlcache.Informers, live client.Client) *CustomKinds {
 	return &CustomKinds{cache: c, live: live}
 }
 
@@ -127,13 +127,6 @@ func NewUnstructured(kind schema.GroupVersionKind) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(kind)
 	return object
-}
-
-// NewUnstructuredList returns an empty list of a kind.
-func NewUnstructuredList(kind schema.GroupVersionKind) *unstructured.UnstructuredList {
-	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	return list
 }
 
 // CustomTemplate returns the pod template at spec.template, or nil if there is no such thing there.

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 
 	toolscache "k8s.io/client-go/tools/cache"
@@ -12,14 +11,14 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 )
 
-// Index finds the cached objects of one kind by an object that they refer to. Every check reads every pod
-// through it, so it returns the informer's own objects, where the cache's List would copy each.
+// Index finds the cached objects of one kind by an object that they refer to. Like a Reader, it returns
+// the informer's own objects.
 type Index struct {
 	store toolscache.Indexer
 	name  string
 }
 
-// Referrer returns what an object refers to, if anything.
+// Referrer returns what an object refers to, if anything. It may be given a folded one.
 type Referrer func(client.Object) (v1alpha1.WorkloadReference, bool)
 
 func indexKey(namespace string, ref v1alpha1.WorkloadReference) string {
@@ -28,16 +27,12 @@ func indexKey(namespace string, ref v1alpha1.WorkloadReference) string {
 
 // NewIndex starts watching a kind, and indexes it.
 func NewIndex(ctx context.Context, informers ctrlcache.Informers, kind client.Object, refersTo Referrer) (Index, error) {
-	informer, err := informers.GetInformer(ctx, kind)
+	informer, store, err := informerOf(ctx, informers, kind)
 	if err != nil {
-		return Index{}, fmt.Errorf("watching %T: %w", kind, err)
+		return Index{}, err
 	}
-	indexed, ok := informer.(interface{ GetIndexer() toolscache.Indexer })
-	if !ok {
-		return Index{}, fmt.Errorf("the informer of %T has no store to index", kind)
-	}
-	name := "trimtab.dev/reference-" + strconv.Itoa(len(indexed.GetIndexer().GetIndexers())) // A kind may have several.
-	return Index{indexed.GetIndexer(), name}, informer.AddIndexers(toolscache.Indexers{name: func(item any) ([]string, error) {
+	name := "trimtab.dev/reference-" + strconv.Itoa(len(store.GetIndexers())) // A kind may have several.
+	return Index{store, name}, informer.AddIndexers(toolscache.Indexers{name: func(item any) ([]string, error) {
 		if object, ok := item.(client.Object); ok {
 			if ref, ok := refersTo(object); ok {
 				return []string{indexKey(object.GetNamespace(), ref)}, nil
@@ -50,10 +45,5 @@ func NewIndex(ctx context.Context, informers ctrlcache.Informers, kind client.Ob
 // AppendReferring adds the objects of a namespace that refer to ref. It finds none before the cache is filled.
 func AppendReferring[T client.Object](found []T, x Index, namespace string, ref v1alpha1.WorkloadReference) []T {
 	items, _ := x.store.ByIndex(x.name, indexKey(namespace, ref)) // It fails only for an unknown name.
-	for _, item := range items {
-		if object, ok := item.(T); ok {
-			found = append(found, object)
-		}
-	}
-	return found
+	return appendUnfolded(found, items)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -14,8 +15,9 @@ import (
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 )
 
-// listPage is how many untrimmed objects of a kind are held at a time.
-const listPage = 250
+// listPage is how many untrimmed objects of a kind are held at a time. What is kept of them stays
+// scattered over the memory that they took, so a larger page costs memory for good.
+const listPage = 100
 
 // Options sets up a cache that trims what it holds.
 func Options() ctrlcache.Options {
@@ -36,8 +38,16 @@ func inTrimmedPages(source toolscache.ListerWatcherWithContext, trim toolscache.
 		if err != nil {
 			return nil, err
 		}
-		return page, meta.EachListItem(page, func(item runtime.Object) error {
-			_, err := trim(item)
+		about, err := meta.ListAccessor(page)
+		if err != nil {
+			return nil, err
+		}
+		trimmed := &internalversion.List{ListMeta: metav1.ListMeta{ResourceVersion: about.GetResourceVersion(), Continue: about.GetContinue()}}
+		return trimmed, meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
+			kept, err := trim(item)
+			if object, ok := kept.(runtime.Object); ok {
+				trimmed.Items = append(trimmed.Items, object)
+			}
 			return err
 		})
 	})
@@ -46,7 +56,7 @@ func inTrimmedPages(source toolscache.ListerWatcherWithContext, trim toolscache.
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			// The server ignores the limit for version "0". The newest version is as good as any that an informer asks for.
 			options.ResourceVersion, options.Limit = "", listPage
-			list, _, err := pages.ListWithAlloc(ctx, options)
+			list, _, err := pages.List(ctx, options)
 			return list, err
 		},
 	}

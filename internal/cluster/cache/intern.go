@@ -27,33 +27,44 @@ type interner struct {
 	affinities      table[*corev1.Affinity]
 	spreads         table[[]corev1.TopologySpreadConstraint]
 	requirements    table[*corev1.ResourceRequirements]
+	specs           table[*corev1.PodSpec]
+	statuses        table[*corev1.PodStatus]
 	quantities      table[*resource.Quantity]
 	words           table[string]
 }
 
 func newInterner() *interner { return &interner{} }
 
+// digest is half of a SHA-256, since the tables would otherwise be mostly keys.
+type digest [16]byte
+
 type table[T any] struct {
 	mutex  sync.Mutex
-	values map[[sha256.Size]byte]T
+	values map[digest]T
 }
 
 // share returns the value first seen with this content.
 func (t *table[T]) share(content []byte, value T) T {
-	key := sha256.Sum256(content)
+	return t.shareMade(content, func() T { return value })
+}
+
+// shareMade is share for a value that is worth making only if it is the first.
+func (t *table[T]) shareMade(content []byte, makeValue func() T) T {
+	sum := sha256.Sum256(content)
+	key := digest(sum[:])
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if first, ok := t.values[key]; ok {
 		return first
 	}
 	if t.values == nil || len(t.values) >= internLimit {
-		t.values = map[[sha256.Size]byte]T{}
+		t.values = map[digest]T{}
 	}
-	t.values[key] = value
-	return value
+	t.values[key] = makeValue()
+	return t.values[key]
 }
 
-func shareMap[M ~map[K]V, K ~string, V any](t *table[M], m M, text func(V) string) M {
+func shareMap[M ~map[K]V, K ~string, V any](i *interner, t *table[M], m M, text func(V) string) M {
 	if len(m) == 0 {
 		return nil
 	}
@@ -61,7 +72,17 @@ func shareMap[M ~map[K]V, K ~string, V any](t *table[M], m M, text func(V) strin
 	for _, key := range slices.Sorted(maps.Keys(m)) {
 		content = append(append(append(append(content, key...), 0), text(m[key])...), 0)
 	}
-	return t.share(content, m)
+	return t.shareMade(content, func() M {
+		kept := make(M, len(m))
+		for key, value := range m {
+			if word, ok := any(&value).(*string); ok {
+				shareWord(i, word)
+			}
+			shareWord(i, &key)
+			kept[key] = value
+		}
+		return kept
+	})
 }
 
 func shareSlice[T any, P interface {
@@ -83,11 +104,11 @@ func shareSlice[T any, P interface {
 }
 
 func (i *interner) strings(m map[string]string) map[string]string {
-	return shareMap(&i.stringMaps, m, func(s string) string { return s })
+	return shareMap(i, &i.stringMaps, m, func(s string) string { return s })
 }
 
 func (i *interner) resources(list corev1.ResourceList) corev1.ResourceList {
-	return shareMap(&i.resourceLists, list, func(q resource.Quantity) string { return q.String() })
+	return shareMap(i, &i.resourceLists, list, func(q resource.Quantity) string { return q.String() })
 }
 
 func (i *interner) containers(list []corev1.Container) []corev1.Container {
@@ -102,23 +123,18 @@ func (i *interner) owners(list []metav1.OwnerReference) []metav1.OwnerReference 
 	return shareSlice(&i.ownerLists, list)
 }
 
-func (i *interner) whole(r *corev1.ResourceRequirements) *corev1.ResourceRequirements {
-	content, err := r.Marshal()
-	if err != nil {
-		return r
-	}
-	return i.requirements.share(content, r)
-}
-
-func (i *interner) affinity(a *corev1.Affinity) *corev1.Affinity {
-	if a == nil {
+func shareMessage[T any, P interface {
+	*T
+	Marshal() ([]byte, error)
+}](t *table[P], message P) P {
+	if message == nil {
 		return nil
 	}
-	content, err := a.Marshal()
+	content, err := message.Marshal()
 	if err != nil {
-		return a
+		return message
 	}
-	return i.affinities.share(content, a)
+	return t.share(content, message)
 }
 
 func (i *interner) amounts(fields ...**resource.Quantity) {

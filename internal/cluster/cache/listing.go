@@ -2,16 +2,10 @@ package cache
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"reflect"
-	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -41,18 +35,6 @@ type listed struct {
 	store toolscache.Indexer
 }
 
-// in returns the objects of a namespace, or of all for "", by name.
-func (k *listed) in(namespace string) (objects []client.Object) {
-	// It fails only for an item that is no object.
-	_ = toolscache.ListAllByNamespace(k.store, namespace, labels.Everything(), func(item any) {
-		if object, ok := item.(client.Object); ok {
-			objects = append(objects, object)
-		}
-	})
-	slices.SortFunc(objects, func(a, b client.Object) int { return strings.Compare(a.GetName(), b.GetName()) })
-	return objects
-}
-
 func (k *listed) HasSynced() bool { return true }
 
 func (k *listed) GetIndexer() toolscache.Indexer { return k.store }
@@ -78,9 +60,6 @@ func (l *Listing) kindOf(ctx context.Context, object runtime.Object) (*listed, e
 	kind, err := l.live.GroupVersionKindFor(object)
 	if err != nil {
 		return nil, err
-	}
-	if meta.IsListType(object) {
-		kind.Kind = strings.TrimSuffix(kind.Kind, "List")
 	}
 	if found, ok := l.kinds[kind]; ok {
 		return found, nil
@@ -117,45 +96,7 @@ func (l *Listing) load(ctx context.Context, kind schema.GroupVersionKind, into *
 
 // All returns every object of a kind, by name.
 func (l *Listing) All(ctx context.Context, kind client.Object) ([]client.Object, error) {
-	found, err := l.kindOf(ctx, kind)
-	if err != nil {
-		return nil, err
-	}
-	return found.in(""), nil
-}
-
-// Get reads one object.
-func (l *Listing) Get(ctx context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
-	kind, err := l.kindOf(ctx, into)
-	if err != nil {
-		return err
-	}
-	object, found, _ := kind.store.GetByKey(toolscache.NewObjectName(key.Namespace, key.Name).String()) // A store in memory cannot fail.
-	if !found {
-		return apierrors.NewNotFound(schema.GroupResource{}, key.Name)
-	}
-	if reflect.TypeOf(object) != reflect.TypeOf(into) {
-		return fmt.Errorf("%s was listed as %T, not as %T", key, object, into)
-	}
-	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(object).Elem())
-	return nil
-}
-
-// List reads the objects of a namespace.
-func (l *Listing) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
-	kind, err := l.kindOf(ctx, into)
-	if err != nil {
-		return err
-	}
-	wanted := (&client.ListOptions{}).ApplyOptions(options)
-	if wanted.FieldSelector != nil || wanted.LabelSelector != nil {
-		return errors.New("a listing can be searched by namespace only")
-	}
-	var objects []runtime.Object
-	for _, object := range kind.in(wanted.Namespace) {
-		objects = append(objects, object)
-	}
-	return meta.SetList(into, objects)
+	return List(ctx, NewReader(l), kind, "")
 }
 
 // GetInformer lists a kind, the first time that it is asked for.

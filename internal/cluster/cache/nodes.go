@@ -36,7 +36,7 @@ type Nodes struct {
 }
 
 // Watch keeps the index up to date.
-func (x *Nodes) Watch(ctx context.Context, c ctrlcache.Cache) error {
+func (x *Nodes) Watch(ctx context.Context, c ctrlcache.Informers) error {
 	x.byName = map[string]*Node{}
 	informer, err := c.GetInformer(ctx, &corev1.Node{})
 	if err != nil {

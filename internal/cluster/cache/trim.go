@@ -10,21 +10,25 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/profile"
 )
 
-// Trim returns a cache transform that keeps only what Trimtab reads. On a large cluster that is most of its memory.
+// Trim returns a cache transform that keeps only what Trimtab reads, and folds it. On a large cluster that is most of its memory.
 func Trim() toolscache.TransformFunc {
 	t := trimmer{newInterner()}
 	return func(object any) (any, error) {
+		if _, done := object.(folded); done {
+			return object, nil
+		}
 		t.trim(object)
 		if meta, ok := object.(metav1.Object); ok {
 			meta.SetManagedFields(nil)
 		}
-		return object, nil
+		return t.fold(object), nil
 	}
 }
 
@@ -68,6 +72,7 @@ func (t trimmer) trim(object any) {
 			t.workload(&o.ObjectMeta, o.Spec.Template)
 		}
 	case *v1alpha1.Sizing:
+		shareWord(t.shared, &o.APIVersion, &o.Kind, &o.Namespace, &o.Spec.Workload.APIVersion, &o.Spec.Workload.Kind)
 		t.sizingStatus(&o.Status)
 	case *unstructured.Unstructured:
 		if template := CustomTemplate(o); template != nil {
@@ -103,6 +108,10 @@ func (t trimmer) meta(meta *metav1.ObjectMeta) {
 	meta.Annotations = t.shared.strings(keptAnnotations(meta.Annotations))
 	meta.GenerateName, meta.Finalizers, meta.OwnerReferences = "", nil, t.shared.owners(meta.OwnerReferences)
 	shareWord(t.shared, &meta.Namespace)
+	// Left where the decoder put them, these three would each keep a page of its garbage from being given back.
+	name, uid := len(meta.Name), len(meta.UID)
+	joined := meta.Name + string(meta.UID) + meta.ResourceVersion
+	meta.Name, meta.UID, meta.ResourceVersion = joined[:name], types.UID(joined[name:name+uid]), joined[name+uid:]
 }
 
 // The annotations by which Helm knows a release's objects.
@@ -150,7 +159,7 @@ func (t trimmer) podSpec(spec *corev1.PodSpec) {
 		Containers: t.containers(spec.Containers, volumes), InitContainers: t.containers(spec.InitContainers, volumes),
 		Volumes: shareSlice(&t.shared.volumes, volumes), Priority: spec.Priority, PreemptionPolicy: spec.PreemptionPolicy,
 		Overhead: spec.Overhead, Resources: spec.Resources, OS: spec.OS, RestartPolicy: spec.RestartPolicy,
-		NodeName: spec.NodeName, NodeSelector: t.shared.strings(spec.NodeSelector), Affinity: t.shared.affinity(spec.Affinity),
+		NodeName: spec.NodeName, NodeSelector: t.shared.strings(spec.NodeSelector), Affinity: shareMessage(&t.shared.affinities, spec.Affinity),
 		TopologySpreadConstraints: shareSlice(&t.shared.spreads, hardSpreads(spec.TopologySpreadConstraints)),
 		SchedulerName:             spec.SchedulerName, SchedulingGates: spec.SchedulingGates, ResourceClaims: spec.ResourceClaims,
 		Tolerations:       t.shared.tolerations(spec.Tolerations),
@@ -167,6 +176,7 @@ func (t trimmer) containers(containers []corev1.Container, volumes []corev1.Volu
 		trimmed := corev1.Container{Name: c.Name, Image: c.Image, ResizePolicy: c.ResizePolicy, RestartPolicy: c.RestartPolicy, Resources: c.Resources}
 		trimmed.Ports = hostPorts(c.Ports)
 		t.requirements(&trimmed.Resources)
+		shareWord(t.shared, &trimmed.Name)
 		profile.KeepEvidence(c, &trimmed)
 		for _, mount := range c.VolumeMounts {
 			if slices.ContainsFunc(volumes, func(v corev1.Volume) bool { return v.Name == mount.Name }) {
@@ -189,7 +199,7 @@ func (t trimmer) podStatus(status *corev1.PodStatus) {
 	})
 	*status = corev1.PodStatus{
 		ObservedGeneration: status.ObservedGeneration, Phase: status.Phase, Reason: status.Reason, Message: status.Message,
-		QOSClass: status.QOSClass, StartTime: status.StartTime, Conditions: slices.Clone(conditions),
+		QOSClass: status.QOSClass, StartTime: status.StartTime, Conditions: conditions,
 		ContainerStatuses: t.statuses(status.ContainerStatuses), InitContainerStatuses: t.statuses(status.InitContainerStatuses),
 	}
 	shareWord(t.shared, &status.Phase)
@@ -206,7 +216,7 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 		shareWord(t.shared, &s.Name, &s.ImageID)
 		if s.Resources != nil {
 			t.requirements(s.Resources)
-			s.Resources = t.shared.whole(s.Resources)
+			s.Resources = shareMessage(&t.shared.requirements, s.Resources)
 		}
 		for _, ended := range []*corev1.ContainerStateTerminated{s.State.Terminated, s.LastTerminationState.Terminated} {
 			if ended == nil {
@@ -218,11 +228,13 @@ func (t trimmer) statuses(statuses []corev1.ContainerStatus) []corev1.ContainerS
 			}
 		}
 	}
-	return slices.Clone(statuses) // The decoder leaves room to spare.
+	return statuses
 }
 
 // sizingStatus drops nothing, since controllers write a status back.
 func (t trimmer) sizingStatus(status *v1alpha1.SizingStatus) {
+	// The decoder leaves room to spare.
+	status.Conditions, status.Containers = slices.Clone(status.Conditions), slices.Clone(status.Containers)
 	pod := &status.PodRequests
 	for _, a := range []*v1alpha1.Amounts{&pod.Declared, &pod.InForce, &pod.Target, &pod.Recommended, &pod.Relaxed, &pod.Used, &pod.Peak} {
 		t.shared.amounts(&a.CPU, &a.Memory)
@@ -230,16 +242,21 @@ func (t trimmer) sizingStatus(status *v1alpha1.SizingStatus) {
 	for i := range status.Conditions {
 		c := &status.Conditions[i]
 		shareWord(t.shared, &c.Type, &c.Reason, &c.Message)
+		shareWord(t.shared, &c.Status)
 	}
 	for i := range status.Containers {
+		shareWord(t.shared, &status.Containers[i].Name, &status.Containers[i].Variant, &status.Containers[i].Profile)
 		for _, r := range []*v1alpha1.ResourceStatus{&status.Containers[i].CPU, &status.Containers[i].Memory} {
 			for _, v := range []*v1alpha1.Values{&r.Owner, &r.Declared, &r.Admitted, &r.Current, &r.Reachable, &r.InForce, &r.AtCreation, &r.Recommended} {
 				t.shared.amounts(&v.Request, &v.Limit)
 			}
 			t.shared.amounts(&r.Usage)
+			shareWord(t.shared, &r.Control)
+			shareWord(t.shared, &r.Reason)
 			for j := range r.Steps {
 				step := &r.Steps[j]
 				t.shared.amounts(&step.Result.Request, &step.Result.Limit)
+				shareWord(t.shared, &step.Name, &step.Reason)
 				if step.Message == r.Message {
 					step.Message = r.Message // One copy.
 				}

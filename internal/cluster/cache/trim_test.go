@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -20,7 +21,7 @@ func trimmed[T runtime.Object](t *testing.T, trim func(any) (any, error), object
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result.(T)
+	return Unfold(result.(client.Object)).(T)
 }
 
 func TestTrimKeepsWhatSizingReadsAndSharesIt(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,8 +24,7 @@ func scaleTargetOf(object client.Object) (v1alpha1.WorkloadReference, bool) {
 
 // AutoscalersOf returns the autoscalers that set the number of a workload's pods, Trimtab's own last.
 func (o *Observer) AutoscalersOf(ctx context.Context, namespace string, ref v1alpha1.WorkloadReference) ([]*hpa.Autoscaler, error) {
-	var some autoscalingv2.HorizontalPodAutoscalerList
-	if err := o.list(ctx, namespace, &some, client.Limit(1)); err != nil || len(some.Items) == 0 {
+	if some, err := cache.List(ctx, o.reader, &hpa.Autoscaler{}, namespace); err != nil || len(some) == 0 {
 		return nil, err
 	}
 	w, err := o.Find(ctx, namespace, ref)

@@ -10,13 +10,13 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/capacity"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
@@ -37,11 +37,11 @@ func (o *Observer) Capacity() *capacity.Ledger { return &o.capacity }
 func (o *Observer) watchCapacity(ctx context.Context) error {
 	return errors.Join(
 		follow(ctx, o, &corev1.Node{}, func(c *capacity.Cluster, n *corev1.Node) { c.SetNode(n) }, func(c *capacity.Cluster, n *corev1.Node) { c.RemoveNode(n.Name) }),
-		follow(ctx, o, &corev1.Pod{}, func(c *capacity.Cluster, p *corev1.Pod) { c.SetPod(counted(p), p.Spec.NodeName) }, func(c *capacity.Cluster, p *corev1.Pod) { c.RemovePod(p.UID) }))
+		follow(ctx, o, podKind, func(c *capacity.Cluster, p *cache.FoldedPod) { c.SetPod(counted(p), p.Node) }, func(c *capacity.Cluster, p *cache.FoldedPod) { c.RemovePod(p.UID) }))
 }
 
 // follow keeps the ledger up to date with one kind.
-func follow[T client.Object](ctx context.Context, o *Observer, kind T, set, remove func(*capacity.Cluster, T)) error {
+func follow[T client.Object](ctx context.Context, o *Observer, kind client.Object, set, remove func(*capacity.Cluster, T)) error {
 	informer, err := o.cache.GetInformer(ctx, kind)
 	if err != nil {
 		return fmt.Errorf("watching %T: %w", kind, err)
@@ -68,12 +68,12 @@ func follow[T client.Object](ctx context.Context, o *Observer, kind T, set, remo
 }
 
 // counted describes a pod for the ledger, with what Trimtab has added to its requests.
-func counted(pod *corev1.Pod) *capacity.Pod {
-	result, declared := capacity.NewPod(pod), DeclaredOf(pod.Annotations)
+func counted(pod *cache.FoldedPod) *capacity.Pod {
+	result, declared := capacity.FromParts(&pod.ObjectMeta, pod.Spec, pod.Status), DeclaredOf(pod.Annotations)
 	if len(declared) == 0 {
 		return result
 	}
-	whole := fit.FromSpec(&pod.Spec)
+	whole := fit.FromSpec(pod.Spec)
 	for i := range whole.Containers {
 		if arrived, sized := declared[whole.Containers[i].Name]; sized {
 			for r, pair := range size.Effective(arrived) {
@@ -141,13 +141,12 @@ func (o *Observer) describeNodes(ctx context.Context, w *Workload, now time.Time
 
 // describeBudget tells a disruption budget that never allows an eviction from one that allows none just now.
 func (o *Observer) describeBudget(ctx context.Context, nodes *decide.Nodes, namespace string, podLabels labels.Set) error {
-	var budgets policyv1.PodDisruptionBudgetList
-	if err := o.list(ctx, namespace, &budgets); err != nil {
+	budgets, err := cache.List(ctx, o.reader, budgetKind, namespace)
+	if err != nil {
 		return fmt.Errorf("listing PodDisruptionBudgets: %w", err)
 	}
 	matched := 0
-	for i := range budgets.Items {
-		budget := &budgets.Items[i]
+	for _, budget := range budgets {
 		if selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector); err != nil || !selector.Matches(podLabels) {
 			continue
 		}
@@ -168,7 +167,7 @@ func (o *Observer) describeBudget(ctx context.Context, nodes *decide.Nodes, name
 // nodes, since it would be killed there, and neither is its CPU where an autoscaler can add a larger one.
 func (o *Observer) describeRoom(s *decide.Snapshot, w *Workload, pod *corev1.Pod, now time.Time) {
 	s.Nodes.HasRoom = func(requests size.Amounts) bool {
-		return o.capacity.Reserve(&capacity.Pod{Pod: pod, Requests: requests}, now)
+		return o.capacity.Reserve(capacity.NewPod(pod).Asking(requests), now)
 	}
 	s.Nodes.Preempts = o.capacity.Preempts(&pod.Spec)
 	if w.isNodeBound() || pod.Spec.NodeName != "" {

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/ratio"
 	"trimtab.dev/trimtab/internal/engine/reason"
@@ -21,21 +23,21 @@ import (
 
 // SizeClasses returns the shared copies of the classes, by name.
 func (o *Observer) SizeClasses(ctx context.Context) (sizeclass.Catalog, error) {
-	var classes v1alpha1.SizeClassList
-	if err := o.list(ctx, "", &classes); err != nil && !meta.IsNoMatchError(err) {
+	classes, err := cache.List(ctx, o.reader, &v1alpha1.SizeClass{}, "")
+	if err != nil && !meta.IsNoMatchError(err) {
 		return nil, fmt.Errorf("listing size classes: %w", err)
 	}
-	return sizeclass.NewCatalog(classes.Items), nil
+	return sizeclass.NewCatalog(values(classes)), nil
 }
 
 // Admission returns what decides how a namespace's pods are admitted. It is nil if the namespace
 // names no size class, and nil with a reason if it names one that is unknown or invalid.
 func (o *Observer) Admission(ctx context.Context, name string) (*sizeclass.Namespace, reason.Reason, error) {
-	var namespace corev1.Namespace
-	if _, err := o.get(ctx, "", name, &namespace); err != nil {
+	namespace, err := cache.Get(ctx, o.reader, namespaceKind, "", name)
+	if err != nil {
 		return nil, reason.Reason{}, fmt.Errorf("reading namespace %s: %w", name, err)
 	}
-	className := namespace.Labels[v1alpha1.LabelSizeClass]
+	className := cmp.Or(namespace, namespaceKind).Labels[v1alpha1.LabelSizeClass]
 	if className == "" || name == metav1.NamespaceSystem || name == o.ownNamespace {
 		return nil, reason.Reason{}, nil
 	}
@@ -47,12 +49,12 @@ func (o *Observer) Admission(ctx context.Context, name string) (*sizeclass.Names
 	if class == nil {
 		return nil, problem, nil
 	}
-	var settings v1alpha1.Settings
-	if _, err := o.get(ctx, "", v1alpha1.SettingsName, &settings); err != nil {
-		return nil, reason.Reason{}, fmt.Errorf("reading the settings: %w", err)
+	settings, err := o.settings(ctx)
+	if err != nil {
+		return nil, reason.Reason{}, err
 	}
 	ranges, err := o.limitRanges(ctx, name)
-	return &sizeclass.Namespace{Class: class, Classes: classes, Ratios: ratio.FromSettings(&settings), LimitRanges: ranges}, reason.Reason{}, err
+	return &sizeclass.Namespace{Class: class, Classes: classes, Ratios: ratio.FromSettings(settings), LimitRanges: ranges}, reason.Reason{}, err
 }
 
 // classRules returns what a pod's size class asks of it, or nil if it has none.

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/policy"
 	"trimtab.dev/trimtab/internal/engine/profile"
@@ -44,34 +45,40 @@ type specVersion struct {
 
 // Config reads the policies and Settings from the cache.
 func (o *Observer) Config(ctx context.Context) (*Config, error) {
-	var (
-		policies v1alpha1.SizingPolicyList
-		settings v1alpha1.Settings
-	)
-	if err := o.list(ctx, "", &policies); err != nil {
+	policies, err := cache.List(ctx, o.reader, policyKind, "")
+	if err != nil {
 		return nil, fmt.Errorf("listing policies: %w", err)
 	}
-	if _, err := o.get(ctx, "", v1alpha1.SettingsName, &settings); err != nil {
-		return nil, fmt.Errorf("reading the settings: %w", err)
+	settings, err := o.settings(ctx)
+	if err != nil {
+		return nil, err
 	}
-	slices.SortFunc(policies.Items, func(a, b v1alpha1.SizingPolicy) int { return cmp.Compare(a.Name, b.Name) })
 	versions := append(make([]specVersion, 0, 8), specVersion{settings.UID, settings.Generation})
-	for i := range policies.Items {
-		versions = append(versions, specVersion{policies.Items[i].UID, policies.Items[i].Generation})
+	for _, each := range policies {
+		versions = append(versions, specVersion{each.UID, each.Generation})
 	}
 	o.config.mutex.Lock()
 	defer o.config.mutex.Unlock()
 	if !slices.Equal(o.config.versions, versions) {
-		o.config.versions, o.config.config = slices.Clone(versions), NewConfig(policies.Items, &settings.Spec, o.ownNamespace)
+		o.config.versions, o.config.config = slices.Clone(versions), NewConfig(values(policies), &settings.Spec, o.ownNamespace)
 		o.config.config.faults = settings.Faults
 	}
 	return o.config.config, nil
 }
 
+// settings returns empty ones if there are none.
+func (o *Observer) settings(ctx context.Context) (*v1alpha1.Settings, error) {
+	settings, err := cache.Get(ctx, o.reader, settingsKind, "", v1alpha1.SettingsName)
+	if err != nil {
+		return nil, fmt.Errorf("reading the settings: %w", err)
+	}
+	return cmp.Or(settings, settingsKind), nil
+}
+
 // Namespace returns a namespace, or nil if it is missing or being deleted.
 func (o *Observer) Namespace(ctx context.Context, name string) (*corev1.Namespace, error) {
-	namespace := &corev1.Namespace{}
-	if found, err := o.get(ctx, "", name, namespace); !found || namespace.DeletionTimestamp != nil {
+	namespace, err := cache.Get(ctx, o.reader, namespaceKind, "", name)
+	if namespace == nil || namespace.DeletionTimestamp != nil {
 		return nil, err
 	}
 	return namespace, nil
@@ -79,11 +86,7 @@ func (o *Observer) Namespace(ctx context.Context, name string) (*corev1.Namespac
 
 // Sizing returns the cache's own copy of a Sizing, or nil.
 func (o *Observer) Sizing(ctx context.Context, namespace, name string) (*v1alpha1.Sizing, error) {
-	sizing := &v1alpha1.Sizing{}
-	if found, err := o.get(ctx, namespace, name, sizing); !found {
-		return nil, err
-	}
-	return sizing, nil
+	return cache.Get(ctx, o.reader, sizingKind, namespace, name)
 }
 
 // Constraints returns what the cluster demands of a pod, or of the pods of a template. It makes no API call.
@@ -97,10 +100,9 @@ func (o *Observer) Constraints(ctx context.Context, namespace string, pod *corev
 }
 
 func (o *Observer) limitRanges(ctx context.Context, namespace string) ([]corev1.LimitRange, error) {
-	var ranges corev1.LimitRangeList
-	if err := o.list(ctx, namespace, &ranges); err != nil {
+	ranges, err := cache.List(ctx, o.reader, limitRangeKind, namespace)
+	if err != nil {
 		return nil, fmt.Errorf("listing LimitRanges: %w", err)
 	}
-	slices.SortFunc(ranges.Items, func(a, b corev1.LimitRange) int { return cmp.Compare(a.Name, b.Name) })
-	return ranges.Items, nil
+	return values(ranges), nil
 }

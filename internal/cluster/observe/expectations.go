@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/expect"
 	"trimtab.dev/trimtab/internal/engine/reason"
@@ -21,15 +22,12 @@ const ExpectationInvalid reason.Code = "ExpectationInvalid"
 
 // describeEvents gives each container the events that are under way or near.
 func (o *Observer) describeEvents(ctx context.Context, v *View, now time.Time) error {
-	var list v1alpha1.ExpectationList
-	if err := o.list(ctx, v.Workload.Namespace, &list); err != nil {
+	expectations, err := cache.List(ctx, o.reader, expectationKind, v.Workload.Namespace)
+	if err != nil {
 		return err
 	}
 	s := &v.Snapshot
-	// The cache lists in any order, and an alert's text must not change from one check to the next.
-	slices.SortFunc(list.Items, func(a, b v1alpha1.Expectation) int { return strings.Compare(a.Name, b.Name) })
-	for i := range list.Items {
-		object := &list.Items[i]
+	for _, object := range expectations {
 		if !object.Spec.Covers(v.Workload.Ref) {
 			continue
 		}

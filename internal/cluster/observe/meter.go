@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"sync"
@@ -25,22 +26,6 @@ type Meter struct {
 	namespaces map[string]*readings
 }
 
-// readings is one answer for one namespace. It never changes.
-type readings struct {
-	pods map[string]podReading
-	err  error
-}
-
-type podReading struct {
-	at         time.Time
-	containers []containerReading
-}
-
-type containerReading struct {
-	name  string
-	usage size.Usage
-}
-
 // NewMeter returns a Meter that has read nothing yet.
 func NewMeter(config *rest.Config) (*Meter, error) {
 	config = rest.CopyConfig(config)
@@ -55,24 +40,9 @@ func NewMeter(config *rest.Config) (*Meter, error) {
 
 // Refresh reads a namespace, or every namespace if it is empty. After a failure there are no readings: old ones must not pass for new.
 func (m *Meter) Refresh(ctx context.Context, namespace string) error {
-	list, err := m.client.PodMetricses(namespace).List(ctx, metav1.ListOptions{})
-	fresh := map[string]*readings{namespace: {err: err}}
-	if err == nil {
-		for i := range list.Items {
-			item := &list.Items[i]
-			if fresh[item.Namespace] == nil || fresh[item.Namespace].pods == nil {
-				fresh[item.Namespace] = &readings{pods: map[string]podReading{}}
-			}
-			reading := podReading{at: item.Timestamp.Time}
-			for _, c := range item.Containers {
-				cpu, hasCPU := c.Usage[size.CPU.Name()]
-				memory, hasMemory := c.Usage[size.Memory.Name()]
-				if hasCPU && hasMemory {
-					reading.containers = append(reading.containers, containerReading{c.Name, size.Usage{cpu.AsApproximateFloat64() * 1000, memory.AsApproximateFloat64()}})
-				}
-			}
-			fresh[item.Namespace].pods[item.Name] = reading
-		}
+	fresh, err := m.read(ctx, namespace)
+	if fresh[namespace] == nil {
+		fresh[namespace] = &readings{err: err}
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -82,6 +52,28 @@ func (m *Meter) Refresh(ctx context.Context, namespace string) error {
 		m.namespaces[namespace] = fresh[namespace]
 	}
 	return err
+}
+
+// answers holds buffers for the metrics API's answers, which are a hundred times the size of the readings in them.
+var answers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
+
+func (m *Meter) read(ctx context.Context, namespace string) (map[string]*readings, error) {
+	fresh := map[string]*readings{}
+	body, err := m.client.RESTClient().Get().Namespace(namespace).Resource("pods").Timeout(meterTimeout).Stream(ctx)
+	if err != nil {
+		return fresh, err
+	}
+	defer body.Close()
+	answer := answers.Get().(*bytes.Buffer) //nolint:forcetypeassert // The pool holds nothing else.
+	defer answers.Put(answer)
+	answer.Reset()
+	if _, err := answer.ReadFrom(body); err != nil {
+		return fresh, fmt.Errorf("reading the metrics API's answer: %w", err)
+	}
+	if err := parseReadings(answer.Bytes(), fresh, m.of(namespace)); err != nil {
+		return map[string]*readings{}, fmt.Errorf("the metrics API's answer is damaged: %w", err)
+	}
+	return fresh, nil
 }
 
 // RefreshNodes reads what each node uses, by name.

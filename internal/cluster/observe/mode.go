@@ -106,11 +106,11 @@ func (o *Observer) leftAlone(ctx context.Context, w *Workload) (reason.Reason, e
 	if installed, err := o.custom.Open(ctx, vpaKind); !installed {
 		return reason.Reason{}, err
 	}
-	autoscalers := cache.NewUnstructuredList(vpaKind)
-	if err := o.list(ctx, w.Namespace, autoscalers); err != nil {
+	autoscalers, err := cache.List(ctx, o.reader, cache.NewUnstructured(vpaKind), w.Namespace)
+	if err != nil {
 		return reason.Reason{}, fmt.Errorf("listing VerticalPodAutoscalers: %w", err)
 	}
-	for _, vpa := range autoscalers.Items {
+	for _, vpa := range autoscalers {
 		text := func(path ...string) string {
 			value, _, _ := unstructured.NestedString(vpa.Object, append([]string{"spec"}, path...)...)
 			return value

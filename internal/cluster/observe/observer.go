@@ -13,10 +13,10 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/capacity"
 	"trimtab.dev/trimtab/internal/engine/decide"
@@ -34,7 +34,8 @@ import (
 
 // Observer describes workloads. It is safe for concurrent use.
 type Observer struct {
-	cache ctrlcache.Cache
+	cache  ctrlcache.Informers
+	reader *cache.Reader
 	// live answers the few questions that the cache cannot.
 	live   client.Client
 	meter  *Meter
@@ -57,7 +58,7 @@ type Observer struct {
 // Options is what an Observer reads from.
 type Options struct {
 	// Cache must have been made with cache.Options, and not yet started.
-	Cache ctrlcache.Cache
+	Cache ctrlcache.Informers
 	// Live must not read from a cache.
 	Live  client.Client
 	Meter *Meter
@@ -75,17 +76,9 @@ func WorkloadKinds() []client.Object {
 	}
 }
 
-// WorkloadLists returns an empty list for each of the WorkloadKinds.
-func WorkloadLists() []client.ObjectList {
-	return []client.ObjectList{
-		&appsv1.DeploymentList{}, &appsv1.ReplicaSetList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{},
-		&batchv1.CronJobList{}, &batchv1.JobList{}, &corev1.ReplicationControllerList{},
-	}
-}
-
 // New registers the informers and indexes for Kubernetes' own kinds.
 func New(ctx context.Context, options Options) (*Observer, error) {
-	o := &Observer{cache: options.Cache, live: options.Live, meter: options.Meter, ownNamespace: options.OwnNamespace, noWebhook: options.NoWebhook}
+	o := &Observer{cache: options.Cache, reader: cache.NewReader(options.Cache), live: options.Live, meter: options.Meter, ownNamespace: options.OwnNamespace, noWebhook: options.NoWebhook}
 	o.custom = cache.NewCustomKinds(options.Cache, options.Live)
 	o.inPlace.Store(&decide.InPlace{})
 	for _, wanted := range []struct {
@@ -113,16 +106,28 @@ func New(ctx context.Context, options Options) (*Observer, error) {
 // SetInPlace tells the Observer what the cluster cannot do to running pods.
 func (o *Observer) SetInPlace(limits decide.InPlace) { o.inPlace.Store(&limits) }
 
-// get reads one object from the cache without copying it, and reports whether it exists.
-func (o *Observer) get(ctx context.Context, namespace, name string, into client.Object) (bool, error) {
-	err := o.cache.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into, client.UnsafeDisableDeepCopy)
-	if apierrors.IsNotFound(err) {
-		return false, nil
-	}
-	return err == nil, err
-}
+// Reader reads the objects that the Observer does.
+func (o *Observer) Reader() *cache.Reader { return o.reader }
 
-// list reads a namespace's objects from the cache without copying them.
-func (o *Observer) list(ctx context.Context, namespace string, into client.ObjectList, options ...client.ListOption) error {
-	return o.cache.List(ctx, into, append(options, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)...)
+// These empty objects name the kinds that every pass reads.
+var (
+	podKind         = &corev1.Pod{}
+	jobKind         = &batchv1.Job{}
+	namespaceKind   = &corev1.Namespace{}
+	limitRangeKind  = &corev1.LimitRange{}
+	quotaKind       = &corev1.ResourceQuota{}
+	budgetKind      = &policyv1.PodDisruptionBudget{}
+	sizingKind      = &v1alpha1.Sizing{}
+	policyKind      = &v1alpha1.SizingPolicy{}
+	settingsKind    = &v1alpha1.Settings{}
+	expectationKind = &v1alpha1.Expectation{}
+)
+
+// values makes shallow copies of objects.
+func values[T any](objects []*T) []T {
+	copies := make([]T, len(objects))
+	for i, object := range objects {
+		copies[i] = *object
+	}
+	return copies
 }

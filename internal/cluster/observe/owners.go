@@ -56,9 +56,9 @@ func groupOf(labels map[string]string) (v1alpha1.WorkloadReference, bool) {
 	return reference(v1alpha1.GroupVersion.String(), v1alpha1.KindGroup, name), name != ""
 }
 
-// parentOf returns an object's controller, or the group of a pod that is in one.
+// parentOf returns a cached object's controller, or the group of a pod that is in one.
 func parentOf(object client.Object) (v1alpha1.WorkloadReference, bool) {
-	if _, isPod := object.(*corev1.Pod); isPod {
+	if _, isPod := object.(*cache.FoldedPod); isPod {
 		if group, ok := groupOf(object.GetLabels()); ok {
 			return group, true
 		}
@@ -66,28 +66,31 @@ func parentOf(object client.Object) (v1alpha1.WorkloadReference, bool) {
 	return controllerOf(object)
 }
 
+// builtIn has an empty object of each of Kubernetes' own kinds of workload.
+var builtIn = map[schema.GroupKind]client.Object{
+	{Group: appsv1.GroupName, Kind: "Deployment"}:  &appsv1.Deployment{},
+	{Group: appsv1.GroupName, Kind: "ReplicaSet"}:  &appsv1.ReplicaSet{},
+	{Group: appsv1.GroupName, Kind: "StatefulSet"}: &appsv1.StatefulSet{},
+	{Group: appsv1.GroupName, Kind: "DaemonSet"}:   &appsv1.DaemonSet{},
+	{Group: batchv1.GroupName, Kind: "CronJob"}:    &batchv1.CronJob{},
+	{Group: batchv1.GroupName, Kind: "Job"}:        jobKind,
+	{Kind: "ReplicationController"}:                &corev1.ReplicationController{},
+	{Kind: "Pod"}:                                  podKind,
+}
+
+func builtInKind(ref v1alpha1.WorkloadReference) client.Object {
+	return builtIn[schema.GroupKind{Group: ref.Group(), Kind: ref.Kind}]
+}
+
+// IsBuiltIn reports whether a workload is of one of Kubernetes' own kinds.
+func IsBuiltIn(ref v1alpha1.WorkloadReference) bool { return builtInKind(ref) != nil }
+
 // BuiltIn returns an empty object of one of Kubernetes' own kinds, or nil for any other kind.
 func BuiltIn(ref v1alpha1.WorkloadReference) client.Object {
-	switch ref.Group() + "/" + ref.Kind {
-	case "apps/Deployment":
-		return &appsv1.Deployment{}
-	case "apps/ReplicaSet":
-		return &appsv1.ReplicaSet{}
-	case "apps/StatefulSet":
-		return &appsv1.StatefulSet{}
-	case "apps/DaemonSet":
-		return &appsv1.DaemonSet{}
-	case "batch/CronJob":
-		return &batchv1.CronJob{}
-	case "batch/Job":
-		return &batchv1.Job{}
-	case "/ReplicationController":
-		return &corev1.ReplicationController{}
-	case "/Pod":
-		return &corev1.Pod{}
-	default:
-		return nil
+	if kind := builtInKind(ref); kind != nil {
+		return kind.DeepCopyObject().(client.Object) //nolint:forcetypeassert // A copy is of the same type.
 	}
+	return nil
 }
 
 // lookup is how far a search for owners may go.
@@ -102,8 +105,8 @@ const (
 
 // find returns an object, or nil if it is missing or its kind cannot be read. known is false in the second case.
 func (o *Observer) find(ctx context.Context, namespace string, ref v1alpha1.WorkloadReference, how lookup) (object client.Object, known bool, err error) {
-	object = BuiltIn(ref)
-	if object == nil {
+	kind := builtInKind(ref)
+	if kind == nil {
 		known = o.custom.IsWatched(kindOf(ref))
 		if how == watchNewKinds {
 			known, err = o.custom.Open(ctx, kindOf(ref))
@@ -111,12 +114,10 @@ func (o *Observer) find(ctx context.Context, namespace string, ref v1alpha1.Work
 		if !known {
 			return nil, false, err
 		}
-		object = cache.NewUnstructured(kindOf(ref))
+		kind = cache.NewUnstructured(kindOf(ref))
 	}
-	if found, err := o.get(ctx, namespace, ref.Name, object); !found {
-		return nil, true, err
-	}
-	return object, true, nil
+	object, err = cache.Get(ctx, o.reader, kind, namespace, ref.Name)
+	return object, true, err
 }
 
 func hasTemplate(ref v1alpha1.WorkloadReference, object client.Object) bool {

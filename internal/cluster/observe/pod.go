@@ -69,7 +69,7 @@ func (o *Observer) describePod(ctx context.Context, v *View, pod *corev1.Pod, re
 		Ready:       condition(pod, corev1.PodReady).Status == corev1.ConditionTrue,
 		Node:        host.Allocatable, Shape: whole.Shape, NotReplaceable: v.Workload.notReplaceable(pod),
 		CgroupTrap: !host.TrapFixed && allLimited(size.Memory), CPUTrap: !host.TrapFixed && allLimited(size.CPU),
-		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: capacity.Lacking(pod), Host: o.capacity.Host(pod.UID, now),
+		Containers: make([]decide.PodContainer, len(s.Containers)), NoNodeHas: capacity.Lacking(&pod.Status), Host: o.capacity.Host(pod.UID, now),
 	}
 	v.Workload.describeController(pod, &p)
 	p.OtherRevision = p.NotReplaceable == otherRevision

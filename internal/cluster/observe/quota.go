@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -24,11 +25,11 @@ func (o *Observer) Ledger() *quota.Ledger { return &o.ledger }
 
 // Quotas returns a namespace's ResourceQuotas. It makes no API call.
 func (o *Observer) Quotas(ctx context.Context, namespace string) ([]corev1.ResourceQuota, error) {
-	var quotas corev1.ResourceQuotaList
-	if err := o.list(ctx, namespace, &quotas); err != nil {
+	quotas, err := cache.List(ctx, o.reader, quotaKind, namespace)
+	if err != nil {
 		return nil, fmt.Errorf("listing ResourceQuotas: %w", err)
 	}
-	return quotas.Items, nil
+	return values(quotas), nil
 }
 
 // Quota returns the budget that a workload has now. It makes no API call.
@@ -44,11 +45,11 @@ func (o *Observer) Quota(ctx context.Context, w *Workload, now time.Time) (decid
 	}
 	caps := quota.CapsFor(quotas, &spec)
 	o.ledger.Annotate(caps, w.Namespace, w.Ref.SizingName(), now, func(name string) size.Size {
-		var pod corev1.Pod
-		if found, _ := o.get(ctx, w.Namespace, name, &pod); !found || !quota.Counts(&pod, now) {
+		pod, _ := cache.Get(ctx, o.reader, podKind, w.Namespace, name)
+		if pod == nil || !quota.Counts(pod, now) {
 			return size.Size{} // The cache fails for no other reason than a missing pod.
 		}
-		return quota.Held(&pod, nil)
+		return quota.Held(pod, nil)
 	})
 	return decide.Quota{Caps: caps, Surge: w.surge()}, nil
 }

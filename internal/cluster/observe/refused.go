@@ -34,5 +34,5 @@ func (r RefusedPods) Annotation() string {
 // ReportsRefusals is true for a pod whose controller is one of Kubernetes' own, which record that they were refused a pod.
 func ReportsRefusals(pod *corev1.Pod) bool {
 	controller, owned := controllerOf(pod)
-	return owned && controller.Kind != "Pod" && BuiltIn(controller) != nil
+	return owned && controller.Kind != "Pod" && IsBuiltIn(controller)
 }

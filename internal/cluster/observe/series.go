@@ -24,9 +24,10 @@ func (o *Observer) orItsSeries(ctx context.Context, namespace string, ref v1alph
 	if !isKind(ref, batchv1.GroupName, "Job") {
 		return ref
 	}
-	job, own := &batchv1.Job{}, &v1alpha1.Sizing{}
+	job, _ := cache.Get(ctx, o.reader, jobKind, namespace, ref.Name)
 	// A Job that is too new or too old for the cache is judged by its name alone.
-	if found, _ := o.get(ctx, namespace, ref.Name, job); !found {
+	if job == nil {
+		job = &batchv1.Job{}
 		job.Name, job.GenerateName = ref.Name, RandomSuffix.ReplaceAllString(ref.Name, "-")
 		if job.GenerateName == job.Name {
 			job.GenerateName = ""
@@ -36,7 +37,7 @@ func (o *Observer) orItsSeries(ctx context.Context, namespace string, ref v1alph
 	if !generated {
 		return ref
 	}
-	if found, _ := o.get(ctx, namespace, ref.SizingName(), own); found && own.Spec.HasOwnersWord() {
+	if own, _ := o.Sizing(ctx, namespace, ref.SizingName()); own != nil && own.Spec.HasOwnersWord() {
 		return ref
 	}
 	return series

@@ -123,15 +123,13 @@ func (o *Observer) gather(ctx context.Context, w *Workload, parent v1alpha1.Work
 // childrenOf returns the objects below parent whose pods are its pods.
 func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1alpha1.WorkloadReference) ([]client.Object, error) {
 	switch {
-	case isKind(parent, appsv1.GroupName, "ReplicaSet"):
-		return nil, nil // Every check comes here, and BuiltIn would allocate one.
 	case isKind(parent, appsv1.GroupName, "Deployment"):
 		return cache.AppendReferring[client.Object](nil, o.replicaSets, namespace, parent), nil
 	case parent.IsJobSeries():
 		return o.jobsOf(ctx, namespace, parent), nil
 	case isKind(parent, batchv1.GroupName, "CronJob"):
 		return cache.AppendReferring[client.Object](nil, o.jobs, namespace, parent), nil
-	case BuiltIn(parent) != nil:
+	case IsBuiltIn(parent):
 		return nil, nil
 	}
 	object, _, err := o.find(ctx, namespace, parent, cachedOnly)
@@ -143,13 +141,13 @@ func (o *Observer) childrenOf(ctx context.Context, namespace string, parent v1al
 		children = cache.AppendReferring(children, kind, namespace, parent)
 	}
 	for _, kind := range o.custom.Kinds() {
-		list := cache.NewUnstructuredList(kind)
-		if err := o.list(ctx, namespace, list); err != nil {
+		objects, err := cache.List(ctx, o.reader, cache.NewUnstructured(kind), namespace)
+		if err != nil {
 			return nil, err
 		}
-		for i := range list.Items {
-			if owner, owned := controllerOf(&list.Items[i]); owned && owner.String() == parent.String() {
-				children = append(children, &list.Items[i])
+		for _, object := range objects {
+			if owner, owned := controllerOf(object); owned && owner.String() == parent.String() {
+				children = append(children, object)
 			}
 		}
 	}
@@ -281,7 +279,7 @@ func (w *Workload) maker() string {
 			ref = parent
 		}
 	}
-	if BuiltIn(ref) != nil || ref.Kind == v1alpha1.KindGroup || ref.Kind == argoRolloutKind {
+	if IsBuiltIn(ref) || ref.Kind == v1alpha1.KindGroup || ref.Kind == argoRolloutKind {
 		return ""
 	}
 	return "The operator of " + ref.String()

@@ -9,15 +9,19 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	resourcehelpers "k8s.io/component-helpers/resource"
 
 	"trimtab.dev/trimtab/internal/engine/size"
 )
 
-// Pod is a pod as the scheduler counts it. Its object is shared, and never written to.
+// Pod is a pod as the scheduler counts it. Its parts are shared, and never written to.
 type Pod struct {
-	*corev1.Pod
+	*metav1.ObjectMeta
+	// Spec need not name the node, and Status needs no times.
+	Spec   *corev1.PodSpec
+	Status *corev1.PodStatus
 	// Requests is its effective request. During a resize it is the larger of old and new.
 	Requests size.Amounts
 	// Raised is the part of Requests that Trimtab added to the declared size.
@@ -25,8 +29,23 @@ type Pod struct {
 }
 
 // NewPod works out a pod's effective request.
-func NewPod(pod *corev1.Pod) *Pod {
-	return &Pod{Pod: pod, Requests: size.FromList(resourcehelpers.PodRequests(pod, resourcehelpers.PodResourcesOptions{UseStatusResources: true}))}
+func NewPod(pod *corev1.Pod) *Pod { return FromParts(&pod.ObjectMeta, &pod.Spec, &pod.Status) }
+
+// FromParts is NewPod for a pod that shares its spec and status with others.
+func FromParts(meta *metav1.ObjectMeta, spec *corev1.PodSpec, status *corev1.PodStatus) *Pod {
+	pod := &Pod{ObjectMeta: meta, Spec: spec, Status: status}
+	pod.Requests = size.FromList(resourcehelpers.PodRequests(pod.Object(), resourcehelpers.PodResourcesOptions{UseStatusResources: true}))
+	return pod
+}
+
+// Object puts the parts together.
+func (p *Pod) Object() *corev1.Pod {
+	return &corev1.Pod{ObjectMeta: *p.ObjectMeta, Spec: *p.Spec, Status: *p.Status}
+}
+
+// Asking returns the same pod with other requests, and nothing raised.
+func (p *Pod) Asking(requests size.Amounts) *Pod {
+	return &Pod{ObjectMeta: p.ObjectMeta, Spec: p.Spec, Status: p.Status, Requests: requests}
 }
 
 // Node is a node with the pods that are bound to it. Its object is shared, and never written to.

@@ -147,7 +147,7 @@ func spreadsOf(pod *Pod, nodes []*Node) (spreads []spread) {
 
 // spreadsOver returns a test of whether a node takes part in a constraint. By default even a cordoned one does.
 func spreadsOver(pod *Pod, constraint *corev1.TopologySpreadConstraint, all []corev1.TopologySpreadConstraint) func(*Node) bool {
-	selected := selectedBy(&pod.Spec)
+	selected := selectedBy(pod.Spec)
 	anyLabels := ptr.Deref(constraint.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor) == corev1.NodeInclusionPolicyIgnore
 	anyTaints := ptr.Deref(constraint.NodeTaintsPolicy, corev1.NodeInclusionPolicyIgnore) == corev1.NodeInclusionPolicyIgnore
 	return func(n *Node) bool {
@@ -156,7 +156,7 @@ func spreadsOver(pod *Pod, constraint *corev1.TopologySpreadConstraint, all []co
 				return false
 			}
 		}
-		return (anyLabels || selected(n.Node)) && (anyTaints || tolerates(&pod.Spec, n.Node, isHard))
+		return (anyLabels || selected(n.Node)) && (anyTaints || tolerates(pod.Spec, n.Node, isHard))
 	}
 }
 

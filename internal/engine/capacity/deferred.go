@@ -11,8 +11,8 @@ import (
 
 // IsDeferred reports whether a pod's resize waits for room. The scheduler already counts its new size,
 // which is more than the node has, so no other pod that asks for that resource gets onto the node.
-func IsDeferred(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+func IsDeferred(status *corev1.PodStatus) bool {
+	return slices.ContainsFunc(status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.PodResizePending && c.Reason == corev1.PodReasonDeferred
 	})
 }
@@ -48,12 +48,12 @@ func lowerTo(spec, actual *corev1.ResourceRequirements) {
 func (l *Ledger) keptOutByDeferrals(n *Node) (name string) {
 	free := n.Allocatable.Minus(n.Requested)
 	for _, pod := range n.Pods {
-		if IsDeferred(pod.Pod) {
-			free = free.Plus(pod.Requests).Minus(NewPod(WithoutResize(pod.Pod)).Requests)
+		if IsDeferred(pod.Status) {
+			free = free.Plus(pod.Requests).Minus(NewPod(WithoutResize(pod.Object())).Requests)
 		}
 	}
 	for pod := range l.cluster.Unbound() {
-		lacking := Lacking(pod.Pod)
+		lacking := Lacking(pod.Status)
 		waits := slices.Contains(lacking[:], true) && pod.DeletionTimestamp == nil && ptr.Deref(pod.Spec.Priority, 0) >= 0
 		if waits && (name == "" || nameOf(pod) < name) && Holds(free, pod.Requests) && l.cluster.Admits(pod)(n) {
 			name = nameOf(pod)

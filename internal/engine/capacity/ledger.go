@@ -96,7 +96,7 @@ func (l *Ledger) Host(pod types.UID, now time.Time) Host {
 		return Host{}
 	}
 	host, known := Host{Name: n.Name, Free: n.Free()}, l.notes[n.Name]
-	if IsDeferred(l.cluster.pods[pod].Pod.Pod) {
+	if IsDeferred(l.cluster.pods[pod].Status) {
 		host.KeepsOut = l.keptOutByDeferrals(n)
 	}
 	if known == nil {
@@ -164,8 +164,8 @@ func (l *Ledger) TakesSuccessor(uid string, requests size.Amounts, now time.Time
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	known := l.cluster.pods[types.UID(uid)]
-	return known.node == nil || l.reserve(&Pod{Pod: known.Pod.Pod, Requests: requests}, now, func(n *Node) bool { return n != known.node }) ||
-		l.addsNodeFor(&known.Spec) || Holds(known.node.Free().Plus(known.Requests), requests)
+	return known.node == nil || l.reserve(known.Asking(requests), now, func(n *Node) bool { return n != known.node }) ||
+		l.addsNodeFor(known.Spec) || Holds(known.node.Free().Plus(known.Requests), requests)
 }
 
 // Settle follows each check, once every workload has made its claims. It chooses the pods to move and the nodes on

@@ -47,7 +47,9 @@ func (b *books) put(name, node string, cpu, raised int64) *corev1.Pod {
 		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: "2 Insufficient cpu."}}
 	}
 	b.Update(func(c *capacity.Cluster) {
-		c.SetPod(&capacity.Pod{Pod: pod, Requests: size.Amounts{cpu}, Raised: size.Amounts{raised}}, node)
+		counted := capacity.NewPod(pod).Asking(size.Amounts{cpu})
+		counted.Raised = size.Amounts{raised}
+		c.SetPod(counted, node)
 	})
 	return pod
 }
@@ -187,7 +189,7 @@ func TestTwoPodsAreNotPromisedTheSameRoom(t *testing.T) {
 	b.expectMovers("api")
 
 	b.now = b.now.Add(time.Minute)
-	arrival := &capacity.Pod{Pod: &corev1.Pod{}, Requests: size.Amounts{2000}}
+	arrival := capacity.NewPod(&corev1.Pod{}).Asking(size.Amounts{2000})
 	if !b.Reserve(arrival, b.now) || b.Reserve(arrival, b.now) || !b.Reserve(arrival, b.now.Add(time.Minute)) {
 		t.Error("3 free CPUs should hold one new pod of 2 at a time")
 	}

@@ -53,7 +53,7 @@ func isLasting(taint *corev1.Taint) bool {
 // It follows selectors, taints, cordons, affinity and anti-affinity, topology spread, host ports and every other resource, but not volumes.
 // The pod's own entry in the cluster, if it has one, does not count. The test holds until the cluster changes.
 func (c *Cluster) Admits(pod *Pod) func(*Node) bool {
-	open, others := opensTo(&pod.Spec), otherRequests(pod)
+	open, others := opensTo(pod.Spec), otherRequests(pod)
 	rules := newCompany(pod, c.nodes, func(yield func(*Pod) bool) {
 		for _, other := range c.repellers {
 			if !yield(other.Pod) {
@@ -82,7 +82,7 @@ func (c *Cluster) Admits(pod *Pod) func(*Node) bool {
 
 // otherRequests is whatever a pod asks for apart from CPU and memory.
 func otherRequests(pod *Pod) corev1.ResourceList {
-	others := resourcehelpers.PodRequests(pod.Pod, resourcehelpers.PodResourcesOptions{})
+	others := resourcehelpers.PodRequests(pod.Object(), resourcehelpers.PodResourcesOptions{})
 	for _, r := range size.Resources {
 		delete(others, r.Name())
 	}
@@ -94,7 +94,7 @@ func hasOtherResources(n *Node, pod *Pod, wanted corev1.ResourceList) bool {
 		total := amount.DeepCopy()
 		for _, other := range n.Pods {
 			if other.UID != pod.UID {
-				total.Add(resourcehelpers.PodRequests(other.Pod, resourcehelpers.PodResourcesOptions{})[name])
+				total.Add(resourcehelpers.PodRequests(other.Object(), resourcehelpers.PodResourcesOptions{})[name])
 			}
 		}
 		if !amount.IsZero() && total.Cmp(n.Status.Allocatable[name]) > 0 {

@@ -83,7 +83,7 @@ func (k *kind) readRules(nodes []*Node, narrow func(*metav1.LabelSelector) []*ki
 	for i, other := range k.repellers {
 		repellers[i] = other.example
 	}
-	k.rules, k.opens = newCompany(k.example, nodes, slices.Values(repellers)), opensTo(&k.example.Spec)
+	k.rules, k.opens = newCompany(k.example, nodes, slices.Values(repellers)), opensTo(k.example.Spec)
 	k.asked, k.open = make([]bool, len(nodes)), make([]bool, len(nodes))
 	for _, t := range k.rules.tallies() {
 		others := k.repellers
@@ -127,7 +127,7 @@ func labelsInRules(items []*item) map[string]bool {
 }
 
 func kindKey(it *item, zone string, read map[string]bool) string {
-	spec := &it.Spec
+	spec := it.Spec
 	rules := corev1.PodSpec{NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Tolerations: spec.Tolerations, TopologySpreadConstraints: spec.TopologySpreadConstraints}
 	if it.fixed {
 		// Only its effect on others matters. Each pod of a DaemonSet has a node affinity of its own.

@@ -38,7 +38,7 @@ func (y *yard) pods(app, spec string, need Need, nodes ...string) {
 		pod.Name = fmt.Sprintf("%s-%d", app, i)
 		pod.UID = types.UID(pod.Name)
 		y.needs[pod.UID] = need
-		y.SetPod(&Pod{Pod: &pod, Requests: need.Size.Times(y.oversized)}, strings.Trim(node, "-"))
+		y.SetPod(NewPod(&pod).Asking(need.Size.Times(y.oversized)), strings.Trim(node, "-"))
 	}
 }
 

@@ -34,8 +34,8 @@ type debt struct {
 }
 
 // Lacking marks what the scheduler finds too little of for a pod. Its message is the only place where it says so.
-func Lacking(pod *corev1.Pod) (lacking [len(size.Resources)]bool) {
-	for _, c := range pod.Status.Conditions {
+func Lacking(status *corev1.PodStatus) (lacking [len(size.Resources)]bool) {
+	for _, c := range status.Conditions {
 		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
 			for _, r := range size.Resources {
 				lacking[r] = strings.Contains(c.Message, "Insufficient "+string(r.Name()))
@@ -47,15 +47,15 @@ func Lacking(pod *corev1.Pod) (lacking [len(size.Resources)]bool) {
 
 // isKeptOut reports whether a pod has waited for room for long enough. One with a priority below zero is meant to wait.
 func (l *Ledger) isKeptOut(pod *Pod, interval time.Duration, now time.Time) bool {
-	lacking, waited := Lacking(pod.Pod), now.Sub(pod.CreationTimestamp.Time)
+	lacking, waited := Lacking(pod.Status), now.Sub(pod.CreationTimestamp.Time)
 	ownRaise := slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return lacking[r] && pod.Raised[r] > 0 })
 	switch {
 	case !slices.Contains(lacking[:], true) || pod.DeletionTimestamp != nil || ptr.Deref(pod.Spec.Priority, 0) < 0:
 		return false
-	case !ownRaise && (namesNode(&pod.Spec) || moment.Within(l.paidAt, autoscalerChecks*interval, now)):
+	case !ownRaise && (namesNode(pod.Spec) || moment.Within(l.paidAt, autoscalerChecks*interval, now)):
 		return true
 	default:
-		return waited >= autoscalerChecks*interval || (waited >= waitChecks*interval && !l.addsNodeFor(&pod.Spec))
+		return waited >= autoscalerChecks*interval || (waited >= waitChecks*interval && !l.addsNodeFor(pod.Spec))
 	}
 }
 

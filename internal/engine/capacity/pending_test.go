@@ -16,7 +16,7 @@ func TestTheSchedulersMessageTellsWhatNoNodeHas(t *testing.T) {
 		"0/2 nodes are available: 2 Insufficient nvidia.com/gpu.":                                           {},
 	} {
 		refused := corev1.PodCondition{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: message}
-		if got := capacity.Lacking(&corev1.Pod{Status: corev1.PodStatus{Conditions: []corev1.PodCondition{refused}}}); got != want {
+		if got := capacity.Lacking(&corev1.PodStatus{Conditions: []corev1.PodCondition{refused}}); got != want {
 			t.Errorf("%q is read as %v, want %v", message, got, want)
 		}
 	}

@@ -211,7 +211,7 @@ func (r *round) relieve(n *Node, hot size.Resource, starving, neighbours []offer
 
 // findsNode reserves room for a pod's successor on another node, which it would not make hot.
 func (r *round) findsNode(from *Node, o offer) bool {
-	return r.reserve(&Pod{Pod: o.pod.Pod, Requests: o.Successor}, r.now, func(n *Node) bool {
+	return r.reserve(o.pod.Asking(o.Successor), r.now, func(n *Node) bool {
 		known := r.note(n.Name)
 		return n != from && known.owed == nil && known.isFresh(r.now) && known.pressure(n, known.reading) == 0 && !slices.ContainsFunc(size.Resources[:], func(each size.Resource) bool {
 			return n.IsHot(each, known.reading.Usage[each]+o.Usage[each])
@@ -222,10 +222,10 @@ func (r *round) findsNode(from *Node, o offer) bool {
 // getsNode lets one pod at a time wait for an autoscaler, since only its arrival shows that the autoscaler can still add a node.
 // No node is added for a pod that the scheduler can place: in the room that it leaves, on another node, or by preempting a pod.
 func (r *round) getsNode(from *Node, o offer) bool {
-	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(&o.pod.Spec) || Holds(from.Free().Plus(o.pod.Requests), o.Successor) || r.preempts(&o.pod.Spec) {
+	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(o.pod.Spec) || Holds(from.Free().Plus(o.pod.Requests), o.Successor) || r.preempts(o.pod.Spec) {
 		return false
 	}
-	admits, eligible, fitsANewNode := r.cluster.Admits(o.pod), Eligible(&o.pod.Spec), false
+	admits, eligible, fitsANewNode := r.cluster.Admits(o.pod), Eligible(o.pod.Spec), false
 	for _, n := range r.cluster.nodes {
 		if n != from && Holds(n.Free(), o.Successor) && admits(n) && r.note(n.Name).wouldSaturate(n, o.Usage) {
 			return false
@@ -247,7 +247,7 @@ func (n *note) wouldSaturate(node *Node, more size.Usage) bool {
 func (n *Node) roomWhenNew() size.Amounts {
 	room := n.Allocatable
 	for _, pod := range n.Pods {
-		if owner := metav1.GetControllerOfNoCopy(pod.Pod); owner != nil && owner.Kind == "DaemonSet" {
+		if owner := metav1.GetControllerOfNoCopy(pod); owner != nil && owner.Kind == "DaemonSet" {
 			room = room.Minus(pod.Requests)
 		}
 	}

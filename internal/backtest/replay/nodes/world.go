@@ -201,7 +201,7 @@ func (w *world) fullest(requests size.Amounts, extra map[*capacity.Node]size.Amo
 // create makes a pod on the named node, or with "" on the one that the scheduler picks.
 func (w *world) create(of *workload, node string) {
 	name := w.name(of.name)
-	p := &pod{of: of, node: node, createdAt: w.now, Pod: &capacity.Pod{Pod: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name)}}}}
+	p := &pod{of: of, node: node, createdAt: w.now, Pod: capacity.NewPod(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name)}})}
 	sizes := of.sizer.newPod()
 	if node == "" {
 		if n := w.fullest(w.requestsOf(sizes), nil); n != nil {
@@ -217,7 +217,7 @@ func (w *world) create(of *workload, node string) {
 }
 
 func (w *world) setSizes(p *pod, sizes []size.Size) {
-	p.sizes, p.generation, p.Pod = sizes, p.generation+1, &capacity.Pod{Pod: p.Pod.Pod, Requests: w.requestsOf(sizes)}
+	p.sizes, p.generation, p.Pod = sizes, p.generation+1, p.Asking(w.requestsOf(sizes))
 	w.cluster.SetPod(p.Pod, p.node)
 }
 

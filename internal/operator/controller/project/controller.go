@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/project"
 )
 
@@ -43,6 +44,7 @@ const (
 
 type reconciler struct {
 	client client.Client
+	pods   *cache.Reader
 	// live reads the project and its namespaces: who owns a namespace is never decided from a cache.
 	live client.Reader
 	// made caches the objects that carry a project's label.

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/engine/project"
 	"trimtab.dev/trimtab/internal/engine/quota"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -83,14 +84,14 @@ func (r *reconciler) readUse(ctx context.Context, namespace *project.Namespace, 
 		namespace.Caps, namespace.Used = project.ReadQuota(&object)
 		return err
 	}
-	var pods corev1.PodList
-	if err := r.client.List(ctx, &pods, client.InNamespace(namespace.Name), client.UnsafeDisableDeepCopy); err != nil {
+	pods, err := cache.List(ctx, r.pods, &corev1.Pod{}, namespace.Name)
+	if err != nil {
 		return fmt.Errorf("listing the pods of %s: %w", namespace.Name, err)
 	}
 	var used size.Size
-	for i := range pods.Items {
-		if quota.Counts(&pods.Items[i], now) {
-			used = quota.Sum(used, quota.Held(&pods.Items[i], nil))
+	for _, pod := range pods {
+		if quota.Counts(pod, now) {
+			used = quota.Sum(used, quota.Held(pod, nil))
 		}
 	}
 	namespace.Used = &used

@@ -12,7 +12,7 @@ import (
 	metricsclient "k8s.io/metrics/pkg/client/clientset/versioned/typed/metrics/v1beta1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 )
 
 // settle gathers the changes of use that a rollout makes into one status write.
@@ -34,9 +35,9 @@ func Setup(mgr ctrl.Manager, operatorNamespace string) error {
 	if err != nil {
 		return err
 	}
-	made, err := cache.New(mgr.GetConfig(), cache.Options{
+	made, err := ctrlcache.New(mgr.GetConfig(), ctrlcache.Options{
 		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
-		DefaultLabelSelector: labelled, DefaultTransform: cache.TransformStripManagedFields(),
+		DefaultLabelSelector: labelled, DefaultTransform: ctrlcache.TransformStripManagedFields(),
 	})
 	if err != nil {
 		return fmt.Errorf("making the cache of projects' objects: %w", err)
@@ -49,7 +50,7 @@ func Setup(mgr ctrl.Manager, operatorNamespace string) error {
 		return err
 	}
 	r := &reconciler{
-		client: mgr.GetClient(), live: mgr.GetAPIReader(), made: made, metrics: metrics,
+		client: mgr.GetClient(), pods: cache.NewReader(mgr.GetCache()), live: mgr.GetAPIReader(), made: made, metrics: metrics,
 		events: mgr.GetEventRecorder("trimtab"), operatorNamespace: operatorNamespace,
 	}
 	b := ctrl.NewControllerManagedBy(mgr).

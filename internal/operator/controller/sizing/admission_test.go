@@ -25,7 +25,7 @@ func copyOf[T client.Object](t *testing.T, w *world, kind T, name string) T {
 	t.Helper()
 	cached, _, err := w.store(kind).GetByKey(name)
 	must(t, err)
-	return cached.(T).DeepCopyObject().(T)
+	return cached.(client.Object).DeepCopyObject().(T)
 }
 
 // admit returns the webhook's patch for a new pod.

@@ -66,7 +66,7 @@ func (p *pass) requestBackfill(view *observe.View) {
 		return
 	}
 	select {
-	case p.backfills <- backfillRequest{p.key, p.entry, backfill.For(view), view.Snapshot.Rules.Timing.Interval}:
+	case p.backfills <- &backfillRequest{p.key, p.entry, backfill.For(view), view.Snapshot.Rules.Timing.Interval}:
 		progress.asked = true
 	default:
 	}
@@ -77,7 +77,7 @@ func (r *reconciler) serveBackfills(ctx context.Context) error {
 	var workers sync.WaitGroup
 	for range backfillWorkers {
 		workers.Go(func() {
-			serve(ctx, r.backfills, func(request backfillRequest) {
+			serve(ctx, r.backfills, func(request *backfillRequest) {
 				if r.backfill(ctx, request) {
 					r.enqueue(ctx, request.key)
 				}
@@ -89,7 +89,7 @@ func (r *reconciler) serveBackfills(ctx context.Context) error {
 }
 
 // backfill reports whether the workload's history grew.
-func (r *reconciler) backfill(ctx context.Context, request backfillRequest) (grew bool) {
+func (r *reconciler) backfill(ctx context.Context, request *backfillRequest) (grew bool) {
 	histories, err := request.history.Read(ctx, r.Prometheus, time.Now())
 	entry, log := request.entry, r.logFor(request.key)
 	entry.Lock()

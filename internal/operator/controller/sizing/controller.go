@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/time/rate"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/lru"
@@ -67,12 +68,13 @@ type reconciler struct {
 	tracker     tracker
 	budgets     budgets
 	quotaLocks  quotaLocks
+	garbage     garbage
 	retiredJobs *lru.Cache
 	tallies     *tallies.Keeper
 	log         logr.Logger
 	// wake passes workloads from the checks to the queue.
 	wake                   chan event.TypedGenericEvent[key]
-	backfills              chan backfillRequest
+	backfills              chan *backfillRequest
 	dryRuns, urgentDryRuns chan dryRunRequest
 }
 
@@ -80,7 +82,8 @@ func newReconciler(options Options, cached client.Reader, log logr.Logger) *reco
 	return &reconciler{
 		Options: options, cached: cached, applier: apply.Applier{Live: options.Live}, histories: historyStore{options.Live},
 		tallies: tallies.NewKeeper(options.Live, log), retiredJobs: lru.New(retiredJobsKept),
-		log: log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan backfillRequest, backfillQueue),
+		garbage: garbage{release: rate.Sometimes{Interval: releasePause}},
+		log:     log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan *backfillRequest, backfillQueue),
 		dryRuns: make(chan dryRunRequest, dryRunQueue), urgentDryRuns: make(chan dryRunRequest, dryRunQueue),
 	}
 }

@@ -27,7 +27,7 @@ func (p *pass) claimRoom(decision *status.Decision) {
 func (r *reconciler) settleNodes(ctx context.Context, interval time.Duration) {
 	told := map[key]bool{}
 	for _, pod := range r.Observer.Capacity().Settle(interval, time.Now()) {
-		workload, err := r.Observer.WorkloadOf(ctx, pod.Pod)
+		workload, err := r.Observer.WorkloadOf(ctx, pod.Object())
 		if k := (key{pod.Namespace, workload}); err == nil && !told[k] {
 			told[k] = true
 			r.enqueue(ctx, k)

@@ -99,7 +99,7 @@ func (r *reconciler) retention(config *observe.Config, sizing *v1alpha1.Sizing) 
 // isOneOff reports whether a workload's name is unlikely to come again.
 func isOneOff(sizing *v1alpha1.Sizing) bool {
 	ref, runs := sizing.Spec.Workload, sizing.Status.Runs
-	switch custom := observe.BuiltIn(ref) == nil; {
+	switch custom := !observe.IsBuiltIn(ref); {
 	case ref.Kind == "Pod":
 		return true
 	case ref.IsJobSeries(): // The stem pr-17-test- is one of thousands, unless it has come again.

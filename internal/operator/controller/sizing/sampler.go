@@ -2,12 +2,10 @@ package sizing
 
 import (
 	"context"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -23,8 +21,6 @@ const (
 	scheduleLag = time.Second
 	// saveRetry is the wait before histories that could not be saved at the end are tried again.
 	saveRetry = time.Second
-	// releasePause keeps a short interval from costing a garbage collection at each check.
-	releasePause = 30 * time.Second
 )
 
 // sample keeps a loop running for each interval that a workload has, and saves every history at the end.
@@ -56,7 +52,7 @@ func (r *reconciler) sample(ctx context.Context) error {
 
 // loop checks the workloads of one interval until there are none. A check that overruns delays the next.
 func (r *reconciler) loop(ctx context.Context, interval time.Duration) {
-	ticker, release := time.NewTicker(interval), rate.Sometimes{Interval: releasePause}
+	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for {
 		select {
@@ -68,17 +64,17 @@ func (r *reconciler) loop(ctx context.Context, interval time.Duration) {
 		if len(due) == 0 {
 			return
 		}
-		start := time.Now()
-		r.measureNodes(ctx, interval)
-		r.check(ctx, due)
-		r.settleNodes(ctx, interval)
-		r.Signals.Checked()
-		loopDuration.Observe(time.Since(start).Seconds())
-		for _, k := range r.budgets.settle(interval) {
-			r.enqueue(ctx, k)
-		}
-		// The operator is idle until the next check, and the runtime would keep the pages that this one used.
-		release.Do(debug.FreeOSMemory)
+		r.garbage.during(func() {
+			start := time.Now()
+			r.measureNodes(ctx, interval)
+			r.check(ctx, due)
+			r.settleNodes(ctx, interval)
+			r.Signals.Checked()
+			loopDuration.Observe(time.Since(start).Seconds())
+			for _, k := range r.budgets.settle(interval) {
+				r.enqueue(ctx, k)
+			}
+		})
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/cluster/cache"
 	"trimtab.dev/trimtab/internal/cluster/observe"
 )
 
@@ -71,6 +70,7 @@ var afterStart = predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { re
 func keyOf(sizing *v1alpha1.Sizing) key { return key{sizing.Namespace, sizing.Spec.Workload} }
 
 func (r *reconciler) addOwner(ctx context.Context, object client.Object, q queue) {
+	object = cache.Unfold(object)
 	workload, err := r.Observer.WorkloadOf(ctx, object)
 	pod, isPod := object.(*corev1.Pod)
 	if err != nil && !errors.Is(err, observe.ErrOwnerNotCached) {
@@ -108,20 +108,14 @@ func wasKilled(pod *corev1.Pod) bool {
 // workloadsIn lists the workloads of a namespace, or of all for "", whether or not a policy selects them.
 func (r *reconciler) workloadsIn(ctx context.Context, namespace string) []key {
 	found := map[key]bool{}
-	for _, list := range append(observe.WorkloadLists(), &corev1.PodList{}, &v1alpha1.SizingList{}) {
-		err := r.cached.List(ctx, list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
-		if err == nil {
-			err = meta.EachListItem(list, func(item runtime.Object) error {
-				switch object := item.(type) {
-				case *v1alpha1.Sizing:
-					found[keyOf(object)] = true
-				case client.Object:
-					if workload, err := r.Observer.WorkloadOf(ctx, object); err == nil {
-						found[key{object.GetNamespace(), workload}] = true
-					}
-				}
-				return nil
-			})
+	for _, kind := range append(observe.WorkloadKinds(), &corev1.Pod{}, &v1alpha1.Sizing{}) {
+		objects, err := cache.List(ctx, r.Observer.Reader(), kind, namespace)
+		for _, object := range objects {
+			if sizing, ok := object.(*v1alpha1.Sizing); ok {
+				found[keyOf(sizing)] = true
+			} else if workload, err := r.Observer.WorkloadOf(ctx, object); err == nil {
+				found[key{object.GetNamespace(), workload}] = true
+			}
 		}
 		if err != nil && ctx.Err() == nil {
 			r.log.Error(err, "Listing workloads failed")
