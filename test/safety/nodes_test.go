@@ -3,6 +3,7 @@ package safety
 import (
 	"slices"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -168,6 +169,26 @@ func TestARaiseGivesWayToAnotherWorkloadsPod(t *testing.T) {
 			bed.AwaitPods(t, ns, "api", 1, among(before), hasCPU("2"))
 		})
 	}
+}
+
+func TestADeferredResizeGivesWayToANewPod(t *testing.T) {
+	ns, nodes := startPool(t, onlyGrows, func(spec *v1alpha1.SizingPolicySpec) { spec.Timing.ResizeTimeout = seconds(3600) })
+	nodes.fill(nodes.add("only", "4", "32Gi"), "2", "10m")
+	// The operator sends such a resize only when it loses a race for the room, so this sends one in its name, for a container that it leaves alone.
+	nodes.deploy(kit.App(ns, "api").Edit(func(c *corev1.Container) { c.Name = "ballast" }).Requests("500m", "64Mi"))
+	pod := &bed.AwaitPods(t, ns, "api", 1, kit.Ready)[0]
+	bed.Update(t, pod, func() {
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, v1alpha1.AnnotationResizedAt, time.Now().UTC().Format(time.RFC3339))
+	})
+	raised := pod.DeepCopy()
+	raised.Spec.Containers[0].Resources.Requests = kit.Resources("3", "64Mi")
+	kit.Must(t, bed.Client.SubResource("resize").Patch(t.Context(), raised, client.StrategicMergeFrom(pod)))
+	bed.AwaitSizing(t, ns, "deployment-api", condition(v1alpha1.ConditionApplied, "ResizeDeferred"))
+
+	nodes.deploy(kit.App(ns, "new").Requests("1", "64Mi"))
+	bed.AwaitPods(t, ns, "new", 1, kit.Ready)
+	after := bed.AwaitPods(t, ns, "api", 1, among([]corev1.Pod{*pod}), kit.NeverRestarted)
+	kit.Must(t, between("request in the spec", after[0].Spec.Containers[0].Resources.Requests[cpu], "500m", "500m"))
 }
 
 func TestAMoveLeavesEachDeploymentOfAGroupItsPod(t *testing.T) {
