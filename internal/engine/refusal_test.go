@@ -10,6 +10,7 @@ import (
 	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/state"
+	"trimtab.dev/trimtab/internal/engine/status"
 )
 
 func TestAHigherLimitThatAnUnseenQuotaRefusesIsNotAskedForAgainAtOnce(t *testing.T) {
@@ -109,6 +110,6 @@ func TestAPodThatIsAsNearToItsSizeAsItGetsIsNotShownAsLackingIt(t *testing.T) {
 		s := w.snapshot()
 		s.Pods[0].Containers[0].Actual[memory] = pair(memory, has)
 		shown := engine.Step(s, w.state, w.now).Status(&v1alpha1.Sizing{}).Containers[0].Memory
-		w.expect((shown.Current != v1alpha1.Values{}) == lacks, "a pod with %s to lack its size: %t", has, lacks)
+		w.expect(status.PodLacksSize(memory, &shown) == lacks && memory.FromValues(shown.Current) == pair(memory, has), "a pod with %s to show that, and to lack its size: %t", has, lacks)
 	}
 }

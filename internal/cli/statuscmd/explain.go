@@ -313,8 +313,8 @@ func printSteps(env *kit.Env, r size.Resource, s *v1alpha1.ResourceStatus) error
 		}
 	}
 	note("The cluster's admission turns the declared size into %s.", s.Admitted)
-	if s.Current != (v1alpha1.Values{}) {
-		note("The decided size is %s, which not every running pod has.", s.InForce)
+	if lacking := summary.Lacking(r, s); lacking != "" {
+		env.Resultf("    %s", lacking)
 	}
 	if s.AsDeclared {
 		env.Resultf("    New pods start as declared.")

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
@@ -160,14 +159,7 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 	if reachable := promise.Known(container)[r]; reachable != recommended.Known(container)[r] {
 		status.Reachable = r.Values(reachable)
 	}
-	for i := range d.Snapshot.Pods {
-		if p := &d.Snapshot.Pods[i]; !p.Finished && p.Containers[container].Present && !asNearAsItGets(r, p.Containers[container].Actual[r], outcome.To) {
-			if status.Current = r.Values(p.Containers[container].Actual[r]); status.Current == (v1alpha1.Values{}) {
-				status.Current.Request = &resource.Quantity{} // Left empty, it would say that the pod has the size in force.
-			}
-			break
-		}
-	}
+	status.Current = d.current(container, r, outcome.To)
 	if status.Control == "" {
 		status.Control = v1alpha1.ControlAutomatic
 	}
@@ -189,18 +181,6 @@ func (d *Decision) resource(container int, r size.Resource, promise, recommended
 		})
 	}
 	return status
-}
-
-// asNearAsItGets reports whether a running pod has a size, but for what it keeps for good: a request one unit under its limit,
-// which keeps its QoS class, or a memory limit that was nudged up to reach its cgroup.
-func asNearAsItGets(r size.Resource, has, decided size.Pair) bool {
-	if nudge := has.Limit - decided.Limit; r == size.Memory && decided.Limit != 0 && nudge > 0 && nudge <= decide.NudgeRoom {
-		if has.Request == has.Limit {
-			has.Request = decided.Limit
-		}
-		has.Limit = decided.Limit
-	}
-	return has == decided || (decided.Request == decided.Limit && has == size.Pair{Request: decided.Request - r.Unit(), Limit: decided.Limit})
 }
 
 // usage is a container's latest reading in its busiest pod, and the mean over its pods.
