@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	"golang.org/x/time/rate"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/lru"
@@ -68,7 +67,7 @@ type reconciler struct {
 	tracker     tracker
 	budgets     budgets
 	quotaLocks  quotaLocks
-	garbage     garbage
+	gcPace      gcPace
 	retiredJobs *lru.Cache
 	tallies     *tallies.Keeper
 	log         logr.Logger
@@ -82,8 +81,7 @@ func newReconciler(options Options, cached client.Reader, log logr.Logger) *reco
 	return &reconciler{
 		Options: options, cached: cached, applier: apply.Applier{Live: options.Live}, histories: historyStore{options.Live},
 		tallies: tallies.NewKeeper(options.Live, log), retiredJobs: lru.New(retiredJobsKept),
-		garbage: garbage{release: rate.Sometimes{Interval: releasePause}},
-		log:     log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan *backfillRequest, backfillQueue),
+		log: log, wake: make(chan event.TypedGenericEvent[key]), backfills: make(chan *backfillRequest, backfillQueue),
 		dryRuns: make(chan dryRunRequest, dryRunQueue), urgentDryRuns: make(chan dryRunRequest, dryRunQueue),
 	}
 }

@@ -2,10 +2,12 @@ package sizing
 
 import (
 	"context"
+	"runtime/debug"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -21,6 +23,8 @@ const (
 	scheduleLag = time.Second
 	// saveRetry is the wait before histories that could not be saved at the end are tried again.
 	saveRetry = time.Second
+	// releasePause keeps a short interval from costing a garbage collection at each check.
+	releasePause = 30 * time.Second
 )
 
 // sample keeps a loop running for each interval that a workload has, and saves every history at the end.
@@ -52,8 +56,9 @@ func (r *reconciler) sample(ctx context.Context) error {
 
 // loop checks the workloads of one interval until there are none. A check that overruns delays the next.
 func (r *reconciler) loop(ctx context.Context, interval time.Duration) {
-	ticker := time.NewTicker(interval)
+	ticker, release := time.NewTicker(interval), rate.Sometimes{Interval: releasePause}
 	defer ticker.Stop()
+	routine := false
 	for {
 		select {
 		case <-ctx.Done():
@@ -64,18 +69,30 @@ func (r *reconciler) loop(ctx context.Context, interval time.Duration) {
 		if len(due) == 0 {
 			return
 		}
-		r.garbage.during(func() {
-			start := time.Now()
-			r.measureNodes(ctx, interval)
-			r.check(ctx, due)
-			r.settleNodes(ctx, interval)
-			r.Signals.Checked()
-			loopDuration.Observe(time.Since(start).Seconds())
-			for _, k := range r.budgets.settle(interval) {
-				r.enqueue(ctx, k)
-			}
-		})
+		took := r.checkAll(ctx, due, interval, routine)
+		loopDuration.Observe(took.Seconds())
+		// A slow check is loading or writing, as after a start. What it keeps would lie scattered over a larger heap for good.
+		routine = took < interval/4
+		// The operator is idle until the next check, and the runtime would keep the pages that this one used.
+		release.Do(debug.FreeOSMemory)
 	}
+}
+
+// checkAll checks the nodes and the workloads, and returns how long that took.
+func (r *reconciler) checkAll(ctx context.Context, due map[string][]key, interval time.Duration, routine bool) time.Duration {
+	if routine {
+		r.gcPace.relax()
+		defer r.gcPace.restore()
+	}
+	start := time.Now()
+	r.measureNodes(ctx, interval)
+	r.check(ctx, due)
+	r.settleNodes(ctx, interval)
+	r.Signals.Checked()
+	for _, k := range r.budgets.settle(interval) {
+		r.enqueue(ctx, k)
+	}
+	return time.Since(start)
 }
 
 // check reads each namespace's usage, and makes a pass over its workloads.
