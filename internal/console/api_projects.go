@@ -202,7 +202,15 @@ func putTier(ctx context.Context, r *request) (any, error) {
 		return checkVersion(body.Version, model.TierVersion(spec), "the tier is now %s, with %d environments at most",
 			cmp.Or(spec.Tier, v1alpha1.TierNone), c.Project.Status.MaxEnvironments)
 	}
-	result, err := r.updateProject(ctx, body.Confirm, unchanged, projectadmin.SetTier(body.Tier), projectadmin.SetMaxEnvironments(body.MaxEnvironments))
+	exceptions := func(c *projectadmin.Change) error {
+		for _, e := range c.Project.Spec.Environments {
+			if e.Quota != nil && body.Tier != tierOf(&c.Project.Spec).Tier {
+				r.warn("the environment " + e.Name + " keeps its own quota; reset it to get the tier's")
+			}
+		}
+		return nil
+	}
+	result, err := r.updateProject(ctx, body.Confirm, unchanged, exceptions, projectadmin.SetTier(body.Tier), projectadmin.SetMaxEnvironments(body.MaxEnvironments))
 	return result, blaming("tier", err)
 }
 

@@ -76,6 +76,10 @@ func (b *scaleBody) autoscaling(present *model.Scale) change.Autoscaling {
 		Enabled: true, MinReplicas: cmp.Or(a.MinReplicas, new(int32(v1alpha1.DefaultMinReplicas))), MaxReplicas: a.MaxReplicas,
 		CPUTarget: cmp.Or(a.CPUTarget, new(int32)), MemoryTarget: cmp.Or(a.MemoryTarget, new(int32)),
 	}
+	// No memory target is the default, which needs no field.
+	if *settings.MemoryTarget == 0 && present.Autoscale.MemoryTarget == 0 {
+		settings.MemoryTarget = nil
+	}
 	// Only someone who has not just chosen for or against joint mode is told what it would do.
 	if a.Joint != present.Autoscale.Joint {
 		settings.Joint = &a.Joint
@@ -156,7 +160,7 @@ func (r *request) setCount(ctx context.Context, target change.Target, replicas *
 
 func (r *request) reportPods(ctx context.Context, target change.Target) {
 	if progress, err := podcount.AwaitProgress(ctx, r.client, target.Namespace, target.Workload); err == nil {
-		r.report(progress.String(), progress.Obstacle == "")
+		r.report(progress.String(), progress.Obstacle == "" && progress.Surplus == 0)
 	}
 }
 

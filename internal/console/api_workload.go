@@ -91,7 +91,7 @@ func (r *request) set(ctx context.Context, sizing *v1alpha1.Sizing, edit change.
 		}
 		known := change.Risks(ctx, r.client, sizing)
 		risks := slices.DeleteFunc(change.Risks(ctx, r.client, tried.Sizing), func(risk string) bool { return slices.Contains(known, risk) })
-		if err := askFirst(append(replacedBy(&sizing.Spec, &tried.Sizing.Spec), risks...)); err != nil {
+		if err := askFirst(slices.Concat(replacedBy(&sizing.Spec, &tried.Sizing.Spec), movedRequests(sizing, edit), risks)); err != nil {
 			return change.Result{}, err
 		}
 	}
@@ -112,6 +112,21 @@ func replacedBy(before, after *v1alpha1.SizingSpec) (ended []string) {
 		}
 	}
 	return ended
+}
+
+// movedRequests names each request that an edit moves although it gives only the limit.
+func movedRequests(sizing *v1alpha1.Sizing, edit change.Edit) (moved []string) {
+	for _, container := range edit.Containers {
+		i := slices.IndexFunc(sizing.Status.Containers, func(c v1alpha1.ContainerStatus) bool { return c.Name == container.Name })
+		for _, of := range size.Resources {
+			if wish := container.Of(of); i >= 0 && wish.Request == nil && wish.Limit != nil {
+				if from, to := of.Amount(summary.Present(of.Status(&sizing.Status.Containers[i])).Request), of.Amount(wish.Limit); from != to {
+					moved = append(moved, fmt.Sprintf("a limit alone fixes the request too, so the %s request goes from %s to %s. Give a request as well to avoid that", of, of.Text(from), of.Text(to)))
+				}
+			}
+		}
+	}
+	return moved
 }
 
 // resourceBody replaces what the owner says about one resource.

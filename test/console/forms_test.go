@@ -33,7 +33,7 @@ func TestEditsInBothViewsAreSaved(t *testing.T) {
 	tab.Click("#editor label", "Fixed size")
 	tab.Click("#editor button", "Save")
 	tab.See(".toast", "Saved.")
-	expectOwnerValues(t, namespace, `[{"name":"app","cpu":{"request":"300m","limit":"1"},"memory":{"request":"512Mi","limit":"512Mi"}}]`)
+	expectOwnerValues(t, namespace, `[{"name":"app","cpu":{"request":"300m"},"memory":{"request":"512Mi","limit":"512Mi"}}]`)
 }
 
 func TestARequestBelowUseOnAGuaranteedPodAsksFirst(t *testing.T) {
@@ -144,7 +144,7 @@ func TestAProjectGetsOwnersAndIsDeleted(t *testing.T) {
 	tab.Click(open+"button", "Save")
 	tab.See(open+".field-error", "group:NAME")
 	tab.Type(open+named("owners"), "group:CN=Team leads,OU=Shop")
-	expectRefusal(t, tab, open, "displayName", strings.Repeat("x", 129), "too long: use at most 128 characters")
+	expectRefusal(t, tab, open, "displayName", strings.Repeat("x", 129), "The display name is too long: use at most 128 characters")
 	tab.Paste(open+named("displayName"), strings.Repeat("x", 128))
 	inspect(t, tab, "people")
 	tab.Click(open+"button", "Save")

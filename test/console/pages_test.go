@@ -103,6 +103,9 @@ func inspect(t *testing.T, tab *browser.Tab, name string) {
 		}
 		const tallest = 2400
 		tab.Resize(screen.width, min(browser.Eval[int64](tab, "document.documentElement.scrollHeight"), tallest))
+		if browser.Eval[bool](tab, `!!document.querySelector("dialog[open]")`) {
+			tab.Resize(screen.width, screen.height)
+		}
 		for _, scheme := range []string{"dark", "light"} {
 			tab.Prefer(scheme)
 			tab.Screenshot(filepath.Join(*screenshots, name+"-"+screen.name+"-"+scheme+".png"))

@@ -45,6 +45,7 @@ func TestAReportHasOnlyTheNamespacesThatItsReaderMayList(t *testing.T) {
 		sees(route+other, other, false)
 		sees(route, other, false)
 	}
+	user.expect("GET /report?namespace=absent", "", http.StatusOK, `<option value="absent" selected`)
 	kit.Must(t, bed.Client.Delete(t.Context(), binding))
 	sees("GET /api/v1/report?namespace="+own, own, false)
 	user.expect("GET /api/v1/report?since=ever", "", http.StatusUnprocessableEntity, "write it like 30d")

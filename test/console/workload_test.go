@@ -79,6 +79,7 @@ func TestBadInputGetsItsMessageBesideTheFieldAndStays(t *testing.T) {
 	tab.Click("#editor button", "Discard")
 	tab.Miss("#editor .field-error", "")
 	tab.Click("#editor label", "Advanced")
+	tab.Type(named("memory.limit"), "1Gi")
 	expectRefusal(t, tab, "#editor", "memory.request", "2Gi", "above")
 	expectOwnerValues(t, namespace, "null")
 }
@@ -112,7 +113,7 @@ func TestAChangeMadeMeanwhileIsAConflict(t *testing.T) {
 	bed.CLI(t, "set", "deploy/api", "-n", namespace, "--cpu", "250m")
 	tab.Click("#editor button", "Save")
 	tab.See("#editor .notice", "CPU is now fixed at 250m")
-	expectConflict(t, tab, `[["CPU request","200m","250m","400m"],["CPU limit","1","250m","400m"]]`)
+	expectConflict(t, tab, `[["CPU request","none","250m","400m"],["CPU limit","none","250m","400m"]]`)
 	expectOwnerValues(t, namespace, `[{"name":"app","cpu":{"request":"250m","limit":"250m"}}]`)
 
 	// A change to the other resource is no conflict, and is kept.

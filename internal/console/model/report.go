@@ -29,6 +29,10 @@ func (r *Reader) Report(ctx context.Context, namespace string, days int) (Report
 	for i := range tallies {
 		choices = append(choices, tallies[i].Namespace)
 	}
+	// A filter that lacked the chosen namespace would read "All namespaces".
+	if namespace != "" && !slices.Contains(choices, namespace) {
+		choices = append(choices, namespace)
+	}
 	slices.Sort(choices)
 	tallies = slices.DeleteFunc(tallies, func(t v1alpha1.Tally) bool { return namespace != "" && t.Namespace != namespace })
 	return Report{report.New(tallies, days, spec.Prices, r.Now), choices}, nil

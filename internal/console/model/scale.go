@@ -5,6 +5,7 @@ import (
 	"context"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine/hpa"
@@ -54,7 +55,8 @@ func (r *Reader) ScaleOf(ctx context.Context, sizing *v1alpha1.Sizing) (Scale, e
 	case !podcount.IsUnscalable(err) && !apierrors.IsForbidden(err):
 		return s, err
 	}
-	suggested := &v1alpha1.Autoscale{MinReplicas: new(int32(2)), MaxReplicas: new(max(v1alpha1.DefaultMaxReplicas, 2*sizing.Status.Pods))}
+	// A form does not send a suggestion that was left alone, so it rests only on what the version covers.
+	suggested := &v1alpha1.Autoscale{MinReplicas: new(int32(2)), MaxReplicas: new(max(v1alpha1.DefaultMaxReplicas, 2*ptr.Deref(s.Replicas, 0)))}
 	settings := cmp.Or(sizing.Spec.Autoscale, suggested)
 	least, most := hpa.Bounds(settings)
 	targets := hpa.Targets(settings)

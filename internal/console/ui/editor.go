@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -10,7 +9,6 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/console/model"
 	"trimtab.dev/trimtab/internal/engine/size"
-	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // stops lists a slider's positions: round amounts, closer together at the low end, up to well above the present size.
@@ -28,11 +26,6 @@ func stops(r size.Resource, present size.Pair) string {
 		texts[i] = exact(r, amount)
 	}
 	return strings.Join(texts, " ")
-}
-
-// editorValues is what the fields start from: the owner's values, else what the pods have.
-func editorValues(r size.Resource, c *model.Container) size.Pair {
-	return cmp.Or(r.FromValues(c.Of(r).Owner), r.FromValues(summary.Present(&c.Of(r).ResourceStatus)))
 }
 
 func hasRange(c *model.Container) bool {

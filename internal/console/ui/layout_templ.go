@@ -1027,7 +1027,7 @@ func Login(f Frame, byToken bool, next, problem string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 81, "\"><div class=\"field\"><label for=\"token\">Your Kubernetes token</label> <input id=\"token\" name=\"token\" type=\"password\" autocomplete=\"off\" required autofocus><p class=\"hint\">An OIDC ID token, or the output of <code>kubectl create token NAME</code>.</p></div><button class=\"button primary\">Sign in</button><p class=\"hint\">The console has no rights of its own. You will see and change exactly what the token allows.</p></form>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 81, "\"><div class=\"field\"><label for=\"token\">Your Kubernetes token</label> <input id=\"token\" name=\"token\" type=\"password\" autocomplete=\"off\" required autofocus><p class=\"hint\">Run <code>kubectl create token NAME</code>, or use an OIDC ID token.</p></div><button class=\"button primary\">Sign in</button><p class=\"hint\">The console has no rights of its own. You will see and change exactly what the token allows.</p></form>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

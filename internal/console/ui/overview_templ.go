@@ -27,13 +27,13 @@ func savingWord(saved float64) string {
 	return "freed"
 }
 
-// changeLook is the size in force against the declared one, in percent.
+// changeLook is the share of the declared size that was freed or added. It has no sign, since the label beside it gives the direction.
 func changeLook(saved, declared int64) look {
-	percent := grouped(float64(summary.Percent(saved, declared)), 0) + "%"
+	percent := grouped(float64(summary.Percent(saved, declared)), 0) + "% of declared"
 	if saved < 0 {
-		return look{tone: "warning", text: "+" + percent}
+		return look{tone: "warning", text: percent}
 	}
-	return look{tone: "good", text: "−" + percent}
+	return look{tone: "good", text: percent}
 }
 
 // Overview is the first page.

@@ -520,7 +520,7 @@ func tierControl(p model.Project, tiers []v1alpha1.Tier) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			most := field{form: id, name: "maxEnvironments", label: "Most environments", kind: "number", idle: "as the tier says", hint: "Lowering it deletes nothing."}
+			most := field{form: id, name: "maxEnvironments", label: "Environments at most", kind: "number", idle: "as the tier says", hint: "Lowering it deletes nothing."}
 			if p.MaxEnvironmentsOverride != nil {
 				most.value = numberText(*p.MaxEnvironmentsOverride)
 			}

@@ -24,7 +24,7 @@ import (
 // DefaultSince is how far back a report goes, unless told otherwise.
 const DefaultSince = "30d"
 
-var sinceChoices = []choice{{"7d", "7d"}, {DefaultSince, "30d"}, {"90d", "90d"}, {"400d", "13 months"}}
+var sinceChoices = []choice{{"7d", "7 days"}, {DefaultSince, "30 days"}, {"90d", "90 days"}, {"400d", "13 months"}}
 
 // dailyChart is in UTC, as the days of the totals are.
 func dailyChart(r size.Resource, found *report.Report) chart.Chart {

@@ -378,7 +378,7 @@ func pauseControl(w *model.Workload) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<p class=\"soft\">The size stays, also for new pods. A container that is killed for memory gets no more, and only alerts. Your own values still apply.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<p class=\"soft\">The size stays, also for new pods. A container that is killed for memory raises an alert, but gets no more memory. Your own values still apply.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1506,7 +1506,7 @@ func sizeEditor(w *model.Workload, c *model.Container) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 115, ">Both fields are saved: the limit is fixed, and the request moves between the two. Empty one to fix only the other.</p></div><div class=\"editor\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 115, ">With both, the limit is fixed and the request moves between the two. A request alone is fixed. A limit alone fixes both. Grey values are what the pods have, and are not saved.</p></div><div class=\"editor\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1535,6 +1535,7 @@ func sizeEditor(w *model.Workload, c *model.Container) templ.Component {
 }
 
 // resourceFields has two views of one value. The fixed size sets the request and the limit, which are what is sent.
+// Those two hold only the owner's values, so that editing one stores nothing new in the other.
 func resourceFields(r size.Resource, c *model.Container) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -1556,16 +1557,17 @@ func resourceFields(r size.Resource, c *model.Container) templ.Component {
 			templ_7745c5c3_Var61 = templ.NopComponent
 		}
 		ctx = templ.ClearChildren(ctx)
-		values, title := editorValues(r, c), capital(r.String())
+		own, present, title := r.FromValues(c.Of(r).Owner), r.FromValues(summary.Present(&c.Of(r).ResourceStatus)), capital(r.String())
+		values := cmp.Or(own, present)
 		positions, request, limit := stops(r, values), fieldName(r, "request"), fieldName(r, "limit")
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 118, "<fieldset class=\"resource-fields\" data-group data-suggested><input type=\"hidden\" name=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 118, "<fieldset class=\"resource-fields\" data-group><input type=\"hidden\" name=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var62 string
 		templ_7745c5c3_Var62, templ_7745c5c3_Err = templ.JoinStringErrs(fieldName(r, "version"))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/workload.templ`, Line: 309, Col: 53}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/workload.templ`, Line: 311, Col: 53}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var62))
 		if templ_7745c5c3_Err != nil {
@@ -1578,7 +1580,7 @@ func resourceFields(r size.Resource, c *model.Container) templ.Component {
 		var templ_7745c5c3_Var63 string
 		templ_7745c5c3_Var63, templ_7745c5c3_Err = templ.JoinStringErrs(c.Of(r).Version)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/workload.templ`, Line: 309, Col: 79}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/workload.templ`, Line: 311, Col: 79}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var63))
 		if templ_7745c5c3_Err != nil {
@@ -1617,11 +1619,12 @@ func resourceFields(r size.Resource, c *model.Container) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = textField(field{form: "size", name: request, label: title + " request", value: exact(r, values.Request), idle: "none"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = textField(field{form: "size", name: request, label: title + " request", value: exact(r, own.Request), idle: cmp.Or(exact(r, present.Request), "none")}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = sliderField(field{form: "size", name: limit, label: title + " limit", value: exact(r, values.Limit), idle: "none"}, positions, strings.Count(positions, " ")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = sliderField(field{form: "size", name: limit, label: title + " limit", value: exact(r, own.Limit), idle: cmp.Or(exact(r, present.Limit), "none")},
+			positions, strings.Count(positions, " ")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1682,7 +1685,7 @@ func boundsCard(w *model.Workload, c *model.Container) templ.Component {
 				var templ_7745c5c3_Var66 string
 				templ_7745c5c3_Var66, templ_7745c5c3_Err = templ.JoinStringErrs(fieldName(r, "version"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/workload.templ`, Line: 328, Col: 56}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/workload.templ`, Line: 331, Col: 56}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var66))
 				if templ_7745c5c3_Err != nil {
@@ -1695,7 +1698,7 @@ func boundsCard(w *model.Workload, c *model.Container) templ.Component {
 				var templ_7745c5c3_Var67 string
 				templ_7745c5c3_Var67, templ_7745c5c3_Err = templ.JoinStringErrs(c.Of(r).Version)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/workload.templ`, Line: 328, Col: 82}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/workload.templ`, Line: 331, Col: 82}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var67))
 				if templ_7745c5c3_Err != nil {

@@ -32,7 +32,11 @@ func Risks(ctx context.Context, c client.Reader, sizing *v1alpha1.Sizing) []stri
 			if harm := riskOf(r, &owner, used, guaranteed); harm != "" {
 				risk = fmt.Sprintf("last used %s of %s, which %s", r.Text(used), r, harm)
 			} else if r == size.Memory {
-				risk = riskOfKill(&container.Memory, r.FromValues(owner.Values), asDeclared)
+				wanted := r.FromValues(owner.Values)
+				if staysGuaranteed(guaranteed) {
+					wanted.Limit = cmp.Or(wanted.Limit, wanted.Request)
+				}
+				risk = riskOfKill(&container.Memory, wanted, asDeclared)
 			}
 			if risk != "" {
 				risks = append(risks, "container "+status.Name(sizing, &container)+" "+risk)
@@ -52,19 +56,23 @@ func leftAsDeclared(ctx context.Context, c client.Reader, sizing *v1alpha1.Sizin
 	return mode == v1alpha1.ModeRecommend || summary.StandingOf(sizing) != ""
 }
 
+// staysGuaranteed is true where a request with no limit beside it is the limit too.
+func staysGuaranteed(mode v1alpha1.GuaranteedMode) bool {
+	return mode != "" && mode != v1alpha1.GuaranteedRelax
+}
+
 func riskOf(r size.Resource, values *v1alpha1.OwnerValues, used int64, guaranteed v1alpha1.GuaranteedMode) string {
 	owner, ceiling := r.FromValues(values.Values), r.Amount(values.Max)
 	atLimit := [...]string{size.CPU: "it will be throttled", size.Memory: "it is likely to be killed"}[r]
 	lowRequest := owner.Request != 0 && used > owner.Request
-	staysGuaranteed := guaranteed != "" && guaranteed != v1alpha1.GuaranteedRelax
 	switch {
 	case owner.Limit != 0 && used > owner.Limit:
 		return fmt.Sprintf("is above the limit of %s; %s", r.Text(owner.Limit), atLimit)
 	case owner.Limit != 0 && used == owner.Limit:
 		return "is all of the limit; " + atLimit
-	case lowRequest && staysGuaranteed && owner.Limit == 0:
+	case lowRequest && staysGuaranteed(guaranteed) && owner.Limit == 0:
 		return fmt.Sprintf("is above the request of %s; in a Guaranteed pod that is the limit too, so %s", r.Text(owner.Request), atLimit)
-	case lowRequest && staysGuaranteed:
+	case lowRequest && staysGuaranteed(guaranteed):
 		return fmt.Sprintf("is above the request of %s; new pods are no longer Guaranteed, so a full node may evict them", r.Text(owner.Request))
 	case lowRequest && r == size.Memory && owner.Limit == 0:
 		return fmt.Sprintf("is above the fixed request of %s; a full node evicts such a pod first", r.Text(owner.Request))

@@ -41,6 +41,7 @@ var (
 	// valuePrefix is what the API server puts before a rule's own message.
 	valuePrefix   = regexp.MustCompile(`^Invalid value(: ("[^"]*"|null))?: `)
 	tooLong       = regexp.MustCompile(`^Too long: may not be (?:more|longer) than (\d+)`)
+	wordStart     = regexp.MustCompile(`([a-z])([A-Z])`)
 	containerPath = regexp.MustCompile(`^containers\[([^\]]+)\]\.?(.*)$`)
 )
 
@@ -72,7 +73,7 @@ func asInvalid(err error, sizing *v1alpha1.Sizing) error {
 				e.Container, e.Field = containerAt(sizing, parts[1]), parts[2]
 			}
 			if most := tooLong.FindStringSubmatch(cause.Message); most != nil {
-				e.Message = e.Field + " is too long: use at most " + most[1] + " characters"
+				e.Message = "the " + inWords(e.Field) + " is too long: use at most " + most[1] + " characters"
 			} else if !byWebhook {
 				e.Message = e.Field + ": " + e.Message
 			}
@@ -84,6 +85,14 @@ func asInvalid(err error, sizing *v1alpha1.Sizing) error {
 		return Invalid{{Message: denial.ReplaceAllString(status.Message, "")}}
 	}
 	return invalid
+}
+
+// inWords spells a plain field's name for people. A path stays as it is, so that it can be found.
+func inWords(field string) string {
+	if strings.ContainsAny(field, ".[") {
+		return "value of " + field
+	}
+	return strings.ToLower(wordStart.ReplaceAllString(field, "$1 $2"))
 }
 
 // containerAt names the container that a path gives by index or by name.

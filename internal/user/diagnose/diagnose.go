@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/size"
 )
 
 // Verdict is how likely it is that Trimtab caused the trouble.
@@ -51,6 +52,9 @@ type Diagnosis struct {
 	Pod       string                     `json:"pod,omitempty"`
 	Workload  v1alpha1.WorkloadReference `json:"workload"`
 	At        time.Time                  `json:"at"`
+
+	// rank orders the answers for a workload's variants. One that had trouble comes before one that had none.
+	rank int
 }
 
 // Fact is one piece of evidence.
@@ -67,6 +71,8 @@ type Case struct {
 	PodName string
 	Pod     *corev1.Pod
 	Events  []corev1.Event
+	// Node is what the pod's node can allocate, and zero where that is unknown or plays no part.
+	Node size.Amounts
 	// Sizing is nil if the workload has none.
 	Sizing *v1alpha1.Sizing
 	// Journal holds the workload's entries, oldest first. It may lack some from before JournalSince.
@@ -76,6 +82,9 @@ type Case struct {
 	Unread []string
 	// At is the time in question, and zero for now. Times are written in Now's zone.
 	At, Now time.Time
+
+	// variant is set once the case is narrowed to one of several.
+	variant v1alpha1.VariantStatus
 }
 
 // Trouble counts from an hour before the time in question. People misremember, so it also counts a little after.
@@ -106,6 +115,23 @@ func (c *Case) clock(t time.Time) string { return Clock(t, c.Now) }
 
 // Diagnose judges each trouble near the time in question, and answers for the one that Trimtab most likely caused.
 func Diagnose(c *Case) Diagnosis {
+	var each []Diagnosis
+	variants := c.byVariant()
+	for _, own := range variants {
+		d := own.diagnose()
+		switch {
+		case own.variant.Name == "":
+		case c.PodName != "" && len(variants) > 1:
+			d.Unknown = append(d.Unknown, "The workload has several sizes, and it is not certain which is this pod's. This goes by the one for "+own.describeVariant()+".")
+		default:
+			d.Evidence = append(d.Evidence, Fact{Text: "The workload has several sizes. This is about the one for " + own.describeVariant() + "."})
+		}
+		each = append(each, d)
+	}
+	return slices.MinFunc(each, func(a, b Diagnosis) int { return a.rank - b.rank })
+}
+
+func (c *Case) diagnose() Diagnosis {
 	symptoms := slices.DeleteFunc(c.symptoms(), func(s symptom) bool { return !c.overlaps(s.from, s.to) })
 	best := c.withoutSymptom()
 	for i := range symptoms {
@@ -116,6 +142,9 @@ func Diagnose(c *Case) Diagnosis {
 	d := Diagnosis{
 		Verdict: best.verdict, Summary: best.summary, Topic: best.topic, Unknown: slices.Concat(best.unknown, c.gaps()),
 		Evidence: c.evidence(symptoms, best.culprit), Namespace: c.Namespace, Pod: c.PodName, Workload: c.Workload, At: c.at(),
+	}
+	if d.rank = slices.Index(strongestFirst, d.Verdict); len(symptoms) == 0 {
+		d.rank += len(strongestFirst)
 	}
 	d.Undo, d.UndoNote = c.undo(&best)
 	return d

@@ -102,6 +102,26 @@ func starting(c *Case) { c.Pod.CreationTimestamp, c.Pod.Status.Phase = ago(20), 
 
 func wholeWorkload(c *Case) { c.Pod, c.PodName = nil, "" }
 
+// onLargeNodes adds a second variant, which has the pod's size. The first is throttled at its declared size.
+func onLargeNodes(c *Case) {
+	status := &c.Sizing.Status
+	status.Variants = []v1alpha1.VariantStatus{{Name: "node-2cpu-4gi"}, {Name: "node-8cpu-32gi"}}
+	small := v1alpha1.ContainerStatus{Name: "app", Variant: v1alpha1.DefaultVariant, CPU: v1alpha1.ResourceStatus{Strain: &v1alpha1.Strain{ThrottledPercent: 46}}}
+	small.Memory.Declared, small.Memory.InForce = size.Memory.Values(declared), size.Memory.Values(declared)
+	status.Containers[0].Variant, status.DecidedAt = "node-8cpu-32gi", new(ago(1))
+	status.Containers = append([]v1alpha1.ContainerStatus{small}, status.Containers...)
+	for i := range c.Journal {
+		c.Journal[i].Variant = "node-8cpu-32gi"
+	}
+}
+
+func bounded(least, most int64) func(*Case) {
+	return func(c *Case) {
+		values := size.Memory.Values(gi(least, most))
+		c.Sizing.Spec.Containers = []v1alpha1.ContainerSpec{{Name: "app", Memory: v1alpha1.OwnerValues{Min: values.Request, Max: values.Limit}}}
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	const restore, pause = "trimtab restore deployment/api -n shop", "trimtab pause deployment/api -n shop --for 1d"
 	const handBack, earlier = "trimtab set deployment/api -n shop -c app --memory auto", "trimtab set deployment/api -n shop -c app --memory-request 8Gi --memory-limit 8Gi"
@@ -114,6 +134,21 @@ func TestVerdicts(t *testing.T) {
 	}{
 		"a raise finds no node": {newCase(gi(23, 23), raised, pending("3 Insufficient memory.")),
 			"Probably: Trimtab raised the memory request of app from the declared 2Gi to 23Gi at 02:41 UTC, and no node has room.", restore + ";kubectl delete pod api-1 -n shop"},
+		"the owner's floor finds no node": {newCase(gi(23, 23), changed(19, v1alpha1.ActionIncrease, "OwnerMinimum", declared, gi(23, 23)), bounded(23, 0), pending("3 Insufficient memory.")),
+			"Probably: the owner's floor raised the memory request of app from the declared 2Gi to 23Gi at 02:41 UTC",
+			restore + ";kubectl delete pod api-1 -n shop"},
+		"an event finds no node": {newCase(gi(23, 23), changed(19, v1alpha1.ActionIncrease, "ExpectedEvent", declared, gi(23, 23)), pending("3 Insufficient memory.")),
+			"Probably: an expected event raised the memory request", restore + ";kubectl delete pod api-1 -n shop"},
+		"usage went past the floor": {newCase(gi(23, 23), raised, bounded(3, 0), pending("3 Insufficient memory.")), "Probably: Trimtab raised", restore + ";kubectl delete pod api-1 -n shop"},
+		"it was evicted under the owner's ceiling": {newCase(gi(1, 4), bounded(0, 1), func(c *Case) {
+			c.Pod.Status.Reason, c.Pod.Status.Message = "Evicted", "The node was low on resource: memory."
+		}), "Probably: the owner's ceiling lowered the memory request", restore},
+		"a floor is not what lowered the limit": {newCase(gi(3, 3), bounded(3, 0), exited(5, "OOMKilled")), "Probably: Trimtab lowered the memory limit", restore},
+		"another variant is throttled":          {newCase(gi(8, 8), onLargeNodes), "No trouble found", ""},
+		"its variant's raise is not in the journal": {newCase(gi(23, 23), onLargeNodes, pending("3 Insufficient memory.")),
+			"Probably: Trimtab raised", restore + ";kubectl delete pod api-1 -n shop"},
+		"a kill is judged by the size of its variant": {newCase(gi(1, 1), lowered, changed(5, v1alpha1.ActionNotice, "RescueBlocked", gi(1, 1), gi(1, 1)), onLargeNodes, wholeWorkload),
+			"Possibly: Trimtab lowered the memory limit of app from the declared 4Gi to 1Gi", restore},
 		"the nodes lack what was not raised": {newCase(gi(23, 23), raised, pending("3 Insufficient cpu.")), "Probably not: no node has room, but", ""},
 		"a taint is in the way":              {newCase(gi(23, 23), raised, pending("3 had untolerated taint.")), "Probably not: no node takes the pod", ""},
 		"another webhook raised it": {newCase(gi(23, 23), pending("3 Insufficient memory."), func(c *Case) { c.Sizing = nil }),
@@ -189,6 +224,22 @@ func TestAnUndoThatCostsARescueSaysSo(t *testing.T) {
 	c.Sizing.Status.Containers[0].Memory.Control = v1alpha1.ControlAutomatic
 	if note := Diagnose(c).UndoNote; !strings.Contains(note, "New pods get the declared 4Gi and may be killed") {
 		t.Errorf("the note is %q", note)
+	}
+}
+
+func TestAnUndoSaysHowToRemoveTheFloorBehindARaise(t *testing.T) {
+	if note := Diagnose(newCase(gi(23, 23), bounded(23, 0), pending("3 Insufficient memory."))).UndoNote; !strings.Contains(note, "-c app --memory-min none`") {
+		t.Errorf("the note is %q", note)
+	}
+}
+
+func TestANodeTellsApartVariantsOfOneSize(t *testing.T) {
+	for node, want := range map[size.Amounts]Verdict{{2 * size.Core, 4 * size.Gi}: ProbablyNot, {8 * size.Core, 32 * size.Gi}: NoTrouble} {
+		c := newCase(declared, onLargeNodes)
+		c.Node = node
+		if d := Diagnose(c); d.Verdict != want {
+			t.Errorf("on %v: %s: %s", node, d.Verdict, d.Summary)
+		}
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/engine/variant"
 	"trimtab.dev/trimtab/internal/user/podowner"
 )
 
@@ -51,6 +53,12 @@ func (c *Case) complete(ctx context.Context, reader client.Reader) (Diagnosis, *
 		return Diagnosis{}, nil, fmt.Errorf("reading the journal: %w", err)
 	}
 	c.readJournal(journal)
+	if variants := sizing.Status.Variants; len(variants) > 1 && variant.ByNode(variants[0].Name) && c.Pod != nil && c.Pod.Spec.NodeName != "" {
+		// Whoever may not read nodes has the variant found by the pod's size.
+		if node := (&corev1.Node{}); reader.Get(ctx, client.ObjectKey{Name: c.Pod.Spec.NodeName}, node) == nil {
+			c.Node = size.Amounts{size.CPU: node.Status.Allocatable.Cpu().MilliValue(), size.Memory: node.Status.Allocatable.Memory().Value()}
+		}
+	}
 	return Diagnose(c), c.Sizing, nil
 }
 

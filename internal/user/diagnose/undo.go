@@ -36,7 +36,7 @@ func (c *Case) undo(f *finding) (commands []string, note string) {
 	default:
 		commands = []string{"trimtab restore " + target}
 		note = strings.Join(append([]string{"This holds the workload at its declared size, with no rescues, until `trimtab resume`."},
-			change.LostRescues(c.Sizing, c.Workload.String())...), " ")
+			change.LostRescues(c.Sizing, c.Workload.String())...), " ") + c.boundNote(v, target)
 	}
 	if f.symptom == nil || f.symptom.trouble != unscheduled {
 		return commands, note
@@ -50,6 +50,21 @@ func (c *Case) undo(f *finding) (commands []string, note string) {
 		note += " The waiting pod keeps its size, so it must be made again."
 	}
 	return commands, note
+}
+
+// boundNote says how to remove what would bring a size back after a restore.
+func (c *Case) boundNote(v *value, target string) string {
+	const again = " After a resume the %s applies again, unless you remove it: `trimtab set %s -c %s --%s-%s none`."
+	switch owner, by := change.OwnerValues(&c.Sizing.Spec, v.container, v.r), c.boundOf(v); {
+	case by == floor && owner.Min != nil:
+		return fmt.Sprintf(again, "floor", target, v.container, v.r.Name(), "min")
+	case by == ceiling && owner.Max != nil:
+		return fmt.Sprintf(again, "ceiling", target, v.container, v.r.Name(), "max")
+	case by == planned:
+		return fmt.Sprintf(" After a resume the event applies again while it lasts. `trimtab expect -n %s` lists the events, and `--cancel NAME` deletes one.", c.Namespace)
+	default:
+		return ""
+	}
 }
 
 // stillApplies reports whether new pods get a value, or for an owner's range its limit.

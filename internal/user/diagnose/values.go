@@ -39,10 +39,7 @@ func (v *value) lowersRequest() bool { return v.had.Request+v.r.Unit() < v.decla
 func (v *value) lowersLimit() bool { return v.had.LimitBelow(v.declared) }
 
 func (c *Case) status(container string, r size.Resource) *v1alpha1.ResourceStatus {
-	if c.Sizing == nil {
-		return nil
-	}
-	for _, status := range slices.Concat(c.Sizing.Status.Containers, c.Sizing.Status.InitContainers) {
+	for _, status := range c.containers() {
 		if status.Name == container {
 			return r.Status(&status)
 		}
@@ -65,23 +62,66 @@ func (c *Case) values(at time.Time, only string) []value {
 	if c.Pod != nil {
 		recorded := observe.DeclaredOf(c.Pod.Annotations)
 		for _, container := range c.podContainers() {
-			declared, sized := recorded[container.Name]
-			if !sized {
-				declared = container.Resources
-			}
 			for _, r := range size.Resources {
-				add(container.Name, r, size.Effective(container.Resources)[r], size.Effective(declared)[r])
+				add(container.Name, r, size.Effective(container.Resources)[r], declaredOf(recorded, &container)[r])
 			}
 		}
-	} else if c.Sizing != nil {
-		for _, container := range slices.Concat(c.Sizing.Status.Containers, c.Sizing.Status.InitContainers) {
+	} else {
+		for _, container := range c.containers() {
 			for _, r := range size.Resources {
 				status := r.Status(&container)
-				add(container.Name, r, r.FromValues(status.InForce).Defaulted(), cmp.Or(r.FromValues(status.Admitted), r.FromValues(status.Declared)).Defaulted())
+				add(container.Name, r, r.FromValues(status.InForce).Defaulted(), declaredIn(r, status))
 			}
 		}
 	}
 	return all
+}
+
+func declaredOf(recorded observe.Declared, container *corev1.Container) size.Size {
+	if declared, sized := recorded[container.Name]; sized {
+		return size.Effective(declared)
+	}
+	return size.Effective(container.Resources)
+}
+
+func declaredIn(r size.Resource, status *v1alpha1.ResourceStatus) size.Pair {
+	return cmp.Or(r.FromValues(status.Admitted), r.FromValues(status.Declared)).Defaulted()
+}
+
+// bound is something that a person has set, and that moves an automatic request.
+type bound string
+
+const (
+	floor   bound = "the owner's floor"
+	ceiling bound = "the owner's ceiling"
+	planned bound = "an expected event"
+)
+
+// boundOf is what took a request away from the declared one, or empty if usage did.
+func (c *Case) boundOf(v *value) bound {
+	if !v.onRecord || v.byOwner || c.Sizing == nil {
+		return ""
+	}
+	var why string
+	if v.entry != nil {
+		why = v.entry.Reason
+	} else if status := c.status(v.container, v.r); status != nil {
+		why = status.Reason
+	}
+	owner := change.OwnerValues(&c.Sizing.Spec, v.container, v.r)
+	holdsAt := func(amount int64) bool {
+		return amount != 0 && c.inForce(v) && max(amount-v.had.Request, v.had.Request-amount) <= v.r.Unit()
+	}
+	switch {
+	case v.raisesRequest() && why == string(decide.ExpectedEvent):
+		return planned
+	case v.raisesRequest() && (why == string(decide.OwnerMinimum) || holdsAt(v.r.Amount(owner.Min))):
+		return floor
+	case v.lowersRequest() && (why == string(decide.OwnerMaximum) || holdsAt(v.r.Amount(owner.Max))):
+		return ceiling
+	default:
+		return ""
+	}
 }
 
 // rewind takes back the changes that came after a time, and finds the one that set the size then.
@@ -150,9 +190,9 @@ func (c *Case) resizedAt() time.Time {
 
 // describeChange words how a request or a limit came to differ from the declared one.
 func (c *Case) describeChange(v *value, ofLimit bool) string {
-	what, from, to := "request", v.declared.Request, v.had.Request
+	who, what, from, to := cmp.Or(c.boundOf(v), "Trimtab"), "request", v.declared.Request, v.had.Request
 	if ofLimit {
-		what, from, to = "limit", v.declared.Limit, v.had.Limit
+		who, what, from, to = "Trimtab", "limit", v.declared.Limit, v.had.Limit
 	}
 	what = fmt.Sprintf("the %s %s of %s", v.r, what, v.container)
 	var text string
@@ -162,11 +202,11 @@ func (c *Case) describeChange(v *value, ofLimit bool) string {
 	case v.byOwner:
 		text = fmt.Sprintf("Trimtab applied the owner's %s as %s", v.r.Text(to), what)
 	case from == 0:
-		text = fmt.Sprintf("Trimtab set %s, which is not declared, to %s", what, v.r.Text(to))
+		text = fmt.Sprintf("%s set %s, which is not declared, to %s", who, what, v.r.Text(to))
 	case to > from:
-		text = fmt.Sprintf("Trimtab raised %s from the declared %s to %s", what, v.r.Text(from), v.r.Text(to))
+		text = fmt.Sprintf("%s raised %s from the declared %s to %s", who, what, v.r.Text(from), v.r.Text(to))
 	default:
-		text = fmt.Sprintf("Trimtab lowered %s from the declared %s to %s", what, v.r.Text(from), v.r.Text(to))
+		text = fmt.Sprintf("%s lowered %s from the declared %s to %s", who, what, v.r.Text(from), v.r.Text(to))
 	}
 	if v.entry != nil && (!v.byOwner || v.entry.Reason == string(decide.OwnerValues)) {
 		text += " at " + c.clock(v.entry.Time.Time)

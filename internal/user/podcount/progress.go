@@ -20,15 +20,20 @@ type Progress struct {
 	Wanted int32 `json:"wanted"`
 	// Placed counts the live pods that have a node.
 	Placed int32 `json:"placed"`
+	// Surplus counts the pods beyond Wanted that the workload's controller has yet to remove.
+	Surplus int32 `json:"surplus,omitempty"`
 	// Obstacle is the cluster's reason why the others have none, if it gives one.
 	Obstacle string `json:"obstacle,omitempty"`
 }
 
-// Count reads "6 pods", or "6 of 10 pods" while some are missing.
+// Count reads "6 pods", "6 of 10 pods" while some are missing, or "6 pods (2 wanted)" while some have yet to go.
 func (p Progress) Count() string {
 	switch {
 	case p.Placed < p.Wanted:
 		return fmt.Sprintf("%d of %s", p.Placed, Progress{Wanted: p.Wanted, Placed: p.Wanted}.Count())
+	case p.Surplus > 0:
+		has := p.Wanted + p.Surplus
+		return fmt.Sprintf("%s (%d wanted)", Progress{Wanted: has, Placed: has}.Count(), p.Wanted)
 	case p.Wanted == 1:
 		return "1 pod"
 	default:
@@ -63,6 +68,8 @@ func ReadProgress(ctx context.Context, c client.Client, namespace string, worklo
 			}
 		}
 	}
+	// The selector may also match another workload's pods, which the controller's own count leaves out.
+	p.Surplus = max(min(p.Placed, scale.Status.Replicas)-p.Wanted, 0)
 	if p.Placed < p.Wanted {
 		p.Obstacle = unplaced
 	}
@@ -114,12 +121,12 @@ func cause(refusal string) string {
 // progressWait is long enough for a controller to create the pods, and for the scheduler to place them.
 const progressWait = 3 * time.Second
 
-// AwaitProgress waits briefly until every pod has a node, or until the cluster says why not and no more pods come.
+// AwaitProgress waits briefly until every pod has a node and none is left over, or until the cluster says why not and no more pods come.
 func AwaitProgress(ctx context.Context, c client.Client, namespace string, workload v1alpha1.WorkloadReference) (p Progress, err error) {
 	err = wait.PollUntilContextTimeout(ctx, 300*time.Millisecond, progressWait, true, func(context.Context) (done bool, err error) {
 		before := p
 		p, err = ReadProgress(ctx, c, namespace, workload)
-		return p.Placed >= p.Wanted || (p.Obstacle != "" && p == before), err
+		return (p.Placed >= p.Wanted && p.Surplus == 0) || (p.Obstacle != "" && p == before), err
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
 		err = nil

@@ -10,6 +10,7 @@ import (
 	"trimtab.dev/trimtab/internal/backtest/document"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
+	"trimtab.dev/trimtab/internal/user/summary"
 )
 
 // The sentences that every form of a report has.
@@ -46,7 +47,7 @@ func (r *Report) addNotes(days int, length time.Duration) {
 	}
 	// The latest hours may not be saved yet.
 	note(len(r.Namespaces) > 0 && r.WatchedHours < min(0.95*length.Hours(), length.Hours()-3),
-		"The totals cover only %s of the last %dd. Nothing is counted or estimated for the rest.", hours(r.WatchedHours), days)
+		"The totals cover only %s of the last %s. Nothing is counted or estimated for the rest.", hours(r.WatchedHours), hours(24*float64(days)))
 	note(len(noBefore) > 0, "Before is not known for %s: the totals on record begin with sizing already on.", some(noBefore))
 	note(len(shortBefore) > 0, "Before is less than a day for %s, which is too short to compare.", some(shortBefore))
 	note(len(unsized) > 0 && r.Sized(), "Nothing is sized in %s, so the comparison leaves that out.", some(unsized))
@@ -62,9 +63,6 @@ func some(names []string) string {
 }
 
 func hours(h float64) string {
-	if h > 48 {
-		return document.Number(math.Round(h/24*10)/10) + "d"
-	}
 	return reason.Span(h * float64(time.Hour)).String()
 }
 
@@ -127,7 +125,7 @@ func (r *Report) Comparison() *document.Table {
 	case r.Since == nil:
 		columns[1] = r.SinceWithoutBefore
 	case r.SinceWithoutBefore != nil:
-		table.Header, columns = append(table.Header, "Since, where before is not known"), append(columns, r.SinceWithoutBefore)
+		table.Header, columns = append(table.Header, "Namespaces sized from the start"), append(columns, r.SinceWithoutBefore)
 	}
 	for _, m := range measures {
 		row := []string{m.name}
@@ -150,9 +148,9 @@ func (r *Report) ByNamespace(arrow string) *document.Table {
 		n := &r.Namespaces[i]
 		row := []string{n.Name, notSized, "-", "-", "-"}
 		if n.Since != nil {
-			row = []string{n.Name, n.SizedSince.Format(time.DateOnly), size.CPU.Text(n.Freed.Mean.CPU).String(), size.Memory.Text(n.Freed.Mean.Memory).String(), "-"}
-			if n.Freed.Worth != nil {
-				row[4] = n.Freed.Worth.String()
+			row = []string{n.Name, n.SizedSince.Format(time.DateOnly), net(size.CPU, n.Freed.Mean.CPU), net(size.Memory, n.Freed.Mean.Memory), "-"}
+			if worth := n.Freed.Worth; worth != nil {
+				row[4] = orAdded((&summary.Money{Amount: math.Abs(worth.Amount), Currency: worth.Currency}).String(), worth.Amount < 0)
 			}
 		}
 		for _, text := range []func(*Health) string{
@@ -177,8 +175,18 @@ func (r *Report) ByNamespace(arrow string) *document.Table {
 	return table
 }
 
+func net(r size.Resource, freed int64) string { return orAdded(bulk(r, max(freed, -freed)), freed < 0) }
+
+func orAdded(amount string, added bool) string {
+	if added {
+		return amount + " added"
+	}
+	return amount
+}
+
 // NamespaceLegend explains ByNamespace.
-const NamespaceLegend = "Freed is the mean since sizing began. A pair is before and since, and ? is not known."
+const NamespaceLegend = "Freed is the mean over each namespace's own sized days in this report, so the rows need not add up to the total. " +
+	"Above is the time above the request. A pair is before and since, and ? is not known."
 
 // Figures are the headlines: CPU, memory, and their worth where prices are set. There are none until something is sized.
 func (r *Report) Figures() (figures []document.Figure) {
@@ -197,9 +205,9 @@ func (r *Report) Figures() (figures []document.Figure) {
 		hours      float64
 	}{{size.CPU, "CPU", "core-hours", r.Freed.CoreHours}, {size.Memory, "Memory", "GiB-hours", r.Freed.GiBHours}} {
 		mean, declared := r.Freed.Mean.Size()[each.resource], r.Freed.Declared.Size()[each.resource]
-		note := fmt.Sprintf("on average; %s %s in all", number(math.Abs(each.hours)), each.unit)
+		note := fmt.Sprintf("on average while sized; %s %s in all", number(math.Abs(each.hours)), each.unit)
 		if declared > 0 {
-			note = fmt.Sprintf("on average, or %.0f%% of what was declared; %s %s in all", 100*math.Abs(float64(mean))/float64(declared), number(math.Abs(each.hours)), each.unit)
+			note = fmt.Sprintf("on average while sized, or %d%% of what was declared; %s %s in all", summary.Percent(mean, declared), number(math.Abs(each.hours)), each.unit)
 		}
 		figures = append(figures, document.Figure{Label: each.name + " " + word(float64(mean)), Value: bulk(each.resource, max(mean, -mean)), Note: note})
 	}
@@ -207,7 +215,7 @@ func (r *Report) Figures() (figures []document.Figure) {
 		money := *r.Freed.Worth
 		label := "Worth of the requests " + word(money.Amount)
 		money.Amount = math.Abs(money.Amount)
-		figures = append(figures, document.Figure{Label: label, Value: money.String(), Note: "in these days, at today's prices"})
+		figures = append(figures, document.Figure{Label: label, Value: money.String(), Note: "in all, at today's prices"})
 	}
 	return figures
 }

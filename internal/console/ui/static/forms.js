@@ -39,15 +39,21 @@ async function call(form, body) {
   }
 }
 
+// questionOf leaves out the figures, since a reading of usage moves all the time.
+const questionOf = ({ error }) => error?.code === "ConfirmationRequired" && JSON.stringify(error.details ?? []).replace(/[\d.]+[a-zA-Z]*/g, "");
+
 async function submit(form) {
   if (isPatch(form) && !("dirty" in form.dataset)) return finish(form, { outcome: "Nothing was edited, so nothing was saved." }, "");
   if (form.dataset.ask && !(await ask(form.dataset.ask, []))) return;
   const body = bodyOf(form);
   let answer = await call(form, body);
   clearProblems(form);
-  if (answer.error?.code === "ConfirmationRequired") {
+  // A question may stay open for long, so a yes counts only if the server would still ask the same.
+  while (questionOf(answer)) {
+    const asked = questionOf(answer);
     if (!(await ask(answer.error.message, answer.error.details ?? []))) return;
-    answer = await call(form, { ...body, confirm: true });
+    answer = await call(form, body);
+    if (questionOf(answer) === asked) answer = await call(form, { ...body, confirm: true });
   }
   return answer.error ? showProblem(form, answer.error) : finish(form, answer, form.dataset.done);
 }
