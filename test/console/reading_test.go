@@ -107,7 +107,7 @@ func TestTheOverviewTheListTheFileAndStatusAgree(t *testing.T) {
 	})
 	tab, s := asAdmin(t, "/?namespace="+namespace)
 	tab.See(".tile:first-child", "CPU added")
-	tab.See(".tile:first-child", "67% of declared")
+	tab.See(".tile:first-child .badge", "67%")
 	tab.See(".tile[href='#attention'] .tile-value", "1")
 	tab.Open(s.url + "/workloads?state=attention&namespace=" + namespace)
 	tab.See("#rows", "1 workload")

@@ -29,7 +29,7 @@ func savingWord(saved float64) string {
 
 // changeLook is the share of the declared size that was freed or added. It has no sign, since the label beside it gives the direction.
 func changeLook(saved, declared int64) look {
-	percent := grouped(float64(summary.Percent(saved, declared)), 0) + "% of declared"
+	percent := grouped(float64(summary.Percent(saved, declared)), 0) + "%"
 	if saved < 0 {
 		return look{tone: "warning", text: percent}
 	}

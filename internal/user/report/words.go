@@ -63,6 +63,9 @@ func some(names []string) string {
 }
 
 func hours(h float64) string {
+	if h > 48 {
+		return document.Number(math.Round(h/24*10)/10) + " days"
+	}
 	return reason.Span(h * float64(time.Hour)).String()
 }
 
