@@ -77,8 +77,8 @@ func TestExplainBlamesARaiseThatFitsOnNoNode(t *testing.T) {
 				out = bed.CLI(t, "explain", "-n", namespace, "pod/"+pod.Name)
 			}
 		}
-		return kit.Expect(strings.HasPrefix(out, "Probably: Trimtab raised the memory request of app from the declared 1Gi to 150Gi") &&
-			strings.Contains(out, "and no node has room.") && strings.Contains(out, "kubectl delete pod"), "%s", out)
+		return kit.Expect(strings.HasPrefix(out, "Probably: the owner's floor raised the memory request of app from the declared 1Gi to 150Gi") &&
+			strings.Contains(out, "and no node has room.") && strings.Contains(out, "kubectl delete pod") && strings.Contains(out, "--memory-min none"), "%s", out)
 	})
 }
 

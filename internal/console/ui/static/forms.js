@@ -101,6 +101,8 @@ async function showProblem(form, error) {
   }
   if (error.code === "Conflict") offerResolution(form, problem, twinOf(form, await fetchPage()));
   slot.append(problem);
+  // A tall dialog scrolls under its buttons.
+  if (form.closest("dialog")) problem.scrollIntoView({ block: "center" });
 }
 
 // The twin is missing where the page no longer has this form, as after someone else's pause.
