@@ -90,6 +90,18 @@ func TestADisruptionBudgetKeepsAStarvingPod(t *testing.T) {
 	stays(t, severalChecks, ns, "api", 2, among(before))
 }
 
+func TestARunningPodIsNotMovedIntoWhateverLatestMeansByNow(t *testing.T) {
+	ns, nodes := startPool(t)
+	full := nodes.add("full", "8", "32Gi")
+	nodes.deploy(kit.App(ns, "api").Image("example.test/api:latest").Replicas(2).Requests("4", "64Mi").Uses("100m", "10Mi"))
+	before := bed.AwaitPods(t, ns, "api", 2, kit.Ready, requestIn(cpu, "100m", "150m"))
+	nodes.fill(full, "7500m", "2")
+	nodes.add("empty", "8", "32Gi")
+	loadAPI(ns)
+	bed.AwaitSizing(t, ns, "deployment-api", condition(v1alpha1.ConditionHealthy, "NodeHot", "another build of example.test/api:latest"))
+	stays(t, severalChecks, ns, "api", 2, among(before))
+}
+
 func TestANeighbourMovesForAPodThatCannot(t *testing.T) {
 	ns, nodes := startPool(t)
 	full := nodes.add("full", "8", "32Gi")

@@ -129,6 +129,8 @@ func (o *Observer) describeNodes(ctx context.Context, w *Workload, now time.Time
 		return v.PersistentVolumeClaim != nil || v.Ephemeral != nil || v.HostPath != nil
 	}):
 		nodes.Anchor = "it has a persistent or local volume"
+	case floatingImage(&pod.Spec) != "":
+		nodes.Anchor = "a new pod could run another build of " + floatingImage(&pod.Spec)
 	case o.capacity.Blind(now):
 		nodes.Anchor = "the metrics API has no readings of nodes"
 	case !o.capacity.HasChoice(pod, w.Replicas()):

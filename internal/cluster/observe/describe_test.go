@@ -121,3 +121,16 @@ func TestAPodIsNotEvictedIntoAnotherBuildOfItsTag(t *testing.T) {
 		}
 	}
 }
+
+func TestAnImageFloatsUnlessATagOrADigestNamesItsBuild(t *testing.T) {
+	for image, floats := range map[string]bool{
+		"shop": true, "shop:latest": true, "registry:5000/team/shop": true,
+		"shop:1.2": false, "registry:5000/shop:1.2": false, "shop@sha256:1": false, "shop:latest@sha256:1": false,
+	} {
+		for _, spec := range []corev1.PodSpec{{Containers: []corev1.Container{{Image: image}}}, {InitContainers: []corev1.Container{{Image: image}}}} {
+			if got := floatingImage(&spec); (got == image) != floats {
+				t.Errorf("%s: got %q", image, got)
+			}
+		}
+	}
+}

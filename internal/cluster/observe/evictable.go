@@ -96,6 +96,19 @@ func (w *Workload) movedTag(pod *corev1.Pod) string {
 	return ""
 }
 
+// floatingImage names an image whose tag is latest, also by default, or returns "". A new pod pulls whatever that means by then.
+// That keeps only a running pod in place: a container that keeps failing pulls it at each restart anyway.
+func floatingImage(spec *corev1.PodSpec) string {
+	for _, containers := range [...][]corev1.Container{spec.Containers, spec.InitContainers} {
+		for i := range containers {
+			if _, version, named := strings.Cut(path.Base(containers[i].Image), ":"); !named || version == "latest" {
+				return containers[i].Image
+			}
+		}
+	}
+	return ""
+}
+
 // localData names a volume whose data an eviction would lose, or returns "". One that a webhook injected holds none of the application's.
 func (w *Workload) localData(pod *corev1.Pod) string {
 	ready := condition(pod, corev1.PodReady)

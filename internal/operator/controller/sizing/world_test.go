@@ -255,7 +255,7 @@ func (w *world) addDeployment(namespace, name string) (pods []string) {
 	for _, container := range containerNames {
 		var resources corev1.ResourceRequirements
 		size.Size{{Request: 230}, {Request: 240 * size.Mi, Limit: size.Gi}}.WriteTo(&resources)
-		template.Spec.Containers = append(template.Spec.Containers, corev1.Container{Name: container, Image: "example.test/" + name, Resources: resources})
+		template.Spec.Containers = append(template.Spec.Containers, corev1.Container{Name: container, Image: "example.test/" + name + ":1", Resources: resources})
 		status.ContainerStatuses = append(status.ContainerStatuses, corev1.ContainerStatus{
 			Name: container, Ready: true, Resources: &resources, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: born}},
 		})
