@@ -96,6 +96,9 @@ func explainAdaptive(c *Config, in *Input, p *Proposal) reason.Reason {
 	case DemandFell:
 		return reason.New(code, "%s: lower the request from %s to %s.", usage, request, wanted)
 	case WarmingUp:
+		if in.Usage.Covered() < time.Second {
+			return reason.New(code, "The %s request could go from %s to %s, but there is no history yet, and the warm-up takes %s.", r, request, wanted, reason.Span(c.WarmUp))
+		}
 		return reason.New(code, "The %s request could go from %s to %s, but there is only %s of history, and the warm-up takes %s.",
 			r, request, wanted, reason.Span(in.Usage.Covered()), reason.Span(c.WarmUp))
 	case CoolingDown:
