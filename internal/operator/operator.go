@@ -163,7 +163,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 			sizeclass.Setup(term),
 			sizing.Setup(term, sizing.Options{Observer: observer, Meter: meter, Signals: strain, Journal: entries, Events: events, Live: live, Prometheus: past, Saving: saving}),
 			autoscale.Setup(term, observer, entries),
-			project.Setup(term, options.Namespace),
+			project.Setup(term, observer.Reader(), options.Namespace),
 			notify.Setup(term, notify.Options{Namespace: options.Namespace}),
 		); err != nil {
 			return err

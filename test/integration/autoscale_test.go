@@ -303,8 +303,8 @@ func TestAnAutoscalerThatOutlivedItsSizingStaysUntilItIsTakenOver(t *testing.T) 
 	left := s.foreign("web")
 	left.Name, left.Labels = webSizing, map[string]string{hpa.LabelManagedBy: hpa.ManagerName}
 	bed.Create(t, left, s.app("web").Deployment())
-	s.awaitCondition(metav1.ConditionTrue, hpa.ForeignAutoscaler, "outlived")
-	s.run("scale deploy/web 3", 1, "outlived")
+	s.awaitCondition(metav1.ConditionTrue, hpa.ForeignAutoscaler, "was deleted")
+	s.run("scale deploy/web 3", 1, "left behind by a deleted Sizing")
 	s.run("autoscale deploy/web --min 2 --max 6 --cpu 60", 0)
 	if a := s.autoscalers(); len(a) != 1 || a[0].UID != left.UID || a[0].Spec.MaxReplicas != 6 || hpa.IsOrphan(&a[0]) {
 		t.Errorf("it was not taken over: %+v", a)

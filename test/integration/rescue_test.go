@@ -67,7 +67,8 @@ func TestAPodWhoseSuccessorWouldBeRefusedIsNotEvicted(t *testing.T) {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: ns}}
 	bed.Update(t, namespace, func() { namespace.Labels["pod-security.kubernetes.io/enforce"] = "restricted" })
 	bed.Nodes.SetUsage(simnode.Target{Namespace: ns}, simnode.Use("5m", "400Mi"))
-	if entry := bed.AwaitEntry(t, ns, "ReplacementBlocked"); !strings.Contains(entry.Message, "a new pod would be refused: violates PodSecurity") {
+	// Either the dry run of the new size or that of the successor may meet the refusal first, and each words it its own way.
+	if entry := bed.AwaitEntry(t, ns, "ReplacementBlocked"); !strings.Contains(entry.Message, ": violates PodSecurity") {
 		t.Errorf("the alert is %s", entry.Message)
 	}
 	if pod := bed.AwaitPods(t, ns, "api", 1)[0]; pod.UID != first.UID {

@@ -30,7 +30,7 @@ const settle = time.Second
 type queue = workqueue.TypedRateLimitingInterface[ctrl.Request]
 
 // Setup adds the controller to a manager. No project may take the operator's namespace.
-func Setup(mgr ctrl.Manager, operatorNamespace string) error {
+func Setup(mgr ctrl.Manager, pods *cache.Reader, operatorNamespace string) error {
 	labelled, err := labels.Parse(v1alpha1.LabelProject)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func Setup(mgr ctrl.Manager, operatorNamespace string) error {
 		return err
 	}
 	r := &reconciler{
-		client: mgr.GetClient(), pods: cache.NewReader(mgr.GetCache()), live: mgr.GetAPIReader(), made: made, metrics: metrics,
+		client: mgr.GetClient(), pods: pods, live: mgr.GetAPIReader(), made: made, metrics: metrics,
 		events: mgr.GetEventRecorder("trimtab"), operatorNamespace: operatorNamespace,
 	}
 	b := ctrl.NewControllerManagedBy(mgr).
