@@ -54,11 +54,12 @@ func throttledShare(t *testing.T, pod *corev1.Pod) (share float64) {
 	return share
 }
 
-// The container burns 66 ms at once every 600 ms. That is a mean of 110m, under a limit that gives it 25 ms in each period of 100 ms.
+// The container burns 68 ms at once every 617 ms. That is a mean of 110m, under a limit that gives it 25 ms in each period of 100 ms.
+// A burst that starts late in a period is throttled less, so the interval is one that moves the start through the period.
 // It needs the processor when it wants it, so it runs alone.
 func TestAContainerThatIsThrottledUnderALowMeanIsRelieved(t *testing.T) {
 	ns := bed.Namespace(t)
-	app := bed.App(ns, "api", "-cpu=110", "-every=600ms").Requests("150m", "32Mi").Limits("250m", "").Deployment()
+	app := bed.App(ns, "api", "-cpu=110", "-every=617ms").Requests("150m", "32Mi").Limits("250m", "").Deployment()
 	bed.Create(t, app)
 	pod := bed.AwaitPods(t, ns, "api", 1, kit.Ready)[0]
 	before := throttledShare(t, &pod)
