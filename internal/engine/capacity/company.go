@@ -73,7 +73,8 @@ func (s *spread) allows(n *Node) bool {
 // company holds the scheduler's hard rules on which pods one pod may run beside. Its tallies start empty.
 type company struct {
 	apart, together []*tally
-	// founds is true if the pod matches its own affinity, so that it may be the first of its group.
+	// founds is true if the pod matches its own affinity, so that it may be the first of its group. The successor of an evicted
+	// pod may not: the scheduler counts the old pod while it stops, and tries again only about 5 minutes after it has gone.
 	founds  bool
 	spreads []spread
 	// own is true if the pod has rules itself. Otherwise only pods with anti-affinity count.
@@ -81,7 +82,7 @@ type company struct {
 }
 
 // newCompany reads a pod's rules, and those that the pods with anti-affinity have against it.
-func newCompany(pod *Pod, nodes []*Node, repellers iter.Seq[*Pod]) *company {
+func newCompany(pod *Pod, hasNode bool, nodes []*Node, repellers iter.Seq[*Pod]) *company {
 	c := &company{}
 	if ports := hostPorts(pod); len(ports) > 0 {
 		c.apart = append(c.apart, &tally{counts: func(other *Pod) bool { return portsClash(ports, hostPorts(other)) }})
@@ -96,7 +97,7 @@ func newCompany(pod *Pod, nodes []*Node, repellers iter.Seq[*Pod]) *company {
 	for i := range wanted {
 		c.together = append(c.together, &tally{key: wanted[i].TopologyKey, among: wanted[i].LabelSelector, counts: matchesAll})
 	}
-	c.founds, c.spreads = matchesAll(pod), spreadsOf(pod, nodes)
+	c.founds, c.spreads = !hasNode && matchesAll(pod), spreadsOf(pod, nodes)
 	c.own = len(c.apart)+len(c.together)+len(c.spreads) > 0
 
 	var keys []string

@@ -53,8 +53,8 @@ func isLasting(taint *corev1.Taint) bool {
 // It follows selectors, taints, cordons, affinity and anti-affinity, topology spread, host ports and every other resource, but not volumes.
 // The pod's own entry in the cluster, if it has one, does not count. The test holds until the cluster changes.
 func (c *Cluster) Admits(pod *Pod) func(*Node) bool {
-	open, others := opensTo(pod.Spec), otherRequests(pod)
-	rules := newCompany(pod, c.nodes, func(yield func(*Pod) bool) {
+	open, others, home := opensTo(pod.Spec), otherRequests(pod), c.pods[pod.UID].node
+	rules := newCompany(pod, home != nil, c.nodes, func(yield func(*Pod) bool) {
 		for _, other := range c.repellers {
 			if !yield(other.Pod) {
 				return
@@ -72,7 +72,6 @@ func (c *Cluster) Admits(pod *Pod) func(*Node) bool {
 			}
 		}
 	}
-	home := c.pods[pod.UID].node
 	return func(n *Node) bool {
 		most, limited := n.Status.Allocatable[corev1.ResourcePods]
 		hasSlot := !limited || n == home || int64(len(n.Pods)) < most.Value()

@@ -43,7 +43,7 @@ func TestAdmitsFollowsTheSchedulersHardRules(t *testing.T) {
 		"another pod avoids it":           {"", []other{{"a2", "shop", "db", rule("podAntiAffinity", "web", "host", "")}}, "a1 b1 bare"},
 		"it follows another pod":          {rule("podAffinity", "db", "zone", ""), []other{{"b2", "shop", "db", ""}}, "b1"},
 		"it has nobody to follow":         {spec: rule("podAffinity", "db", "zone", "")},
-		"it is the first of its group":    {spec: rule("podAffinity", "web", "zone", ""), want: "a1 a2 b1"},
+		"it is the last of its group":     {spec: rule("podAffinity", "web", "zone", "")},
 		"it goes to the emptier zone":     {spread(""), []other{{"a2", "shop", "web", ""}, {"b1", "blog", "web", ""}}, "b1"},
 		"zones are level":                 {spread(""), []other{{"a2", "shop", "web", ""}, {"b2", "shop", "web", ""}}, "a1 a2 b1"},
 		"there are too few zones":         {spread("minDomains: 3"), []other{{"a2", "shop", "web", ""}, {"b2", "shop", "web", ""}}, ""},
@@ -74,4 +74,16 @@ func TestAdmitsFollowsTheSchedulersHardRules(t *testing.T) {
 			t.Errorf("%s: admitted to %q, want %q", name, got, c.want)
 		}
 	}
+}
+
+func TestAPodWithNoNodeMayBeTheFirstOfItsGroup(t *testing.T) {
+	y := newYard(t)
+	y.node("a1", "", "", "")
+	y.pods("web", together("web", "host"), cores(1), "-")
+	for pod := range y.Unbound() {
+		if y.Admits(pod)(y.Nodes()[0]) {
+			return
+		}
+	}
+	t.Error("it is not admitted")
 }

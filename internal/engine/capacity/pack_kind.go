@@ -19,6 +19,7 @@ type kind struct {
 	// repellers are the kinds whose anti-affinity is about this one.
 	repellers []*kind
 	fixed     bool
+	hasNode   bool
 
 	// The rest is set only for pods that may move.
 	rules *company
@@ -42,7 +43,7 @@ func sortIntoKinds(items []*item, zones []string, nodes []*Node) {
 	for i, it := range items {
 		key := kindKey(it, zones[i], labels)
 		if byKey[key] == nil {
-			k := &kind{example: it.Pod, zone: zones[i], fixed: it.fixed}
+			k := &kind{example: it.Pod, zone: zones[i], fixed: it.fixed, hasNode: it.origin != nil}
 			byKey[key], kinds = k, append(kinds, k)
 			for name, value := range it.Labels {
 				labelled[[2]string{name, value}] = append(labelled[[2]string{name, value}], k)
@@ -83,7 +84,7 @@ func (k *kind) readRules(nodes []*Node, narrow func(*metav1.LabelSelector) []*ki
 	for i, other := range k.repellers {
 		repellers[i] = other.example
 	}
-	k.rules, k.opens = newCompany(k.example, nodes, slices.Values(repellers)), opensTo(k.example.Spec)
+	k.rules, k.opens = newCompany(k.example, k.hasNode, nodes, slices.Values(repellers)), opensTo(k.example.Spec)
 	k.asked, k.open = make([]bool, len(nodes)), make([]bool, len(nodes))
 	for _, t := range k.rules.tallies() {
 		others := k.repellers
@@ -137,5 +138,5 @@ func kindKey(it *item, zone string, read map[string]bool) string {
 	labels := maps.Clone(it.Labels)
 	maps.DeleteFunc(labels, func(key, _ string) bool { return !read[key] })
 	encoded, _ := (&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: it.Namespace, Labels: labels}, Spec: rules}).Marshal() // These fields always encode.
-	return fmt.Sprintf("%t %t %q %s", it.fixed, it.DeletionTimestamp == nil, zone, encoded)
+	return fmt.Sprintf("%t %t %t %q %s", it.fixed, it.origin != nil, it.DeletionTimestamp == nil, zone, encoded)
 }

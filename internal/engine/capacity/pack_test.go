@@ -52,6 +52,10 @@ func apart(app, key string) string {
 	return fmt.Sprintf("affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{labelSelector: {matchLabels: {app: %s}}, topologyKey: %s}]}}", app, key)
 }
 
+func together(app, key string) string {
+	return strings.Replace(apart(app, key), "podAntiAffinity", "podAffinity", 1)
+}
+
 func TestPackCountsTheNodesThatCanGo(t *testing.T) {
 	all := []string{"a1", "a2", "b1", "b2"}
 	twice := slices.Repeat(all, 2)
@@ -75,6 +79,10 @@ func TestPackCountsTheNodesThatCanGo(t *testing.T) {
 		}},
 		"anti-affinity keeps pods apart": {needed: 3, boundBy: "cpu", hold: "shop/db-0 may run on no other node", fill: func(y *yard) {
 			y.pods("db", apart("db", "host"), cores(0.1), all[:3]...)
+		}},
+		"a pod that follows only itself stays": {needed: 2, boundBy: "cpu", hold: "may run on no other node", fill: func(y *yard) {
+			y.pods("db", together("db", "host"), cores(0.1), "a1")
+			y.pods("web", together("web", "host"), cores(0.1), "a2")
 		}},
 		"a volume ties a pod to its zone": {needed: 2, boundBy: "cpu", hold: "may run on no other node that stays in its volume's zone", fill: func(y *yard) {
 			y.pods("db", "", Need{Size: cores(0.1).Size, Zonal: true}, all...)
