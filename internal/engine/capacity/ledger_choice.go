@@ -26,12 +26,17 @@ func (l *Ledger) Autoscaled(spec *corev1.PodSpec) bool {
 // karpenterLabel is on the nodes that Karpenter made, as EKS Auto Mode and AKS's node provisioning do.
 const karpenterLabel = "karpenter.sh/nodepool"
 
-// addsNodeFor trusts an autoscaler only with a kind of node that the cluster has, and never for a pod that names its node.
+// addsNodeFor trusts an autoscaler only with a kind of node that the cluster has, and never for a pod that is tied to present ones.
 func (l *Ledger) addsNodeFor(spec *corev1.PodSpec) bool {
 	eligible := Eligible(spec)
-	return !namesNode(spec) && slices.ContainsFunc(l.cluster.nodes, func(n *Node) bool {
+	return !namesNode(spec) && !sharesNode(spec) && slices.ContainsFunc(l.cluster.nodes, func(n *Node) bool {
 		return (l.autoscaled || n.Labels[karpenterLabel] != "") && eligible(n.Node)
 	})
+}
+
+// sharesNode reports whether a pod must run on the node of another, which a new node does not have.
+func sharesNode(spec *corev1.PodSpec) bool {
+	return slices.ContainsFunc(podAffinity(&Pod{Spec: spec}), func(term corev1.PodAffinityTerm) bool { return term.TopologyKey == corev1.LabelHostname })
 }
 
 // namesNode reports whether a pod is tied to particular nodes, as a DaemonSet's pods are.

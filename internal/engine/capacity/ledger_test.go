@@ -257,6 +257,10 @@ func TestNoPodIsMovedForANodeThatWouldNotBeAdded(t *testing.T) {
 		"no new node holds it": func(b *books) {
 			b.put("a-ballast", "a", 7900, 0).OwnerReferences = []metav1.OwnerReference{{Kind: "DaemonSet", Controller: new(true)}}
 		},
+		"it must share a node with another pod": func(b *books) {
+			terms := []corev1.PodAffinityTerm{{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "db"}}}}
+			b.put("api", "a", 100, 0).Spec.Affinity = &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}
+		},
 		"a busy node has the room": func(b *books) { b.addNode("b"); b.used["b"] = 7000 },
 	} {
 		t.Run(name, func(t *testing.T) {
