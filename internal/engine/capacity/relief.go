@@ -222,7 +222,12 @@ func (r *round) findsNode(from *Node, o offer) bool {
 // getsNode lets one pod at a time wait for an autoscaler, since only its arrival shows that the autoscaler can still add a node.
 // No node is added for a pod that the scheduler can place: in the room that it leaves, on another node, or by preempting a pod.
 func (r *round) getsNode(from *Node, o offer) bool {
-	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(o.pod.Spec) || Holds(from.Free().Plus(o.pod.Requests), o.Successor) || r.preempts(o.pod.Spec) {
+	// If no node comes, the successor must fit its old place. A request cannot be taken away, so one that the pod lacks falls only to one unit.
+	left, fallback := from.Free().Plus(o.pod.Requests), o.pod.Requests
+	for _, resource := range size.Resources {
+		fallback[resource] = max(fallback[resource], min(o.Successor[resource], resource.Unit()))
+	}
+	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(o.pod.Spec) || Holds(left, o.Successor) || !Holds(left, fallback) || r.preempts(o.pod.Spec) {
 		return false
 	}
 	admits, eligible, fitsANewNode := r.cluster.Admits(o.pod), Eligible(o.pod.Spec), false
@@ -233,7 +238,7 @@ func (r *round) getsNode(from *Node, o offer) bool {
 		fitsANewNode = fitsANewNode || (eligible(n.Node) && Holds(n.roomWhenNew(), o.Successor))
 	}
 	if r.awaitsNode = fitsANewNode; fitsANewNode {
-		r.note(from.Name).toKeep = o.pod.Requests
+		r.note(from.Name).toKeep = fallback
 	}
 	return fitsANewNode
 }
