@@ -104,8 +104,13 @@ func TestAnEndlessLeakEndsInTheBrakeAndOneAlert(t *testing.T) {
 	bed.Policy(t, ns, shortWaits, func(spec *v1alpha1.SizingPolicySpec) {
 		spec.Timing.LeakGrowth = v1alpha1.NewDuration(15 * time.Second)
 	})
-	bed.Create(t, bed.App(ns, "leaker", "-mem=110", grows(1.5), "-until=4096").Requests("20m", "128Mi").Limits("", "200Mi").Deployment())
-	kit.Within(t, slowStory, "a leak is suspected", func() error {
+	// It starts far below its limit, because a raise counts only after readings have shown the growth, and the first ones come late.
+	bed.Create(t, bed.App(ns, "leaker", "-mem=50", grows(1.5), "-until=4096").Requests("20m", "128Mi").Limits("", "200Mi").Deployment())
+	// Each kill makes the leak start over, so the time to the brake varies widely. The number of raises does not.
+	kit.Within(t, 3*slowStory, "a leak is suspected", func() error {
+		if raises := len(entries(t, ns, decide.OOMKilled)) + len(entries(t, ns, decide.OOMPrevented)); raises > 4 {
+			t.Fatalf("memory was raised %d times; the brake is due after 3 that followed steady growth", raises)
+		}
 		return kit.Expect(len(entries(t, ns, decide.LeakSuspected)) > 0, "the journal has no such entry")
 	})
 	braked := bed.AwaitSizing(t, ns, "deployment-leaker", func(s *v1alpha1.Sizing) error {
