@@ -42,7 +42,7 @@ func keepJointHeadroom(d *draft) {
 	request, wanted := d.base.Request, max(d.target, d.minimum())
 	switch {
 	case request < need && d.To.Request < target, d.Reason.Code == strategy.CoolingDown && float64(request) > jointExcess*float64(wanted),
-		d.Reason.Code == strategy.DemandFell && covers:
+		d.Reason.Code == strategy.DemandFell && covers && float64(request) > jointBand*float64(wanted):
 		d.To, d.Cause, d.Reason = d.withLimit(wanted), CauseStrategy, why(wanted)
 		d.step(d.Reason)
 	case d.To.Request < target && float64(request) <= jointBand*float64(target):
