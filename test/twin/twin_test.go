@@ -37,7 +37,10 @@ func TestThePromisesHoldBesideATwin(t *testing.T) {
 
 // These seeds each found a fault that the first thousand do not reach.
 func TestSeedsThatOnceFailed(t *testing.T) {
-	for _, seed := range []uint64{927854616936, 927854629225, 334242764075, 36731885809, 36731885583, 146131908260, 146131911264, 146131916237, 347585287944, 1069618777726} {
+	for _, seed := range []uint64{
+		927854616936, 927854629225, 334242764075, 36731885809, 36731885583, 146131908260, 146131911264, 146131916237, 347585287944, 1069618777726,
+		121933783311, 121933782922, 649661970940,
+	} {
 		if err := twin.Run(seed, *lines); err != nil {
 			t.Error(err)
 		}

@@ -115,8 +115,11 @@ func (a *actor) alertOnUnansweredKill() {
 	}
 	for i := range a.s.Pods {
 		p := &a.s.Pods[i]
-		lastTry := moment.Later(p.CreatedAt, p.LastResize(a.now))
-		if p.Finished || p.Ready || !p.UnreadyAt.IsZero() || a.w.Progress(p.UID).Phase == state.Evicted || moment.Within(lastTry, a.s.Rules.Timing.StuckAfter, a.now) {
+		progress, lastTry := a.w.Progress(p.UID), p.CreatedAt
+		if !progress.Resize.Holds(a.now) { // A resize that was refused or withdrawn has changed nothing.
+			lastTry = moment.Later(lastTry, p.LastResize(a.now))
+		}
+		if p.Finished || p.Ready || !p.UnreadyAt.IsZero() || progress.Phase == state.Evicted || moment.Within(lastTry, a.s.Rules.Timing.StuckAfter, a.now) {
 			continue
 		}
 		for _, c := range p.Containers {

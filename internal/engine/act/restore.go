@@ -107,14 +107,14 @@ func (a *actor) heldBelowDeclared(p *decide.Pod, container int, r size.Resource)
 }
 
 // declared is what a container would have without Trimtab. The pod's record is from before any webhook that
-// runs after Trimtab's, which may have raised the template's request or added a limit.
+// runs after Trimtab's, which may have changed the template's request or added a limit.
 func (a *actor) declared(p *decide.Pod, container int, r size.Resource) size.Pair {
 	recorded, template := p.Containers[container].Declared[r], &a.s.Containers[container]
 	if p.Outdated {
 		return recorded
 	}
 	if written := template.Declared[r]; recorded.Request == written.Request || recorded.Request == written.Defaulted().Request {
-		recorded.Request = max(recorded.Request, template.Admitted[r].Request)
+		recorded.Request = cmp.Or(template.Admitted[r].Request, recorded.Request)
 	}
 	if template.Declared[r].Limit == 0 {
 		recorded.Limit = max(recorded.Limit, template.Admitted[r].Limit)

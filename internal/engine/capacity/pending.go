@@ -29,6 +29,8 @@ type debt struct {
 	pod   *Pod
 	node  string
 	lacks [len(size.Resources)]bool
+	// firm is what the node's pods would not give back when it was chosen.
+	firm size.Amounts
 	// asked is when each node was chosen. Not every raise can be given back, and the scheduler has rules that are not known here.
 	asked map[string]time.Time
 }
@@ -76,9 +78,13 @@ func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod
 	for _, known := range l.notes {
 		known.owed = nil
 	}
+	if len(waiting) == 0 {
+		return nil
+	}
+	raised, searches := l.raisesByNode(), 0
 	for _, pod := range waiting {
 		if d := earlier[pod.UID]; d != nil {
-			if d.pod, l.debts[pod.UID] = pod, d; l.cluster.Node(d.node) != nil && moment.Within(d.asked[d.node], debtChecks*interval, now) {
+			if d.pod, l.debts[pod.UID] = pod, d; l.cluster.Node(d.node) != nil && moment.Within(d.asked[d.node], debtChecks*interval, now) && !d.isRefused(raised) {
 				l.note(d.node).owed = d
 				if d.noteLacks(l.cluster.Node(d.node)) {
 					news = append(news, l.cluster.Node(d.node).Pods...)
@@ -88,10 +94,6 @@ func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod
 			}
 		}
 	}
-	if len(waiting) == 0 {
-		return nil
-	}
-	raised, searches := l.raisesByNode(), 0
 	for _, pod := range waiting {
 		d := cmp.Or(l.debts[pod.UID], &debt{pod: pod, asked: map[string]time.Time{}})
 		if d.node != "" || searches == mostDebts {
@@ -109,8 +111,9 @@ func (l *Ledger) settleDebts(interval time.Duration, now time.Time) (news []*Pod
 		if pod.Raised != (size.Amounts{}) && slices.ContainsFunc(l.cluster.nodes, fitsAsDeclared) && !l.isFirm(pod) {
 			continue
 		}
-		if i := slices.IndexFunc(candidates, admits); i >= 0 {
-			n := candidates[i]
+		if i := slices.IndexFunc(candidates, func(n raises) bool { return admits(n.Node) }); i >= 0 {
+			n := candidates[i].Node
+			d.firm = candidates[i].firm
 			clear(d.lacks[:])
 			d.noteLacks(n)
 			d.node, d.asked[n.Name], l.debts[pod.UID], l.note(n.Name).owed = n.Name, now, d, d
@@ -140,10 +143,22 @@ func (d *debt) noteLacks(n *Node) (more bool) {
 	return more
 }
 
-// raises is what Trimtab has added to the pods of a node, and can take back.
+// isRefused reports whether the chosen node's pods turned out to keep so much that it cannot make the room, as when a policy refuses their resizes.
+func (d *debt) isRefused(all []raises) bool {
+	return slices.ContainsFunc(all, func(n raises) bool {
+		return n.Name == d.node && n.firm.Max(d.firm) != d.firm && !n.couldHold(d.pod)
+	})
+}
+
+// raises is what Trimtab has added to the pods of a node.
 type raises struct {
 	*Node
-	total size.Amounts
+	// total can be taken back, and firm cannot.
+	total, firm size.Amounts
+}
+
+func (n raises) couldHold(pod *Pod) bool {
+	return Holds(n.Allocatable.Minus(n.Requested).Plus(n.total), pod.Requests)
 }
 
 func (l *Ledger) raisesByNode() (all []raises) {
@@ -156,6 +171,7 @@ func (l *Ledger) raisesByNode() (all []raises) {
 		for _, pod := range n.Pods {
 			raised = raised || pod.Raised != size.Amounts{}
 			each.total = each.total.Plus(pod.Raised.Minus(firm[pod.UID]).Max(size.Amounts{}))
+			each.firm = each.firm.Plus(firm[pod.UID])
 		}
 		if raised || each.total != (size.Amounts{}) {
 			all = append(all, each)
@@ -167,13 +183,13 @@ func (l *Ledger) raisesByNode() (all []raises) {
 }
 
 // debtors lists the nodes that lack the room for a pod, and would have it without their raises.
-func (l *Ledger) debtors(d *debt, all []raises) (nodes []*Node) {
+func (l *Ledger) debtors(d *debt, all []raises) (nodes []raises) {
 	for _, n := range all {
 		_, asked := d.asked[n.Name]
-		if !Holds(n.Allocatable.Minus(n.Requested).Plus(n.total), d.pod.Requests) {
+		if !n.couldHold(d.pod) {
 			delete(d.asked, n.Name) // That explains why it failed, so it is asked again as soon as it could make the room.
 		} else if !asked && !Holds(n.Free(), d.pod.Requests) && l.note(n.Name).owed == nil {
-			nodes = append(nodes, n.Node)
+			nodes = append(nodes, n)
 		}
 	}
 	return nodes
