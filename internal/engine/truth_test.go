@@ -138,3 +138,10 @@ func TestATemplateThatComesBackIsNotTakenForTheOneBetween(t *testing.T) {
 	w.run(time.Minute)
 	w.expectInForce(cpu, "250m/250m")
 }
+
+func TestAReasonEndsWithTheRequestThatAGuardLeft(t *testing.T) {
+	w := newWorld(t, 2, declares("100m", "100Mi/220Mi"), uses("50m", "196Mi"))
+	w.await(time.Hour, "a raise", func() bool { return w.inForce(memory).Request > 100*size.Mi })
+	w.expectInForce(memory, "220Mi/220Mi")
+	w.expectReason(memory, strategy.DemandRose, "not raised further. So the request is 220Mi.")
+}

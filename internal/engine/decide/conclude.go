@@ -25,7 +25,7 @@ func conclude(d *draft) {
 	switch {
 	case d.changes():
 		if d.blocker.Code != d.Reason.Code {
-			d.Reason = d.Reason.Then(d.blocker)
+			d.Reason = d.Reason.Then(d.blocker).Then(correction(d))
 		}
 	case d.rebased.cause != CauseNone:
 		d.Cause, d.Reason = d.rebased.cause, d.rebased.why
@@ -46,6 +46,15 @@ func conclude(d *draft) {
 		}
 	}
 	remember(d)
+}
+
+// correction names the request that came of it, where the strategy's sentence names one that a guard then changed.
+func correction(d *draft) reason.Reason {
+	i := slices.IndexFunc(d.Steps, func(s Step) bool { return s.Reason.Code == d.Reason.Code })
+	if d.Cause != CauseStrategy || i < 0 || d.Steps[i].Result.Request == d.To.Request {
+		return reason.Reason{}
+	}
+	return reason.New(d.Reason.Code, "So the request is %s.", d.text(d.To.Request))
 }
 
 // reportKill explains a kill that no rescue answers.

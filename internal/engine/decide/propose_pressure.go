@@ -41,7 +41,7 @@ func proposePrevention(d *draft) {
 		return
 	}
 	d.raise(size.Pair{Limit: d.r.Ceil(float64(d.unnudged(g.Limit)) * preventionFactor)}, CausePrevention,
-		reason.New(OOMPrevented, "A pod holds %s of its memory limit of %s and is still growing, so the limit grows by a quarter.",
+		reason.New(OOMPrevented, "A pod holds %s of its memory limit of %s and is still growing, so the limit is raised.",
 			d.usageText(g.Latest), d.text(g.Limit)))
 }
 
