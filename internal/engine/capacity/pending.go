@@ -47,12 +47,17 @@ func Lacking(status *corev1.PodStatus) (lacking [len(size.Resources)]bool) {
 	return lacking
 }
 
-// isKeptOut reports whether a pod has waited for room for long enough. One with a priority below zero is meant to wait.
+// waitsForRoom reports whether the scheduler found too little room for a pod. One with a priority below zero is meant to wait, and does not count.
+func waitsForRoom(pod *Pod) bool {
+	return Lacking(pod.Status) != [len(size.Resources)]bool{} && pod.DeletionTimestamp == nil && ptr.Deref(pod.Spec.Priority, 0) >= 0
+}
+
+// isKeptOut reports whether a pod has waited for room for long enough.
 func (l *Ledger) isKeptOut(pod *Pod, interval time.Duration, now time.Time) bool {
 	lacking, waited := Lacking(pod.Status), now.Sub(pod.CreationTimestamp.Time)
 	ownRaise := slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return lacking[r] && pod.Raised[r] > 0 })
 	switch {
-	case !slices.Contains(lacking[:], true) || pod.DeletionTimestamp != nil || ptr.Deref(pod.Spec.Priority, 0) < 0:
+	case !waitsForRoom(pod):
 		return false
 	case !ownRaise && (namesNode(pod.Spec) || moment.Within(l.paidAt, autoscalerChecks*interval, now)):
 		return true

@@ -227,7 +227,7 @@ func (r *round) getsNode(from *Node, o offer) bool {
 	for _, resource := range size.Resources {
 		fallback[resource] = max(fallback[resource], min(o.Successor[resource], resource.Unit()))
 	}
-	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(o.pod.Spec) || Holds(left, o.Successor) || !Holds(left, fallback) || r.preempts(o.pod.Spec) {
+	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(o.pod.Spec) || Holds(left, o.Successor) || !Holds(left, fallback) || r.preempts(o.pod.Spec) || r.hasQueue(from) {
 		return false
 	}
 	admits, eligible, fitsANewNode := r.cluster.Admits(o.pod), Eligible(o.pod.Spec), false
@@ -241,6 +241,17 @@ func (r *round) getsNode(from *Node, o offer) bool {
 		r.note(from.Name).toKeep = fallback
 	}
 	return fitsANewNode
+}
+
+// hasQueue reports whether a pod already waits for a node like this one. It would take the place to which a moved pod's successor must be able to return.
+func (r *round) hasQueue(n *Node) bool {
+	room := n.roomWhenNew()
+	for pod := range r.cluster.Unbound() {
+		if waitsForRoom(pod) && Holds(room, pod.Requests.Minus(pod.Raised)) && r.cluster.Admits(pod)(n) {
+			return true
+		}
+	}
+	return false
 }
 
 func (n *note) wouldSaturate(node *Node, more size.Usage) bool {
