@@ -47,7 +47,8 @@ func (a *actor) toYield(p *decide.Pod, container int, r size.Resource, to size.P
 	}
 	yielded := c.Spec[r]
 	if c.Sized {
-		yielded = a.unraised(p, container, r, size.Pair{Request: requestIn(p, container, r, to), Limit: to.Limit}, false)
+		// A newer template may have no limit, but this pod cannot lose its own.
+		yielded = a.unraised(p, container, r, size.Pair{Request: requestIn(p, container, r, to), Limit: cmp.Or(to.Limit, yielded.Limit)}, false)
 	}
 	if yielded.Request >= requestIn(p, container, r, to) {
 		return to, reason.Reason{}
