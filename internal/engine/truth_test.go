@@ -10,6 +10,7 @@ import (
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/internal/engine"
 	"trimtab.dev/trimtab/internal/engine/act"
+	"trimtab.dev/trimtab/internal/engine/decide"
 	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -144,4 +145,39 @@ func TestAReasonEndsWithTheRequestThatAGuardLeft(t *testing.T) {
 	w.await(time.Hour, "a raise", func() bool { return w.inForce(memory).Request > 100*size.Mi })
 	w.expectInForce(memory, "220Mi/220Mi")
 	w.expectReason(memory, strategy.DemandRose, "not raised further. So the request is 220Mi.")
+}
+
+func TestARestoreGivesBackTheRequestThatAWebhookNoLongerLowers(t *testing.T) {
+	w, admitted := newWorld(t, 1, declares("1", "128Mi"), uses("100m", "100Mi")), declares("500m", "128Mi")
+	w.answerDryRuns(func(sizes []size.Size) ([]size.Size, error) {
+		if sizes == nil {
+			return []size.Size{admitted}, nil
+		}
+		return sizes, nil
+	})
+	w.run(2 * day)
+	admitted = declares("1", "128Mi")
+	w.replacePods()
+	w.run(day)
+	w.Mode, w.ModeReason, w.RestoredAt = v1alpha1.ModeRecommend, reason.New(act.Restored, "It is held."), w.now
+	w.run(time.Hour)
+	w.expectPods(cpu, "1")
+}
+
+func TestARefusedRaiseOfCPUDoesNotMakeARescueLookBlocked(t *testing.T) {
+	need := "100Mi"
+	w := newWorld(t, 1, declares("100m", "64Mi/128Mi"), func(age time.Duration) size.Usage { return uses("500m", need)(age) })
+	w.cpuFull, w.trapFixed = true, true
+	w.run(5 * time.Second)
+	p := w.live()[0]
+	p.Containers[0].Restarts = 2
+	w.run(12 * time.Minute)
+	w.forget()
+	need = "200Mi"
+	w.await(2*time.Minute, "a kill", func() bool { return w.kills > 0 })
+	p.unready = true
+	w.run(90 * time.Second)
+	p.unready = false
+	w.run(10 * time.Minute)
+	w.expect(!slices.ContainsFunc(w.alerts, func(a decide.Alert) bool { return a.Reason.Code == decide.RescueBlocked }), "no alert of a blocked rescue")
 }

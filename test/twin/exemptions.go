@@ -189,7 +189,9 @@ func (t *tracked) waitsWithOwnersRange(v value) bool {
 func (w *world) resizeIsRefused(t *tracked, v value) bool {
 	back := v.spec
 	for i := range t.containers { // A quota counts the pod as a whole.
-		back[i][v.r] = v.declared[i][v.r]
+		if back[i][v.r] = v.declared[i][v.r]; t.later == halvesLimit { // The pod's record is from before that webhook.
+			back[i][v.r].Request = max(back[i][v.r].Request, v.recorded[i][v.r].Request)
+		}
 	}
 	if t.qos(v.spec) == corev1.PodQOSBurstable && t.qos(back) == corev1.PodQOSGuaranteed {
 		back[v.i][v.r].Request -= v.r.Unit()

@@ -115,15 +115,12 @@ func (a *actor) alertOnUnansweredKill() {
 	}
 	for i := range a.s.Pods {
 		p := &a.s.Pods[i]
-		progress, lastTry := a.w.Progress(p.UID), p.CreatedAt
-		if !progress.Resize.Holds(a.now) { // A resize that was refused or withdrawn has changed nothing.
-			lastTry = moment.Later(lastTry, p.LastResize(a.now))
-		}
-		if p.Finished || p.Ready || !p.UnreadyAt.IsZero() || progress.Phase == state.Evicted || moment.Within(lastTry, a.s.Rules.Timing.StuckAfter, a.now) {
+		if p.Finished || p.Ready || !p.UnreadyAt.IsZero() || a.w.Progress(p.UID).Phase == state.Evicted {
 			continue
 		}
-		for _, c := range p.Containers {
-			if c.KilledLately(a.now) && c.Restarts > 1 && c.Ended.FinishedAt.After(lastTry) {
+		for j, c := range p.Containers {
+			lastTry := a.lastTry(p, j)
+			if c.KilledLately(a.now) && c.Restarts > 1 && c.Ended.FinishedAt.After(lastTry) && !moment.Within(lastTry, a.s.Rules.Timing.StuckAfter, a.now) {
 				alert.Reason = reason.New(decide.RescueBlocked,
 					"%s keeps being killed %s, and Trimtab has no further step to take. Give it more memory, or delete the pod.", p.Name, decide.KilledAt(c.Actual[size.Memory]))
 				a.Alerts = append(a.Alerts, alert)
@@ -131,6 +128,15 @@ func (a *actor) alertOnUnansweredKill() {
 			}
 		}
 	}
+}
+
+// lastTry is when a container last got a size that may end its kills. Resizes that are refused, and leave it at the limit of its kill, do not count.
+func (a *actor) lastTry(p *decide.Pod, container int) time.Time {
+	refusal, past := a.w.Progress(p.UID).Resize, a.w.Find(a.s.Containers[container].Name)
+	if refusal.Holds(a.now) && past != nil && past.Signs.Kill.Pod == p.Name && past.Signs.Kill.Memory.Limit == p.Containers[container].Spec[size.Memory].Limit {
+		return p.CreatedAt
+	}
+	return moment.Later(p.CreatedAt, p.LastResize(a.now))
 }
 
 // noteLoopingRun alerts on a pod that runs to completion and is restarted in place, where more memory reaches only the next pod.

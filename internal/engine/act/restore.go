@@ -70,19 +70,27 @@ func (a *actor) owed(p *decide.Pod, container int, r size.Resource) (back size.P
 }
 
 // onlyTheWayBack is the part of a change that brings lowered limits back, or nil. It may fit where the whole change does not.
+// Where a new pod gets a lower request than this one is owed, that much of it counts too.
 func (a *actor) onlyTheWayBack(p *decide.Pod, wanted []size.Size) (back []size.Size) {
 	for i := range wanted {
 		for _, r := range size.Resources {
 			have, declared := p.Containers[i].Spec[r], a.declared(p, i, r)
-			if !p.Containers[i].Sized || declared.Limit == 0 || !have.LimitBelow(declared) || wanted[i][r].LimitBelow(declared) {
+			to, admitted := have, a.s.Containers[i].Admitted[r].Request
+			if _, owed := a.owed(p, i, r); owed && !guaranteed(p) && admitted < min(declared.Request, wanted[i][r].Request) {
+				to.Request = max(have.Request, admitted)
+			}
+			if p.Containers[i].Sized && declared.Limit != 0 && have.LimitBelow(declared) && !wanted[i][r].LimitBelow(declared) {
+				if to.Limit = declared.Limit; guaranteed(p) {
+					to.Request = declared.Limit
+				}
+			}
+			if to == have {
 				continue
 			}
 			if back == nil {
 				back = specs(p)
 			}
-			if back[i][r].Limit = declared.Limit; guaranteed(p) {
-				back[i][r].Request = declared.Limit
-			}
+			back[i][r] = to
 		}
 	}
 	return back
@@ -107,14 +115,15 @@ func (a *actor) heldBelowDeclared(p *decide.Pod, container int, r size.Resource)
 }
 
 // declared is what a container would have without Trimtab. The pod's record is from before any webhook that
-// runs after Trimtab's, which may have changed the template's request or added a limit.
+// runs after Trimtab's, which may have raised the template's request or added a limit. It is never lowered
+// to what a new pod gets, since this pod may be older than the rule that lowers that.
 func (a *actor) declared(p *decide.Pod, container int, r size.Resource) size.Pair {
 	recorded, template := p.Containers[container].Declared[r], &a.s.Containers[container]
 	if p.Outdated {
 		return recorded
 	}
 	if written := template.Declared[r]; recorded.Request == written.Request || recorded.Request == written.Defaulted().Request {
-		recorded.Request = cmp.Or(template.Admitted[r].Request, recorded.Request)
+		recorded.Request = max(recorded.Request, template.Admitted[r].Request)
 	}
 	if template.Declared[r].Limit == 0 {
 		recorded.Limit = max(recorded.Limit, template.Admitted[r].Limit)

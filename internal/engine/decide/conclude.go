@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"trimtab.dev/trimtab/api/v1alpha1"
+	"trimtab.dev/trimtab/internal/engine/fit"
 	"trimtab.dev/trimtab/internal/engine/moment"
 	"trimtab.dev/trimtab/internal/engine/reason"
 	"trimtab.dev/trimtab/internal/engine/size"
@@ -48,13 +49,19 @@ func conclude(d *draft) {
 	remember(d)
 }
 
-// correction names the request that came of it, where the strategy's sentence names one that a guard then changed.
+// correction names the request that came of it, where the strategy's sentence names one that a later step changed.
+// A LimitRange's reason does so itself.
 func correction(d *draft) reason.Reason {
 	i := slices.IndexFunc(d.Steps, func(s Step) bool { return s.Reason.Code == d.Reason.Code })
-	if d.Cause != CauseStrategy || i < 0 || d.Steps[i].Result.Request == d.To.Request {
+	if d.Cause != CauseStrategy || i < 0 || d.Steps[i].Result.Request == d.To.Request || d.blocker.Code == fit.LimitRange {
 		return reason.Reason{}
 	}
-	return reason.New(d.Reason.Code, "So the request is %s.", d.text(d.To.Request))
+	result := reason.New(d.Reason.Code, "So the request is %s.", d.text(d.To.Request))
+	// A minimum adds to a proposal, and so is no blocker.
+	if j := slices.IndexFunc(d.Steps[i:], func(s Step) bool { return s.Result.Request == d.To.Request }); j >= 0 && d.blocker.IsZero() {
+		return d.Steps[i+j].Reason.Then(result)
+	}
+	return result
 }
 
 // reportKill explains a kill that no rescue answers.
@@ -66,7 +73,7 @@ func reportKill(d *draft) {
 	switch {
 	case why.Code == LeakSuspected:
 	case !d.owner.Automatic() && d.owner.Control != v1alpha1.ControlExcluded:
-		why = reason.New(OOMKilledAtYourLimit, "%s was killed %s. That value is the owner's and stays; raise it, or hand it back with `trimtab set --tuning auto`.",
+		why = reason.New(OOMKilledAtYourLimit, "%s was killed %s. Trimtab does not raise memory that the owner has set; raise it yourself, or hand it back with `trimtab set --tuning auto`.",
 			kill.Pod, KilledAt(kill.Memory))
 	default:
 		why = reason.New(RescueBlocked, "%s was killed %s, and is not rescued.", kill.Pod, KilledAt(kill.Memory)).Then(why)
