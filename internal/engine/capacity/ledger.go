@@ -99,6 +99,11 @@ func (l *Ledger) Host(pod types.UID, now time.Time) Host {
 	if IsDeferred(l.cluster.pods[pod].Status) {
 		host.KeepsOut = l.keptOutByDeferrals(n)
 	}
+	for _, h := range l.holds {
+		if h.successor && h.node == n.Name && moment.Within(h.at, holdTime, now) {
+			host.Free = host.Free.Minus(h.requests).Max(size.Amounts{})
+		}
+	}
 	if known == nil {
 		return host
 	}
@@ -130,6 +135,8 @@ type hold struct {
 	node     string
 	requests size.Amounts
 	at       time.Time
+	// successor is true if a running pod is given up for it. No raise may then take the room either.
+	successor bool
 }
 
 // holdTime is longer than a new pod takes to be bound and to reach the cache.
@@ -140,10 +147,10 @@ const holdTime = 10 * time.Second
 func (l *Ledger) Reserve(pod *Pod, now time.Time) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return l.reserve(pod, now, func(n *Node) bool { return pod.Spec.NodeName == "" || pod.Spec.NodeName == n.Name })
+	return l.reserve(pod, false, now, func(n *Node) bool { return pod.Spec.NodeName == "" || pod.Spec.NodeName == n.Name })
 }
 
-func (l *Ledger) reserve(pod *Pod, now time.Time, suits func(*Node) bool) bool {
+func (l *Ledger) reserve(pod *Pod, successor bool, now time.Time, suits func(*Node) bool) bool {
 	l.holds = slices.DeleteFunc(l.holds, func(h hold) bool { return !moment.Within(h.at, holdTime, now) })
 	held := map[string]size.Amounts{}
 	for _, h := range l.holds {
@@ -152,7 +159,7 @@ func (l *Ledger) reserve(pod *Pod, now time.Time, suits func(*Node) bool) bool {
 	admits := l.cluster.Admits(pod)
 	for _, n := range l.cluster.nodes {
 		if Holds(n.Free().Minus(held[n.Name]), pod.Requests) && suits(n) && admits(n) {
-			l.holds = append(l.holds, hold{n.Name, pod.Requests, now})
+			l.holds = append(l.holds, hold{n.Name, pod.Requests, now, successor})
 			return true
 		}
 	}
@@ -164,8 +171,8 @@ func (l *Ledger) TakesSuccessor(uid string, requests size.Amounts, now time.Time
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	known := l.cluster.pods[types.UID(uid)]
-	return known.node == nil || l.reserve(known.Asking(requests), now, func(n *Node) bool { return n != known.node }) ||
-		l.addsNodeFor(known.Spec) || Holds(known.node.Free().Plus(known.Requests), requests)
+	return known.node == nil || l.reserve(known.Asking(requests), true, now, func(n *Node) bool { return n != known.node }) ||
+		Holds(known.node.Free().Plus(known.Requests), requests) || (known.node.Node != nil && l.mayAwaitNode(known.node, known.Pod, requests))
 }
 
 // Settle follows each check, once every workload has made its claims. It chooses the pods to move and the nodes on

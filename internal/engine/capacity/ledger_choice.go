@@ -78,18 +78,25 @@ func runsOnePerNode(pod *corev1.PodTemplateSpec) bool {
 	hasHostPort := func(c corev1.Container) bool {
 		return slices.ContainsFunc(c.Ports, func(p corev1.ContainerPort) bool { return p.HostPort != 0 })
 	}
-	repelsItself := func(term corev1.PodAffinityTerm) bool {
-		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-		return term.TopologyKey == corev1.LabelHostname && err == nil && selector.Matches(labels.Set(pod.Labels))
-	}
 	affinity := pod.Spec.Affinity
 	return slices.ContainsFunc(pod.Spec.Containers, hasHostPort) ||
-		(affinity != nil && affinity.PodAntiAffinity != nil && slices.ContainsFunc(affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, repelsItself))
+		(affinity != nil && affinity.PodAntiAffinity != nil && aboutSiblingsOnNode(pod, affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution))
+}
+
+// aboutSiblingsOnNode reports whether one of the terms selects pods like this one on the same node.
+func aboutSiblingsOnNode(pod *corev1.PodTemplateSpec, terms []corev1.PodAffinityTerm) bool {
+	return slices.ContainsFunc(terms, func(term corev1.PodAffinityTerm) bool {
+		selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+		return term.TopologyKey == corev1.LabelHostname && err == nil && selector.Matches(labels.Set(pod.Labels))
+	})
 }
 
 // HasChoice reports whether one of so many pods could run on another node, now or once an autoscaler has added one.
 func (l *Ledger) HasChoice(pod *corev1.PodTemplateSpec, replicas int) bool {
 	spec, taken := &pod.Spec, 1
+	if aboutSiblingsOnNode(pod, podAffinity(&Pod{Spec: spec})) {
+		return false
+	}
 	if runsOnePerNode(pod) {
 		taken = replicas
 	}

@@ -261,6 +261,15 @@ func TestNoPodIsMovedForANodeThatWouldNotBeAdded(t *testing.T) {
 			terms := []corev1.PodAffinityTerm{{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "db"}}}}
 			b.put("api", "a", 100, 0).Spec.Affinity = &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}
 		},
+		"another pod waits for such a node": func(b *books) { b.put("queued", "", 100, 0) },
+		"a pod waits that only its leaving would let in": func(b *books) {
+			avoided := map[string]string{"app": "api"}
+			b.put("api", "a", 100, 0).Labels = avoided
+			terms := []corev1.PodAffinityTerm{{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: avoided}}}
+			queued := b.put("queued", "", 100, 0)
+			queued.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}
+			queued.Status.Conditions[0].Message = "1 node(s) didn't match pod anti-affinity rules."
+		},
 		"a busy node has the room": func(b *books) { b.addNode("b"); b.used["b"] = 7000 },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -290,5 +299,27 @@ func TestPodsThatRunOnePerNodeHaveNoChoiceUntilThereIsASpareNode(t *testing.T) {
 	pod := &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Ports: []corev1.ContainerPort{{HostPort: 80}}}}}}
 	if b.HasChoice(pod, 2) || !b.HasChoice(pod, 1) || !b.HasChoice(&corev1.PodTemplateSpec{}, 2) {
 		t.Error("two nodes leave a choice to one such pod, and to any number of others")
+	}
+}
+
+func TestPodsThatMustShareANodeHaveNoChoice(t *testing.T) {
+	b, pod := newBooks(t, "a", "b"), &corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": "api"}}}
+	terms := []corev1.PodAffinityTerm{{TopologyKey: corev1.LabelHostname, LabelSelector: &metav1.LabelSelector{MatchLabels: pod.Labels}}}
+	pod.Spec.Affinity = &corev1.Affinity{PodAffinity: &corev1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: terms}}
+	if b.HasChoice(pod, 2) {
+		t.Error("a pod that is tied to its siblings' node counts as movable")
+	}
+}
+
+func TestNoSuccessorIsLeftToAnAutoscalerWhileAnotherPodWaits(t *testing.T) {
+	b := newBooks(t, "a")
+	b.SetAutoscaled(true)
+	b.heat("a", "api", "")
+	takes := func() bool { return b.TakesSuccessor("api", size.Amounts{2100}, b.now) }
+	if !takes() {
+		t.Error("no node is expected, though no pod waits")
+	}
+	if b.put("queued", "", 100, 0); takes() {
+		t.Error("a node is expected, though the pod that waits would take the old place")
 	}
 }

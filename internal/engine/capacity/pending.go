@@ -47,9 +47,12 @@ func Lacking(status *corev1.PodStatus) (lacking [len(size.Resources)]bool) {
 	return lacking
 }
 
-// waitsForRoom reports whether the scheduler found too little room for a pod. One with a priority below zero is meant to wait, and does not count.
-func waitsForRoom(pod *Pod) bool {
-	return Lacking(pod.Status) != [len(size.Resources)]bool{} && pod.DeletionTimestamp == nil && ptr.Deref(pod.Spec.Priority, 0) >= 0
+// wantsNode reports whether the scheduler has looked in vain for a pod's node. One with a priority below zero is meant to wait, and does not count.
+func wantsNode(pod *Pod) bool {
+	unschedulable := func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
+	}
+	return slices.ContainsFunc(pod.Status.Conditions, unschedulable) && pod.DeletionTimestamp == nil && ptr.Deref(pod.Spec.Priority, 0) >= 0
 }
 
 // isKeptOut reports whether a pod has waited for room for long enough.
@@ -57,7 +60,7 @@ func (l *Ledger) isKeptOut(pod *Pod, interval time.Duration, now time.Time) bool
 	lacking, waited := Lacking(pod.Status), now.Sub(pod.CreationTimestamp.Time)
 	ownRaise := slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return lacking[r] && pod.Raised[r] > 0 })
 	switch {
-	case !waitsForRoom(pod):
+	case !slices.Contains(lacking[:], true) || !wantsNode(pod):
 		return false
 	case !ownRaise && (namesNode(pod.Spec) || moment.Within(l.paidAt, autoscalerChecks*interval, now)):
 		return true

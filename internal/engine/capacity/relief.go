@@ -211,7 +211,7 @@ func (r *round) relieve(n *Node, hot size.Resource, starving, neighbours []offer
 
 // findsNode reserves room for a pod's successor on another node, which it would not make hot.
 func (r *round) findsNode(from *Node, o offer) bool {
-	return r.reserve(o.pod.Asking(o.Successor), r.now, func(n *Node) bool {
+	return r.reserve(o.pod.Asking(o.Successor), true, r.now, func(n *Node) bool {
 		known := r.note(n.Name)
 		return n != from && known.owed == nil && known.isFresh(r.now) && known.pressure(n, known.reading) == 0 && !slices.ContainsFunc(size.Resources[:], func(each size.Resource) bool {
 			return n.IsHot(each, known.reading.Usage[each]+o.Usage[each])
@@ -222,12 +222,7 @@ func (r *round) findsNode(from *Node, o offer) bool {
 // getsNode lets one pod at a time wait for an autoscaler, since only its arrival shows that the autoscaler can still add a node.
 // No node is added for a pod that the scheduler can place: in the room that it leaves, on another node, or by preempting a pod.
 func (r *round) getsNode(from *Node, o offer) bool {
-	// If no node comes, the successor must fit its old place. A request cannot be taken away, so one that the pod lacks falls only to one unit.
-	left, fallback := from.Free().Plus(o.pod.Requests), o.pod.Requests
-	for _, resource := range size.Resources {
-		fallback[resource] = max(fallback[resource], min(o.Successor[resource], resource.Unit()))
-	}
-	if r.awaitsNode || o.MustNotWait || !r.addsNodeFor(o.pod.Spec) || Holds(left, o.Successor) || !Holds(left, fallback) || r.preempts(o.pod.Spec) || r.hasQueue(from) {
+	if r.awaitsNode || o.MustNotWait || !r.mayAwaitNode(from, o.pod, o.Successor) || Holds(from.Free().Plus(o.pod.Requests), o.Successor) || r.preempts(o.pod.Spec) {
 		return false
 	}
 	admits, eligible, fitsANewNode := r.cluster.Admits(o.pod), Eligible(o.pod.Spec), false
@@ -238,20 +233,33 @@ func (r *round) getsNode(from *Node, o offer) bool {
 		fitsANewNode = fitsANewNode || (eligible(n.Node) && Holds(n.roomWhenNew(), o.Successor))
 	}
 	if r.awaitsNode = fitsANewNode; fitsANewNode {
-		r.note(from.Name).toKeep = fallback
+		r.note(from.Name).toKeep = fallback(o.pod, o.Successor)
 	}
 	return fitsANewNode
 }
 
-// hasQueue reports whether a pod already waits for a node like this one. It would take the place to which a moved pod's successor must be able to return.
-func (r *round) hasQueue(n *Node) bool {
-	room := n.roomWhenNew()
-	for pod := range r.cluster.Unbound() {
-		if waitsForRoom(pod) && Holds(room, pod.Requests.Minus(pod.Raised)) && r.cluster.Admits(pod)(n) {
-			return true
+// mayAwaitNode reports whether a pod's successor may be left to an autoscaler. If no node comes, it must be able to return
+// to its old place, which a pod that already waits for such a node would take.
+func (l *Ledger) mayAwaitNode(from *Node, pod *Pod, successor size.Amounts) bool {
+	if !l.addsNodeFor(pod.Spec) || !Holds(from.Free().Plus(pod.Requests), fallback(pod, successor)) {
+		return false
+	}
+	room := from.roomWhenNew()
+	for waiting := range l.cluster.Unbound() {
+		if wantsNode(waiting) && Holds(room, waiting.Requests.Minus(waiting.Raised)) && opensTo(waiting.Spec)(from.Node) {
+			return false
 		}
 	}
-	return false
+	return true
+}
+
+// fallback is the least that a pod's successor can ask for. A request cannot be taken away, so one that the pod lacks falls only to one unit.
+func fallback(pod *Pod, successor size.Amounts) size.Amounts {
+	least := pod.Requests
+	for _, r := range size.Resources {
+		least[r] = max(least[r], min(successor[r], r.Unit()))
+	}
+	return least
 }
 
 func (n *note) wouldSaturate(node *Node, more size.Usage) bool {
