@@ -2,6 +2,7 @@ package act
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -60,17 +61,18 @@ func (a *actor) toYield(p *decide.Pod, container int, r size.Resource, to size.P
 
 // yieldWhileFailing gives raises back from a pod that a rescue may keep from every other resize. It reports whether it did.
 func (a *actor) yieldWhileFailing(p *decide.Pod, progress *state.Progress) bool {
-	refusing := a.s.RefusingCap(size.CPU)
-	if (p.Host.OwedTo == [len(size.Resources)]string{} && refusing == nil) || !a.distressOf(p, progress.Raise).killed {
+	asked := slices.ContainsFunc(size.Resources[:], func(r size.Resource) bool { return p.Host.OwedTo[r] != "" || a.s.RefusingCap(r) != nil })
+	if !asked || !a.distressOf(p, progress.Raise).killed {
 		return false
 	}
 	sizes := specs(p)
 	for i := range sizes {
 		for _, r := range size.Resources {
 			sizes[i][r], _ = a.toYield(p, i, r, sizes[i][r])
-		}
-		if refusing != nil && a.mayYield(p, i, size.CPU) && a.mayTakeBack(p, i, size.CPU) {
-			sizes[i][size.CPU] = a.unraised(p, i, size.CPU, sizes[i][size.CPU], refusing.Dimension.Limit)
+			// Of its memory, a failing pod gives a quota only the request.
+			if refusing := a.s.RefusingCap(r); refusing != nil && a.mayYield(p, i, r) && a.mayTakeBack(p, i, r) && (r == size.CPU || !guaranteed(p)) {
+				sizes[i][r] = a.unraised(p, i, r, sizes[i][r], refusing.Dimension.Limit && r == size.CPU)
+			}
 		}
 	}
 	resize := a.inPlace(p, progress, sizes, false)
