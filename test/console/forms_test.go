@@ -10,7 +10,6 @@ import (
 
 	"trimtab.dev/trimtab/api/v1alpha1"
 	"trimtab.dev/trimtab/test/browser"
-	"trimtab.dev/trimtab/test/kit"
 )
 
 const open = "dialog[open] "
@@ -41,9 +40,7 @@ func TestARequestBelowUseOnAGuaranteedPodAsksFirst(t *testing.T) {
 	namespace := bed.Namespace(t)
 	bed.Policy(t, namespace, calm)
 	bed.Create(t, api(namespace).Limits("200m", "256Mi").Deployment())
-	bed.AwaitSizing(t, namespace, apiSizing, decided, func(s *v1alpha1.Sizing) error {
-		return kit.Expect(len(s.Status.Containers) > 0 && s.Status.Containers[0].Memory.Usage != nil, "no usage yet")
-	})
+	bed.AwaitSizing(t, namespace, apiSizing, decided, measured)
 	tab, _ := asAdmin(t, "/workloads/"+namespace+"/"+apiSizing)
 	tab.Click("#editor label", "Advanced")
 	tab.Type(named("memory.request"), "64Mi")

@@ -183,6 +183,11 @@ func decided(sizing *v1alpha1.Sizing) error {
 	return kit.Expect(len(sizing.Status.Containers) > 0 && sizing.Status.Pods > 0 && sizing.Status.Rollout == "", "no decision yet")
 }
 
+// measured waits for the first reading, which may come after the first decision. Warnings of harm rest on it.
+func measured(sizing *v1alpha1.Sizing) error {
+	return kit.Expect(len(sizing.Status.Containers) > 0 && sizing.Status.Containers[0].Memory.Usage != nil, "no reading yet")
+}
+
 // deployAPI runs the Deployment api in a new namespace, and returns that and the path of its page.
 func deployAPI(t *testing.T) (namespace, path string) {
 	t.Helper()
@@ -190,7 +195,7 @@ func deployAPI(t *testing.T) (namespace, path string) {
 	bed.Policy(t, namespace, calm)
 	bed.Create(t, api(namespace).Deployment())
 	bed.AwaitPods(t, namespace, "api", 2, kit.Ready)
-	bed.AwaitSizing(t, namespace, apiSizing, decided, func(s *v1alpha1.Sizing) error {
+	bed.AwaitSizing(t, namespace, apiSizing, decided, measured, func(s *v1alpha1.Sizing) error {
 		return kit.Expect(s.Status.Policy == namespace, "the policy is %s", s.Status.Policy)
 	})
 	return namespace, "/workloads/" + namespace + "/" + apiSizing

@@ -114,9 +114,6 @@ func TestMarkupStaysTextInThePageAndInCSV(t *testing.T) {
 func TestTheAPINamesWhatIsWrongWithARequest(t *testing.T) {
 	t.Parallel()
 	namespace, path := deployAPI(t)
-	bed.AwaitSizing(t, namespace, apiSizing, func(s *v1alpha1.Sizing) error {
-		return kit.Expect(s.Status.Containers[0].Memory.Usage != nil, "no usage yet")
-	})
 	admin, container := adminCaller(t), "PATCH /api/v1"+path+"/containers/app"
 	for _, c := range []struct {
 		route, body string
