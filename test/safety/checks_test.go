@@ -82,7 +82,11 @@ func scale(t *testing.T, deployment *appsv1.Deployment, replicas int32) {
 // drain deletes an app's pods, waits for as many new ones that pass the checks, and returns them.
 func drain(t *testing.T, ns, app string, checks ...podCheck) []corev1.Pod {
 	t.Helper()
-	old := bed.Pods(t, ns, app)
+	var old []corev1.Pod
+	kit.Eventually(t, app+" has a pod to delete", func() error {
+		old = bed.Pods(t, ns, app)
+		return kit.Expect(len(old) > 0, "it has none")
+	})
 	for i := range old {
 		kit.Must(t, client.IgnoreNotFound(bed.Client.Delete(t.Context(), &old[i])))
 		checks = append(checks, kit.OtherThan(old[i]))
