@@ -89,10 +89,14 @@ func TestAPodThatAnotherWebhookChangedIsRescued(t *testing.T) {
 		"HalfAfter":   {afterTrimtab, "256Mi", "256Mi", halvesRequests},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ns, _ := start(t, onlyGrows)
+			t.Parallel()
+			ns := bed.Namespace(t)
 			addWebhook(t, ns, other.order, other.mutate)
 			bed.Create(t, kit.App(ns, "api").Replicas(2).Requests("100m", other.request).Limits("", other.limit).Uses("50m", "100Mi").Deployment())
 			bed.AwaitPods(t, ns, "api", 2, kit.Ready, kit.HasRequests("", "128Mi"), kit.HasLimits("", "256Mi"))
+			// Sizing that began before the first pod would start from the template's request, and not from the webhook's.
+			policy(t, ns, onlyGrows)
+			bed.AwaitSizing(t, ns, "deployment-api", condition(v1alpha1.ConditionReady, "WarmingUp"))
 
 			bed.Nodes.SetUsage(target(ns, "api"), simnode.Use("50m", "300Mi"))
 			rescued := limitIn(memory, "512Mi", "520Mi")
