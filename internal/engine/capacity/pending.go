@@ -35,10 +35,14 @@ type debt struct {
 	asked map[string]time.Time
 }
 
+func isUnschedulable(c corev1.PodCondition) bool {
+	return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
+}
+
 // Lacking marks what the scheduler finds too little of for a pod. Its message is the only place where it says so.
 func Lacking(status *corev1.PodStatus) (lacking [len(size.Resources)]bool) {
 	for _, c := range status.Conditions {
-		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
+		if isUnschedulable(c) {
 			for _, r := range size.Resources {
 				lacking[r] = strings.Contains(c.Message, "Insufficient "+string(r.Name()))
 			}
@@ -49,10 +53,7 @@ func Lacking(status *corev1.PodStatus) (lacking [len(size.Resources)]bool) {
 
 // wantsNode reports whether the scheduler has looked in vain for a pod's node. One with a priority below zero is meant to wait, and does not count.
 func wantsNode(pod *Pod) bool {
-	unschedulable := func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
-	}
-	return slices.ContainsFunc(pod.Status.Conditions, unschedulable) && pod.DeletionTimestamp == nil && ptr.Deref(pod.Spec.Priority, 0) >= 0
+	return slices.ContainsFunc(pod.Status.Conditions, isUnschedulable) && pod.DeletionTimestamp == nil && ptr.Deref(pod.Spec.Priority, 0) >= 0
 }
 
 // isKeptOut reports whether a pod has waited for room for long enough.
